@@ -62,7 +62,7 @@ def before_call(folder: str, payload: "Payload") -> "Payload | None":
     likely = [g for g in _guards(folder, "guard", payload) if g["command"].split()[0] in command]
     if not likely:
         return None
-    from counsel.core.matchers import command_matches
+    from counsel.core.matching.matchers import command_matches
 
     for guard in likely:
         if command_matches(command, guard["command"], guard["unless"]):
@@ -78,7 +78,7 @@ def after_call(folder: str, payload: "Payload") -> None:
     """Keep track of whether source has changed since each stop guard's check passed."""
     if not (watching := _guards(folder, "stop_guard", payload)):
         return
-    from counsel.core.matchers import needs_check
+    from counsel.core.matching.matchers import needs_check
 
     for guard in watching:
         flag = _flag(folder, guard, payload)
@@ -132,7 +132,7 @@ def _edited(payload: "Payload") -> list[str]:
 
 
 def _failed(payload: "Payload") -> bool:
-    from counsel.core.failures import masked_failure
+    from counsel.core.matching.failures import masked_failure
 
     result = payload.get("tool_response")
     if isinstance(result, dict):

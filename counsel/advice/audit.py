@@ -5,15 +5,16 @@ from dataclasses import astuple, dataclass, field
 from typing import Any, Literal
 
 from counsel.advice.evidence import cited
-from counsel.advice.instructions import rules_in_force
 from counsel.core import clock
 from counsel.core.clock import Window
-from counsel.core.commands import is_known_program
 from counsel.core.events import Event
+from counsel.core.matching.commands import is_known_program
 from counsel.core.suggestions import Evidence
 from counsel.core.text import count
-from counsel.insight.detectors import interleaved
-from counsel.insight.rules import Rule, RuleProbe, can_be_broken, tested_by
+from counsel.detect.broken_rules import tested_by
+from counsel.detect.registry import interleaved
+from counsel.setup.instructions import rules_in_force
+from counsel.setup.rules import Rule, RuleProbe, can_be_broken
 from counsel.store import ledger, record, signals
 from counsel.store.connection import Store
 from counsel.store.signals import Scope

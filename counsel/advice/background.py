@@ -9,7 +9,7 @@ from counsel.core import clock
 from counsel.core.locks import locked
 from counsel.core.settings import Settings
 from counsel.llm.choice import chosen_judge
-from counsel.memory.mirror import mirror
+from counsel.search.mirror import mirror
 from counsel.store import judging
 from counsel.store.connection import Store
 

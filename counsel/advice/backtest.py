@@ -5,14 +5,14 @@ from functools import lru_cache
 
 from counsel.advice.evidence import cited
 from counsel.core.events import Event
-from counsel.core.matchers import command_matches, needs_check, runs_check
-from counsel.core.shell import steps
+from counsel.core.matching.matchers import command_matches, needs_check, runs_check
+from counsel.core.matching.shell import steps
 from counsel.core.suggestions import Backtest, Evidence, Remedy, Suggestion
 from counsel.core.text import count, shared_start
-from counsel.insight.claims import closing_replies
-from counsel.insight.rules import exemption
-from counsel.insight.signals import is_edit
-from counsel.insight.variants import got_going
+from counsel.detect.claims import closing_replies
+from counsel.detect.signals import is_edit
+from counsel.detect.variants import got_going
+from counsel.setup.rules import exemption
 from counsel.store import record, signals
 from counsel.store.connection import Store
 from counsel.store.signals import Scope

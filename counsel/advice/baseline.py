@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from math import sqrt
 from typing import Any
 
+from counsel.advice.rates import Comparison, period
 from counsel.core import clock
-from counsel.insight.rates import Comparison, period
 from counsel.store import mood as stored
 from counsel.store.connection import Store
 

@@ -5,11 +5,11 @@ import re
 from collections.abc import Mapping, Sequence
 
 from counsel.advice.playbook import Entry, filled
-from counsel.core.matchers import command_matches
+from counsel.core.matching.matchers import command_matches
 from counsel.core.paths import shown
 from counsel.core.suggestions import Remedy
 from counsel.core.text import likeness, one_line
-from counsel.insight.rules import Rule, respelled
+from counsel.setup.rules import Rule, respelled
 
 _SAME_RULE = 0.6
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from counsel.capture.scripted import ScriptedSession
+from counsel.agents.claude.scripted import ScriptedSession
 from counsel.capture.sync import sync
 from counsel.core import clock
 from counsel.core.settings import Settings

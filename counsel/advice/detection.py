@@ -10,16 +10,16 @@ from counsel.core.settings import load_settings
 from counsel.core.suggestions import LEAST_SESSIONS
 from counsel.core.versions import VERSION
 from counsel.core.workers import map_in_order
-from counsel.insight.detectors import detect
-from counsel.insight.price_list import PriceList
-from counsel.insight.rules import Rule, can_be_broken
-from counsel.insight.signals import Signal, calls_in
-from counsel.insight.sizing import error_rates, is_small, oversized
-from counsel.insight.turns import Turn, turns_of
+from counsel.detect.pastes import pasted_output
+from counsel.detect.registry import detect
+from counsel.detect.signals import Signal, calls_in
+from counsel.judge.turns import Turn, turns_of
+from counsel.setup.rules import Rule, can_be_broken
 from counsel.store import derived, judging, record, signals, terminal
 from counsel.store.connection import Store
 from counsel.store.signals import Occurrence
-from counsel.terminal.pastes import pasted_output
+from counsel.usage.price_list import PriceList
+from counsel.usage.sizing import error_rates, is_small, oversized
 
 _NAME = f"signals/{VERSION}"
 _SESSIONS_A_TASK = 50

@@ -8,18 +8,18 @@ from functools import cache
 from itertools import groupby
 
 from counsel.advice.evidence import quote
-from counsel.advice.instructions import rules_in_force, tools_in_force
 from counsel.core import clock
-from counsel.core.commands import main_step, stem
 from counsel.core.events import Event
-from counsel.core.failures import is_misuse
+from counsel.core.matching.commands import main_step, stem
+from counsel.core.matching.failures import is_misuse
 from counsel.core.projects import project_name
 from counsel.core.suggestions import EVERYWHERE
 from counsel.core.text import inert, one_line
-from counsel.insight.rules import Rule
-from counsel.insight.signals import signature
-from counsel.insight.variants import got_going
-from counsel.memory.background import Background
+from counsel.detect.signals import signature
+from counsel.detect.variants import got_going
+from counsel.search.background import Background
+from counsel.setup.instructions import rules_in_force, tools_in_force
+from counsel.setup.rules import Rule
 from counsel.store import judging, ledger
 from counsel.store import rules as stored_rules
 from counsel.store.connection import Store

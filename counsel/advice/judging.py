@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from counsel.advice import topics
-from counsel.advice.answers import Answer, Duplicates, Patterns, checked, schema_of
 from counsel.advice.digest import Digest, as_prompt, close_up
 from counsel.core.paths import bundled
+from counsel.judge.schema import Answer, Duplicates, Patterns, checked, schema_of
 from counsel.llm.judge import Judge, JudgeError, Question, Reply
 from counsel.store import judging, record
 from counsel.store.connection import Store

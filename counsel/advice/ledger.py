@@ -27,7 +27,7 @@ _ALLOWED: dict[str, tuple[Status, tuple[Status, ...]]] = {
 def bring_up_to_date(db: Store, window: Window) -> None:
     """Review each project in which something has changed: its logs, its rules, or the hour."""
     # Only here, since a status line reads the ledger too and has no time to spare.
-    from counsel.advice.instructions import files_stamp
+    from counsel.setup.instructions import files_stamp
 
     newest = current_revision(db)
     active = signals.activity(db, window.since)

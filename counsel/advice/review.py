@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping
 
 from counsel.advice import detection
 from counsel.advice.findings import Finding, grouped
-from counsel.advice.instructions import rules_in_force
 from counsel.advice.playbook import playbook
 from counsel.advice.verdicts import BASELINE, fixed_at, follow_through
 from counsel.advice.wording import Setting, worded
 from counsel.core import clock
 from counsel.core.clock import Window
 from counsel.core.suggestions import EVERYWHERE, TAKEN, Suggestion
+from counsel.setup.instructions import rules_in_force
 from counsel.store import judging, ledger, signals
 from counsel.store.connection import Store
 from counsel.store.signals import TOPIC, Occurrence

@@ -3,10 +3,10 @@
 import json
 
 from counsel.advice.findings import Finding
-from counsel.insight.models import LEAST_ERROR_RATE, LEAST_SAVING
 from counsel.store import usage
 from counsel.store.connection import Store
 from counsel.store.signals import Scope
+from counsel.usage.model_sizes import LEAST_ERROR_RATE, LEAST_SAVING
 
 
 def spending_facts(db: Store, scope: Scope, finding: Finding) -> dict[str, str]:

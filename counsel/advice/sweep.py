@@ -161,8 +161,8 @@ def _digests(db: Store, settings: Settings, sweep: Sweep, judge: Judge) -> list[
     scope = _judged_scope(db, settings, sweep, judge)
     if not (waiting := waiting_turns(db, settings, sweep, judge)):
         return []
-    from counsel.advice.batches import in_batches, most_telling
     from counsel.advice.digest import Digester
+    from counsel.judge.batches import in_batches, most_telling
 
     if sweep.one_pass:
         batches = [most_telling(waiting, int(_ONE_PASS * judge.batch_bytes))]

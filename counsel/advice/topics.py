@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 
 from counsel.advice import vetting
-from counsel.advice.answers import Answer, Pattern, Probe
 from counsel.advice.digest import Digest
 from counsel.advice.evidence import quote
 from counsel.core.events import Event
 from counsel.core.projects import project_name
 from counsel.core.suggestions import EVERYWHERE
 from counsel.core.text import likeness
-from counsel.insight.rules import Rule
+from counsel.judge.schema import Answer, Pattern, Probe
+from counsel.setup.rules import Rule
 from counsel.store import judging, ledger, record
 from counsel.store import rules as stored_rules
 from counsel.store.connection import Store

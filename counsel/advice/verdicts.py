@@ -2,10 +2,10 @@
 
 from collections import Counter
 
+from counsel.advice.rates import MEANINGFUL_RATIO, Comparison, period
 from counsel.core import clock
 from counsel.core.guards import count_catches
 from counsel.core.suggestions import Period, Suggestion, Verdict
-from counsel.insight.rates import MEANINGFUL_RATIO, Comparison, period
 from counsel.store import ledger, signals
 from counsel.store.connection import Store
 from counsel.store.signals import Scope

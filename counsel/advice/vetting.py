@@ -2,11 +2,11 @@
 
 import re
 
-from counsel.advice.answers import Fix
 from counsel.advice.playbook import slug
 from counsel.core.redaction import redact
 from counsel.core.suggestions import Remedy
 from counsel.core.text import inert
+from counsel.judge.schema import Fix
 
 _LONGEST = {"rule": 700, "stop_guard": 700, "note": 900, "skill": 2500, "subagent": 2500}
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")

@@ -8,16 +8,16 @@ from counsel.advice import causes
 from counsel.advice.backtest import also_works, tested
 from counsel.advice.evidence import evidence_for
 from counsel.advice.findings import Finding
-from counsel.advice.instructions import tools_in_force
 from counsel.advice.playbook import Entry, filled, playbook, remedies_from
 from counsel.advice.spending import spending_facts
 from counsel.core.clock import Window
-from counsel.core.commands import CHECKS, action_of, main_step, stem
-from counsel.core.matchers import command_matches
+from counsel.core.matching.commands import CHECKS, action_of, main_step, stem
+from counsel.core.matching.matchers import command_matches
 from counsel.core.projects import is_within, project_name
 from counsel.core.suggestions import EVERYWHERE, Remedy, Suggestion
 from counsel.core.text import count, inert, one_line
-from counsel.insight.rules import Rule
+from counsel.setup.instructions import tools_in_force
+from counsel.setup.rules import Rule
 from counsel.store import signals
 from counsel.store.connection import Store
 from counsel.store.judging import Topic

@@ -8,11 +8,11 @@ from typing import Any
 
 import msgspec
 
-from counsel.capture.claude_text import text_of
-from counsel.capture.codex_text import parsed
-from counsel.capture.cursor_spool import Ending, call_of, spool_file
-from counsel.capture.intake import admit, settle
-from counsel.capture.lines import LINE_LIMIT
+from counsel.agents.claude.text import text_of
+from counsel.agents.codex.text import parsed
+from counsel.agents.cursor.spool import Ending, call_of, spool_file
+from counsel.agents.intake import admit, settle
+from counsel.agents.lines import LINE_LIMIT
 from counsel.core import clock
 from counsel.core.errors import CounselError
 from counsel.core.events import Event, Outcome, key_of

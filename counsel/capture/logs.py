@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from counsel.capture.agents import AGENTS
+from counsel.agents.registry import AGENTS
 from counsel.core.errors import CounselError
 from counsel.core.projects import is_within
 from counsel.core.settings import Settings

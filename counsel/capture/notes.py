@@ -1,6 +1,6 @@
 """A note that a person or an agent adds to a recorded session."""
 
-from counsel.capture.intake import admit
+from counsel.agents.intake import admit
 from counsel.core import clock
 from counsel.core.errors import CounselError
 from counsel.core.events import Batch, Event, Session, key_of

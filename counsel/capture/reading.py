@@ -5,10 +5,10 @@ import zlib
 from importlib import import_module
 from typing import NamedTuple
 
-from counsel.capture.agents import AGENTS
-from counsel.capture.lines import LINE_LIMIT, Lines
+from counsel.agents.lines import LINE_LIMIT, Lines
+from counsel.agents.reader import Reader
+from counsel.agents.registry import AGENTS
 from counsel.capture.logs import Log, unreadable
-from counsel.capture.reader import Reader
 from counsel.core.events import Batch
 from counsel.core.projects import is_excluded
 from counsel.store.sources import Cursor

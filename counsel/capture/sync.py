@@ -6,7 +6,7 @@ from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from counsel.capture.agents import AGENTS
+from counsel.agents.registry import AGENTS
 from counsel.capture.logs import Folder, Log, find_logs, log_folders
 from counsel.core.events import key_of
 from counsel.core.locks import locked

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from counsel.capture.generic import is_trace_line
-from counsel.capture.lines import Lines
+from counsel.agents.generic.reader import is_trace_line
+from counsel.agents.lines import Lines
+from counsel.agents.reader import State
 from counsel.capture.logs import Log, account_name, unreadable
-from counsel.capture.reader import State
 from counsel.capture.reading import reader_class
 from counsel.capture.sync import sync_logs
 from counsel.core.errors import CounselError

@@ -9,12 +9,12 @@ import click
 from counsel.cli.tables import Column, line, local, painted, table, terminal_width
 from counsel.core.paths import shown
 from counsel.core.text import compact, count, one_line
-from counsel.insight.story import Use, file_names
-from counsel.views.detail import SessionDetail
-from counsel.views.figures import cost, duration
+from counsel.sessions.detail import SessionDetail
+from counsel.sessions.story import Use, file_names
+from counsel.usage.figures import cost, duration
 
 if TYPE_CHECKING:
-    from counsel.views.events import EventItem, EventPage
+    from counsel.sessions.events import EventItem, EventPage
 
 _ROWS = 12
 
@@ -154,7 +154,7 @@ def print_events(page: "EventPage", chosen: int | None, full: bool) -> None:
 
 
 def _event(event: "EventItem", room: int | None) -> str:
-    from counsel.views.events import ending, gist, speaker
+    from counsel.sessions.events import ending, gist, speaker
 
     who = "↳ " * bool(event.actor) + one_line(speaker(event), 60)
     color = "green" if who.startswith("you") else "cyan" if event.kind == "call" else "magenta"

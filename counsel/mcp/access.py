@@ -13,11 +13,11 @@ from counsel.capture.sync import sync
 from counsel.core.errors import CounselError
 from counsel.core.events import Event, Session
 from counsel.core.settings import Settings, load_settings
+from counsel.sessions.filters import filters_from
+from counsel.sessions.listing import short_id
 from counsel.store import browsing, record
 from counsel.store.connection import Store, open_store
 from counsel.store.filters import Filters
-from counsel.views.choosing import filters_from
-from counsel.views.sessions import short_id
 
 Limit = Annotated[int, Field(ge=1, description="Rows to return; at most 50.")]
 Offset = Annotated[int, Field(ge=0, le=10**9, description="`next_offset` of the last page.")]

@@ -9,13 +9,13 @@ from counsel.core import clock
 from counsel.core.text import one_line
 from counsel.mcp.access import MOST_ROWS, Access, Days, EventId, Limit, Offset, page, text_page
 from counsel.mcp.tools import Answer
-from counsel.memory import recall as recalling
-from counsel.memory import search as searching
+from counsel.search import hits as searching
+from counsel.search import recall as recalling
+from counsel.sessions.events import EventItem, gist, list_events, speaker
+from counsel.sessions.listing import list_sessions
 from counsel.store import terminal
 from counsel.store.connection import Store
 from counsel.store.search import Within
-from counsel.views.events import EventItem, gist, list_events, speaker
-from counsel.views.sessions import list_sessions
 
 Sort = Literal["prompt", "reply", "command", "error", "file", "tool", "brief", "note"]
 SessionId = Annotated[str, Field(description="A session's id, or the start of it.")]

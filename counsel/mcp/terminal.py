@@ -9,10 +9,10 @@ from counsel.core.text import one_line
 from counsel.mcp.access import MOST_ROWS, Access, EventId, Limit, Offset, page, text_page
 from counsel.mcp.history import SessionId
 from counsel.mcp.tools import Answer, Tool
+from counsel.sessions.markdown import session_markdown as as_markdown
 from counsel.store import terminal
 from counsel.store.connection import Store
 from counsel.terminal import reading
-from counsel.views.markdown import session_markdown as as_markdown
 
 _MOST_TAIL_LINES, _LONGEST_TAIL = 20, 1500
 Lines = Annotated[int, Field(ge=0, le=10**9, description="Give only the last so many lines.")]

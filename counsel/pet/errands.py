@@ -4,13 +4,13 @@ import json
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
-from counsel.actions.acting import carry_out, note_preview
-from counsel.actions.plans import Plan, plan_for
 from counsel.advice import ledger
 from counsel.advice.mood import State, current_state
 from counsel.advice.sweep import LAST_ERROR
 from counsel.core.settings import load_settings
 from counsel.core.suggestions import Suggestion
+from counsel.remedies.apply import carry_out, note_preview
+from counsel.remedies.plan import Plan, plan_for
 from counsel.store.connection import Store
 from counsel.store.ledger import suggestions
 

@@ -4,14 +4,14 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QSyntaxHighlighter, QTextDocument
 from PySide6.QtWidgets import QApplication, QPlainTextEdit, QVBoxLayout, QWidget
 
-from counsel.actions.acting import RUN_SECONDS
-from counsel.actions.plans import Plan
 from counsel.advice.phrases import remedy_name
 from counsel.core.suggestions import Suggestion
 from counsel.core.text import inert
 from counsel.pet import errands
 from counsel.pet.widgets import Label, Tone, button, colour, fixed_font, row
 from counsel.pet.worker import Worker
+from counsel.remedies.apply import RUN_SECONDS
+from counsel.remedies.plan import Plan
 
 _PROMISES = {
     "COPY": "Confirm copies this to the clipboard.",

@@ -5,13 +5,13 @@ import signal
 import uuid
 from typing import NamedTuple
 
-from counsel.capture.intake import admit, settle
+from counsel.agents.intake import admit, settle
 from counsel.core import clock
 from counsel.core.events import SHELL, TERMINAL, Event, Outcome, Session, key_of
+from counsel.core.matching.shell import steps
 from counsel.core.projects import project_name
 from counsel.core.redaction import redact
 from counsel.core.settings import Settings
-from counsel.core.shell import steps
 from counsel.core.text import inert
 from counsel.store.terminal import Details
 from counsel.terminal.handoff import without_output

@@ -5,8 +5,8 @@ import subprocess
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from counsel.core.matching.shell import steps, unquoted
 from counsel.core.projects import is_excluded, project_of
-from counsel.core.shell import steps, unquoted
 
 _MOVES = frozenset(["cd", "pushd", "popd", "z", "j"])
 

@@ -3,7 +3,7 @@
 import re
 from itertools import takewhile
 
-from counsel.core.failures import error_lines
+from counsel.core.matching.failures import error_lines
 from counsel.core.text import count, one_line
 
 _FAILURE = re.compile(

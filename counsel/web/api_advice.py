@@ -4,13 +4,13 @@ from typing import Literal
 
 from pydantic import Field
 
-from counsel.actions.plans import foreseen
 from counsel.advice import ledger, phrases
 from counsel.advice.lessons import as_markdown, lessons
 from counsel.core.redaction import redact
 from counsel.core.suggestions import Remedy, Status, Suggestion
 from counsel.core.text import inert
-from counsel.views.choosing import chosen_project
+from counsel.remedies.plan import foreseen
+from counsel.sessions.filters import chosen_project
 from counsel.web.access import scoped
 from counsel.web.api_record import Project
 from counsel.web.audits import foremost_project

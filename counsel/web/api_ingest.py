@@ -3,7 +3,7 @@
 from fastapi import Response
 from pydantic import BaseModel, Field
 
-from counsel.views.detail import SessionDetail, session_detail
+from counsel.sessions.detail import SessionDetail, session_detail
 from counsel.web.access import Caller, scoped
 from counsel.web.ingest import add_events, owned, start
 from counsel.web.shapes import NewEvents, NewSession, Receipt

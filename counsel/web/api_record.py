@@ -6,17 +6,17 @@ from typing import Annotated, Literal
 from fastapi import Depends, Query
 from pydantic import BaseModel, Field
 
-from counsel.memory.search import search
+from counsel.search.hits import search
+from counsel.sessions import overview as reports
+from counsel.sessions.detail import SessionDetail, session_detail
+from counsel.sessions.events import SELECTORS, EventItem, list_events
+from counsel.sessions.filters import filters_from
+from counsel.sessions.listing import SORTS, SessionItem, list_sessions
 from counsel.store import record, terminal, usage
 from counsel.store.filters import Filters
 from counsel.store.search import Within
-from counsel.views import overview as reports
-from counsel.views.choosing import filters_from
-from counsel.views.detail import SessionDetail, session_detail
-from counsel.views.events import SELECTORS, EventItem, list_events
-from counsel.views.refresh import refresh
-from counsel.views.sessions import SORTS, SessionItem, list_sessions
-from counsel.views.usage import PERIODS, project_labels
+from counsel.usage.refresh import refresh
+from counsel.usage.report import PERIODS, project_labels
 from counsel.web.access import scoped
 from counsel.web.ingest import stored_id
 from counsel.web.paging import Json, Page, Paged

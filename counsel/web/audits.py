@@ -3,12 +3,12 @@
 from typing import Any, NamedTuple
 
 from counsel.advice.audit import audit
-from counsel.advice.instructions import files_stamp
 from counsel.advice.ledger import pending
 from counsel.core import clock
 from counsel.core.clock import Window
 from counsel.core.paths import shown
 from counsel.core.redaction import redact
+from counsel.setup.instructions import files_stamp
 from counsel.store import browsing, ledger, signals
 from counsel.store.connection import Store
 

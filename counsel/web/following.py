@@ -15,11 +15,12 @@ from counsel.capture.sync import sync_logs
 from counsel.core.errors import CounselError
 from counsel.core.redaction import redact
 from counsel.core.settings import load_settings
-from counsel.memory.search import update_index
+from counsel.search.hits import update_index
+from counsel.sessions.refresh import refresh_trails
 from counsel.store import keys, ledger
 from counsel.store.connection import explained
 from counsel.store.record import current_revision
-from counsel.views.refresh import refresh, refresh_trails
+from counsel.usage.refresh import refresh
 from counsel.web.audits import foremost_project
 from counsel.web.site import Site
 

@@ -4,8 +4,8 @@ import uuid
 from dataclasses import replace
 from operator import attrgetter
 
-from counsel.capture.generic import tool_action
-from counsel.capture.intake import admit, settle
+from counsel.agents.generic.reader import tool_action
+from counsel.agents.intake import admit, settle
 from counsel.capture.logs import account_name
 from counsel.core import clock
 from counsel.core.events import SHELL, Batch, Event, Request, Session, key_of

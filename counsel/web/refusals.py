@@ -13,8 +13,8 @@ from starlette.exceptions import HTTPException
 
 from counsel.core.errors import CounselError
 from counsel.core.redaction import redact
+from counsel.sessions.listing import NoSuchSession
 from counsel.store.connection import explained
-from counsel.views.sessions import NoSuchSession
 
 _MOST_PROBLEMS = 1000
 

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StrictFloat
 
 from counsel.core import clock
-from counsel.core.commands import ACTIONS
 from counsel.core.events import Kind, Outcome
+from counsel.core.matching.commands import ACTIONS
 
 MOST_EVENTS = 1000
 SESSION_ID = r"^[A-Za-z0-9][A-Za-z0-9._:@-]*$"

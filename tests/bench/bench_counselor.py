@@ -3,7 +3,7 @@
 import json
 import time
 
-from counsel.capture.scripted import ScriptedSession
+from counsel.agents.claude.scripted import ScriptedSession
 
 
 def run(bench):

@@ -32,7 +32,7 @@ def run(bench):
         ("session end", "session-end", ""),
     ]:
         call = f"command_for('{action}', Path('{bench.state}'))"
-        script = f"from counsel.actions.hooks import *; print({call})"
+        script = f"from counsel.remedies.agent_hooks import *; print({call})"
         line = bench.output(f'{sys.executable} -c "{script}"').strip()
         # The sweep that a session's end starts would compete with the next run.
         settle = (lambda: time.sleep(1)) if action == "session-end" else None

@@ -7,7 +7,7 @@ import time
 
 from mcp import Client, StdioServerParameters
 
-from counsel.capture.scripted import ScriptedSession
+from counsel.agents.claude.scripted import ScriptedSession
 from tests.bench.harness import Timing
 
 QUERIES = ["'syntax error'", "test", "'why did the lint script fail before the commit?'"]

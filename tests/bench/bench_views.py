@@ -3,7 +3,7 @@
 import json
 import time
 
-from counsel.capture.scripted import ScriptedSession
+from counsel.agents.claude.scripted import ScriptedSession
 
 PEERS = ("ccusage claude daily --offline", "agentsview usage daily --offline")
 

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
-from counsel.capture.scripted import ScriptedSession
+from counsel.agents.claude.scripted import ScriptedSession
 from tests.bench.harness import Timing
 from tests.support.served import Served, chromium, client, eventually
 

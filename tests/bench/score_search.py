@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 from counsel.core.settings import load_settings
-from counsel.memory.search import search
+from counsel.search.hits import search
 from counsel.store.connection import open_store
 
 

@@ -9,7 +9,8 @@ from unittest import mock
 
 import pytest
 
-from counsel.capture import lines, reading
+from counsel.agents import lines
+from counsel.capture import reading
 
 
 def talk(world, **options):
@@ -222,7 +223,7 @@ def test_only_the_persons_own_words_are_turns(world):
 def test_a_log_that_may_not_be_read_is_named_and_read_once_it_may(world):
     world.save(talk(world))
     denied = PermissionError(13, "Permission denied")
-    with mock.patch("counsel.capture.reader.Reader.open", side_effect=denied):
+    with mock.patch("counsel.agents.reader.Reader.open", side_effect=denied):
         assert world.run("sync").stderr.count("Permission denied") == 1
     assert said(world) == CLEAN
 

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from counsel.core.commands import action_of
-from counsel.core.failures import masked_failure
-from counsel.core.matchers import command_matches
-from counsel.core.shell import steps
+from counsel.core.matching.commands import action_of
+from counsel.core.matching.failures import masked_failure
+from counsel.core.matching.matchers import command_matches
+from counsel.core.matching.shell import steps
 
 
 @pytest.mark.parametrize(

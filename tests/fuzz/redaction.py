@@ -9,7 +9,7 @@ import resource
 import sys
 import time
 
-from counsel.capture.intake import settle
+from counsel.agents.intake import settle
 from counsel.core.events import SHELL, Event
 from counsel.core.redaction import redact
 from tests.support import other_secrets, planted_secrets

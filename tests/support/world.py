@@ -14,7 +14,7 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from counsel.capture.scripted import ScriptedSession
+from counsel.agents.claude.scripted import ScriptedSession
 from counsel.capture.sync import sync
 from counsel.cli.main import main
 from counsel.core import clock

@@ -2,9 +2,9 @@ import click
 
 from counsel.cli.output import say
 from counsel.core.settings import load_settings
+from counsel.sessions.listing import find_session, short_id
 from counsel.store.connection import open_store
 from counsel.terminal.annotating import annotate
-from counsel.views.sessions import find_session, short_id
 
 
 @click.command("annotate")

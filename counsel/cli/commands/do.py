@@ -1,11 +1,11 @@
 import click
 
-from counsel.actions.acting import RUN_SECONDS, carry_out, note_preview
-from counsel.actions.plans import Plan, plan_for
 from counsel.advice.phrases import remedy_name
 from counsel.cli.commands.ledger import number_argument
 from counsel.cli.output import confirmed, console, say, styled
 from counsel.core.settings import load_settings
+from counsel.remedies.apply import RUN_SECONDS, carry_out, note_preview
+from counsel.remedies.plan import Plan, plan_for
 from counsel.store.connection import open_store
 
 _QUESTIONS = {"COPY": "Copy it to the clipboard?", "WRITE": "Write this?", "RUN": "Run this?"}

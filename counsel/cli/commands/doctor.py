@@ -3,9 +3,9 @@ from dataclasses import asdict, replace
 
 import click
 
-from counsel.actions.doctor import examine
 from counsel.cli.output import console, json_option, print_json, styled
 from counsel.core.redaction import redact
+from counsel.upkeep.doctor import examine
 
 
 @click.command("doctor")

@@ -3,11 +3,11 @@ from collections.abc import Callable
 
 import click
 
-from counsel.actions import hooks
 from counsel.cli.output import json_option, print_json, say
 from counsel.core.paths import shown
 from counsel.core.projects import project_of
 from counsel.core.settings import agent_named
+from counsel.remedies import agent_hooks as hooks
 from counsel.store.connection import open_store
 
 

@@ -1,10 +1,10 @@
 import click
 
 from counsel.advice.lessons import as_markdown, lessons
-from counsel.cli.choosing import project_option
+from counsel.cli.options import project_option
 from counsel.cli.output import json_option, print_json, warn
+from counsel.sessions.filters import chosen_project
 from counsel.store.connection import open_store
-from counsel.views.choosing import chosen_project
 
 
 @click.command("lessons")

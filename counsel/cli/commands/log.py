@@ -1,15 +1,15 @@
 import click
 
-from counsel.cli.choosing import project_option
+from counsel.cli.options import project_option
 from counsel.cli.output import json_option, print_json, say, warn
 from counsel.cli.tables import Column, table
 from counsel.core import clock
 from counsel.core.paths import shown
 from counsel.core.text import compact
+from counsel.sessions.filters import chosen_project
 from counsel.store.connection import Store, open_store
 from counsel.store.terminal import Command, Wanted, recent_commands
 from counsel.terminal.reading import found, last_lines, open_shells
-from counsel.views.choosing import chosen_project
 
 _COLUMNS = [
     Column("Id", right=True, color="cyan"),

@@ -2,11 +2,11 @@ import os
 
 import click
 
-from counsel.cli.syncing import synced_store
+from counsel.cli.progress import synced_store
 from counsel.core.projects import project_of
 from counsel.core.redaction import redact
 from counsel.core.settings import load_settings
-from counsel.views.choosing import chosen_project
+from counsel.sessions.filters import chosen_project
 
 
 @click.command("mcp")

@@ -1,6 +1,6 @@
 import click
 
-from counsel.cli.serving import no_open_option, port_option, session_page, show, trace_argument
+from counsel.cli.server import no_open_option, port_option, session_page, show, trace_argument
 from counsel.core.settings import load_settings
 
 

@@ -3,17 +3,17 @@ from collections import Counter
 
 import click
 
-from counsel.actions.upkeep import prunable, prune, store_bytes
 from counsel.cli.output import confirmed, json_option, print_json, say, warn
-from counsel.cli.syncing import synced_store
+from counsel.cli.progress import synced_store
 from counsel.core import clock
 from counsel.core.errors import CounselError
 from counsel.core.events import Session
 from counsel.core.projects import project_name
 from counsel.core.settings import agent_named
 from counsel.core.text import count
+from counsel.sessions.filters import chosen_project
 from counsel.store.upkeep import count_events
-from counsel.views.choosing import chosen_project
+from counsel.upkeep.prune import prunable, prune, store_bytes
 
 
 @click.command("prune")

@@ -1,10 +1,10 @@
 import click
 
-from counsel.actions.upkeep import rebuild
 from counsel.cli.output import say
-from counsel.cli.syncing import progress_bar, synced_store
+from counsel.cli.progress import progress_bar, synced_store
 from counsel.core.text import count
 from counsel.store.upkeep import count_sessions
+from counsel.upkeep.rebuild import rebuild
 
 
 @click.command("rebuild")

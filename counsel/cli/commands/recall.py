@@ -3,12 +3,12 @@ from typing import Any
 
 import click
 
-from counsel.cli.choosing import chosen_filters, filter_options
-from counsel.cli.finding import FreeText, Row, given_text, limit_option, show, with_resume
+from counsel.cli.options import chosen_filters, filter_options
 from counsel.cli.output import json_option, print_json, warn
-from counsel.cli.syncing import synced_store
+from counsel.cli.progress import synced_store
+from counsel.cli.search_results import FreeText, Row, given_text, limit_option, show, with_resume
 from counsel.core.text import count
-from counsel.memory.recall import recall
+from counsel.search.recall import recall
 
 
 @click.command("recall", cls=FreeText)

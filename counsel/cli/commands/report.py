@@ -1,13 +1,13 @@
 import click
 
 from counsel.advice.sweep import Sweep
-from counsel.cli.choosing import days_option, project_option
-from counsel.cli.counseling import counsel, no_judge_option, payload_option, print_payloads
+from counsel.cli.options import days_option, project_option
 from counsel.cli.output import json_option
-from counsel.cli.syncing import synced_store
+from counsel.cli.progress import synced_store
+from counsel.cli.sweeps import counsel, no_judge_option, payload_option, print_payloads
 from counsel.core.settings import Settings
+from counsel.sessions.filters import chosen_project
 from counsel.store.connection import Store
-from counsel.views.choosing import chosen_project
 
 
 @click.command("report")

@@ -7,14 +7,14 @@ from counsel.advice.audit import STANDINGS, audit
 from counsel.advice.causes import cite
 from counsel.advice.ledger import bring_up_to_date
 from counsel.cli.cards import Row, labelled, quoted
-from counsel.cli.choosing import days_option
+from counsel.cli.options import days_option
 from counsel.cli.output import json_option, print_blocks, print_json, styled
-from counsel.cli.syncing import synced_store
+from counsel.cli.progress import synced_store
 from counsel.core import clock
 from counsel.core.paths import shown
 from counsel.core.projects import project_of
 from counsel.core.text import count
-from counsel.views.choosing import chosen_project
+from counsel.sessions.filters import chosen_project
 
 _STYLES = dict(zip(STANDINGS, ("bold red", "red", "green", "yellow", "dim"), strict=True))
 

@@ -2,8 +2,10 @@ from typing import Any
 
 import click
 
-from counsel.cli.choosing import chosen_filters, filter_options
-from counsel.cli.finding import (
+from counsel.cli.options import chosen_filters, filter_options
+from counsel.cli.output import json_option, print_json, warn
+from counsel.cli.progress import synced_store
+from counsel.cli.search_results import (
     FreeText,
     Part,
     embed_aloud,
@@ -12,11 +14,9 @@ from counsel.cli.finding import (
     show,
     with_resume,
 )
-from counsel.cli.output import json_option, print_json, warn
-from counsel.cli.syncing import synced_store
 from counsel.core.errors import CounselError
 from counsel.core.text import count, one_line
-from counsel.memory.search import Hit, Passage, search
+from counsel.search.hits import Hit, Passage, search
 from counsel.store.connection import Store
 from counsel.store.search import SORTS, Within
 

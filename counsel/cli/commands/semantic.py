@@ -2,15 +2,15 @@ import os
 
 import click
 
-from counsel.cli.finding import embed_aloud
 from counsel.cli.output import json_option, print_json, say, warn
-from counsel.cli.syncing import synced_store
+from counsel.cli.progress import synced_store
+from counsel.cli.search_results import embed_aloud
 from counsel.core.errors import CounselError
 from counsel.core.settings import load_settings
 from counsel.core.text import count
-from counsel.memory import models
-from counsel.memory.search import update_index
-from counsel.memory.switch import save_model
+from counsel.search import models
+from counsel.search.hits import update_index
+from counsel.search.switch import save_model
 from counsel.store import search_vectors
 from counsel.store.connection import open_store
 
@@ -67,7 +67,7 @@ def on(context: click.Context, model: str | None) -> None:
     if models.is_hub_name(model) and not models.weights_in(models.folder_of(model)):
         warn(f"Downloading {model} from the Hugging Face hub.")
         models.download(model)
-    from counsel.memory.embedding import embedder
+    from counsel.search.embedding import embedder
 
     embedder(model)  # A model that does not load must not become the setting.
     save_model(model)

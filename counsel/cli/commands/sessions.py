@@ -5,14 +5,14 @@ from typing import Any
 
 import click
 
-from counsel.cli.choosing import chosen_filters, filter_options
+from counsel.cli.options import chosen_filters, filter_options
 from counsel.cli.output import json_option, print_json
-from counsel.cli.syncing import synced_store
+from counsel.cli.progress import synced_store
 from counsel.cli.tables import Column, line, local, table
 from counsel.core.projects import project_name
 from counsel.core.text import count, one_line
-from counsel.views.figures import cost, duration
-from counsel.views.sessions import SORTS, SessionItem, list_sessions
+from counsel.sessions.listing import SORTS, SessionItem, list_sessions
+from counsel.usage.figures import cost, duration
 
 _ROWS_OF_TEXT = 20
 

@@ -5,13 +5,13 @@ from typing import Any
 
 import click
 
-from counsel.cli.choosing import chosen_filters, filter_options
+from counsel.cli.options import chosen_filters, filter_options
 from counsel.cli.output import json_option, print_json
+from counsel.cli.progress import synced_store
 from counsel.cli.stories import print_detail, print_events
-from counsel.cli.syncing import synced_store
+from counsel.sessions.detail import session_detail
+from counsel.sessions.listing import latest_matching
 from counsel.store.filters import Filters
-from counsel.views.detail import session_detail
-from counsel.views.sessions import latest_matching
 
 _NUMBER = click.IntRange(0, 10**15)
 _AROUND = 20
@@ -58,11 +58,11 @@ def command(
     if (chosen := chosen_filters(db, filters)) != Filters() or session is None:
         session = latest_matching(db, settings, chosen, session)
     if markdown:
-        from counsel.views.markdown import session_markdown
+        from counsel.sessions.markdown import session_markdown
 
         click.echo(session_markdown(db, settings, session, full=full), nl=False)
     elif events or is_paged:
-        from counsel.views.events import list_events
+        from counsel.sessions.events import list_events
 
         words = ",".join(only).lower().replace(",", " ").split()
         most = _AROUND if limit is None and around is not None else limit or None

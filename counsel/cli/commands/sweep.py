@@ -1,13 +1,13 @@
 import click
 
 from counsel.advice.sweep import DEFAULT_BATCHES, Sweep
-from counsel.cli.choosing import days_option, project_option
-from counsel.cli.counseling import counsel, no_judge_option, payload_option, print_payloads
+from counsel.cli.options import days_option, project_option
 from counsel.cli.output import json_option
-from counsel.cli.syncing import synced_store
+from counsel.cli.progress import synced_store
+from counsel.cli.sweeps import counsel, no_judge_option, payload_option, print_payloads
 from counsel.core.settings import load_settings
+from counsel.sessions.filters import chosen_project
 from counsel.store.connection import open_store
-from counsel.views.choosing import chosen_project
 
 
 @click.command("sweep")

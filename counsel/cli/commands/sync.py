@@ -1,7 +1,7 @@
 import click
 
 from counsel.cli.output import json_option, print_json, say
-from counsel.cli.syncing import sync_aloud
+from counsel.cli.progress import sync_aloud
 from counsel.core.settings import load_settings
 from counsel.core.text import count
 from counsel.store.connection import open_store

@@ -2,10 +2,10 @@ import sys
 
 import click
 
-from counsel.actions.removal import Removal, plan_removal, remove
 from counsel.cli.output import confirmed, say, warn
 from counsel.core.errors import CounselError
 from counsel.core.paths import shown
+from counsel.upkeep.uninstall import Removal, plan_removal, remove
 
 
 @click.command("uninstall")

@@ -5,14 +5,14 @@ from typing import Any
 
 import click
 
-from counsel.cli.choosing import chosen_filters, filter_options
+from counsel.cli.options import chosen_filters, filter_options
 from counsel.cli.output import json_option, print_json
-from counsel.cli.syncing import synced_store
+from counsel.cli.progress import synced_store
 from counsel.cli.tables import Column, bar, line, table
 from counsel.core.text import compact, count
-from counsel.views.figures import Figures, Row, cost, duration
-from counsel.views.sessions import short_id
-from counsel.views.usage import GROUPINGS, PERIODS, Usage, usage
+from counsel.sessions.listing import short_id
+from counsel.usage.figures import Figures, Row, cost, duration
+from counsel.usage.report import GROUPINGS, PERIODS, Usage, usage
 
 _ROWS_OF_TEXT = 40
 _NOTES = {
@@ -51,7 +51,7 @@ def command(
     if as_json:
         print_json(asdict(result))
     elif as_csv:
-        from counsel.views.spreadsheet import usage_csv
+        from counsel.usage.spreadsheet import usage_csv
 
         click.echo(usage_csv(result), nl=False)
     elif not result.totals.sessions:

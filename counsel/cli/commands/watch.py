@@ -2,7 +2,7 @@ from functools import partial
 
 import click
 
-from counsel.cli import serving
+from counsel.cli import server as serving
 from counsel.core.settings import load_settings
 
 

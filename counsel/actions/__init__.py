@@ -1,1 +1,0 @@
-"""Every edit of a user's files or agent settings."""

@@ -1,0 +1,213 @@
+"""The adapter for Claude Code."""
+
+import os
+from typing import Any
+
+from counsel.agents.claude.records import Block, Record, Relayed, Response
+from counsel.agents.claude.text import (
+    call_details,
+    feedback_in,
+    outcome_of,
+    text_of,
+    typed,
+    whole_file,
+)
+from counsel.agents.intake import keep_instructions, redacted_name
+from counsel.agents.reader import Reader
+from counsel.core.events import SHELL, Event, Kind, key_of
+from counsel.core.redaction import redact
+from counsel.core.text import ends
+
+_READ = frozenset(["user", "assistant", "system", "attachment", "queue-operation", "progress"])
+_TITLES = ("ai-title", "custom-title")
+_INSTRUCTIONS = ("CLAUDE.md", "AGENTS.md", "CLAUDE.local.md")
+_ERROR_TAGS = ("<tool_use_error>", "</tool_use_error>")
+
+
+class ClaudeReader(Reader):
+    record_type = Record
+    _own_events = 0  # events before this place belong to the session that was forked
+    _last_usage: object = None
+    _last_request = 0
+
+    @staticmethod
+    def matters(record: dict[str, Any]) -> bool:
+        return record.get("type") in ("user", "assistant")
+
+    def read(self, record: Record) -> None:
+        kind = record.type
+        if kind not in _READ and kind not in _TITLES:
+            return
+        if kind == "progress" and not (record.data and isinstance(record.data.message, Relayed)):
+            return
+        stem = "" if record.sessionId else os.path.basename(self.path).removesuffix(".jsonl")
+        name = record.sessionId or self.state.session or stem
+        session = self.locate(name, record.timestamp, record.cwd)
+        self.state.actor = _actor(record.agentId) if record.isSidechain else ""
+        if kind == "assistant":
+            self._assistant(record)
+        elif kind == "user":
+            self.label(session, branch=record.gitBranch or "")
+            self._user(record)
+        elif kind == "progress":
+            self._progress(record)
+        elif kind == "system":
+            self._system(record)
+        elif kind == "attachment":
+            self._attachment(record)
+        elif kind == "queue-operation":
+            self._queue(record)
+        else:
+            self.label(session, title=record.customTitle or record.aiTitle or "")
+
+    def _say(self, kind: Kind, record: Record, text: str, **details: Any) -> Event:
+        state = self.state
+        echo = f"{state.session}{state.actor}{state.at}{kind}{text[:2000]}"
+        identity = f"{record.uuid}{state.at}{text[:80]}" if record.uuid else echo
+        return self.add(kind, identity, text, echo=key_of(echo), **details)
+
+    def _assistant(self, record: Record) -> None:
+        message = record.message
+        if message is None:
+            return
+        if message.model == "<synthetic>":
+            if (text := text_of(message.content)) != "No response requested.":
+                self._say("api_error", record, text)
+            return
+        origin = record.requestSessionId
+        if origin and origin != self.state.session:
+            self._copied_from(origin, record)
+        request = self._usage(message, record)
+        content = message.content
+        for block in [Block("text", content)] if isinstance(content, str) else content or []:
+            if block.type == "text" and block.text and block.text.strip():
+                self._say("reply", record, block.text.strip(), request=request)
+            elif block.type == "tool_use":
+                call_id, tool = block.id or "", block.name or "unknown"
+                text, details = call_details(tool, block.input)
+                # Some exports blank their ids, so the time and input take part.
+                identity = f"{call_id}{self.state.at}{text[:80]}{details.get('path')}"
+                self.call(str(key_of(call_id)), identity, tool, text, request=request, **details)
+
+    def _copied_from(self, origin: str, record: Record) -> None:
+        """A fork starts with a copy of its origin's history, which stays the origin's."""
+        name = self.locate(origin, record.timestamp, record.cwd).id
+        for event in self.events[self._own_events :]:
+            event.session = name
+        self._own_events = len(self.events)
+
+    def _usage(self, response: Response, record: Record | Relayed) -> int:
+        usage = response.usage
+        if usage is None or response.model == "<synthetic>":
+            return 0
+        if response.id and (response.id, usage) == self._last_usage:  # Each block repeats it.
+            return self._last_request
+        self._last_usage, writes = (response.id, usage), usage.cache_creation
+        identity = response.id or record.uuid or f"{self.state.session}{self.state.at}"
+        if not identity.startswith("msg"):  # Some exports blank their ids.
+            identity += record.requestId or ""
+        self._last_request = self.usage(
+            identity,
+            response.model or "unknown",
+            input=usage.input_tokens or 0,
+            output=usage.output_tokens or 0,
+            cache_read=usage.cache_read_input_tokens or 0,
+            cache_write=usage.cache_creation_input_tokens or 0,
+            cache_write_1h=(writes and writes.ephemeral_1h_input_tokens) or 0,
+        )
+        return self._last_request
+
+    def _progress(self, record: Record) -> None:
+        relayed = record.data and record.data.message
+        if record.data and isinstance(relayed, Relayed) and relayed.message:
+            self.state.actor = _actor(record.data.agentId)
+            self._usage(relayed.message, relayed)
+
+    def _user(self, record: Record) -> None:
+        content = record.message.content if record.message else None
+        if isinstance(content, list):
+            for block in content:
+                if block.type == "tool_result":
+                    self._result(record, block)
+        origin = record.origin.kind if record.origin else None
+        if record.isMeta or record.isCompactSummary or origin not in (None, "human"):
+            return
+        if not (found := typed(text_of(content))):
+            return
+        kind, text = found
+        if record.isSidechain:
+            if kind == "prompt" and text != "Warmup":
+                self._say("brief", record, text)
+            return
+        event = self._say(kind, record, text, tool=SHELL if kind == "shell" else "")
+        if origin is None and (record.entrypoint or "").startswith("sdk"):
+            event.mark("headless")
+
+    def _result(self, record: Record, block: Block) -> None:
+        output = text_of(block.content)
+        if block.is_error:
+            output = output.removeprefix(_ERROR_TAGS[0]).removesuffix(_ERROR_TAGS[1])
+        outcome, code = outcome_of(record, block, output), ""
+        if block.is_error and output.startswith("Exit code "):
+            first, _, output = output.partition("\n")
+            code = first.removeprefix("Exit code ")
+        event = self.result(str(key_of(block.tool_use_id or "")), outcome, output)
+        if event and code.isdecimal() and len(code) < 10:
+            event.exit_code = int(code)
+        decision = record.permissionDecision
+        if event and decision and decision.source == "user_temporary":
+            event.mark("approved")
+        if event and event.path.endswith(_INSTRUCTIONS) and (text := whole_file(record, event)):
+            keep_instructions(event, text)
+        if words := feedback_in(record, event.tool if event else "", outcome, output):
+            self._say("feedback", record, words)
+
+    def _system(self, record: Record) -> None:
+        if record.subtype == "compact_boundary":
+            self._say("compaction", record, "")
+        elif record.subtype == "local_command":
+            found = typed(text_of(record.content))
+            if found and found[0] == "slash":
+                self._say("slash", record, found[1])
+
+    def _attachment(self, record: Record) -> None:
+        queued = record.attachment
+        if not queued or queued.type != "queued_command" or record.isSidechain:
+            return
+        origin = queued.origin.kind if queued.origin else "human"
+        if origin != "human" or queued.commandMode not in (None, "prompt"):
+            return
+        if not (text := _queued_prompt(queued.prompt)):
+            return
+        memory = self.state.memory
+        if text in memory.get("absorbed", ()):
+            memory["absorbed"].remove(text)
+            return
+        memory["queue"] = ["" if entry == text else entry for entry in memory.get("queue", ())]
+        self._say("prompt", record, text).mark("queued")
+
+    def _queue(self, record: Record) -> None:
+        """Text typed mid-turn. Older clients leave no other trace of it."""
+        memory = self.state.memory
+        queue: list[str] = memory.setdefault("queue", [])
+        if record.operation == "enqueue":
+            queue.append(_queued_prompt(record.content))
+            del queue[:-50]
+        elif record.operation == "popAll":
+            queue.clear()
+        elif queue:
+            named = _queued_prompt(record.content)
+            text = queue.pop(queue.index(named) if record.content and named in queue else 0)
+            # What is dequeued arrives as a prompt; what has an id arrives as an attachment.
+            if text and record.operation == "remove" and not record.commandUuid:
+                memory["absorbed"] = [*memory.get("absorbed", ())[-9:], text]
+                self._say("prompt", record, text).mark("queued")
+
+
+def _actor(agent: str | None) -> str:
+    return redacted_name(agent or "subagent")[:64]
+
+
+def _queued_prompt(content: Any) -> str:
+    found = typed(text_of(content))
+    return ends(redact(found[1]), 11_000, 4_000) if found and found[0] == "prompt" else ""

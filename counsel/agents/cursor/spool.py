@@ -1,0 +1,63 @@
+"""How Cursor's calls ended. Its transcripts do not say, so our hook keeps one file a session."""
+
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+
+from counsel.agents.claude.text import call_details, text_of
+from counsel.agents.registry import cursor_spool
+from counsel.core.events import SHELL, Outcome, key_of
+
+# Cursor's tools under the names that Claude Code gives to the same ones.
+_AS_CLAUDE = {
+    "Shell": SHELL,
+    "ReadFile": "Read",
+    "StrReplace": "Edit",
+    "Delete": "Write",
+    "EditNotebook": "NotebookEdit",
+    "SemanticSearch": "Grep",
+    "rg": "Grep",
+}
+_ON_FILES = ("read", "write")
+
+
+class Call(NamedTuple):
+    subject: int  # the same in the transcript and in the hook, which share no call id
+    tool: str
+    text: str
+    details: dict[str, str]
+
+
+class Ending(Struct):
+    """One line of the spool. Its text is redacted."""
+
+    subject: int
+    at: int
+    cwd: str
+    tool: str
+    text: str
+    details: dict[str, str]
+    outcome: Outcome
+    output: str
+    exit_code: int | None
+    millis: int
+    leaks: str
+    hook_id: int  # the user's and the project's hooks can both report one call
+
+
+def call_of(tool: str, given: Any) -> Call:
+    known_as = _AS_CLAUDE.get(tool, tool)
+    text, details = call_details(known_as, given)
+    if isinstance(given, dict) and tool == "Write":
+        text = text_of(given.get("contents")) or text
+    action, path = details.get("action"), details.get("path")
+    # A hook calls every edit "Write", and may spell a search's arguments differently.
+    subject = text if known_as == SHELL else f"{action} {path}" if action in _ON_FILES else tool
+    return Call(key_of(subject), SHELL if known_as == SHELL else tool, text, details)
+
+
+def spool_file(conversation: str) -> Path:
+    plain = re.sub(r"[^\w-]", "_", conversation[:100], flags=re.ASCII)
+    return cursor_spool() / f"{plain}.jsonl"

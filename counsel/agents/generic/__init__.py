@@ -1,0 +1,1 @@
+"""Traces that any agent can write."""

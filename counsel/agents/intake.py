@@ -1,0 +1,115 @@
+"""The one step between any source and the store: redact, classify, then cut."""
+
+import re
+from functools import lru_cache
+
+from counsel.core.events import SHELL, Event, Outcome
+from counsel.core.matching.commands import CHECKS, action_of
+from counsel.core.matching.failures import error_lines, masked_failure
+from counsel.core.redaction import leaks, may_leak, redact
+from counsel.core.text import ends, without_escapes
+
+# Characters kept from the start and the end.
+_WORDS = (12_000, 4_000)
+_COMMAND = (3_000, 1_000)
+_INPUT = (300, 0)
+_OUTPUT = (300, 300)
+_FAILED_OUTPUT = (700, 900)
+_INSTRUCTIONS = (40_000, 0)
+# Nothing further than this from either end can be kept, or reveal a secret in what is.
+_MARGIN = 200_000
+# How far from a secret the words that reveal it can be, private keys apart.
+_CONTEXT = 200
+_SKIP_MARKER = re.compile(
+    r"@pytest\.mark\.(?:skip|xfail)\b|@unittest\.skip\b|\b(?:it|test|describe)\.skip\("
+    r"|\bx(?:it|describe)\(|\bt\.Skip\(|#\[ignore\]|@Disabled\b"
+)
+
+
+def admit(event: Event) -> Event:
+    """Make a new event fit to store. A call's result follows through `settle`."""
+    text = event.text
+    event.size = len(text)
+    if event.path:
+        event.path = redacted_name(event.path)
+    if not text:
+        return event
+    if event.tool == SHELL:
+        text = _redacted(event, text)
+        event.action = event.action or action_of(text)
+        event.text = ends(text, *_COMMAND)
+    elif event.kind == "call":
+        if event.action == "write" and _is_test(event.path) and _SKIP_MARKER.search(text):
+            event.mark("skips_test")
+        near, missing = _near_ends(text, *_INPUT)
+        event.text = ends(_redacted(event, near), *_INPUT, missing)
+    else:
+        event.text = ends(_redacted(event, text), *_WORDS)
+    return event
+
+
+def settle(event: Event, outcome: Outcome, output: str) -> Event:
+    """Give an admitted call its result."""
+    event.size, event.outcome, missing = len(output), outcome, 0
+    if outcome == "ok" and event.path and event.action in ("read", "write"):
+        if may_leak(output):  # A file's text is not kept, but a key in it is worth a warning.
+            _redacted(event, output)
+        return event
+    if outcome == "ok" and event.action not in CHECKS:
+        output, missing = _near_ends(output, *_OUTPUT)
+    output = _redacted(event, output).strip()
+    if (
+        outcome == "ok"
+        and event.tool == SHELL
+        and not missing
+        and masked_failure(event.text, output)
+    ):
+        event.outcome = "failed"
+        event.mark("masked")
+    if event.outcome == "failed" and event.tool == SHELL:
+        errors = error_lines(output, most=4)
+        kept = ends(output, *_FAILED_OUTPUT)
+        event.error = errors[0] if errors else ""
+        event.output = "\n".join([kept, *(line for line in errors if line not in kept)])
+        return event
+    if outcome != "ok":
+        event.error = output.partition("\n")[0][:400]
+    event.output = ends(output, *_OUTPUT, missing)
+    return event
+
+
+@lru_cache(maxsize=8192)
+def redacted_name(name: str) -> str:
+    """A path or an id. These repeat, so each is redacted once."""
+    return redact(name[:4096])
+
+
+def _near_ends(text: str, head: int, tail: int) -> tuple[str, int]:
+    """Drop whole lines that are far from what will be kept, unless they may hold a key."""
+    if len(text) < 1500:
+        return text, 0
+    start = text.find("\n", head + _CONTEXT)
+    end = text.rfind("\n", 0, len(text) - tail - _CONTEXT) if tail else len(text)
+    if not 0 < start < end or may_leak(text):
+        return text, 0
+    return text[:start] + text[end:], end - start
+
+
+def keep_instructions(event: Event, text: str) -> None:
+    """Keep an instruction file: the only sight of it when the project is on another machine."""
+    event.output = ends(_redacted(event, text), *_INSTRUCTIONS)
+    event.mark("instructions")
+
+
+def _redacted(event: Event, text: str) -> str:
+    if len(text) > 2 * _MARGIN:
+        text = f"{text[:_MARGIN]}\n{text[-_MARGIN:]}"
+    # Colour codes go first, since one can sit between a secret and the word that reveals it.
+    text = redact(without_escapes(text))
+    if "[redacted:" in text:
+        event.leaks = " ".join(sorted({*event.leaks.split(), *leaks(text)}))
+    return text
+
+
+def _is_test(path: str) -> bool:
+    return "test" in path or "spec" in path

@@ -1,0 +1,141 @@
+"""What every adapter shares: sessions, open calls, and carrying on where a sync stopped."""
+
+from abc import ABC, abstractmethod
+from functools import lru_cache
+from typing import Any, BinaryIO, ClassVar
+
+import msgspec
+
+from counsel.agents.intake import admit, settle
+from counsel.agents.intake import redacted_name as _name
+from counsel.core import clock
+from counsel.core.events import Batch, Event, Kind, Outcome, Request, Session, key_of
+from counsel.core.projects import project_of
+from counsel.core.redaction import redact
+
+_MOST_OPEN_CALLS = 200
+_project = lru_cache(maxsize=4096)(lambda cwd: redact(project_of(cwd[:4096])))
+
+
+class State(msgspec.Struct):
+    """Saved with the cursor, so it holds only redacted text."""
+
+    at: int = 0
+    session: str = ""
+    cwd: str = ""
+    actor: str = ""
+    sessions: dict[str, Session] = {}
+    open_calls: list[tuple[str, Event]] = []
+    memory: dict[str, Any] = {}  # the adapter's own
+
+
+class Reader(ABC):
+    """Turns the records of one log into a batch. An adapter is a subclass."""
+
+    record_type: ClassVar[Any]
+
+    def __init__(self, path: str, agent: str, user: str, saved: bytes, modified: int) -> None:
+        self.path, self.agent, self.user = path, agent, user
+        self.state = msgspec.msgpack.decode(saved, type=State) if saved else State(at=modified)
+        self.events: list[Event] = []
+        self.requests: dict[int, Request] = {}
+        self.offset = 0
+        self._touched: set[str] = set()
+        self._source = key_of(path)
+
+    @abstractmethod
+    def read(self, record: Any) -> None:
+        """Take in one decoded record."""
+
+    @staticmethod
+    def matters(record: dict[str, Any]) -> bool:
+        """Whether a record that does not fit `record_type` is a loss worth counting."""
+        return True
+
+    @staticmethod
+    def open(path: str) -> BinaryIO:
+        return open(path, "rb", buffering=120 * 1024)
+
+    def locate(self, session: str, stamp: str | float | None, cwd: str | None = None) -> Session:
+        """Say whose the records that follow are, and when and where they happened."""
+        state = self.state
+        state.at = at = clock.parse(stamp) or state.at
+        if session != state.session:
+            state.session = session = _name(session)
+        if cwd and cwd != state.cwd:
+            state.cwd = _name(cwd)
+        known = state.sessions.get(session)
+        if known is None:
+            known = state.sessions[session] = Session(session, self.agent, at, at, user=self.user)
+        if cwd and not known.cwd:
+            known.cwd, known.project = state.cwd, _project(cwd)
+        return known
+
+    def label(self, session: Session, *, title: str = "", branch: str = "") -> None:
+        if branch:
+            session.branch = _name(branch)
+        if title and (title := _name(title)[:200]) != session.title:
+            session.title = title
+            self._touched.add(session.id)
+
+    def add(self, kind: Kind, identity: str, text: str = "", **details: Any) -> Event:
+        """Record an event. `identity` is the same wherever the agent copies it."""
+        state = self.state
+        event = Event(state.session, kind, state.at, text, **details)
+        event.key = key_of(kind + identity)
+        event.tool = event.tool and _name(event.tool)
+        event.cwd, event.actor = state.cwd, state.actor
+        event.source, event.offset = self._source, self.offset
+        self.events.append(admit(event))
+        return event
+
+    def call(self, call_id: str, identity: str, tool: str, text: str, **details: Any) -> Event:
+        event = self.add("call", identity, text, tool=tool, **details)
+        self.state.open_calls.append((call_id, event))
+        del self.state.open_calls[:-_MOST_OPEN_CALLS]
+        return event
+
+    def result(self, call_id: str, outcome: Outcome, output: str) -> Event | None:
+        """Complete the oldest open call with this id."""
+        calls = self.state.open_calls
+        if call_id not in (ids := [call[0] for call in calls]):
+            return None
+        event = calls.pop(ids.index(call_id))[1]
+        event.millis = max(0, self.state.at - event.at)
+        if event.id:  # It was stored by an earlier sync.
+            self.events.append(event)
+        return settle(event, outcome, output)
+
+    def usage(self, identity: str, model: str, **tokens: int) -> int:
+        """Record a request, keeping the largest of repeated counts. Returns its key."""
+        state, key = self.state, key_of(identity)
+        request = self.requests.get(key)
+        if request is None:
+            request = Request(key, state.session, state.at, _name(model), actor=state.actor)
+            self.requests[key] = request
+        for name, number in tokens.items():
+            if getattr(request, name) < number < 2**40:
+                setattr(request, name, number)
+        return key
+
+    def finish(self) -> tuple[Batch, bytes]:
+        """What was read, and the state from which to carry on."""
+        sessions = self.state.sessions
+        requests = list(self.requests.values())
+        times: dict[str, list[int]] = {}
+        items: list[Event | Request] = [*self.events, *requests]
+        for item in items:
+            times.setdefault(item.session, []).append(item.at)
+        recorded = self.state.memory.setdefault("recorded", [])
+        for name, moments in times.items():
+            session = sessions[name]
+            if name in recorded:
+                moments += [session.started, session.ended]
+            else:
+                recorded.append(name)
+            session.started, session.ended = min(moments), max(moments)
+        for _, event in self.state.open_calls:
+            event.id = -1
+        # A log with a title and nothing else is not a session.
+        changed = [sessions[name] for name in recorded if name in times or name in self._touched]
+        return Batch(changed, self.events, requests), msgspec.msgpack.encode(self.state)

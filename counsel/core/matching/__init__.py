@@ -1,0 +1,1 @@
+"""Reading commands, errors and paths, and matching calls. The hook imports these."""

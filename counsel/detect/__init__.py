@@ -1,0 +1,1 @@
+"""From a session's events to signs of friction."""

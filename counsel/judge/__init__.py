@@ -1,0 +1,1 @@
+"""What the judge is shown, and what is kept of its answers."""

@@ -1,1 +1,0 @@
-"""Search over the record, and the optional mirror."""

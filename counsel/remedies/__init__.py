@@ -1,0 +1,1 @@
+"""Each kind of remedy, and planning, applying and undoing one."""

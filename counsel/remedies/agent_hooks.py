@@ -1,0 +1,110 @@
+"""Installing our hooks in each agent's settings."""
+
+import json
+import os
+import shlex
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from counsel.core.locks import locked
+from counsel.core.paths import bundled, claude_home, codex_home, cursor_home
+from counsel.remedies.files import edits
+from counsel.remedies.files.agent_settings import Hooks, our_handlers, parsed
+
+# Each agent's home, its program, and its hook file there and in a project.
+_AGENTS = {
+    "claude-code": (claude_home, "claude", "settings.json", ".claude/settings.local.json"),
+    "codex": (codex_home, "codex", "hooks.json", ".codex/hooks.json"),
+    "cursor": (cursor_home, "cursor-agent", "hooks.json", ".cursor/hooks.json"),
+}
+HOOKED_AGENTS = tuple(_AGENTS)
+TRUST_NOTE = "Codex runs a new hook only once you trust it: start `codex` and accept its prompt."
+
+
+@dataclass(frozen=True)
+class HookStatus:
+    agent: str
+    file: Path
+    events: list[str]  # that have a hook of ours
+    complete: bool  # the session hooks are there, and point at this counsel
+    switched_off: bool
+
+    @property
+    def summary(self) -> str:
+        if self.switched_off:
+            return "every hook is switched off by disableAllHooks"
+        if self.complete:
+            return f"installed for {', '.join(self.events)}"
+        if any(event.lower().startswith("session") for event in self.events):
+            return "out of date; run counsel-hook install"
+        return f"only guards, for {', '.join(self.events)}" if self.events else "not installed"
+
+
+def installed_agents() -> list[str]:
+    return [
+        name
+        for name, (home, program, *_) in _AGENTS.items()
+        if home().is_dir() or shutil.which(program)
+    ]
+
+
+def hook_file(agent: str, project: str | None) -> Path:
+    home, _, own, local = _AGENTS[agent]
+    return Path(project, local) if project else home() / own
+
+
+def hooks_change(agent: str, project: str | None, purpose: str | None, folder: Path) -> Hooks:
+    """The entries for "session", "guard" or "stop_guard", or for all of them."""
+    templates = json.loads(bundled("hooks", f"{agent}.json"))
+    chosen = [templates[purpose]] if purpose else templates.values()
+    events = {event: entries for template in chosen for event, entries in template.items()}
+    path = str(hook_file(agent, project))
+    return Hooks(path, project or "", _filled(events, folder), versioned=agent == "cursor")
+
+
+def _filled(node: Any, folder: Path) -> Any:
+    if isinstance(node, list):
+        return [_filled(item, folder) for item in node]
+    if not isinstance(node, dict):
+        return node
+    return {
+        k: command_for(v, folder) if k == "command" else _filled(v, folder) for k, v in node.items()
+    }
+
+
+def command_for(action: str, folder: Path) -> str:
+    """A shell command that is silent and succeeds, even once counsel has been removed."""
+    script = Path(__file__).parent.with_name("hook.py")
+    words = ["-I", "-S", str(script), action, str(folder)]
+    if action == "record":  # It redacts what it records, which takes our dependencies.
+        words = ["-P", "-m", "counsel.capture.cursor_hook"]
+    home = f"COUNSEL_HOME={shlex.quote(str(folder))} " if os.environ.get("COUNSEL_HOME") else ""
+    return f"{home}{shlex.join([sys.executable, *words])} 2>/dev/null || true"
+
+
+def install(agent: str, project: str | None, folder: Path) -> bool:
+    """False when they were there already."""
+    with locked(folder, "actions"):
+        planned = edits.edits_for([hooks_change(agent, project, "session", folder)], folder)
+        edits.write(planned, folder)
+    return bool(planned)
+
+
+def uninstall(agent: str, project: str | None, folder: Path) -> bool:
+    """False when there were none."""
+    with locked(folder, "actions"):
+        planned = edits.edits_for([hooks_change(agent, project, None, folder)], folder, undo=True)
+        edits.write(planned, folder)
+    return bool(planned)
+
+
+def status(agent: str, project: str | None, folder: Path) -> HookStatus:
+    path = hook_file(agent, project)
+    settings = parsed(str(path), edits.read(path, project or ""))
+    hooks = settings["hooks"] if isinstance(settings.get("hooks"), dict) else {}
+    events = [event for event, entries in hooks.items() if any(our_handlers(entries))]
+    complete = not edits.edits_for([hooks_change(agent, project, "session", folder)], folder)
+    return HookStatus(agent, path, events, complete, settings.get("disableAllHooks") is True)

@@ -1,0 +1,1 @@
+"""Changes to the user's files that can be taken back exactly."""

@@ -1,0 +1,135 @@
+"""Changes to an agent's JSON settings that touch only our own entries."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from counsel.core.errors import CounselError
+from counsel.core.paths import shown
+from counsel.remedies.files.changes import Change
+
+Json = dict[str, Any]
+_OURS = re.compile(r"counsel[/\\]hook\.py|-m counsel\.capture\.cursor_hook")
+
+
+def parsed(path: str, text: str | None) -> Json:
+    def unique(pairs: list[tuple[str, Any]]) -> Json:
+        if len(table := dict(pairs)) < len(pairs):
+            raise ValueError("a key appears twice")
+        return table
+
+    try:
+        settings = json.loads(
+            (text or "").lstrip("\ufeff").strip() or "{}", object_pairs_hook=unique
+        )
+    except (ValueError, RecursionError) as error:
+        raise _odd(path, f"it is not valid JSON ({error})") from error
+    if not isinstance(settings, dict):
+        raise _odd(path, "it is not a JSON object")
+    return settings
+
+
+def _odd(path: str, why: str) -> CounselError:
+    return CounselError(f"Left {shown(path)} untouched: {why}.", "Correct it, and try again.")
+
+
+def pruned(value: Any) -> Any:
+    """Without empty tables and lists, which mean the same as absent ones."""
+    if not isinstance(value, dict):
+        return value
+    return {key: kept for key, item in value.items() if (kept := pruned(item)) not in ({}, [])}
+
+
+class _JsonChange(Change, frozen=True):
+    def made(self, text: str | None) -> str | None:
+        self._add(settings := parsed(self.path, text))
+        return self._written(settings, text)
+
+    def taken_back(self, text: str | None) -> str | None:
+        self._remove(settings := parsed(self.path, text))
+        return self._written(settings, text)
+
+    def _add(self, settings: Json) -> None:
+        raise NotImplementedError
+
+    def _remove(self, settings: Json) -> None:
+        raise NotImplementedError
+
+    def _list(self, settings: Json, table: str, name: str) -> list[Any]:
+        section = settings.setdefault(table, {})
+        entries = section.setdefault(name, []) if isinstance(section, dict) else None
+        if not isinstance(entries, list):
+            raise _odd(self.path, f"{table}.{name} is not where a list can go")
+        return entries
+
+    def _tidy(self, settings: Json, table: str, name: str) -> None:
+        if not settings[table][name]:
+            del settings[table][name]
+        if not settings[table]:
+            del settings[table]
+
+    def _written(self, settings: Json, before: str | None) -> str | None:
+        if pruned(settings) == pruned(parsed(self.path, before)):
+            return before
+        if not settings:
+            return None
+        indent = re.search(r'\n([ \t]+)"', before or "")
+        text = json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
+        return text.replace("\n", "\r\n") if "\r\n" in (before or "") else text
+
+
+class Permission(_JsonChange, frozen=True):
+    kind: str  # allow, ask or deny
+    rule: str
+
+    def _add(self, settings: Json) -> None:
+        if self.rule not in (rules := self._list(settings, "permissions", self.kind)):
+            rules.append(self.rule)
+
+    def _remove(self, settings: Json) -> None:
+        if self.rule in (rules := self._list(settings, "permissions", self.kind)):
+            rules.remove(self.rule)
+        self._tidy(settings, "permissions", self.kind)
+
+
+class Hooks(_JsonChange, frozen=True):
+    """One entry of ours for each event. In Cursor an entry is a handler, elsewhere a group."""
+
+    events: dict[str, list[Json]]
+    versioned: bool = False
+
+    def _add(self, settings: Json) -> None:
+        if self.versioned:
+            settings.setdefault("version", 1)
+        for event, (entry,) in self.events.items():
+            entries = self._list(settings, "hooks", event)
+            # Codex trusts a hook by its position, so ours is updated where it stands.
+            if handler := next(our_handlers(entries), None):
+                handler.update(next(our_handlers([entry])))
+            else:
+                entries.append(entry)
+
+    def _remove(self, settings: Json) -> None:
+        for event in self.events:
+            entries = self._list(settings, "hooks", event)
+            ours = list(our_handlers(entries))
+            for entry in list(entries):
+                group = entry.get("hooks") if isinstance(entry, dict) else None
+                if isinstance(group, list) and any(handler in ours for handler in group):
+                    group[:] = [handler for handler in group if handler not in ours]
+                    if not group:
+                        entries.remove(entry)
+                elif entry in ours:
+                    entries.remove(entry)
+            self._tidy(settings, "hooks", event)
+        if self.versioned and list(settings) == ["version"]:
+            settings.clear()
+
+
+def our_handlers(entries: object) -> Iterator[Json]:
+    for entry in entries if isinstance(entries, list) else ():
+        if isinstance(entry, dict):
+            if _OURS.search(str(entry.get("command", ""))):
+                yield entry
+            yield from our_handlers(entry.get("hooks"))

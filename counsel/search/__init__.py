@@ -1,0 +1,1 @@
+"""Search over the record, recall, and the optional mirror."""

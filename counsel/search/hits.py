@@ -1,0 +1,132 @@
+"""Searching the whole record."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from counsel.core import clock
+from counsel.core.errors import CounselError
+from counsel.core.events import Session
+from counsel.search import keywords
+from counsel.search.excerpts import Highlighter, Span, text_of
+from counsel.search.keywords import Ranked
+from counsel.search.models import require_extra
+from counsel.search.query import cleaned, terms_of
+from counsel.search.words import parts_of
+from counsel.store import record, search_index
+from counsel.store import search as index
+from counsel.store.connection import Store
+from counsel.store.search import Within
+
+_PASSAGES = 3
+_EMBEDDED_IN_PASSING = 128  # events; a server's caller sees no progress bar, and must not wait
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    event: int
+    at: int
+    kind: str  # one of `store.search.SORTS`
+    text: str
+    highlights: list[Span]  # in code points of `text`, the end excluded
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "event": self.event,
+            "at": clock.iso(self.at),
+            "kind": self.kind,
+            "text": self.text,
+            "highlights": self.highlights,
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """A session that matches, with its best passages, the best first."""
+
+    session: Session
+    passages: list[Passage]
+    score: float
+    matches: int
+    missing: list[str] = field(default_factory=list)  # terms that it does not have
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "session": self.session.id,
+            **self.passages[0].as_json(),
+            "project": self.session.project,
+            "agent": self.session.agent,
+            "title": self.session.title,
+            "score": round(self.score, 4),
+            "matches": self.matches,
+            "missing": self.missing,
+            "more": [passage.as_json() for passage in self.passages[1:]],
+        }
+
+
+def update_index(db: Store) -> None:
+    search_index.catch_up(db, parts_of)
+
+
+def search(
+    db: Store,
+    query: str,
+    within: Within | None = None,
+    *,
+    limit: int = 10,
+    offset: int = 0,
+    passages: int = _PASSAGES,
+    model: str = "",
+) -> list[Hit]:
+    """The sessions that best match any text. With the `semantic_model`, by meaning too."""
+    query, within = cleaned(query), within or Within()
+    if not query:
+        return []
+    update_index(db)
+    terms = keywords.as_found(db, terms_of(query), within)
+    if terms:
+        ranked = keywords.rank(db, query, terms, within, offset + limit)
+    else:
+        ranked = _by_symbols(db, query, within)
+    if model and terms and not all(term.exact for term in terms):
+        ranked = _with_meaning(db, model, query, within, ranked)
+    ranked = ranked[offset : offset + limit]
+    events = record.events_by_id(db, (m.event for r in ranked for m in r.matches[: 2 * passages]))
+    for event in events.values():
+        if event.kind == "shell":
+            event.output = search_index.recorded_output(db, event.id) or event.output
+    texts = {event.id: text_of(event) for event in events.values()}
+    highlighter = Highlighter(db, terms, "" if terms else query, list(texts.values()))
+    sessions = index.sessions_by_id(db, (item.session for item in ranked))
+    hits = []
+    for item in ranked:
+        shown: dict[str, Passage] = {}
+        for match in item.matches[: 2 * passages]:
+            if len(shown) < passages and match.event in texts:
+                text, spans = highlighter.excerpt(texts[match.event], match.start)
+                shown.setdefault(text, Passage(match.event, match.at, match.sort, text, spans))
+        if shown and (session := sessions.get(item.session)):
+            hits.append(Hit(session, [*shown.values()], item.score, item.count, item.missing))
+    return hits
+
+
+def _with_meaning(
+    db: Store, model: str, query: str, within: Within, ranked: list[Ranked]
+) -> list[Ranked]:
+    """Keywords alone still answer when the model cannot; `counsel semantic` says why."""
+    try:
+        require_extra()
+        from counsel.search import meaning
+
+        meaning.catch_up(db, model, most=_EMBEDDED_IN_PASSING)
+    except CounselError:
+        return ranked
+    return meaning.fused(ranked, meaning.nearest(db, model, query, within))
+
+
+def _by_symbols(db: Store, symbols: str, within: Within) -> list[Ranked]:
+    ranked: dict[str, Ranked] = {}
+    for match in index.containing(db, symbols, within, keywords.CANDIDATES):
+        item = ranked.setdefault(match.session, Ranked(match.session, match.score, []))
+        item.matches.append(match)
+        item.count += 1
+    return list(ranked.values())

@@ -1,0 +1,149 @@
+"""What fixed a failure before."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from counsel.core import clock
+from counsel.core.events import Event, Session
+from counsel.core.matching.failures import error_lines
+from counsel.core.redaction import redact
+from counsel.core.text import one_line
+from counsel.search import keywords
+from counsel.search.fixes import Fix, fix_of
+from counsel.search.hits import update_index
+from counsel.search.keywords import Spread
+from counsel.search.query import Term, cleaned, terms_of
+from counsel.search.words import normal
+from counsel.store import record
+from counsel.store import search as index
+from counsel.store.connection import Store
+from counsel.store.filters import Filters
+from counsel.store.search import Within
+
+_SAME_FAILURE = 0.8  # the share of the error's words, by weight, that a failure must have
+# Numbers, paths, hashes and the shell's name differ each time that the same thing goes wrong.
+_VARYING = re.compile(
+    r"[\W\d]*|\d+m?s|\W*(?:[A-Za-z]:)?[/\\~].*|\S+\.\w+[:(]\d[\d:,)]*|\W*(?:0x)?[0-9a-f]{7,}\W*"
+    r"|(?:ba|z|fi)?sh|eval\W.*|line|E|[Ee]rror"
+)
+_VARYING_WEIGHT = 0.05
+_MOST_FAILURES = 60
+_REACH = 120  # events after a failure
+_MOST_SHOWN = 6
+
+
+@dataclass
+class Recollection:
+    """A failure, and its fix if one followed. It stands for all with that fix."""
+
+    session: Session
+    failed: Event
+    fix: Fix | None
+    error: str
+    share: float
+    sessions: set[str] = field(default_factory=set)
+
+    @property
+    def ran(self) -> list[str]:
+        changes = self.fix.changes if self.fix else []
+        return list(dict.fromkeys(_gist(e) for e in changes if e.command or e.action != "write"))
+
+    @property
+    def edited(self) -> list[str]:
+        changes = self.fix.changes if self.fix else []
+        paths = (e.path for e in changes if e.action == "write" and not e.command)
+        return list(dict.fromkeys(path.removeprefix(f"{self.session.project}/") for path in paths))
+
+    def as_json(self) -> dict[str, Any]:
+        fix = self.fix and {
+            "worked": _gist(self.fix.worked),
+            "event": self.fix.worked.id,
+            "instead": self.fix.instead,
+            "ran": _first(self.ran),
+            "edited": _first(self.edited),
+            "said": one_line(self.fix.said.text, 300) if self.fix.said else "",
+        }
+        return {
+            "session": self.session.id,
+            "at": clock.iso(self.failed.at),
+            "project": self.session.project,
+            "event": self.failed.id,
+            "failed": _gist(self.failed),
+            "error": self.error,
+            "sessions": len(self.sessions),
+            "fix": fix,
+        }
+
+
+def recall(db: Store, error: str, filters: Filters, limit: int = 5) -> list[Recollection]:
+    """Each different fix, the best match and then the most used first.
+
+    When the failure was seen but never fixed, its latest occurrence comes back with no fix.
+    """
+    terms = terms_of(_telling_line(cleaned(error)), filler=True)
+    update_index(db)
+    spreads = _weighed(db, terms, Within(filters, ["error"]))
+    share = keywords.shares(spreads)
+    alike = [event for event in share if share[event] >= _SAME_FAILURE]
+    alike.sort(key=lambda event: (round(share[event], 1), event), reverse=True)
+    failures = record.events_by_id(db, alike[:_MOST_FAILURES]).values()
+    sessions = index.sessions_by_id(db, {failed.session for failed in failures})
+    kinds: dict[object, Recollection] = {}
+    mended = set()
+    for failed in sorted(failures, key=lambda event: (event.at, event.id), reverse=True):
+        closeness, line = _closest_line(failed, spreads)
+        if closeness < _SAME_FAILURE or failed.session not in sessions:
+            continue
+        if fix := fix_of(failed, index.events_after(db, failed, _REACH)):
+            # Of several tries, the last is the one whose changes did it.
+            if fix.worked.id in mended:
+                continue
+            mended.add(fix.worked.id)
+        item = Recollection(sessions[failed.session], failed, fix, line, closeness)
+        kind = fix and (fix.instead, *item.ran, *item.edited)
+        kinds.setdefault(kind, item).sessions.add(failed.session)
+    found = [item for item in kinds.values() if item.fix] or list(kinds.values())
+    return sorted(found, key=_order)[:limit]
+
+
+def _order(item: Recollection) -> tuple[float, bool, int]:
+    explains = bool(item.fix and (item.fix.instead or item.fix.changes))
+    return -round(item.share, 1), not explains, -len(item.sessions)
+
+
+def _telling_line(error: str) -> str:
+    """Of a whole traceback, the line that the record would hold as its error."""
+    error = redact(error)
+    return "".join(error_lines(error)) if "\n" in error else error
+
+
+def _weighed(db: Store, terms: list[Term], within: Within) -> list[Spread]:
+    spreads = keywords.spreads_of(db, terms, within)
+    for spread in spreads:
+        # In an error even the commonest word, such as "not", is part of what it says.
+        varies = _VARYING.fullmatch(spread.term.typed)
+        spread.weight = _VARYING_WEIGHT if varies else 2 + spread.weight
+    return spreads
+
+
+def _closest_line(failed: Event, spreads: list[Spread]) -> tuple[float, str]:
+    """Words that are scattered over a long output are not the same error."""
+    wanted = [([word[:5].lower() for word in s.term.humps], s.weight) for s in spreads]
+
+    def share(text: str) -> float:
+        text = normal(text).lower()
+        held = sum(weight for words, weight in wanted if all(word in text for word in words))
+        return held / sum(weight for _, weight in wanted)
+
+    line = max([failed.error or failed.text, *failed.output.splitlines()], key=share)
+    return share(f"{failed.command[:100]} {line}"), one_line(line, 240)
+
+
+def _gist(call: Event) -> str:
+    return one_line(call.command or f"{call.tool} {call.path or call.text}", 160)
+
+
+def _first(items: list[str]) -> list[str]:
+    more = len(items) - _MOST_SHOWN
+    return items if more <= 1 else [*items[:_MOST_SHOWN], f"… and {more} more"]

@@ -1,0 +1,1 @@
+"""Sessions as every surface shows them."""

@@ -1,0 +1,153 @@
+"""A session's events, a page at a time, with subagents' placed by their time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import get_args
+
+from counsel.core import clock
+from counsel.core.errors import CounselError
+from counsel.core.events import TERMINAL, Event, Kind, Outcome, Session
+from counsel.core.matching.commands import ACTIONS
+from counsel.core.matching.touches import touches
+from counsel.sessions.listing import find_session
+from counsel.store import browsing, record, rollups, terminal
+from counsel.store.connection import Store
+from counsel.usage.figures import duration
+from counsel.usage.report import check_choice
+
+SELECTORS: tuple[str, ...] = (*get_args(Kind), *ACTIONS, *filter(None, get_args(Outcome)))
+
+
+@dataclass
+class EventItem:
+    id: int
+    at: str
+    kind: str
+    actor: str  # a subagent's id; "" in the main conversation
+    tool: str
+    action: str
+    text: str
+    path: str
+    span: str
+    files: list[str]  # those that it read or changed, also through the shell
+    outcome: str
+    exit_code: int | None
+    error: str
+    output: str
+    millis: int
+    marks: list[str]
+
+
+@dataclass
+class EventPage:
+    session: str
+    total: int
+    offset: int
+    events: list[EventItem]
+
+
+def list_events(
+    db: Store,
+    given: str,
+    *,
+    limit: int | None = 200,
+    offset: int = 0,
+    around: int | None = None,
+    only: Sequence[str] = (),
+    path: str = "",
+    full: bool = False,
+) -> EventPage:
+    """`around` centres the page on an event id. `only` takes kinds, actions and outcomes.
+
+    `path` keeps the calls that touched that file. `full` gives recorded commands' whole output.
+    """
+    for name in only:
+        check_choice("kind of event", name, SELECTORS)
+    session = find_session(db, given)
+    ids = _order(db, session)
+    if only:
+        wanted = {around, *browsing.events_matching(db, session.id, only)}
+        ids = [id for id in ids if id in wanted]
+    if path:
+        wanted = {around, *_touching(db, session, path)}
+        ids = [id for id in ids if id in wanted]
+    limit = len(ids) if limit is None else limit
+    if around is not None:
+        if around not in ids:
+            hint = f"Run `counsel show {session.id} --events`."
+            raise CounselError(f"Event {around} is not in this session.", hint)
+        offset = max(0, min(ids.index(around) - limit // 2, len(ids) - limit))
+    page = ids[offset : offset + limit]
+    events = record.events_by_id(db, page)
+    for event in events.values() if session.agent == TERMINAL else ():
+        event.output = _recorded_output(db, event, full)
+    return EventPage(session.id, len(ids), offset, [_item(events[i]) for i in page if i in events])
+
+
+def _order(db: Store, session: Session) -> Sequence[int]:
+    if (ids := browsing.event_order(db, session)) is None:
+        from counsel.detect.registry import interleaved
+
+        ids = [event.id for event in interleaved(rollups.bare_events(db, session.id))]
+        browsing.keep_event_order(db, session, ids)
+    return ids
+
+
+def _touching(db: Store, session: Session, path: str) -> list[int]:
+    """`path` may leave out any leading folders."""
+    tail = "/" + path.removeprefix("./").lstrip("/")
+    named = browsing.events_naming(db, session.id, tail.rpartition("/")[2])
+    return [e.id for e in named if any(f"/{t.path}".endswith(tail) for t in touches(e))]
+
+
+def _recorded_output(db: Store, event: Event, full: bool) -> str:
+    if full:
+        return terminal.output_of(db, event.id) or event.output
+    command = terminal.command(db, event.id)
+    return (command.summary if command else "") or event.output
+
+
+def _item(event: Event) -> EventItem:
+    return EventItem(
+        event.id,
+        clock.iso(event.at),
+        event.kind,
+        event.actor,
+        event.tool,
+        event.action,
+        event.text,
+        event.path,
+        event.span,
+        list(dict.fromkeys(touch.path for touch in touches(event))),
+        event.outcome,
+        event.exit_code,
+        event.error,
+        event.output,
+        event.millis,
+        event.marks.split(),
+    )
+
+
+def speaker(event: EventItem) -> str:
+    """Who or what an event comes from, in a word or two."""
+    names = {"prompt": "you", "slash": "you", "feedback": "you", "shell": "you ran"}
+    if "headless" in event.marks:
+        return "script"
+    if event.kind == "call":
+        return event.tool
+    return "agent" if event.kind == "reply" else names.get(event.kind, event.kind.replace("_", " "))
+
+
+def ending(event: EventItem) -> str:
+    """How a call went wrong, or how a person's command ended and how long it took."""
+    parts = [event.outcome * (event.outcome != "ok")]
+    if event.exit_code or (event.kind == "shell" and event.exit_code == 0):
+        parts.append(f"exit {event.exit_code}")
+    if event.kind == "shell" and event.outcome:
+        parts.append(duration(event.millis // 1000))
+    return ", ".join(filter(None, parts))
+
+
+def gist(event: EventItem) -> str:
+    """What a call was given, or the words that were said."""
+    return f"{event.path}{f':{event.span}' * bool(event.span)}" if event.path else event.text

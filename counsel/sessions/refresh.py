@@ -1,0 +1,25 @@
+"""Keeping each session's story in step with its events."""
+
+from collections.abc import Iterable
+
+from counsel.core.clock import DAY
+from counsel.store import rollups
+from counsel.store.connection import Store
+from counsel.usage.refresh import AT_ONCE
+
+
+def refresh_trails(
+    db: Store, sessions: Iterable[str] | None = None, since: int | None = None
+) -> None:
+    """Read the whole of these sessions, or of all since then, unless that has been done."""
+    # A filter takes in the whole of its first day.
+    if not (waiting := rollups.without_trail(db, sessions, (since or 0) - 2 * DAY)):
+        return
+    from counsel.sessions.stories import tell_session
+    from counsel.usage.rollups import add_up
+
+    for first in range(0, len(waiting), AT_ONCE):
+        with db.writing():
+            for session in rollups.without_trail(db, waiting[first : first + AT_ONCE]):
+                tell_session(db, session)
+            add_up(db)

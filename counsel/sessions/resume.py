@@ -1,0 +1,17 @@
+"""The command that takes a session up again."""
+
+import shlex
+
+from counsel.agents.registry import AGENTS
+from counsel.core.events import Session
+from counsel.core.text import inert
+
+
+def resume_command(session: Session) -> str | None:
+    """None when the agent has none, or when the log's id or folder is not safe to paste."""
+    agent, both = AGENTS.get(session.agent), session.id + session.cwd
+    is_odd = inert(both) != both or "\n" in both or "[redacted" in both
+    if not (agent and agent.resume) or is_odd or "-" in (session.id[:1], session.cwd[:1]):
+        return None
+    command = agent.resume.format(id=shlex.quote(session.id))
+    return f"cd {shlex.quote(session.cwd)} && {command}" if session.cwd else command

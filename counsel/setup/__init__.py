@@ -1,0 +1,1 @@
+"""All that steers an agent in a project: reading it and dating it."""

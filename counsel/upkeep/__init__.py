@@ -1,0 +1,1 @@
+"""Checking, rebuilding, pruning and removing counsel's own data."""

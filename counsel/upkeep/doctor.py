@@ -1,0 +1,214 @@
+"""Testing the whole path from logs to hooks. No check spends anything or stops the others."""
+
+import os
+import shutil
+import sqlite3
+import subprocess
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from counsel.advice.sweep import LAST_ERROR
+from counsel.agents.codex.text import parsed
+from counsel.capture.logs import find_logs, log_folders
+from counsel.capture.sync import sync
+from counsel.core import clock
+from counsel.core.errors import CounselError
+from counsel.core.guards import guard_file
+from counsel.core.paths import settings_file, shown, state_dir
+from counsel.core.settings import Settings, load_settings
+from counsel.core.suggestions import Suggestion
+from counsel.core.text import count, one_line
+from counsel.llm.choice import chosen_judge, has_local_model
+from counsel.llm.claude import who_pays
+from counsel.remedies import agent_hooks as hooks
+from counsel.remedies import plan as plans
+from counsel.remedies.codex_trust import untrusted_events
+from counsel.remedies.files import edits
+from counsel.store import ledger, sources, upkeep
+from counsel.store.connection import FILE_NAME, Store, explained, open_store
+from counsel.terminal.presence import last_problem
+
+_LOGIN_SECONDS = 30
+_GUARD_EVENTS = {"guard": {"PreToolUse"}, "stop_guard": {"PostToolUse", "Stop"}}
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    passed: bool
+    detail: str
+    fix: str = ""  # for one that passed, something optional
+
+
+def examine() -> Iterator[Check]:
+    settings, db = None, None
+
+    def read_settings() -> Iterator[Check]:
+        nonlocal settings
+        loaded = load_settings()
+        log_folders(loaded)  # It checks the agents' names.
+        settings, file = loaded, settings_file()
+        yield Check("settings", True, shown(file) if file.exists() else "the defaults")
+
+    def read_store() -> Iterator[Check]:
+        nonlocal db
+        opened = open_store()
+        yield (check := _store(opened))
+        db = opened if check.passed else None
+
+    yield from _guarded("settings", read_settings)
+    yield from _guarded("store", read_store)
+    # Without the settings, a sync could record a project that they exclude.
+    if settings:
+        yield from _guarded("logs", partial(_logs, db, settings))
+        yield from _guarded("judge", partial(_judge, settings))
+    for agent in hooks.installed_agents():
+        yield from _guarded(f"hooks: {agent}", partial(_hooks, agent))
+    if db:
+        yield from _guarded("guards", partial(_guards, db))
+        yield from _guarded("background", partial(_background, db))
+    if problem := last_problem(clock.now() - clock.DAY):
+        yield Check(
+            "terminal", False, problem, "Mend that. This clears a day after it last happens."
+        )
+
+
+def _guarded(name: str, checks: Callable[[], Iterator[Check]]) -> Iterator[Check]:
+    try:
+        yield from checks()
+    except CounselError as error:
+        yield Check(name, False, error.message, error.hint)
+    except sqlite3.DatabaseError as error:
+        yield Check(name, False, explained(error).message, explained(error).hint)
+    except OSError as error:
+        yield Check(name, False, str(error), "Check that file's owner and permissions.")
+
+
+def _store(db: Store) -> Check:
+    file = db.folder / FILE_NAME
+    if damage := upkeep.damage(db):
+        fix = f"Restore a backup, or salvage it with `sqlite3 {shown(file)} .recover`."
+        return Check("store", False, f"{shown(file)} is damaged: {one_line(damage[0])}", fix)
+    upkeep.try_writing(db)
+    if os.name == "posix" and file.stat().st_mode & 0o077:
+        detail = f"other accounts may read {shown(file)}"
+        return Check("store", False, detail, f"chmod 600 {shown(file)}")
+    return Check("store", True, f"{shown(file)} is intact, writable and private")
+
+
+def _logs(db: Store | None, settings: Settings) -> Iterator[Check]:
+    folders, problems = log_folders(settings), list[str]()
+    agents = [log.agent for log in find_logs(folders, problems)]
+    for problem in sync(db, settings).problems if db else problems:
+        yield Check("logs", False, problem, "Make it readable, or move it out of that folder.")
+    for extra in settings.log_folders:
+        if not os.path.isdir(os.path.expanduser(extra.path)):
+            fix = f"Correct log_folders in {shown(settings_file())}."
+            yield Check("logs", False, f"there is no folder {extra.path}", fix)
+    sessions = upkeep.count_sessions(db) if db else 0
+    if not (agents or sessions):
+        places = ", ".join(shown(folder.path) for folder in folders)
+        fix = "Run an agent once, or set CLAUDE_CONFIG_DIR, CODEX_HOME or log_folders."
+        yield Check("logs", False, f"none in {places}", fix)
+        return
+    facts = [count(agents.count(agent), f"{agent} log") for agent in dict.fromkeys(agents)]
+    if db:
+        facts.append(f"{count(sessions, 'session')} on record")
+    if db and (skipped := sources.skipped_lines(db)):
+        facts.append(f"{count(skipped, 'unreadable line')} skipped")
+    yield Check("logs", True, ", ".join(facts))
+
+
+def _judge(settings: Settings) -> Iterator[Check]:
+    local_only = f'set judge = "off" in {shown(settings_file())} for local findings only.'
+    if settings.judge == "off":
+        yield Check("judge", True, "switched off, so findings are local")
+    elif settings.judge == "local":
+        judge = has_local_model(settings) and chosen_judge(settings, state_dir())
+        if judge:
+            yield Check("judge", True, f"set to {judge.name}")
+        else:
+            fix = f"Set one up with `counsel llm`, or {local_only}"
+            yield Check("judge", False, "there is no local model", fix)
+    elif program := shutil.which("claude"):
+        yield _login(program, settings)
+    else:
+        yield Check(
+            "judge", False, "claude is not on PATH", f"Install Claude Code, or {local_only}"
+        )
+
+
+def _login(program: str, settings: Settings) -> Check:
+    try:
+        done = subprocess.run(
+            [program, "auth", "status"],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=_LOGIN_SECONDS,
+            check=False,
+        )
+    except subprocess.TimeoutExpired:
+        detail = f"claude did not answer in {_LOGIN_SECONDS} s"
+        return Check("judge", False, detail, "claude auth status")
+    status = parsed(done.stdout)
+    if not isinstance(status, dict) or "loggedIn" not in status:
+        said = one_line(done.stderr or done.stdout) or "nothing"
+        return Check("judge", False, f"`claude auth status` printed {said}", "claude update")
+    if not status["loggedIn"]:
+        return Check("judge", False, "claude is not logged in", "claude auth login")
+    sees = ", ".join(settings.judge_agents) or "no"
+    return Check("judge", True, f"claude is logged in, sees {sees} sessions, and {who_pays()} pays")
+
+
+def _hooks(agent: str) -> Iterator[Check]:
+    name, status = f"hooks: {agent}", hooks.status(agent, None, state_dir())
+    install = f"counsel-hook install --agent {agent}"
+    if status.switched_off and status.events:
+        yield Check(name, False, status.summary, f"Take that out of {shown(status.file)}.")
+    elif not any(event.lower().startswith("session") for event in status.events):
+        yield Check(name, True, "not installed, so sweeps run only when you ask", install)
+    elif not status.complete:
+        yield Check(name, False, "they are incomplete, or run another copy of counsel", install)
+    elif agent == "codex" and (waiting := untrusted_events(status.file)):
+        yield Check(name, False, f"not trusted for {', '.join(waiting)}", hooks.TRUST_NOTE)
+    else:
+        yield Check(name, True, status.summary)
+
+
+def _guards(db: Store) -> Iterator[Check]:
+    standing = {(attempt.suggestion, attempt.step) for attempt in plans.applied(db)}
+    guards = [
+        (item, remedy.kind)
+        for item in ledger.suggestions(db)
+        for step, remedy in enumerate(item.remedies)
+        if (item.id, step) in standing and remedy.kind in _GUARD_EVENTS
+    ]
+    faults = [check for item, kind in guards for check in _guard_faults(db, item, kind)]
+    yield from faults or [Check("guards", True, f"{count(len(guards), 'guard')} in force")]
+
+
+def _guard_faults(db: Store, item: Suggestion, kind: str) -> Iterator[Check]:
+    again = f"counsel-do {item.id}"
+    if not os.path.exists(guard_file(str(db.folder), item.id, kind)):
+        yield Check("guards", False, f"guard {item.id} has lost its file", again)
+    for agent, project in (("claude-code", item.project), ("codex", None)):
+        if agent not in item.agents or (project and not os.path.isdir(project)):
+            continue
+        status = hooks.status(agent, project, db.folder)
+        where = f"guard {item.id} does not run: its hook in {shown(status.file)}"
+        if edits.edits_for([hooks.hooks_change(agent, project, kind, db.folder)], db.folder):
+            yield Check("guards", False, f"{where} is missing or out of date", again)
+        elif status.switched_off:
+            yield Check("guards", False, f"{where} is switched off", "Remove disableAllHooks.")
+        elif agent == "codex" and _GUARD_EVENTS[kind] & {*untrusted_events(status.file)}:
+            yield Check("guards", False, f"{where} is not trusted", hooks.TRUST_NOTE)
+
+
+def _background(db: Store) -> Iterator[Check]:
+    if error := db.get(LAST_ERROR):
+        yield Check("background", False, f"the last sweep failed: {error}", "counsel-sweep")
+    else:
+        yield Check("background", True, "no failed sweep on record")

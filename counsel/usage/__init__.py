@@ -1,0 +1,1 @@
+"""Tokens, cost and time: prices, roll-ups and reports."""

@@ -1,0 +1,43 @@
+"""Keeping the roll-ups in step with the record. Only sessions that changed are read."""
+
+import time
+
+from counsel.core.events import Session
+from counsel.core.settings import Settings
+from counsel.core.versions import VERSION
+from counsel.store import derived, rollups
+from counsel.store.connection import Store
+from counsel.usage.price_list import PriceList
+
+_BASIS, _WATERMARK = "derived:tallies:basis", f"derived:{rollups.NAME}"
+# Sessions in one transaction, so that a first run neither blocks a sync nor loses its work.
+AT_ONCE = 200
+
+
+def refresh(db: Store, settings: Settings) -> None:
+    """Bring the figures up to date. With nothing new, this reads four rows."""
+    prices = PriceList(db, settings.prices)
+    # All that the figures depend on besides the record: prices, and where days begin.
+    basis = repr((VERSION, prices.edition, time.tzname, time.timezone, time.altzone))
+    is_current = db.get(_BASIS) == basis and db.get(_WATERMARK) == db.get("revision", "0")
+    if is_current and not rollups.has_stale_totals(db):
+        return
+    from counsel.usage.rollups import add_up, tally_session
+
+    waiting: list[Session] = []
+    is_last = False
+    while not is_last:
+        with db.writing():
+            if db.get(_BASIS) != basis:
+                rollups.forget(db)
+                db.put(_BASIS, basis)
+            if not waiting:
+                waiting = derived.stale_sessions(db, rollups.NAME)
+                is_last = len(waiting) <= AT_ONCE
+            for session in waiting[:AT_ONCE]:
+                tally_session(db, session, prices.cost)
+            del waiting[:AT_ONCE]
+            add_up(db)
+            if is_last:
+                rollups.drop_unused_cohorts(db)
+            db.put(_WATERMARK, db.get("revision", "0") if is_last else "")

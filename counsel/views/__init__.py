@@ -1,1 +1,0 @@
-"""The record as every surface shows it: sessions, usage and overviews."""

@@ -1,0 +1,195 @@
+import errno
+import json
+import os
+import stat
+
+import pyperclip
+import pytest
+
+from counsel.core.errors import CounselError
+from counsel.core.settings import Settings
+from counsel.remedies import apply as acting
+from counsel.remedies import plan as plans
+from tests.support.habits import accepted, bare_pytest, files_in, old_file
+
+RULE = "- `pytest` is not on the PATH here. Run `uv run pytest` instead of `pytest`."
+
+
+def audit(world, number=1):
+    return [action["result"] for action in world.json("ledger", "show", number)["actions"]]
+
+
+def approved_check(session):
+    return session.run("make test", permissionDecision={"source": "user_temporary"})
+
+
+def test_only_an_accepted_suggestion_is_applied(world):
+    world.habit(bare_pytest)
+    world.advice()
+    assert "counsel-ledger accept 1" in world.run("do", 1, input="y\n", exit=1).stderr
+    assert audit(world) == ["refused"]
+
+
+def test_a_dry_run_a_no_and_no_stdin_change_nothing_and_are_audited(world):
+    accepted(world)
+    before = files_in(world.project)
+    assert f"+{RULE}" in world.run("do", 1, "--dry-run").stdout
+    world.run("do", 1, input="n\n")
+    assert "Declined" in world.spawn("do", 1).communicate()[0]
+    assert files_in(world.project) == before
+    assert audit(world) == ["previewed", "declined", "declined"]
+    assert "apply WRITE: declined" in world.run("ledger", "show", 1).stdout
+
+
+def test_a_rule_goes_once_into_a_personal_file_of_the_project_it_came_from(world, monkeypatch):
+    accepted(world)
+    (elsewhere := world.root / "other/src").mkdir(parents=True)
+    (elsewhere.parent / ".git").mkdir()
+    monkeypatch.chdir(elsewhere)
+    world.run("do", 1, input="y\n")
+    assert "already applied" in world.run("do", 1, input="y\n").stdout
+    assert (world.project / "CLAUDE.local.md").read_text().count(RULE) == 1
+    assert "\n/CLAUDE.local.md" in (world.project / ".git/info/exclude").read_text()
+    assert list(elsewhere.parent.rglob("*.md")) == []
+
+
+@pytest.mark.parametrize("order", [(1, 2), (2, 1)])
+@pytest.mark.parametrize("mine", [None, "", "Mine", "\ufeffMine\r\n\r\n"])
+def test_undo_restores_every_byte_in_any_order(world, order, mine):
+    if mine is not None:
+        old_file(world.project / "CLAUDE.local.md", mine)
+    old_file(world.project / "AGENTS.md", "Be kind.\n")
+    world.habit(lambda s: bare_pytest(s).prompt("update the changelog"))
+    world.advice()
+    before = files_in(world.project)
+    for number in (1, 2):
+        world.run("ledger", "accept", number)
+        world.run("do", number, input="y\n")
+    assert (world.project / "CLAUDE.local.md").read_text().count("<!-- /counsel") == 2
+    for number in order:
+        world.run("do", number, "--undo", input="y\n")
+    assert files_in(world.project) == before
+    world.run("do", 1, "--undo", exit=1)
+
+
+def test_undo_keeps_the_users_own_edits_and_refuses_to_take_an_edited_block(world):
+    accepted(world)
+    file = world.project / "CLAUDE.local.md"
+    world.run("do", 1, input="y\n")
+    ours = file.read_text()
+    file.write_text(ours.replace("uv run", "poetry run"))
+    assert "edited since" in world.run("do", 1, "--undo", input="y\n", exit=1).stderr
+    file.write_text(f"Top\n{ours}Bottom\n")
+    world.run("do", 1, "--undo", input="y\n")
+    assert [line for line in file.read_text().splitlines() if "counsel" not in line] == [
+        "Top",
+        "Bottom",
+    ]
+
+
+def test_the_team_file_is_written_on_request_and_agents_md_is_not_hidden(world):
+    agents = old_file(world.project / "AGENTS.md", "Be kind.\n")
+    accepted(world)
+    world.run("do", 1, "--team", input="y\n")
+    assert RULE in agents.read_text()
+    assert list(world.project.glob("CLAUDE*")) == []
+
+
+def test_a_file_that_changed_since_the_preview_is_refused(world):
+    accepted(world)
+    db = world.store()
+    plan = plans.plan_for(db, Settings(), 1)
+
+    def consent():
+        assert audit(world) == ["asked"]
+        return old_file(world.project / "CLAUDE.local.md", "Just written")
+
+    with pytest.raises(CounselError, match="changed since the preview"):
+        acting.carry_out(db, Settings(), plan, consent)
+    assert (world.project / "CLAUDE.local.md").read_text() == "Just written"
+
+
+@pytest.mark.parametrize("target", ["../home/.bashrc", ".git/config"])
+def test_a_link_that_leaves_the_project_is_refused(world, target):
+    accepted(world)
+    victim = old_file(world.project / target, "mine")
+    (world.project / "CLAUDE.local.md").symlink_to(target)
+    assert "leaves the project" in world.run("do", 1, input="y\n", exit=1).stderr
+    assert victim.read_text() == "mine"
+
+
+def test_a_full_disk_leaves_every_file_as_it_was(world, monkeypatch):
+    accepted(world)
+    before, calls, fsync = files_in(world.project), [], os.fsync
+
+    def fills_up(handle):
+        if len(calls) == 1:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        calls.append(fsync(handle))
+
+    monkeypatch.setattr(os, "fsync", fills_up)
+    assert "No space left" in world.run("do", 1, input="y\n", exit=1).stderr
+    assert files_in(world.project) == before
+    assert audit(world) == ["failed"]
+
+
+def test_execution_off_disables_write_but_not_the_preview(world, monkeypatch):
+    accepted(world)
+    monkeypatch.setenv("COUNSEL_EXECUTION", "off")
+    world.run("do", 1, "--dry-run")
+    assert "Execution is off" in world.run("do", 1, input="y\n", exit=1).stderr
+    assert not (world.project / "CLAUDE.local.md").exists()
+
+
+def test_copy_goes_to_the_clipboard_or_else_is_printed(world, monkeypatch):
+    accepted(world, lambda s: s.run("./deploy", "fatal: no credentials", 1))
+    said = world.run("do", 1, input="y\n").stdout
+    assert "no clipboard" in said
+    assert "Find the cause" in said
+    copied = []
+    monkeypatch.setattr(pyperclip, "copy", copied.append)
+    world.run("do", 1, input="y\n")
+    assert "Find the cause" in copied[0]
+
+
+def test_a_project_on_another_machine_gets_text_to_paste(world):
+    world.habit(bare_pytest, project="/gone/away")
+    world.advice()
+    world.run("ledger", "accept", 1)
+    assert "not on this machine" in world.run("do", 1, "--dry-run").stdout
+
+
+def test_run_is_the_playbooks_command_shown_verbatim_with_a_time_limit(world, monkeypatch):
+    monkeypatch.setenv("PATH", str(world.bin))
+    world.program("brew", f'echo "$@" > {world.root}/ran')
+    accepted(world, lambda s: s.run("rg 'x; reboot'", "bash: rg: command not found", 127))
+    monkeypatch.setenv("COUNSEL_EXECUTION", "off")
+    world.run("do", 1, input="y\n", exit=1)
+    monkeypatch.delenv("COUNSEL_EXECUTION")
+    assert not (world.root / "ran").exists()
+    assert "\nbrew install ripgrep\n" in world.run("do", 1, input="y\n").stdout
+    assert (world.root / "ran").read_text() == "install ripgrep\n"
+    world.program("brew", "exec /bin/sleep 60")
+    monkeypatch.setattr(acting, "RUN_SECONDS", 0.2)
+    assert "was stopped" in world.run("do", 1, input="y\n", exit=1).stderr
+    assert audit(world) == ["refused", "done", "failed"]
+
+
+def test_a_permission_is_narrow_and_undone_to_the_byte(world):
+    settings = old_file(world.project / ".claude/settings.local.json", '{ "env": {"A": "1"} }')
+    settings.chmod(0o600)
+    accepted(world, approved_check)
+    before = files_in(world.project)
+    assert "would have spared 3 approvals" in world.run("do", 1, input="y\n").stdout
+    assert json.loads(settings.read_text())["permissions"] == {"allow": ["Bash(make test *)"]}
+    assert stat.S_IMODE(settings.stat().st_mode) == 0o600
+    world.run("do", 1, "--undo", input="y\n")
+    assert files_in(world.project) == before
+
+
+def test_a_permission_that_the_user_already_had_is_not_ours_to_remove(world):
+    allowed = json.dumps({"permissions": {"allow": ["Bash(make test *)"]}})
+    old_file(world.project / ".claude/settings.local.json", allowed)
+    accepted(world, approved_check)
+    world.run("do", 1, input="y\n")
+    assert "written nothing" in world.run("do", 1, "--undo", input="y\n", exit=1).stderr
