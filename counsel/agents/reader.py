@@ -9,12 +9,26 @@ import msgspec
 from counsel.agents.intake import admit, settle
 from counsel.agents.intake import redacted_name as _name
 from counsel.core import clock
-from counsel.core.events import Batch, Event, Kind, Outcome, Request, Session, key_of
-from counsel.core.projects import project_of
+from counsel.core.events import (
+    Batch,
+    Clue,
+    ClueKind,
+    Event,
+    Kind,
+    Outcome,
+    Request,
+    Session,
+    key_of,
+)
+from counsel.core.projects import project_of, root_of
 from counsel.core.redaction import redact
 
 _MOST_OPEN_CALLS = 200
-_project = lru_cache(maxsize=4096)(lambda cwd: redact(project_of(cwd[:4096])))
+
+
+@lru_cache(maxsize=4096)
+def _checkout(cwd: str) -> tuple[str, str]:
+    return redact(project_of(cwd[:4096])), redact(root_of(cwd[:4096]))
 
 
 class State(msgspec.Struct):
@@ -40,6 +54,7 @@ class Reader(ABC):
         self.events: list[Event] = []
         self.requests: dict[int, Request] = {}
         self.offset = 0
+        self._clues: set[Clue] = set()
         self._touched: set[str] = set()
         self._source = key_of(path)
 
@@ -68,7 +83,7 @@ class Reader(ABC):
         if known is None:
             known = state.sessions[session] = Session(session, self.agent, at, at, user=self.user)
         if cwd and not known.cwd:
-            known.cwd, known.project = state.cwd, _project(cwd)
+            known.cwd, (known.project, known.root) = state.cwd, _checkout(cwd)
         return known
 
     def label(self, session: Session, *, title: str = "", branch: str = "") -> None:
@@ -77,6 +92,11 @@ class Reader(ABC):
         if title and (title := _name(title)[:200]) != session.title:
             session.title = title
             self._touched.add(session.id)
+
+    def clue(self, kind: ClueKind, value: str) -> None:
+        """Note what the log itself says about this session's repository."""
+        if value:
+            self._clues.add(Clue(self.state.session, kind, _name(value)))
 
     def add(self, kind: Kind, identity: str, text: str = "", **details: Any) -> Event:
         """Record an event. `identity` is the same wherever the agent copies it."""
@@ -138,4 +158,8 @@ class Reader(ABC):
             event.id = -1
         # A log with a title and nothing else is not a session.
         changed = [sessions[name] for name in recorded if name in times or name in self._touched]
-        return Batch(changed, self.events, requests), msgspec.msgpack.encode(self.state)
+        # A log names its repository before its first event, which may come in a later sync.
+        clues = self._clues.union(Clue(*clue) for clue in self.state.memory.get("clues", ()))
+        self.state.memory["clues"] = [clue for clue in clues if clue.session not in recorded]
+        batch = Batch(changed, self.events, requests, sorted(clues))
+        return batch, msgspec.msgpack.encode(self.state)

@@ -34,14 +34,14 @@ AGENTS = {
         Agent(
             "claude-code",
             "counsel.agents.claude.reader:ClaudeReader",
-            1,
+            2,
             lambda: [claude_home() / "projects"],
             "claude --resume {id}",
         ),
         Agent(
             "codex",
             "counsel.agents.codex.reader:CodexReader",
-            1,
+            2,
             lambda: [codex_home() / "sessions", codex_home() / "archived_sessions"],
             "codex resume {id}",
             (".jsonl", ".jsonl.zst"),

@@ -73,6 +73,7 @@ def _read(log: Log, cursor: Cursor, exclude: list[str]) -> Reading:
                 if event.session not in hidden and event.cwd not in folders
             ],
             [request for request in batch.requests if request.session not in hidden],
+            batch.clues,
         )
     moved = cursor._replace(
         size=-1 if more else log.size,

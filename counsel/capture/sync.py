@@ -11,7 +11,7 @@ from counsel.capture.logs import Folder, Log, find_logs, log_folders
 from counsel.core.events import key_of
 from counsel.core.locks import locked
 from counsel.core.settings import Settings
-from counsel.store import sources
+from counsel.store import clues, sources
 from counsel.store.connection import Store
 from counsel.store.sources import Cursor
 
@@ -56,6 +56,10 @@ def sync_logs(
             # Another process may have read them while this one waited.
             changed = changed if held else {}
             _read(db, _jobs(db, _changed(db, changed, exclude)), exclude, synced, progress)
+    if not clues.are_current(db):
+        from counsel.capture.projects.assignment import assign_projects
+
+        assign_projects(db)
     return synced
 
 

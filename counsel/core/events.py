@@ -1,7 +1,7 @@
 """The shared model: everything is a session made of events. Times are epoch milliseconds."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from xxhash import xxh3_64_intdigest
 
@@ -36,6 +36,17 @@ Mark = Literal[
     "skips_test",  # an edit that switches a test off
     "created",  # a write that makes a new file
     "instructions",  # its output is the whole of an instruction file
+]
+ClueKind = Literal[
+    "folder",  # where it started
+    "root",  # of its checkout, as seen on the disk
+    "main",  # the checkout that its own is a worktree of
+    "worktree",  # another checkout of the same repository
+    "origin",  # its remote
+    "pulls",  # the remote that its pull requests went to, which for a fork is not its own
+    "moved",  # "OLD NEW": the server said that a remote has a new address
+    "commit",  # the start of a hash in its history
+    "traced",  # the checkout that the weaker evidence led to
 ]
 TURN_KINDS: tuple[Kind, ...] = ("prompt", "slash", "feedback")
 
@@ -110,11 +121,20 @@ class Session:
     started: int
     ended: int
     cwd: str = ""
-    project: str = ""
+    project: str = ""  # the one folder that stands for its repository
     user: str = ""
     branch: str = ""
     title: str = ""
+    root: str = ""  # of the checkout in which it ran, which for a worktree is not `project`
     revision: int = 0  # given by the store; grows whenever the session does
+
+
+class Clue(NamedTuple):
+    """Something that tells which repository a session ran in."""
+
+    session: str
+    kind: ClueKind
+    value: str
 
 
 @dataclass(slots=True)
@@ -124,6 +144,7 @@ class Batch:
     sessions: list[Session] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
     requests: list[Request] = field(default_factory=list)
+    clues: list[Clue] = field(default_factory=list)
 
 
 def key_of(text: str) -> int:

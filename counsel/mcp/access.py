@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from counsel.capture.projects.lookup import project_at
 from counsel.capture.sync import sync
 from counsel.core.errors import CounselError
 from counsel.core.events import Event, Session
@@ -33,6 +34,7 @@ _FRESH_SECONDS = 2.0
 class Access:
     settings: Settings
     project: str | None  # None for every project
+    folder: str = ""  # where the server was started, if that is what names the project
     _synced: float | None = None
     _syncing: threading.Lock = field(default_factory=threading.Lock)
 
@@ -45,6 +47,8 @@ class Access:
                     # An exclusion added since the server started must hold.
                     self.settings = load_settings()
                     sync(db, self.settings)
+                    if self.folder:
+                        self.project = project_at(db, self.folder)
                     self._synced = time.monotonic()
             yield db
 

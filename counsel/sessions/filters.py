@@ -3,10 +3,12 @@
 import os
 from datetime import datetime, timedelta
 
+from counsel.capture.projects.lookup import project_at
 from counsel.core import clock
 from counsel.core.errors import CounselError
-from counsel.core.projects import project_name, project_of
+from counsel.core.projects import project_name
 from counsel.core.settings import agent_named
+from counsel.core.spellings import joined
 from counsel.store import record
 from counsel.store.connection import Store
 from counsel.store.filters import Filters
@@ -42,9 +44,13 @@ def chosen_project(db: Store, given: str | None) -> str | None:
         return None
     known, given = record.projects(db), given.strip()
     path = os.path.abspath(os.path.expanduser(given))
-    for candidate in (given, path, project_of(path), project_of(os.path.realpath(path))):
+    for candidate in (given, path):
         if candidate and candidate in known:
             return candidate
+    # A bare name is not a subfolder of wherever the command happens to run.
+    is_path = os.path.exists(path) or project_name(given) != given
+    if is_path and (project := project_at(db, joined(os.getcwd(), given))) in known:
+        return project
     named = [p for p in known if p and project_name(p).casefold() == given.rstrip("/").casefold()]
     if len(named) == 1:
         return named[0]

@@ -83,7 +83,7 @@ def without_pruned(db: Store, rows: Rows) -> Rows:
         for row in rows.sessions
         if row[0] not in ends or row[0] in starts
     ]
-    return Rows(sessions, events, requests)
+    return Rows(sessions, events, requests, rows.clues)
 
 
 def compact(db: Store) -> bool:

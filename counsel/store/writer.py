@@ -1,10 +1,12 @@
 """The one writer of recorded data."""
 
+from collections.abc import Sequence
 from dataclasses import fields
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from counsel.core.events import Batch, Event, Request, Session
+from counsel.core.events import Batch, Clue, Event, Request, Session
+from counsel.store import clues
 from counsel.store.connection import Store
 from counsel.store.record import current_revision
 
@@ -22,6 +24,7 @@ class Rows(NamedTuple):
     sessions: list[tuple[Any, ...]]
     events: list[tuple[Any, ...]]
     requests: list[tuple[Any, ...]]
+    clues: Sequence[Clue] = ()
 
 
 def rows_of(batch: Batch) -> Rows:
@@ -29,6 +32,7 @@ def rows_of(batch: Batch) -> Rows:
         list(map(attrgetter(*_SESSION), batch.sessions)),
         list(map(attrgetter(*_EVENT), batch.events)),
         list(map(attrgetter(*_REQUEST), batch.requests)),
+        batch.clues,
     )
 
 
@@ -39,6 +43,7 @@ def write(db: Store, rows: Rows) -> None:
     with db.writing():
         db.put("revision", str(current_revision(db) + 1))
         db.executemany(_upsert_session(), rows.sessions)
+        clues.add(db, rows.clues)
         # A plain insert is several times as fast as an upsert, and is nearly always enough.
         for table, columns, new, upsert in (
             ("events", _EVENT, rows.events, _upsert_event),
@@ -58,10 +63,11 @@ def _insert(table: str, columns: list[str], policy: str = "") -> str:
 
 def _upsert_session() -> str:
     # A subagent's file may be read first, but the earliest record names the project.
-    earlier = "cwd = '' OR (excluded.cwd != '' AND excluded.started < started)"
+    earlier = "cwd = '' OR (excluded.cwd NOT IN ('', cwd) AND excluded.started < started)"
     return f"""{_insert("sessions", _SESSION)} ON CONFLICT DO UPDATE SET
         cwd = iif({earlier}, excluded.cwd, cwd),
         project = iif({earlier}, excluded.project, project),
+        root = iif({earlier}, excluded.root, root),
         started = min(started, excluded.started),
         ended = max(ended, excluded.ended),
         branch = iif(excluded.branch != '', excluded.branch, branch),

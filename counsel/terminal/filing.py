@@ -80,9 +80,8 @@ def session_of(shell: str, place: Place, at: int) -> Session:
     """A shell has a session for each project and day, so that scoping and pruning are exact."""
     cwd, project = redact(place.cwd), redact(place.project)
     name = uuid.uuid5(uuid.NAMESPACE_OID, f"{shell}/{clock.day(at)}/{key_of(project)}")
-    return Session(
-        str(name), TERMINAL, at, at, cwd, project, title=f"Terminal in {project_name(project)}"
-    )
+    title = f"Terminal in {project_name(project)}"
+    return Session(str(name), TERMINAL, at, at, cwd, project, title=title, root=project)
 
 
 def _folder(path: bytes) -> str:

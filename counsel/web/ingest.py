@@ -7,9 +7,10 @@ from operator import attrgetter
 from counsel.agents.generic.reader import tool_action
 from counsel.agents.intake import admit, settle
 from counsel.capture.logs import account_name
+from counsel.capture.projects.lookup import project_at
 from counsel.core import clock
 from counsel.core.events import SHELL, Batch, Event, Request, Session, key_of
-from counsel.core.projects import is_excluded, project_of
+from counsel.core.projects import is_excluded, project_of, root_of
 from counsel.core.redaction import redact
 from counsel.core.settings import Settings
 from counsel.core.text import inert, without_escapes
@@ -42,7 +43,8 @@ def start(db: Store, settings: Settings, key: Key, given: NewSession) -> tuple[S
         at,
         at,
         cwd=redact(folder),
-        project=redact(project_of(folder)),
+        project=project_at(db, folder),
+        root=redact(root_of(folder)),
         user=_label(given.user) or account_name(),
         branch=_label(given.branch),
         title=_label(given.title),

@@ -129,3 +129,28 @@ class World:
     def api_requests(self):
         entries = map(json.loads, (self.root / "api.jsonl").read_text().splitlines())
         return [entry["body"] for entry in entries if "body" in entry]
+
+    def git(self, folder, *words):
+        who = ["-c", "user.name=Dev", "-c", "user.email=dev@example.com"]
+        command = ["git", *who, "-C", folder, *words]
+        return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
+
+    def repository(self, name, remote="", files=()):
+        """A real repository in the home folder, with a first commit of its own."""
+        folder = self.home / name
+        folder.mkdir(parents=True)
+        self.git(folder, "init", "-qb", "main")
+        for file in files:
+            (folder / file).parent.mkdir(parents=True, exist_ok=True)
+            (folder / file).touch()
+        if remote:
+            self.git(folder, "remote", "add", "origin", remote)
+        self.commit(folder)
+        return folder
+
+    def commit(self, folder):
+        """Returns the new commit's hash, which starts with a letter so that it reads as one."""
+        while True:
+            self.git(folder, "commit", "-q", "--allow-empty", "-m", f"Work in {folder}")
+            if (made := self.git(folder, "rev-parse", "HEAD"))[0].isalpha():
+                return made

@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from counsel.agents.claude.records import Block, Record, Relayed, Response
+from counsel.agents.claude.records import Block, Record, Relayed, Response, Worktree
 from counsel.agents.claude.text import (
     call_details,
     feedback_in,
@@ -36,6 +36,8 @@ class ClaudeReader(Reader):
 
     def read(self, record: Record) -> None:
         kind = record.type
+        if (tree := record.worktreeSession) and self.state.session:
+            self._entered(tree)
         if kind not in _READ and kind not in _TITLES:
             return
         if kind == "progress" and not (record.data and isinstance(record.data.message, Relayed)):
@@ -59,6 +61,13 @@ class ClaudeReader(Reader):
             self._queue(record)
         else:
             self.label(session, title=record.customTitle or record.aiTitle or "")
+
+    def _entered(self, tree: Worktree) -> None:
+        started_in = self.state.sessions[self.state.session].cwd
+        if started_in == tree.worktreePath:
+            self.clue("main", tree.originalCwd or "")
+        elif started_in == tree.originalCwd:
+            self.clue("worktree", tree.worktreePath or "")
 
     def _say(self, kind: Kind, record: Record, text: str, **details: Any) -> Event:
         state = self.state

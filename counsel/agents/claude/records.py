@@ -64,6 +64,11 @@ class Decision(Struct, gc=False):
     source: str | None = None
 
 
+class Worktree(Struct, gc=False):
+    originalCwd: str | None = None
+    worktreePath: str | None = None
+
+
 class Record(Struct, gc=False):
     type: str = ""
     subtype: str | None = None
@@ -93,4 +98,5 @@ class Record(Struct, gc=False):
     toolDenialByPerson: bool | None = None
     toolCallEnded: str | None = None
     permissionDecision: Decision | None = None
+    worktreeSession: Worktree | None = None
     toolUseResult: Raw = Raw()  # two fifths of a log, and seldom needed

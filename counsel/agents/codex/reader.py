@@ -12,6 +12,7 @@ from counsel.agents.reader import Reader
 from counsel.core import clock
 from counsel.core.events import SHELL, Event, Kind, Session, key_of
 from counsel.core.redaction import redact
+from counsel.core.remotes import normalised
 
 # A fork's copy of its origin is written in one burst, with no pause this long.
 _PAUSE = 500
@@ -88,8 +89,10 @@ class CodexReader(Reader):
         if role:
             is_guardian = "guardian" in str(role)[:40]
             self.state.actor = f"guardian-{thread}"[:64] if is_guardian else thread[:64]
-        else:
-            self.label(session, branch=(meta.git and meta.git.branch) or "")
+        elif git := meta.git:
+            self.label(session, branch=git.branch or "")
+            self.clue("origin", normalised(git.repository_url or ""))
+            self.clue("commit", (git.commit_hash or "")[:7])
         facts = {
             "guardian": self.state.actor.startswith("guardian"),
             "headless": source in ("exec", "mcp"),

@@ -19,6 +19,8 @@ class Counts(Struct, gc=False):
 
 class Git(Struct, gc=False):
     branch: str | None = None
+    commit_hash: str | None = None
+    repository_url: str | None = None
 
 
 class Change(Struct, gc=False):

@@ -3,8 +3,6 @@ import os
 import click
 
 from counsel.cli.progress import synced_store
-from counsel.core.projects import project_of
-from counsel.core.redaction import redact
 from counsel.core.settings import load_settings
 from counsel.sessions.filters import chosen_project
 
@@ -30,8 +28,11 @@ def command(project: str | None, all_projects: bool) -> None:
     from counsel.mcp.access import Access
     from counsel.mcp.server import build_server
 
-    if project and not os.path.isdir(project):
-        served = chosen_project(synced_store()[0], project)
-    else:  # Projects are recorded redacted.
-        served = None if all_projects else redact(project_of(os.path.realpath(project or ".")))
-    build_server(Access(load_settings(), served)).run("stdio")
+    if all_projects:
+        access = Access(load_settings(), None)
+    elif project and not os.path.isdir(project):
+        access = Access(load_settings(), chosen_project(synced_store()[0], project))
+    else:
+        folder = os.path.realpath(project or ".")
+        access = Access(load_settings(), folder, folder)
+    build_server(access).run("stdio")

@@ -1,0 +1,1 @@
+"""One repository is one project, however many clones, worktrees and old paths it has."""

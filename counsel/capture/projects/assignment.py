@@ -1,0 +1,79 @@
+"""Giving every session its project and root, whenever there is new evidence."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from counsel.capture.projects.evidence import in_call, on_disk, start_of
+from counsel.capture.projects.groups import Groups, folder_for
+from counsel.core.events import Clue, Session, key_of
+from counsel.core.projects import is_here
+from counsel.core.redaction import redact
+from counsel.store import clues
+from counsel.store.connection import Store
+from counsel.store.record import current_revision
+
+_LAST_TRACED = "derived:traced"
+
+
+def assign_projects(db: Store, also: Sequence[str] = ()) -> None:
+    """`also` are repositories to consider, though no recorded session ran in them."""
+    with db.writing():
+        since = clues.watermark(db)
+        if _gather(db, clues.grown(db, since), since) or not since:
+            clues.move(db, _places(db, also))
+        clues.set_watermark(db, current_revision(db))
+
+
+def _gather(db: Store, sessions: list[Session], since: int) -> bool:
+    """Store the clues in what is new. Returns whether they could change a project."""
+    seen = cache(lambda folder: list(on_disk(folder)))
+    matters = False
+    for session in sessions:
+        if not (start := start_of(session)):
+            continue
+        matters |= bool(clues.add(db, [Clue(session.id, *clue) for clue in seen(start)]))
+        for call in clues.git_calls(db, session.id, since):
+            clues.add(db, [Clue(session.id, *clue) for clue in in_call(start, *call)])
+        matters |= not is_here(start)
+    return matters
+
+
+def _places(db: Store, also: Sequence[str]) -> dict[str, tuple[str, str]]:
+    """The project and root of each session for which either is wrong."""
+    groups = Groups(clues.grown(db, -1), clues.strong(db), also)
+    _trace(db, groups)
+    places = {}
+    for group in groups.all():
+        if not group.sessions:
+            continue
+        project = redact(folder_for(group, groups.roots))
+        for session in group.sessions:
+            if (session.project, session.root) != (place := (project, groups.roots[session.id])):
+                places[session.id] = place
+    return places
+
+
+def _trace(db: Store, groups: Groups) -> None:
+    """This asks git, so its findings are kept, and it runs only when the question has changed."""
+    if db.get(_LAST_TRACED) == _question(groups):
+        return
+    from counsel.capture.projects.tracing import Tracer
+
+    candidates = [group for group in groups.all() if group.sessions or group.live]
+    lost = [group for group in candidates if not group.live]
+    for group, other in list(Tracer(db, candidates, groups.roots).trace(lost)):
+        group, other = groups.now(group), groups.now(other)
+        if group is not other and not (group.live and other.live):
+            target = redact(folder_for(other, groups.roots))
+            clues.add(db, [Clue(session.id, "traced", target) for session in group.sessions])
+            groups.join(group, other)
+    db.put(_LAST_TRACED, _question(groups))
+
+
+def _question(groups: Groups) -> str:
+    parts = [
+        repr(sorted(group.live) or sorted((s.id, s.ended) for s in group.sessions))
+        for group in groups.all()
+        if group.live or not any(map(is_here, group.folders))
+    ]
+    return str(key_of("".join(sorted(parts))))
