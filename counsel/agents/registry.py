@@ -49,7 +49,7 @@ AGENTS = {
         Agent(
             "cursor",
             "counsel.agents.cursor.reader:CursorReader",
-            1,
+            2,
             _cursor_folders,
             "cursor-agent --resume {id}",
         ),

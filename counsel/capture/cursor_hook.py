@@ -41,7 +41,7 @@ def record(payload: dict[str, Any]) -> None:
         redact(cwd),
         redact(call.tool[:200]),
         event.text,
-        {"action": event.action, "path": event.path, "span": event.span},
+        {"action": event.action, "path": event.path, "span": event.span, "diff": event.diff},
         outcome,
         event.output,
         code,

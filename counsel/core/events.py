@@ -31,6 +31,7 @@ Outcome = Literal[
 Mark = Literal[
     "headless",  # a prompt from a script: counted, but not the person's words
     "queued",  # typed while the agent was working
+    "background",  # a command that was started and not waited for
     "approved",  # the person approved this call by hand
     "masked",  # failed, though a pipe or a later command hid the exit code
     "skips_test",  # an edit that switches a test off
@@ -69,6 +70,7 @@ class Event:
     exit_code: int | None = None
     error: str = ""  # the line of the output that says what went wrong
     output: str = ""  # a bounded head and tail, with the error lines between them
+    diff: str = ""  # an edit's changed lines, as `agents.diffs.diff_of` gives them
     size: int = 0  # characters of the whole output, or of the whole text
     millis: int = 0
     marks: str = ""  # `Mark` words, separated by spaces

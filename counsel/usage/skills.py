@@ -15,7 +15,7 @@ def skill_of(event: Event) -> str:
     elif event.kind != "call" or event.outcome not in ("ok", ""):
         return ""
     elif event.tool == "Skill":
-        return " ".join(event.text.split()).removeprefix("/")[:100]
+        return event.text.partition("\n")[0].strip().removeprefix("/")[:100]
     else:
         found = _SKILL_FILE.search(event.path or event.command) if event.action == "read" else None
     return found[1][:100] if found else ""

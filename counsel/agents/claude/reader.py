@@ -3,9 +3,9 @@
 import os
 from typing import Any
 
+from counsel.agents.claude.calls import input_of, overwritten
 from counsel.agents.claude.records import Block, Record, Relayed, Response, Worktree
 from counsel.agents.claude.text import (
-    call_details,
     feedback_in,
     outcome_of,
     text_of,
@@ -92,11 +92,14 @@ class ClaudeReader(Reader):
             if block.type == "text" and block.text and block.text.strip():
                 self._say("reply", record, block.text.strip(), request=request)
             elif block.type == "tool_use":
-                call_id, tool = block.id or "", block.name or "unknown"
-                text, details = call_details(tool, block.input)
-                # Some exports blank their ids, so the time and input take part.
-                identity = f"{call_id}{self.state.at}{text[:80]}{details.get('path')}"
-                self.call(str(key_of(call_id)), identity, tool, text, request=request, **details)
+                self._call(block, request)
+
+    def _call(self, block: Block, request: int) -> None:
+        call_id = block.id or ""
+        tool, text, details, main = input_of(block.name or "unknown", block.input)
+        # Some exports blank their ids, so the time and input take part.
+        identity = f"{call_id}{self.state.at}{main[:80]}{details.get('path')}"
+        self.call(str(key_of(call_id)), identity, tool, text, request=request, **details)
 
     def _copied_from(self, origin: str, record: Record) -> None:
         """A fork starts with a copy of its origin's history, which stays the origin's."""
@@ -163,6 +166,8 @@ class ClaudeReader(Reader):
         event = self.result(str(key_of(block.tool_use_id or "")), outcome, output)
         if event and code.isdecimal() and len(code) < 10:
             event.exit_code = int(code)
+        if event and event.tool == "Write" and outcome == "ok":
+            event.diff = overwritten(record) or event.diff
         decision = record.permissionDecision
         if event and decision and decision.source == "user_temporary":
             event.mark("approved")

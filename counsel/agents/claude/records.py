@@ -64,6 +64,14 @@ class Decision(Struct, gc=False):
     source: str | None = None
 
 
+class Hunk(Struct, gc=False):
+    lines: list[str] = []
+
+
+class Written(Struct, gc=False):
+    structuredPatch: list[Hunk] = []
+
+
 class Worktree(Struct, gc=False):
     originalCwd: str | None = None
     worktreePath: str | None = None

@@ -30,18 +30,6 @@ _DENIALS = re.compile(
     r"requires? approval|^Permission (?:to use|for this)|requested permissions to|was blocked\b"
 )
 _ANSWER = re.compile(r'"="(.*?)"(?=, "|\. You can now|\.?$)', re.S)
-_ACTIONS = {
-    tool: action
-    for action, tools in {
-        "read": "Read NotebookRead",
-        "write": "Edit MultiEdit Write NotebookEdit",
-        "search": "Grep",
-        "discover": "Glob LS",
-        "web": "WebFetch WebSearch",
-    }.items()
-    for tool in tools.split()
-}
-_GIST = ("pattern", "url", "query", "skill", "new_string", "content", "plan", "description")
 
 
 def text_of(content: Any) -> str:
@@ -74,27 +62,6 @@ def typed(text: str) -> tuple[Kind, str] | None:
 
 def _tagged(text: str, tag: str) -> str:
     return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
-
-
-def call_details(tool: str, given: Any) -> tuple[str, dict[str, str]]:
-    """The gist of a call's input, and its action, path and span."""
-    if not isinstance(given, dict):
-        return "", {}
-    if tool == "Bash":
-        return text_of(given.get("command")), {}
-    action = _ACTIONS.get(tool, "")
-    path = text_of(given.get("file_path") or given.get("notebook_path") or given.get("path"))
-    details = {"action": action, "path": path if action else ""}
-    if action == "read":
-        first, length = given.get("offset"), given.get("limit")
-        if isinstance(first, int) or isinstance(length, int):
-            first = first if isinstance(first, int) else 1
-            details["span"] = f"{first}-{first + length - 1 if isinstance(length, int) else ''}"
-        return "", details
-    gist = next((given[name] for name in _GIST if isinstance(given.get(name), str)), None)
-    if gist is None or tool.startswith("mcp__"):
-        gist = json.dumps(given, ensure_ascii=False)
-    return gist, details
 
 
 def whole_file(record: Record, call: Event) -> str:

@@ -4,12 +4,12 @@ A call stays open under the id "CALL_ID SUBJECT". Items that report on the calls
 have ids of their own, so they are matched by subject: a command, a file or a tool.
 """
 
-import json
 import posixpath
 from typing import Any
 
+from counsel.agents.claude.calls import arguments
 from counsel.agents.claude.text import text_of
-from counsel.agents.codex.records import Item
+from counsel.agents.codex.records import Change, Item
 from counsel.agents.codex.script import calls_in
 from counsel.agents.codex.text import (
     Output,
@@ -18,9 +18,11 @@ from counsel.agents.codex.text import (
     exit_outcome,
     output_of,
     parsed,
+    patch_diff,
     patched_files,
     refusal_in,
 )
+from counsel.agents.diffs import diff_of
 from counsel.agents.intake import settle
 from counsel.agents.reader import Reader
 from counsel.core.events import SHELL, Event, Outcome, key_of
@@ -72,9 +74,9 @@ class Calls:
             return bool(command)
         if tool == _PATCH:
             files = patched_files(text_of(given.get("input")))
-            for name, is_new, added in files:
+            for name, is_new, added, diff in files:
                 path = self._absolute(name)
-                self._open(call_id, path, place, _PATCH, added, **_write(path, is_new))
+                self._open(call_id, path, place, _PATCH, added, diff=diff, **_write(path, is_new))
             return bool(files)
         if tool == "write_stdin" or (tool == "wait" and "cell_id" in given):
             kind, name = ("cell", "cell_id") if tool == "wait" else ("process", "session_id")
@@ -106,7 +108,7 @@ class Calls:
         return [call for call in self._state.open_calls if call[0].startswith(prefix)]
 
     def _close(self, name: str, outcome: Outcome, text: str, code: int | None = None) -> None:
-        earlier = next(event for each, event in self._state.open_calls if each == name)
+        earlier = self._event(name)
         text, earlier.output = earlier.output + text, ""
         if event := self._reader.result(name, outcome, text):
             event.exit_code = code if code and outcome != "ok" and abs(code) < 2**33 else None
@@ -180,6 +182,8 @@ class Calls:
                 if name := self._claim(
                     call_id, path, _PATCH, "", **_write(path, change.type == "add")
                 ):
+                    event = self._event(name)
+                    event.diff = event.diff or _diff(change)
                     self._close(name, outcome, item.stderr or "")
         elif item.command is not None:
             command, text = bare_command(item.command), item.aggregated_output or ""
@@ -187,7 +191,7 @@ class Calls:
             if name and declined:
                 self._close(name, refusal, text)
             elif name and item.exit_code is not None:  # Otherwise only its output says why.
-                self._forget_output(name)
+                self._event(name).output = ""
                 outcome = exit_outcome(command, item.exit_code, text)
                 self._close(name, outcome, text, item.exit_code)
         else:
@@ -195,8 +199,8 @@ class Calls:
             if name := self._claim(call_id, tool, tool, _gist(tool, given)):
                 self._close(name, refusal if declined else "failed" if failed else "ok", text)
 
-    def _forget_output(self, name: str) -> None:
-        next(event for each, event in self._state.open_calls if each == name).output = ""
+    def _event(self, name: str) -> Event:
+        return next(event for each, event in self._state.open_calls if each == name)
 
     def _claim(self, call_id: str, subject: str, tool: str, text: str, **details: Any) -> str:
         """The open call that an item reports on. One that a script computed is opened here."""
@@ -218,12 +222,19 @@ def _opaque(call_id: str) -> str:
 
 
 def _write(path: str, is_new: bool) -> dict[str, str]:
-    return {"action": "write", "path": path, "marks": "created" * is_new}
+    return {"action": "write", "path": path, "marks": "created" if is_new else ""}
+
+
+def _diff(change: Change) -> str:
+    if change.unified_diff:
+        return patch_diff(change.unified_diff)
+    text = change.content or ""
+    return diff_of([(text, "") if change.type == "delete" else ("", text)])
 
 
 def _gist(tool: str, given: dict[str, Any]) -> str:
     gist = next((given[name] for name in _GIST if isinstance(given.get(name), str)), None)
-    return json.dumps(given, ensure_ascii=False) if gist is None or "mcp__" in tool else str(gist)
+    return arguments(given) if gist is None or "mcp__" in tool else str(gist)
 
 
 def _mcp_call(item: Item) -> tuple[str, dict[str, Any], bool, str]:

@@ -25,6 +25,8 @@ class Git(Struct, gc=False):
 
 class Change(Struct, gc=False):
     type: str = ""
+    content: str | None = None  # of a file that is added or deleted
+    unified_diff: str | None = None
 
 
 class Item(Struct, gc=False):

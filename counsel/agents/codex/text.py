@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from counsel.agents.diffs import diff_of, sides_of
 from counsel.core.events import Kind, Outcome
 from counsel.core.matching.shell import Step, steps
 
@@ -36,6 +37,7 @@ _INSTRUCTIONS = re.compile(r"# AGENTS\.md instructions for (.+)\s+<INSTRUCTIONS>
 _SHELLS = ("bash", "zsh", "sh", "dash", "fish", "pwsh", "powershell", "cmd")
 _PATCHED = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)\n?", re.MULTILINE)
 _ADDED = re.compile(r"^\+(.*)", re.MULTILINE)
+_HUNK = re.compile(r"^@@.*\n?", re.MULTILINE)
 _HEADERS = ("Chunk ID:", "Command:", "Exit code:", "Wall time", "Script ")
 _STATUS = re.compile(
     r"^(?:(?:Process exited with code|Exit code:) (?P<code>-?\d{1,9})"
@@ -65,6 +67,15 @@ class Output(NamedTuple):
     code: int | None = None
     running: str = ""  # what to poll for the rest, as "process 7" or "cell 3"
     threw: bool = False
+
+
+class Patched(NamedTuple):
+    """One file that a patch changes."""
+
+    path: str
+    is_new: bool
+    added: str
+    diff: str
 
 
 class _Metadata(msgspec.Struct):
@@ -138,13 +149,18 @@ def bare_command(command: Any) -> str:
     return shlex.join(words)
 
 
-def patched_files(patch: str) -> list[tuple[str, bool, str]]:
-    """Each file that a patch changes, whether it is new, and the lines added to it."""
+def patched_files(patch: str) -> list[Patched]:
     parts = _PATCHED.split(patch)
     return [
-        (path.strip(), verb == "Add", "\n".join(_ADDED.findall(body)))
+        Patched(path.strip(), verb == "Add", "\n".join(_ADDED.findall(body)), patch_diff(body))
         for verb, path, body in zip(parts[1::3], parts[2::3], parts[3::3], strict=True)
     ]
+
+
+def patch_diff(body: str) -> str:
+    """The changed lines of one file's part of a patch, or of a unified diff."""
+    hunks = _HUNK.split(body)
+    return diff_of(sides_of(hunk.splitlines()) for hunk in hunks[body.startswith("--- ") :])
 
 
 def output_of(text: str) -> Output:

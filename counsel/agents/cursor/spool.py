@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from counsel.agents.claude.text import call_details, text_of
+from counsel.agents.claude.calls import input_of
+from counsel.agents.claude.text import text_of
+from counsel.agents.codex.text import patched_files
 from counsel.agents.registry import cursor_spool
 from counsel.core.events import SHELL, Outcome, key_of
 
@@ -49,12 +51,16 @@ class Ending(Struct):
 
 def call_of(tool: str, given: Any) -> Call:
     known_as = _AS_CLAUDE.get(tool, tool)
-    text, details = call_details(known_as, given)
+    _, text, details, _ = input_of(known_as, given)
     if isinstance(given, dict) and tool == "Write":
         text = text_of(given.get("contents")) or text
     action, path = details.get("action"), details.get("path")
     # A hook calls every edit "Write", and may spell a search's arguments differently.
     subject = text if known_as == SHELL else f"{action} {path}" if action in _ON_FILES else tool
+    if tool == "ApplyPatch":
+        patch = given.get("patch") or given.get("input") if isinstance(given, dict) else given
+        if files := patched_files(text_of(patch)):
+            details = {"action": "write", "path": files[0].path, "diff": files[0].diff}
     return Call(key_of(subject), SHELL if known_as == SHELL else tool, text, details)
 
 

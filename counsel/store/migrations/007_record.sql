@@ -1,3 +1,4 @@
+ALTER TABLE events ADD COLUMN diff TEXT NOT NULL DEFAULT '';
 ALTER TABLE sessions ADD COLUMN root TEXT NOT NULL DEFAULT '';
 
 -- Recorded: what tells which repository a session ran in. It outlives the checkout.

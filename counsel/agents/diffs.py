@@ -1,0 +1,75 @@
+"""The lines that an edit removes and adds, redacted and bounded."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from counsel.core.redaction import redact
+from counsel.core.text import without_escapes
+
+MOST_CHARACTERS = 2_000
+LONGEST_LINE = 200
+_MOST_COMPARED = 100_000
+# How far past the bound a secret, or the words that reveal it, can run.
+_SLACK = 4_000
+
+Replacement = tuple[str, str]  # the old text and the new
+
+
+def diff_of(replacements: Iterable[Replacement]) -> str:
+    """Lines that start with "-" or "+". If some had to go, the last line starts with "…"."""
+    lines: list[str] = []
+    is_cut = False
+    for old, new in replacements:
+        # Redacting comes first, since it may be an unchanged line that reveals a secret.
+        most = _MOST_COMPARED if old and new else MOST_CHARACTERS + _SLACK
+        is_cut |= max(len(old), len(new)) > most
+        before, after = _lines(old, most), _lines(new, most)
+        removed, added = _without(before, after), _without(after, before)
+        if not removed and not added:  # They only changed places.
+            moved = [pair for pair in zip(before, after, strict=True) if pair[0] != pair[1]]
+            removed, added = [pair[0] for pair in moved], [pair[1] for pair in moved]
+        lines += [f"-{line}" for line in removed] + [f"+{line}" for line in added]
+    kept = _fitting([_short(line) for line in lines])
+    if is_cut or len(kept) < len(lines):
+        kept.append("… more lines")
+    return "\n".join(kept)
+
+
+def sides_of(lines: Iterable[str]) -> Replacement:
+    """The old and new text in a hunk of a patch."""
+    lines = list(lines)
+    old, new = ([line[1:] for line in lines if line[:1] in (sign, " ")] for sign in "-+")
+    return "\n".join(old), "\n".join(new)
+
+
+def _lines(text: str, most: int) -> list[str]:
+    lines = redact(without_escapes(text[:most])).splitlines()
+    return lines[:-1] if len(text) > most else lines  # The last may be half a secret.
+
+
+def _without(lines: list[str], others: list[str]) -> list[str]:
+    spare, kept = Counter(others), []
+    for line in lines:
+        if spare.get(line):
+            spare[line] -= 1
+        else:
+            kept.append(line)
+    return kept
+
+
+def _short(line: str) -> str:
+    return line if len(line) <= LONGEST_LINE else f"{line[: LONGEST_LINE - 1]}…"
+
+
+def _fitting(lines: list[str]) -> list[str]:
+    """The first lines of each sign, so that a long removal does not crowd out what replaced it."""
+    sizes = {sign: sum(len(line) + 1 for line in lines if line[0] == sign) for sign in "-+"}
+    most = MOST_CHARACTERS - len("… more lines")
+    room = {"-": max(most // 3, most - sizes["+"])}
+    room["+"] = most - min(room["-"], sizes["-"])
+    kept = []
+    for line in lines:
+        room[line[0]] -= len(line) + 1
+        if room[line[0]] >= 0:
+            kept.append(line)
+    return kept
