@@ -4,7 +4,6 @@ import shutil
 from dataclasses import astuple, dataclass, field
 from typing import Any, Literal
 
-from counsel.advice.evidence import cited
 from counsel.core import clock
 from counsel.core.clock import Window
 from counsel.core.events import Event
@@ -12,9 +11,10 @@ from counsel.core.matching.commands import is_known_program
 from counsel.core.suggestions import Evidence
 from counsel.core.text import count
 from counsel.detect.broken_rules import tested_by
-from counsel.detect.registry import interleaved
+from counsel.detect.signals import interleaved
+from counsel.remedies.quotes import cited
 from counsel.setup.instructions import rules_in_force
-from counsel.setup.rules import Rule, RuleProbe, can_be_broken
+from counsel.setup.rules import Rule, RuleProbe
 from counsel.store import ledger, record, signals
 from counsel.store.connection import Store
 from counsel.store.signals import Scope
@@ -63,9 +63,7 @@ class Audited:
             self.failures and f"following it failed {count(self.failures, 'time')}",
             self.broken and f"broken {count(len(self.broken), 'time')}",
             self.followed and f"followed {count(len(self.followed), 'time')}",
-            self.followed
-            and not can_be_broken(self.rule)
-            and "when it was skipped cannot be counted",
+            self.followed and not self.rule.breach and "when it was skipped cannot be counted",
             self.earlier and f"{count(self.earlier, 'call')} against it before {since}",
         ]
         return "; ".join(part for part in parts if isinstance(part, str))
@@ -78,7 +76,7 @@ class Audited:
             "status": self.standing,
             "followed": len(self.followed),
             "broken": len(self.broken),
-            "can_count_broken": can_be_broken(self.rule),
+            "can_count_broken": self.rule.breach is not None,
             "broken_before_it_existed": self.earlier,
             "failures": self.failures,
             "suggestion": self.suggestion,
@@ -91,18 +89,22 @@ def audit(db: Store, project: str, window: Window) -> list[Audited]:
     audited = [Audited(rule) for rule in rules_in_force(db, project)]
     for item in ledger.suggestions(db):
         for entry in audited:
-            if item.project in (project, "") and entry.rule.key in (item.cause_rule, item.subject):
+            is_about_it = (
+                entry.rule.key == item.cause_rule
+                or f"broken_rule:{entry.rule.key}" in item.probe.leads
+            )
+            if item.project in (project, "") and is_about_it and item.status != "withdrawn":
                 entry.suggestion = item.id
                 if item.cause_rule:
                     entry.failures, entry.failing = item.occurrences, item.evidence
     audited = [entry for entry in audited if entry.failures or not entry.rule.is_example]
     counted = [entry for entry in audited if entry.rule.probe]
     scope = Scope(project, signals.agents_seen(db), window.since, window.until)
-    for session, agent in signals.sessions_in(db, scope) if counted else ():
-        events = interleaved(record.events_of(db, session))
+    for session in signals.sessions_in(db, scope) if counted else ():
+        events = interleaved(record.events_of(db, session.id))
         calls = [e for e in events if e.kind == "call" and window.since <= e.at <= window.until]
-        for entry in (entry for entry in counted if entry.rule.is_read_by([agent])):
-            for event, kept in tested_by(entry.rule, calls):
+        for entry in (entry for entry in counted if entry.rule.is_read_by([session.agent])):
+            for event, kept in tested_by(entry.rule, calls, session.root):
                 if kept or event.at >= entry.rule.since:
                     (entry.followed if kept else entry.broken).append(event)
                 else:

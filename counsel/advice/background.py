@@ -21,7 +21,10 @@ class _Unwatched:
     def waiting(self) -> None:
         """Never called: a background sweep gives way to one that is running."""
 
-    def allows(self, judge: str, batches: int, turns: int, tokens: int) -> bool:
+    def found_locally(self, items: object) -> None:
+        """Nobody is there to be told."""
+
+    def allows(self, judge: str, turns: int, tokens: int) -> bool:
         return True
 
     def progress(self, spent: object) -> None:

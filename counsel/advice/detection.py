@@ -1,25 +1,22 @@
 """Keeping each session's signals and turns in step with its events."""
 
-import json
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from counsel.advice.playbook import playbook
+import msgspec
+
 from counsel.core.events import TERMINAL, Session, key_of
-from counsel.core.settings import load_settings
-from counsel.core.suggestions import LEAST_SESSIONS
 from counsel.core.versions import VERSION
 from counsel.core.workers import map_in_order
+from counsel.detect.leads import Transcript
 from counsel.detect.pastes import pasted_output
-from counsel.detect.registry import detect
-from counsel.detect.signals import Signal, calls_in
+from counsel.detect.registry import signals_in
+from counsel.detect.signals import Signal, interleaved
 from counsel.judge.turns import Turn, turns_of
-from counsel.setup.rules import Rule, can_be_broken
+from counsel.setup.rules import Rule
 from counsel.store import derived, judging, record, signals, terminal
 from counsel.store.connection import Store
 from counsel.store.signals import Occurrence
-from counsel.usage.price_list import PriceList
-from counsel.usage.sizing import error_rates, is_small, oversized
 
 _NAME = f"signals/{VERSION}"
 _SESSIONS_A_TASK = 50
@@ -35,27 +32,23 @@ class _Examined(NamedTuple):
     session: Session
     signals: list[Occurrence]
     turns: list[Turn]
-    is_small: bool
 
 
 def refresh(db: Store, rules: Mapping[str, Sequence[Rule]], since: int) -> None:
     """`rules` has those in force in each project that is to be brought up to date."""
-    prices = PriceList(db, load_settings().prices)
-    breakable = {project: list(filter(can_be_broken, rules[project])) for project in rules}
-    stale = [s for p in rules for s in _stale(db, p, breakable[p], prices.edition, since)]
+    breakable = {project: [rule for rule in rules[project] if rule.breach] for project in rules}
+    stale = [s for p in rules for s in _stale(db, p, breakable[p], since)]
     groups = [stale[n : n + _SESSIONS_A_TASK] for n in range(0, len(stale), _SESSIONS_A_TASK)]
     tasks = ([_task(db, s, breakable[s.project]) for s in group] for group in groups)
     for results in map_in_order(_examine, tasks, len(groups)):
         with db.writing():
             for examined in results:
-                _keep(db, examined, prices)
+                _keep(db, examined)
 
 
-def _stale(db: Store, project: str, rules: list[Rule], prices: str, since: int) -> list[Session]:
+def _stale(db: Store, project: str, rules: list[Rule], since: int) -> list[Session]:
     fact = f"derived:rules:{key_of(project)}"
-    stamp = repr(
-        [prices, *((rule.key, rule.probe, rule.since, sorted(rule.readers)) for rule in rules)]
-    )
+    stamp = repr([(rule.key, rule.probe, rule.since, sorted(rule.readers)) for rule in rules])
     if db.get(fact) != stamp:
         with db.writing():
             derived.mark_project_stale(db, _NAME, project)
@@ -74,38 +67,25 @@ def _examine(tasks: list[_Task]) -> list[_Examined]:
     results = []
     for session, rules, packed in tasks:
         events, requests = record.unpacked(*packed)
-        calls = calls_in(events)
-        found = [*detect(events, rules), *error_rates(calls, requests)]
+        found = signals_in(Transcript(session, interleaved(events), rules))
         tokens = {r.key: r.input + r.output + r.cache_read + r.cache_write for r in requests}
         costed = [_costed(session, signal, tokens) for signal in found]
-        results.append(_Examined(session, costed, list(turns_of(events)), is_small(events, calls)))
+        results.append(_Examined(session, costed, list(turns_of(events))))
     return results
 
 
-def _keep(db: Store, examined: _Examined, prices: PriceList) -> None:
+def _keep(db: Store, examined: _Examined) -> None:
     session, found = examined.session, examined.signals
     if not derived.is_due(db, _NAME, session):  # Pruned meanwhile, or done by another process.
         return
-    # These two detectors need the store, so they run here, and only where they could fire.
-    if examined.is_small or (examined.turns and terminal.has_recordings(db)):
-        events, requests = record.events_of(db, session.id), record.requests_of(db, session.id)
-        more = [*pasted_output(db, session, events)]
-        more += oversized(events, calls_in(events), requests, prices.cost)
-        found += [_costed(session, signal, {}) for signal in more]
-    changed = signals.replace_signals(db, session.id, found)
-    if any(_could_be_raised(db, session.project, *probe) for probe in changed):
+    # This detector needs the store, so it runs here, and only where it could fire.
+    if examined.turns and terminal.has_recordings(db):
+        pasted = pasted_output(db, session, record.events_of(db, session.id))
+        found += [_costed(session, signal, {}) for signal in pasted]
+    has_new_signals = signals.replace_signals(db, session.id, found)
+    if judging.replace_turns(db, session.id, examined.turns) or has_new_signals:
         signals.stir(db, session.project)
-    judging.replace_turns(db, session.id, examined.turns)
     derived.mark_fresh(db, _NAME, session)
-
-
-def _could_be_raised(db: Store, project: str, detector: str, subject: str) -> bool:
-    entry = playbook().patterns[detector]
-    return (
-        entry.once
-        or entry.pooled
-        or signals.occurs_in(db, LEAST_SESSIONS, project, detector, subject)
-    )
 
 
 def _costed(session: Session, signal: Signal, tokens: dict[int, int]) -> Occurrence:
@@ -122,5 +102,5 @@ def _costed(session: Session, signal: Signal, tokens: dict[int, int]) -> Occurre
         calls=len(calls),
         millis=signal.millis,
         tokens=sum(tokens.get(request, 0) for request in {call.request for call in calls}),
-        facts=json.dumps(signal.facts),
+        facts=msgspec.json.encode(signal.facts).decode(),
     )

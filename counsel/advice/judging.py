@@ -1,142 +1,98 @@
-"""Putting digests to the judge, a few at once, and keeping each answer as it comes."""
+"""What one report or sweep puts to the judge: turns to read, and then projects to diagnose."""
 
-import json
-from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from pydantic import BaseModel
-
-from counsel.advice import topics
-from counsel.advice.digest import Digest, as_prompt, close_up
-from counsel.core.paths import bundled
-from counsel.judge.schema import Answer, Duplicates, Patterns, checked, schema_of
-from counsel.llm.judge import Judge, JudgeError, Question, Reply
-from counsel.store import judging, record
+from counsel.advice.gathering import known_in
+from counsel.advice.inquiry import Inquiry
+from counsel.advice.sweep import Sweep, Watcher, diagnosed_fact, undiagnosed
+from counsel.core import clock
+from counsel.core.settings import Settings
+from counsel.judge.batches import in_batches, in_series, most_telling
+from counsel.judge.digest import digest_of, reading
+from counsel.judge.questions import BYTES_A_TOKEN, estimated_tokens
+from counsel.judge.spend import Conversation, Hearing
+from counsel.judge.view import View
+from counsel.llm.judge import Judge, Question
+from counsel.setup.project import Setup
 from counsel.store.connection import Store
+from counsel.store.judging import WaitingTurn
 
-_MOST_CLOSE_UPS = 5
-_BYTES_A_TOKEN = 3
-
-
-@dataclass
-class Spent:
-    batches: int = 0
-    tokens: int = 0
-    usd: float = 0.0
-
-
-def question_for(digest: Digest) -> Question:
-    return _question(["judge.md"], digest.text, Answer)
-
-
-def _question(files: list[str], prompt: str, form: type[BaseModel]) -> Question:
-    return Question("\n".join(bundled("prompts", name) for name in files), prompt, schema_of(form))
-
-
-def estimated_tokens(question: Question) -> int:
-    sent = question.system + question.prompt + json.dumps(question.schema)
-    return len(sent.encode()) // _BYTES_A_TOKEN
+REPORT_TOKENS = 100_000
+PROJECT_TOKENS = 300_000  # for one project in one sweep, unless its turns alone are more
+_LEAST_TO_DIAGNOSE = 100_000
+# As shares of a batch. A report has to fit its reading and two rounds into its tokens.
+_REPORT_READING, _REPORT_DOSSIER, _DOSSIER = 0.7, 0.6, 1.1
 
 
 @dataclass
-class Hearing:
-    """One run of the judge. Only `Judge.ask` happens off this thread."""
-
+class Docket:
     db: Store
+    settings: Settings
+    sweep: Sweep
     judge: Judge
-    agents: Sequence[str]
-    spent: Spent
-    progress: Callable[[Spent], None]
-    allowance: int | None = None  # tokens, for a sweep in the background
+    visible: Collection[str]
+    waiting: list[WaitingTurn]
 
-    def hear(self, digests: Sequence[Digest]) -> None:
-        """Raises the first JudgeError, once the calls already made have been kept."""
-        queue = list(reversed(digests))
-        failures: list[JudgeError] = []
-        out: dict[Future[Reply], tuple[Digest, Question, Answer | None]] = {}
-        with ThreadPoolExecutor(self.judge.workers) as pool:
-            try:
-                while out or (queue and not failures):
-                    while queue and not failures and len(out) < self.judge.workers:
-                        digest = queue.pop()
-                        if self._affords(question := question_for(digest)):
-                            out[pool.submit(self.judge.ask, question)] = (digest, question, None)
-                    for future in wait(out, return_when=FIRST_COMPLETED).done:
-                        digest, question, draft = out.pop(future)
-                        try:
-                            answer = self._answer(future, question, draft)
-                        except JudgeError as error:
-                            failures.append(error)
-                            if draft is None:
-                                continue
-                            answer = draft
-                        closer = None if draft or failures else self._closer_look(digest, answer)
-                        if closer and self._affords(closer):
-                            out[pool.submit(self.judge.ask, closer)] = (digest, closer, answer)
-                        else:
-                            self._keep(digest, answer, question, alone=len(digests) == 1)
-            except BaseException:
-                self.judge.cancel()
-                raise
-        if failures:
-            raise failures[0]
-        self._settle()
+    def questions(self) -> list[Question]:
+        """As they would be sent now. Topics that a reading names join the later ones."""
+        digests = [digest_of(self.db, batch, self.visible) for batch in self._batches()]
+        return [each.question for each in digests] + [i.question() for i in self._inquiries()]
 
-    def _affords(self, question: Question) -> bool:
-        """Book a question's tokens before it is sent, so that no crash can dodge the daily cap."""
-        tokens = estimated_tokens(question)
-        if self.allowance is not None:
-            if tokens > self.allowance:
-                return False
-            self.allowance -= tokens
-        judging.record_spend(self.db, tokens, 0, background=self.allowance is not None)
+    def hear(self, watcher: Watcher) -> bool:
+        """False when the user declined."""
+        batches = self._batches()
+        read = [estimated_tokens(digest_of(self.db, b, self.visible).question) for b in batches]
+        inquiries = [] if batches else self._inquiries()
+        projects = len({turn.project for batch in batches for turn in batch}) or len(inquiries)
+        if not projects:
+            return True
+        limits = [REPORT_TOKENS if self.sweep.one_pass else None, self.sweep.allowance]
+        limit = min((each for each in limits if each is not None), default=None)
+        most = sum(read) + projects * 3 * self._room // BYTES_A_TOKEN
+        if not watcher.allows(self.judge.name, sum(map(len, batches)), min(most, limit or most)):
+            return False
+        hearing = Hearing(
+            self.db, self.judge, watcher.progress, limit, self.sweep.allowance is not None
+        )
+        hearing.hear(reading(self.db, series, self.visible) for series in in_series(batches))
+        spent = dict.fromkeys({turn.project for batch in batches for turn in batch}, 0)
+        for batch, tokens in zip(batches, read, strict=True):
+            for project in {turn.project for turn in batch}:
+                spent[project] += tokens
+        hearing.hear(self._conversations(inquiries or self._inquiries(), hearing.allowance, spent))
         return True
 
-    def _paid(self, question: Question, reply: Reply) -> object:
-        booked = estimated_tokens(question)
-        extra = (reply.tokens or booked) - booked
-        judging.record_spend(self.db, extra, reply.usd, background=self.allowance is not None)
-        if self.allowance is not None:
-            self.allowance -= extra
-        self.spent.tokens += booked + extra
-        self.spent.usd += reply.usd
-        return reply.answer
+    def _batches(self) -> list[list[WaitingTurn]]:
+        if not self.waiting:
+            return []
+        if self.sweep.one_pass:
+            return [most_telling(self.waiting, int(_REPORT_READING * self.judge.batch_bytes))]
+        return in_batches(self.waiting, self.judge.batch_bytes)[: self.sweep.batches]
 
-    def _answer(self, future: Future[Reply], question: Question, draft: Answer | None) -> Answer:
-        said = self._paid(question, future.result())
-        if draft is None:
-            return checked(said, Answer)
-        return draft.model_copy(update={"patterns": checked(said, Patterns).patterns})
+    @property
+    def _room(self) -> int:
+        is_small = self.sweep.one_pass or self.sweep.allowance is not None
+        return int((_REPORT_DOSSIER if is_small else _DOSSIER) * self.judge.batch_bytes)
 
-    def _closer_look(self, digest: Digest, draft: Answer) -> Question | None:
-        wanted = [digest.citable[name] for name in draft.look_closer if name in digest.citable]
-        events = record.events_by_id(self.db, wanted[:_MOST_CLOSE_UPS]).values()
-        if not (events and draft.patterns):
-            return None
-        cited = {name for pattern in draft.patterns for name in pattern.events}
-        records = [
-            r for r in digest.records if "session" not in r and r.get("id", "") in {"", *cited}
-        ]
-        records += [close_up(record.events_of(self.db, e.session), e.id) for e in events]
-        records += [{"draft": p.model_dump()} for p in draft.patterns]
-        return _question(["judge.md", "closer_look.md"], as_prompt(records), Patterns)
+    def _inquiries(self) -> list[Inquiry]:
+        """For each project whose leads have materially changed, the most costly first."""
+        window, found = clock.last_days(self.sweep.days), []
+        for project in undiagnosed(self.db, self.sweep, self.visible):
+            known = known_in(self.db, Setup(self.db, project), window)
+            view = View(known, self.visible, self.settings.exclude)
+            if view.sessions and (inquiry := Inquiry(view, self._room)).urgency:
+                found.append(inquiry)
+            else:
+                self.db.put(*diagnosed_fact(self.db, project, self.visible))
+        return sorted(found, key=lambda inquiry: -inquiry.urgency)
 
-    def _keep(self, digest: Digest, answer: Answer, last: Question, *, alone: bool) -> None:
-        # A draft is the judge's own text, so it cannot vouch for a command.
-        seen = [line for line in last.prompt.split("\n") if not line.startswith('{"draft"')]
-        topics.keep_answer(
-            self.db, digest, answer, "\n".join([last.system, digest.text, *seen]), alone=alone
-        )
-        self.spent.batches += 1
-        self.progress(self.spent)
-
-    def _settle(self) -> None:
-        """Batches that were out together could not see each other's topics."""
-        groups: list[list[str]] = []
-        if len(records := topics.to_compare(self.db, self.agents)) > 1:
-            question = _question(["merge.md"], as_prompt(records), Duplicates)
-            if not self._affords(question):
-                return
-            groups = checked(self._paid(question, self.judge.ask(question)), Duplicates).groups
-        topics.settle(self.db, groups)
+    def _conversations(
+        self, inquiries: list[Inquiry], left: int | None, spent: dict[str, int]
+    ) -> Iterator[Conversation]:
+        for inquiry in inquiries:
+            tokens = max(_LEAST_TO_DIAGNOSE, PROJECT_TOKENS - spent.get(inquiry.project, 0))
+            if left is not None:  # Better one project with its last pass than two without.
+                tokens = min(tokens, left, 3 * estimated_tokens(inquiry.question()) + 5000)
+                left -= tokens
+            yield inquiry.conversation(tokens)

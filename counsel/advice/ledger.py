@@ -1,37 +1,36 @@
-"""The ledger as surfaces use it: keep it current, read it, and record the user's decisions."""
+"""The ledger as surfaces use it: keeping it current, and reading it."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from counsel.core import clock
 from counsel.core.clock import Window
-from counsel.core.errors import CounselError
 from counsel.core.events import key_of
 from counsel.core.files import write_atomically
 from counsel.core.guards import PENDING, count_catches
-from counsel.core.suggestions import EVERYWHERE, TAKEN, Status, Suggestion
+from counsel.core.suggestions import EVERYWHERE, Status, Suggestion
 from counsel.core.versions import VERSION
 from counsel.store import judging, signals
 from counsel.store import ledger as stored
 from counsel.store.connection import Store
 from counsel.store.record import current_revision
 
-_ORDER = ("pending", "lapsed", "accepted", "adopted", "expired", "dismissed")
-_ALLOWED: dict[str, tuple[Status, tuple[Status, ...]]] = {
-    "accept": ("accepted", ("pending", "expired")),
-    "dismiss": ("dismissed", ("pending", "expired", *TAKEN)),
-    "reopen": ("pending", ("dismissed", "expired", *TAKEN)),
-}
+_ORDER = ("pending", "lapsed", "accepted", "adopted", "expired", "withdrawn", "dismissed")
+NEEDS_REVIEW = "needs_review"  # A migration sets it.
 
 
 def bring_up_to_date(db: Store, window: Window) -> None:
     """Review each project in which something has changed: its logs, its rules, or the hour."""
     # Only here, since a status line reads the ledger too and has no time to spare.
-    from counsel.setup.instructions import files_stamp
+    from counsel.setup.places import files_stamp
 
+    if db.get(NEEDS_REVIEW):  # Advice from an earlier version may belong to another project now.
+        from counsel.advice.identity import follow_projects
+
+        follow_projects(db)
     newest = current_revision(db)
     active = signals.activity(db, window.since)
-    waiting = [s.project for s in stored.suggestions(db) if s.status in ("pending", *TAKEN)]
+    waiting = [s.project for s in stored.suggestions(db) if s.status != "expired"]
     files = {p: files_stamp(p) for p in {*active, *waiting, EVERYWHERE}}
 
     shared = (VERSION, window.days, window.since // clock.HOUR, window.until, judging.answers(db))
@@ -50,13 +49,23 @@ def bring_up_to_date(db: Store, window: Window) -> None:
         if (kept := db.get(_fact(project)).split()) != [basis, revision]:
             changed[project] = kept[:1] == [basis]
     if changed:
-        from counsel.advice.review import review_projects
+        from counsel.advice.pipeline import review_projects
 
         review_projects(db, window, changed)
         with db.writing():
             for project, basis, revision in stamps():
                 db.put(_fact(project), f"{basis} {revision}")
-            publish(db)
+            db.put(NEEDS_REVIEW, "")
+    publish(db)
+
+
+def review_stamp(db: Store, project: str) -> str:
+    return db.get(_fact(project))
+
+
+def other_leads(db: Store, projects: Iterable[str]) -> int:
+    """How many leads recur in these projects, and have no remedy."""
+    return sum(int(db.get(f"derived:leads:{key_of(project)}", "0")) for project in projects)
 
 
 def _fact(project: str) -> str:
@@ -64,16 +73,28 @@ def _fact(project: str) -> str:
 
 
 def find(db: Store, number: int) -> Suggestion:
-    if (item := stored.suggestion(db, number)) is None:
-        raise CounselError(f"There is no suggestion {number}.", "counsel-ledger")
+    item = _as_it_stands(db, stored.existing(db, number))
     if item.verdict:
         item.verdict.catches = count_catches(str(db.folder), number)
     return item
 
 
+def every(db: Store) -> list[Suggestion]:
+    return [_as_it_stands(db, item) for item in stored.suggestions(db)]
+
+
+def _as_it_stands(db: Store, item: Suggestion) -> Suggestion:
+    """The user may have changed the files since the last review."""
+    if item.fix.state in ("applied", "missing"):
+        from counsel.remedies.standing import fix_of
+
+        item.fix = fix_of(db, item.id)
+    return item
+
+
 def listed(db: Store) -> list[Suggestion]:
     """Every suggestion, those that wait for the user first."""
-    return sorted(stored.suggestions(db), key=lambda item: (_ORDER.index(item.status), -item.score))
+    return sorted(every(db), key=lambda item: (_ORDER.index(item.status), -item.score))
 
 
 def story(db: Store, number: int) -> dict[str, list[dict[str, str]]]:
@@ -89,26 +110,10 @@ def story(db: Store, number: int) -> dict[str, list[dict[str, str]]]:
 
 
 def pending(db: Store, project: str | None = None) -> list[Suggestion]:
-    """Pending suggestions, the most costly first."""
-    items = [s for s in stored.suggestions(db) if s.status == "pending"]
+    """Pending suggestions that are not snoozed, the most costly first."""
+    items = [s for s in stored.suggestions(db) if s.is_waiting]
     items = [s for s in items if project is None or s.project == project]
     return sorted(items, key=lambda s: (not s.current, -s.score))
-
-
-def decide(db: Store, number: int, decision: str) -> Suggestion:
-    """Accept, dismiss or reopen. Asking for the status that it has changes nothing."""
-    status, allowed = _ALLOWED[decision]
-    with db.writing():
-        item = find(db, number)
-        if item.status == status or (status == "accepted" and item.status in TAKEN):
-            return item
-        if item.status not in allowed:
-            hint = f"counsel-ledger reopen {number}"
-            raise CounselError(f"Suggestion {number} is {item.status}.", hint)
-        item.status, item.verdict = status, None
-        stored.save(db, item)
-        publish(db)
-    return item
 
 
 def mark_read(db: Store) -> None:
@@ -119,12 +124,13 @@ def mark_read(db: Store) -> None:
 def unread(db: Store, status: Status) -> list[Suggestion]:
     """Suggestions that took this status since the user last looked, and still have it."""
     changed = stored.changed_since(db, int(db.get("read_up_to", "0")))
-    return [s for s in stored.suggestions(db) if s.status == status and s.id in changed]
+    items = (s for s in stored.suggestions(db) if s.status == status and s.id in changed)
+    return [item for item in items if status != "pending" or item.is_waiting]
 
 
 def publish(db: Store) -> None:
     """Tell the session-start hook, which opens no database, what is pending."""
-    with db.writing():
-        path, data = db.folder / PENDING, json.dumps(stored.ids_in(db, "pending")).encode()
-        if not path.exists() or path.read_bytes() != data:
-            write_atomically(path, data, 0o600)
+    path = db.folder / PENDING
+    if not path.exists() or json.dumps(stored.waiting_ids(db)).encode() != path.read_bytes():
+        with db.writing():
+            write_atomically(path, json.dumps(stored.waiting_ids(db)).encode(), 0o600)

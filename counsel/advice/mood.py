@@ -13,7 +13,7 @@ from counsel.core.suggestions import Suggestion
 from counsel.core.text import count, inert, one_line
 from counsel.store import sources
 from counsel.store.connection import Store
-from counsel.store.ledger import ids_in
+from counsel.store.ledger import waiting_ids
 from counsel.store.mood import unless_busy, worked_between
 
 Mood = Literal["proud", "stirring", "concerned", "content", "asleep"]
@@ -32,7 +32,7 @@ class State(NamedTuple):
 
 def current_state(db: Store, settings: Settings) -> State:
     mood, reason = _mood(db, settings)
-    return State(mood, len(ids_in(db, "pending")), reason)
+    return State(mood, len(waiting_ids(db)), reason)
 
 
 def _mood(db: Store, settings: Settings) -> tuple[Mood, str]:

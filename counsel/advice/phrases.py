@@ -1,28 +1,12 @@
 """A suggestion's figures in words, the same on every surface."""
 
 from counsel.core import clock
+from counsel.core.paths import shown
 from counsel.core.projects import project_name
-from counsel.core.suggestions import Period, Remedy, Suggestion, Verdict
+from counsel.core.suggestions import TAKEN, UNDECIDED, Period, Suggestion, Verdict
 from counsel.core.text import compact, count
 
 _BARS = "▁▂▃▄▅▆▇█"
-_REMEDIES = {
-    "note": "To do",
-    "install": "Run",
-    "rule": "Add a rule",
-    "correction": "Correct that line",
-    "skill": "Add a skill",
-    "subagent": "Add a subagent",
-    "allow": "Add a permission",
-    "ask": "Add a permission",
-    "deny": "Add a permission",
-    "guard": "Add a guard",
-    "stop_guard": "Add a stop guard",
-}
-
-
-def remedy_name(remedy: Remedy) -> str:
-    return f"{_REMEDIES[remedy.kind]} {remedy.name}".strip()
 
 
 def seen_in(item: Suggestion) -> str:
@@ -43,26 +27,50 @@ def cost_of(item: Suggestion) -> str:
 
 
 def next_command(item: Suggestion) -> str:
-    if item.status in ("pending", "expired"):
+    if item.status in UNDECIDED:
         return f"counsel-ledger accept {item.id} && counsel-do {item.id}"
+    undo = f"counsel-do {item.id} --undo" if item.applied and item.fix.files else ""
+    if item.status == "dismissed":
+        return undo
+    if not item.applied and item.fix.state != "handed over":
+        return (
+            ""
+            if item.status == "adopted" and item.fix.state == "not applied"
+            else f"counsel-do {item.id}"
+        )
     if item.status == "lapsed" or (item.verdict and item.verdict.relapsed):
-        undo = f"counsel-do {item.id} --undo" if item.remedy.tier == "WRITE" else ""
         stronger = f"counsel-do {item.id} --stronger" if item.stronger else ""
         return "  or  ".join(filter(None, [stronger, undo])) or f"counsel-ledger dismiss {item.id}"
-    return f"counsel-do {item.id}" if item.status == "accepted" and not item.applied else ""
+    return ""
+
+
+def in_force(item: Suggestion) -> str:
+    """What counsel has written for it. Empty while there has been no occasion to."""
+    fix = item.fix
+    day, files = clock.day(fix.at), ", ".join(map(shown, fix.files))
+    if fix.state == "not applied":
+        return "Not applied: counsel has written nothing." if item.status in TAKEN else ""
+    return {
+        "applied": f"Applied on {day}{f', in {files}' if files else ''}.",
+        "undone": f"Undone: it was taken out on {day}, and nothing is being measured.",
+        "missing": f"Missing from disk: it was written on {day}, and is no longer in {files}.",
+        "handed over": f"Copied for you on {day}. counsel has written nothing.",
+    }[fix.state]
 
 
 def verdict_lines(item: Suggestion, verdict: Verdict) -> list[str]:
     """A headline and its figures. They say what followed the fix, never what caused it."""
     since = clock.day(verdict.since)
+    starts = {"applied": "the fix", "missing": "it was written", "handed over": "you copied it"}
+    start = f"{starts.get(item.fix.state, 'you accepted it')} on {since}"
     lines = [
         {
             "too_early": f"Too early to say. Measuring since {since}.",
-            "adopted": f"Adopted: it has dropped since the fix on {since}.",
-            "lapsed": f"Lapsed: no clear drop since the fix on {since}.",
+            "adopted": f"Adopted: it has dropped since {start}.",
+            "lapsed": f"Lapsed: no clear drop since {start}.",
         }[verdict.state]
         if not verdict.relapsed
-        else f"Relapse: it dropped after the fix on {since}, and has come back lately.",
+        else f"Relapse: it dropped after {start}, and has come back lately.",
         f"Before: {_period(verdict.before, item)}",
         f"After: {_period(verdict.after, item)}",
     ]
@@ -71,14 +79,15 @@ def verdict_lines(item: Suggestion, verdict: Verdict) -> list[str]:
         top = f"{high:.2f}" if high < 100 else "over 100"
         lines.append(f"Sessions are affected at {low:.2f} to {top} times the old rate (95%).")
     if verdict.catches:
-        lines.append(f"Its guard stepped in {count(verdict.catches, 'time')}, not counted above.")
+        lines.append(f"counsel stepped in {count(verdict.catches, 'time')}, not counted above.")
     if verdict.model_change:
         lines.append(f"The model changed too: {verdict.model_change}.")
     return lines
 
 
 def _period(period: Period, item: Suggestion) -> str:
-    chances = count(period.chances, f"`{item.about}` {item.per}" if item.about else item.per)
+    per, about = item.probe.per, item.probe.about
+    chances = count(period.chances, f"`{about}` {per}" if about else per)
     sessions = f"{period.affected:,} of {count(period.sessions, 'session')}"
     return f"{period.hits:,} in {chances} ({period.rate:.0%}), {sessions}"
 

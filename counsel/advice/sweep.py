@@ -1,13 +1,14 @@
 """A report or a sweep, from the synced record to what the user is told."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
 from counsel.advice import ledger
+from counsel.capture.privacy import judgeable
 from counsel.core import clock
-from counsel.core.events import TERMINAL
+from counsel.core.events import TERMINAL, key_of
 from counsel.core.locks import locked
-from counsel.core.projects import is_excluded
 from counsel.core.settings import Settings
 from counsel.core.suggestions import EVERYWHERE, TAKEN, Suggestion
 from counsel.llm.choice import chosen_judge
@@ -19,12 +20,10 @@ from counsel.store.judging import WaitingTurn
 from counsel.store.signals import Scope
 
 if TYPE_CHECKING:
-    from counsel.advice.digest import Digest
-    from counsel.advice.judging import Spent
+    from counsel.judge.spend import Spent
 
 DEFAULT_BATCHES = 20
 LAST_ERROR = "background_error"  # of a sweep that nobody watched, until one succeeds
-_ONE_PASS = 1.5  # batches' worth
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,9 @@ class Watcher(Protocol):
 
     def waiting(self) -> None: ...
 
-    def allows(self, judge: str, batches: int, turns: int, tokens: int) -> bool: ...
+    def found_locally(self, items: list[Suggestion]) -> None: ...
+
+    def allows(self, judge: str, turns: int, tokens: int) -> bool: ...
 
     def progress(self, spent: "Spent") -> None: ...
 
@@ -55,17 +56,20 @@ class Outcome:
     judged_prompts: int = 0
     skipped_lines: int = 0
     turns_left: int = 0  # that the judge may read, and has not
+    other_leads: int = 0  # that recur, and have no proven remedy
     local_because: str = ""  # why no judge took part
     failure: JudgeError | None = None
     suggestions: list[Suggestion] = field(default_factory=list)  # pending, the most costly first
     followed: list[Suggestion] = field(default_factory=list)  # accepted, with their verdicts
+    warned: list[Suggestion] = field(default_factory=list)  # fixes that should not be in force
 
     def as_json(self, most: int | None = None) -> dict[str, Any]:
-        names = ("sessions", "prompts", "judged_prompts", "skipped_lines", "days")
+        names = ("sessions", "prompts", "judged_prompts", "skipped_lines", "days", "other_leads")
         return {
             "coverage": {name: getattr(self, name) for name in names},
             "suggestions": [item.as_json() for item in self.suggestions[:most]],
             "verdicts": [item.as_json() for item in self.followed],
+            "warnings": [item.as_json() for item in self.warned],
             "local_because": self.local_because or None,
             "judge_error": self.failure and self.failure.message,
         }
@@ -93,8 +97,10 @@ def run_sweep(db: Store, settings: Settings, sweep: Sweep, watcher: Watcher) -> 
     outcome.sessions, outcome.prompts, outcome.judged_prompts = signals.coverage(db, scope)
     outcome.skipped_lines = sources.skipped_lines(db)
     outcome.suggestions = [s for s in ledger.pending(db, sweep.project) if s.current]
-    taken = [s for s in stored.suggestions(db) if s.status in TAKEN and s.verdict]
-    outcome.followed = [s for s in taken if sweep.project in (None, s.project) and _is_news(db, s)]
+    outcome.other_leads = ledger.other_leads(db, _projects(db, sweep))
+    own = [s for s in ledger.listed(db) if sweep.project in (None, s.project)]
+    outcome.followed = [s for s in own if s.status in TAKEN and s.verdict and _is_news(db, s)]
+    outcome.warned = [item for item in own if item.warning and item.applied]
     return outcome
 
 
@@ -102,32 +108,50 @@ def _is_news(db: Store, item: Suggestion) -> bool:
     """A fix that has worked is mentioned for a week, and then left to the ledger."""
     if item.status != "adopted" or (item.verdict and item.verdict.relapsed):
         return True
-    return clock.now() - stored.history(db, item.id)[-1].at < 7 * clock.DAY
+    return clock.now() - stored.since_when(db, item) < 7 * clock.DAY
 
 
 def payloads(db: Store, settings: Settings, sweep: Sweep) -> list[Question]:
     """What this sweep would send first. Follow-up questions depend on the answers."""
-    from counsel.advice.judging import question_for
+    from counsel.advice.judging import Docket
 
     ledger.bring_up_to_date(db, clock.last_days(sweep.days))
     judge = chosen_judge(settings, db.folder, even_if_absent=True)
     if judge is None or not sweep.judged:
         return []
-    return [question_for(digest) for digest in _digests(db, settings, sweep, judge)]
+    visible = _visible(db, settings, judge)
+    return Docket(db, settings, sweep, judge, visible, _waiting(db, sweep, visible)).questions()
 
 
 def waiting_turns(db: Store, settings: Settings, sweep: Sweep, judge: Judge) -> list[WaitingTurn]:
-    """A project that was excluded after it was recorded is not sent either."""
-    waiting = judging.waiting_turns(db, _judged_scope(db, settings, sweep, judge))
-    hidden = {p for p in {turn.project for turn in waiting} if is_excluded([p], settings.exclude)}
-    return [turn for turn in waiting if turn.project not in hidden]
+    return _waiting(db, sweep, _visible(db, settings, judge))
 
 
-def _judged_scope(db: Store, settings: Settings, sweep: Sweep, judge: Judge) -> Scope:
-    """A judge sees only what its vendor already saw, unless the settings widen that."""
+def _visible(db: Store, settings: Settings, judge: Judge) -> set[str]:
+    return judgeable(db, settings, is_local=judge.is_local, since=0)
+
+
+def _waiting(db: Store, sweep: Sweep, visible: Collection[str]) -> list[WaitingTurn]:
     window = clock.last_days(sweep.days)
-    agents = signals.agents_seen(db) if judge.is_local else settings.judge_agents
-    return Scope(sweep.project or EVERYWHERE, agents, window.since, window.until)
+    scope = Scope(sweep.project or EVERYWHERE, signals.agents_seen(db), window.since, window.until)
+    return [turn for turn in judging.waiting_turns(db, scope) if turn.session in visible]
+
+
+def _projects(db: Store, sweep: Sweep) -> list[str]:
+    active = signals.activity(db, clock.last_days(sweep.days).since)
+    return [sweep.project] if sweep.project else list(dict.fromkeys([*active, EVERYWHERE]))
+
+
+def diagnosed_fact(db: Store, project: str, visible: Collection[str]) -> tuple[str, str]:
+    """Notes that nothing in a project needed the judge, as of its last review."""
+    stamp = f"{ledger.review_stamp(db, project)} {judging.answers(db)} {len(visible)}"
+    return f"derived:diagnosed:{key_of(project)}", stamp
+
+
+def undiagnosed(db: Store, sweep: Sweep, visible: Collection[str]) -> list[str]:
+    """The projects whose leads may have changed."""
+    facts = {project: diagnosed_fact(db, project, visible) for project in _projects(db, sweep)}
+    return [project for project, (name, stamp) in facts.items() if db.get(name) != stamp]
 
 
 def _in_turn(db: Store, settings: Settings, sweep: Sweep, judge: Judge, watcher: Watcher) -> str:
@@ -143,30 +167,12 @@ def _in_turn(db: Store, settings: Settings, sweep: Sweep, judge: Judge, watcher:
 
 
 def _judge(db: Store, settings: Settings, sweep: Sweep, judge: Judge, watcher: Watcher) -> str:
-    digests = _digests(db, settings, sweep, judge)
-    if not digests and all(topic.settled for topic in judging.topics(db).values()):
+    visible = _visible(db, settings, judge)
+    waiting = _waiting(db, sweep, visible)
+    if not waiting and not undiagnosed(db, sweep, visible):
         return ""
-    from counsel.advice.judging import Hearing, Spent, estimated_tokens, question_for
+    from counsel.advice.judging import Docket
 
-    tokens = sum(estimated_tokens(question_for(digest)) for digest in digests)
-    turns = sum(len(digest.turns) for digest in digests)
-    if digests and not watcher.allows(judge.name, len(digests), turns, tokens):
-        return "you declined the spend"
-    agents = _judged_scope(db, settings, sweep, judge).agents
-    Hearing(db, judge, agents, Spent(), watcher.progress, sweep.allowance).hear(digests)
-    return ""
-
-
-def _digests(db: Store, settings: Settings, sweep: Sweep, judge: Judge) -> list["Digest"]:
-    scope = _judged_scope(db, settings, sweep, judge)
-    if not (waiting := waiting_turns(db, settings, sweep, judge)):
-        return []
-    from counsel.advice.digest import Digester
-    from counsel.judge.batches import in_batches, most_telling
-
-    if sweep.one_pass:
-        batches = [most_telling(waiting, int(_ONE_PASS * judge.batch_bytes))]
-    else:
-        batches = in_batches(waiting, judge.batch_bytes)[: sweep.batches]
-    digester = Digester(db, scope.agents, judge.batch_bytes, scope.since)
-    return [digester.digest(batch) for batch in batches]
+    watcher.found_locally([s for s in ledger.pending(db, sweep.project) if s.current])
+    was_allowed = Docket(db, settings, sweep, judge, visible, waiting).hear(watcher)
+    return "" if was_allowed else "you declined the spend"

@@ -1,11 +1,15 @@
 """Following an accepted suggestion through: did its friction drop after the fix?"""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from counsel.advice.rates import MEANINGFUL_RATIO, Comparison, period
+from counsel.advice.recurrences import friction_of
 from counsel.core import clock
 from counsel.core.guards import count_catches
 from counsel.core.suggestions import Period, Suggestion, Verdict
+from counsel.detect.leads import Lead
+from counsel.remedies.known import Known
 from counsel.store import ledger, signals
 from counsel.store.connection import Store
 from counsel.store.signals import Scope
@@ -18,14 +22,31 @@ Moments = list[tuple[str, int]]  # session and time
 
 
 def fixed_at(db: Store, item: Suggestion) -> int:
-    """When the remedy was last applied, or else accepted, to be applied by hand."""
-    changes = [a.at for a in ledger.attempts(db, item.id) if a.result == "done"]
-    changes += [change.at for change in ledger.history(db, item.id) if change.status == "accepted"]
-    return max(changes)
+    """When the remedy that stands was first applied, or else accepted, to be applied by hand."""
+    attempts = [a for a in ledger.attempts(db, item.id) if a.result in ("done", "replaced")]
+    accepted = [change.at for change in ledger.history(db, item.id) if change.status == "accepted"]
+    if not attempts:
+        return accepted[0]
+    # Writing it again, in other words or in another place, does not make it another fix.
+    last = attempts[-1]
+    for attempt in reversed(attempts[:-1]):
+        if (attempt.verb, attempt.step) != (last.verb, last.step):
+            break
+        last = attempt
+    return last.at
 
 
-def follow_through(db: Store, item: Suggestion) -> None:
-    item.verdict = verdict = measured(db, item)
+def follow_through(item: Suggestion, leads: Sequence[Lead], known: Known) -> None:
+    db = known.db
+    has_probe = item.probe.leads or item.probe.events or item.probe.matcher
+    if item.fix.state == "undone" or not has_probe:  # There is nothing to judge.
+        item.status, item.verdict = "accepted", None
+        ledger.save(db, item, "the remedy was undone")
+        return
+    fix = fixed_at(db, item)
+    friction = friction_of(item, leads, known, fix)
+    hits = [(o.session, o.at) for o in friction.occurrences if o.agent in item.agents]
+    item.verdict = verdict = measured(db, item, fix, hits)
     note = f"{verdict.before.affected} of {verdict.before.sessions} sessions before the fix, "
     note += f"{verdict.after.affected} of {verdict.after.sessions} after"
     if verdict.state != "too_early":
@@ -33,11 +54,11 @@ def follow_through(db: Store, item: Suggestion) -> None:
     ledger.save(db, item, note)
 
 
-def measured(db: Store, item: Suggestion) -> Verdict:
-    fix, now = fixed_at(db, item), clock.now()
+def measured(db: Store, item: Suggestion, fix: int, hits: Moments) -> Verdict:
+    now = clock.now()
     scope = Scope(item.project, item.agents, fix - BASELINE, now)
-    hits = signals.hits(db, scope, item.detector, item.subject)
-    chances = signals.chances(db, scope, item.per, item.about)
+    hits = [(session, at) for session, at in hits if scope.since <= at <= now]
+    chances = signals.chances(db, scope, item.probe.per, item.probe.about)
 
     def between(since: int, until: int) -> Period:
         had, hit = (Counter(s for s, at in ms if since <= at < until) for ms in (chances, hits))
@@ -46,7 +67,7 @@ def measured(db: Store, item: Suggestion) -> Verdict:
     change = Comparison(between(scope.since, fix), between(fix, now + 1))
     verdict = Verdict("too_early", fix, change.before, change.after, change.interval())
     if item.status == "adopted":
-        adopted = ledger.history(db, item.id)[-1].at
+        adopted = ledger.since_when(db, item)
         lately = Comparison(change.before, between(max(adopted, now - PATIENCE), now + 1))
         is_back = lately.after.affected > MEANINGFUL_RATIO * lately.expected
         verdict.relapsed = is_back and lately.after.affected >= _RELAPSE_SESSIONS

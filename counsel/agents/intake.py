@@ -1,12 +1,11 @@
 """The one step between any source and the store: redact, classify, then cut."""
 
-import re
 from functools import lru_cache
 
+from counsel.agents.meaning import interpret, telling_lines
 from counsel.core.events import SHELL, Event, Outcome
 from counsel.core.matching.commands import CHECKS, action_of
-from counsel.core.matching.failures import error_lines, masked_failure
-from counsel.core.redaction import leaks, may_leak, redact
+from counsel.core.redaction import key_prints, leaks, may_leak, redact
 from counsel.core.text import ends, without_escapes
 
 # Characters kept from the start and the end.
@@ -20,10 +19,6 @@ _INSTRUCTIONS = (40_000, 0)
 _MARGIN = 200_000
 # How far from a secret the words that reveal it can be, private keys apart.
 _CONTEXT = 200
-_SKIP_MARKER = re.compile(
-    r"@pytest\.mark\.(?:skip|xfail)\b|@unittest\.skip\b|\b(?:it|test|describe)\.skip\("
-    r"|\bx(?:it|describe)\(|\bt\.Skip\(|#\[ignore\]|@Disabled\b"
-)
 
 
 def admit(event: Event) -> Event:
@@ -39,8 +34,6 @@ def admit(event: Event) -> Event:
         event.action = event.action or action_of(text)
         event.text = ends(text, *_COMMAND)
     elif event.kind == "call":
-        if event.action == "write" and _is_test(event.path) and _SKIP_MARKER.search(text):
-            event.mark("skips_test")
         near, missing = _near_ends(text, *_INPUT)
         event.text = ends(_redacted(event, near), *_INPUT, missing)
     else:
@@ -58,23 +51,15 @@ def settle(event: Event, outcome: Outcome, output: str) -> Event:
     if outcome == "ok" and event.action not in CHECKS:
         output, missing = _near_ends(output, *_OUTPUT)
     output = _redacted(event, output).strip()
-    if (
-        outcome == "ok"
-        and event.tool == SHELL
-        and not missing
-        and masked_failure(event.text, output)
-    ):
-        event.outcome = "failed"
-        event.mark("masked")
-    if event.outcome == "failed" and event.tool == SHELL:
-        errors = error_lines(output, most=4)
-        kept = ends(output, *_FAILED_OUTPUT)
-        event.error = errors[0] if errors else ""
-        event.output = "\n".join([kept, *(line for line in errors if line not in kept)])
-        return event
-    if outcome != "ok":
-        event.error = output.partition("\n")[0][:400]
-    event.output = ends(output, *_OUTPUT, missing)
+    telling = telling_lines(event, output) if event.tool == SHELL and not missing else []
+    is_failure = event.tool == SHELL and (outcome == "failed" or len(telling) > 1)
+    kept = ends(output, *(_FAILED_OUTPUT if is_failure else _OUTPUT), missing)
+    # They go between the ends, since a check's summary has to stay last.
+    lost = "".join(f"\n{line}" for line in telling if line not in kept)
+    event.output = (
+        kept.replace(" characters cut …] ", f" characters cut …] {lost}\n", 1) if lost else kept
+    )
+    interpret(event)
     return event
 
 
@@ -105,11 +90,8 @@ def _redacted(event: Event, text: str) -> str:
     if len(text) > 2 * _MARGIN:
         text = f"{text[:_MARGIN]}\n{text[-_MARGIN:]}"
     # Colour codes go first, since one can sit between a secret and the word that reveals it.
-    text = redact(without_escapes(text))
-    if "[redacted:" in text:
-        event.leaks = " ".join(sorted({*event.leaks.split(), *leaks(text)}))
+    raw = without_escapes(text)
+    if "[redacted:" in (text := redact(raw)) and (kinds := leaks(text)):
+        event.leaks = " ".join(sorted({*event.leaks.split(), *kinds}))
+        event.marks = " ".join(dict.fromkeys([*event.marks.split(), *key_prints(raw)]))
     return text
-
-
-def _is_test(path: str) -> bool:
-    return "test" in path or "spec" in path

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from counsel.agents.registry import AGENTS
 from counsel.capture.logs import Folder, Log, find_logs, log_folders
+from counsel.capture.meanings import refresh_meanings
 from counsel.core.events import key_of
 from counsel.core.locks import locked
 from counsel.core.settings import Settings
@@ -51,6 +52,7 @@ def sync_logs(
     exclude = list(settings.exclude)
     found = {key_of(log.path): log for log in logs}
     synced.logs = len(found)
+    refresh_meanings(db)
     if changed := _changed(db, found, exclude):
         with locked(db.folder, "sync", wait=wait) as held:
             # Another process may have read them while this one waited.

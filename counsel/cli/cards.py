@@ -7,11 +7,11 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from counsel.advice.phrases import chart, cost_of, next_command, remedy_name, seen_in, verdict_lines
+from counsel.advice.phrases import chart, cost_of, in_force, next_command, seen_in, verdict_lines
 from counsel.cli.output import styled
 from counsel.core import clock
 from counsel.core.projects import project_name
-from counsel.core.suggestions import Evidence, Remedy, Suggestion
+from counsel.core.suggestions import Evidence, Offer, Suggestion
 
 STATUS_STYLES = {
     "pending": "yellow",
@@ -20,17 +20,20 @@ STATUS_STYLES = {
     "lapsed": "red",
     "dismissed": "dim",
     "expired": "dim",
+    "withdrawn": "dim",
 }
 Row = tuple[str | Text, Text]
 
 
-def card(item: Suggestion, *, full: bool = False, demo: bool = False) -> RenderableType:
-    return _titled(item, list(_rows(item, full, demo)))
+def card(
+    item: Suggestion, *, full: bool = False, demo: bool = False, with_next: bool = True
+) -> RenderableType:
+    return _titled(item, [*_rows(item, full), *(_next_row(item, demo) if with_next else ())])
 
 
 def verdict_card(item: Suggestion) -> RenderableType:
     where = ("Project", styled(project_name(item.project) or "everywhere"))
-    return _titled(item, [where, *_verdict_rows(item), *_next_row(item)])
+    return _titled(item, [where, *_state_rows(item), *_verdict_rows(item), *_next_row(item)])
 
 
 def _titled(item: Suggestion, rows: list[Row]) -> RenderableType:
@@ -51,10 +54,12 @@ def labelled(rows: Sequence[Row]) -> Table:
     return table
 
 
-def _rows(item: Suggestion, full: bool, demo: bool) -> Iterator[Row]:
+def _rows(item: Suggestion, full: bool) -> Iterator[Row]:
     if full:
-        yield "Status", styled((item.status, STATUS_STYLES[item.status]))
-    yield "Seen", styled(seen_in(item))
+        reason = f": {item.reason}" if item.reason else ""
+        yield "Status", styled((status_of(item), STATUS_STYLES[item.status]), reason)
+    if item.occurrences:
+        yield "Seen", styled(seen_in(item))
     if cost := cost_of(item):
         yield "Cost", styled(cost)
     if item.cause or item.why:
@@ -66,13 +71,26 @@ def _rows(item: Suggestion, full: bool, demo: bool) -> Iterator[Row]:
         yield from _remedy_rows("Stronger", item.stronger, full)
     elif item.stronger and item.stronger.kind == "guard" and item.stronger.backtest:
         yield "Or", styled(f"A guard {item.stronger.backtest.summary}.")
+    yield from _state_rows(item)
     yield from _verdict_rows(item)
-    yield from _next_row(item, demo)
 
 
 def _next_row(item: Suggestion, demo: bool = False) -> Iterator[Row]:
     if command := next_command(item):
-        yield "Next", styled((command, "bold"), ("  (in a real report)" * demo, "dim"))
+        yield "Next", styled((command, "bold"), ("  (in a real report)" if demo else "", "dim"))
+
+
+def _state_rows(item: Suggestion) -> Iterator[Row]:
+    if state := in_force(item):
+        yield "In force", styled((state, "red" if item.fix.state == "missing" else ""))
+    if item.warning and item.applied:
+        yield "Warning", styled((item.warning, "red"))
+
+
+def status_of(item: Suggestion) -> str:
+    if item.status == "pending" and not item.is_waiting:
+        return f"snoozed to {clock.day(item.snoozed_until)}"
+    return f"{item.status} (relapsed)" if item.verdict and item.verdict.relapsed else item.status
 
 
 def quoted(evidence: Evidence, *, whole_id: bool = False) -> Text:
@@ -80,13 +98,11 @@ def quoted(evidence: Evidence, *, whole_id: bool = False) -> Text:
     return styled((f"{clock.day(evidence.at)} {session}", "dim"), evidence.quote)
 
 
-def _remedy_rows(label: str, remedy: Remedy, full: bool) -> Iterator[Row]:
+def _remedy_rows(label: str, remedy: Offer, full: bool) -> Iterator[Row]:
     brief = remedy.summary if remedy.summary and not full else remedy.text
-    if remedy.kind == "correction" and not full and remedy.text.startswith(remedy.original):
-        brief = f"add “{remedy.text.removeprefix(remedy.original).lstrip('.# ')}”"
-    yield label, styled((f"{remedy_name(remedy)}: ", "green"), brief)
+    yield label, styled((f"{remedy.label}: ", "green"), brief)
     # That a rule would have applied each time says nothing new in a short card.
-    if remedy.backtest and (full or (remedy.command and remedy.kind != "correction")):
+    if remedy.backtest and (full or not remedy.backtest.summary.startswith("would have applied")):
         yield "Backtest", styled(f"It {remedy.backtest.summary}.")
         for evidence in remedy.backtest.good_calls if full else ():
             yield "", quoted(evidence)
@@ -104,11 +120,12 @@ def listing(items: list[Suggestion]) -> Table:
     table = Table(box=None, pad_edge=False, header_style="dim")
     table.add_column("#", justify="right", style="bold cyan")
     table.add_column("Status", no_wrap=True)
+    table.add_column("Fix", no_wrap=True)
     table.add_column("Project", max_width=22, no_wrap=True)
     table.add_column("Suggestion", overflow="fold")
     for item in items:
-        relapse = " (relapsed)" if item.verdict and item.verdict.relapsed else ""
-        status = styled((item.status + relapse, STATUS_STYLES[item.status]))
+        status = styled((status_of(item), STATUS_STYLES[item.status]))
+        fix = styled((item.fix.state if in_force(item) else "", "red" if item.warning else ""))
         project = styled(project_name(item.project) or "everywhere")
-        table.add_row(str(item.id), status, project, styled(item.title))
+        table.add_row(str(item.id), status, fix, project, styled(item.title))
     return table

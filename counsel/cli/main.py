@@ -13,7 +13,7 @@ from counsel.core.errors import CounselError
 
 # `counsel NAME` runs `command` in `counsel/cli/commands/NAME.py`.
 SECTIONS = {
-    "Start here": "report sweep ledger do",
+    "Start here": "report sweep ledger do review",
     "Follow through": "rules lessons hook state pet",
     "Look back": "sessions show usage search recall semantic",
     "Dashboard and memory": "serve open watch stop keys mcp",

@@ -2,13 +2,17 @@
 
 import json
 import sys
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import click
 
 from counsel.advice.sweep import Outcome, Sweep, payloads, run_sweep
-from counsel.cli.output import confirmed, print_blocks, print_json, styled, warn
+from counsel.cli.output import confirmed, print_blocks, print_json, say, styled, warn
+from counsel.core import clock
+from counsel.core.projects import project_name
 from counsel.core.settings import Settings
+from counsel.core.suggestions import Suggestion
 from counsel.core.text import compact, count
 from counsel.search.mirror import mirror
 from counsel.store.connection import Store
@@ -16,48 +20,80 @@ from counsel.store.connection import Store
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
-    from counsel.advice.judging import Spent
+    from counsel.judge.spend import Spent
 
 MOST_SHOWN = 3
-no_judge_option = click.option("--no-judge", is_flag=True, help="Use only the local detectors.")
+no_judge_option = click.option(
+    "--no-judge", is_flag=True, help="Suggest only what code can prove; send nothing."
+)
 payload_option = click.option(
     "--show-payload", is_flag=True, help="Print what would be sent to the judge; send nothing."
 )
 
 
 class Narrator:
-    def __init__(self, settings: Settings) -> None:
-        self._settings, self._batches = settings, 0
+    def __init__(self, settings: Settings, tell: Callable[[str], None]) -> None:
+        self._settings, self._tell = settings, tell
+        self._local: list[Suggestion] = []
 
     def waiting(self) -> None:
         warn("Another sweep is running. Waiting for it to finish.")
 
-    def allows(self, judge: str, batches: int, turns: int, tokens: int) -> bool:
-        self._batches = batches
-        what = f"{count(turns, 'turn')} in {count(batches, 'batch', 'batches')}"
-        warn(f"Sending {what}, about {compact(tokens)} tokens, to {judge}.")
+    def found_locally(self, items: list[Suggestion]) -> None:
+        self._local = items
+
+    def allows(self, judge: str, turns: int, tokens: int) -> bool:
+        if self._local:  # The judge takes minutes.
+            titles = (f"  #{item.id} {item.title}" for item in self._local[:MOST_SHOWN])
+            self._tell("\n".join(["Found so far, without the judge:", *titles, ""]))
+        what = (
+            f"{count(turns, 'turn')}, the leads and the setup"
+            if turns
+            else "the leads and the setup"
+        )
+        warn(f"Sending {what}, at most about {compact(tokens)} tokens, to {judge}.")
         at_terminal = sys.stdin is not None and sys.stdin.isatty()
         return tokens <= self._settings.confirm_tokens or not at_terminal or confirmed("Go ahead?")
 
     def progress(self, spent: "Spent") -> None:
         cost = f", ${spent.usd:.2f}" if spent.usd else ""
-        warn(f"Judged {spent.batches} of {self._batches}: {compact(spent.tokens)} tokens{cost}.")
+        warn(f"{count(spent.requests, 'answer')} so far: {compact(spent.tokens)} tokens{cost}.")
 
 
 def print_payloads(db: Store, settings: Settings, sweep: Sweep) -> None:
     questions = payloads(db, settings, sweep)
     warn(f"{count(len(questions), 'request')} would be sent. Nothing was.")
+    systems = set()
     for number, question in enumerate(questions, 1):
-        if number == 1:
+        if question.system not in systems:
+            systems.add(question.system)
             schema = json.dumps(question.schema, separators=(",", ":"))
             click.echo(f"=== system prompt ===\n{question.system}\n=== schema ===\n{schema}")
         click.echo(f"=== request {number} ===\n{question.prompt}")
 
 
+def print_look_ups(db: Store, *, as_json: bool) -> None:
+    from counsel.store.diagnoses import look_ups
+
+    logged = look_ups(db)
+    if as_json:
+        rows = (
+            each._asdict() | {"at": clock.iso(each.at), "answer": json.loads(each.answer)}
+            for each in logged
+        )
+        print_json(list(rows))
+        return
+    for each in logged:
+        say(f"{clock.minute(each.at)}  {project_name(each.project)}  {each.request}")
+        say(f"  {each.answer}")
+    if not logged:
+        say("The judge has looked nothing up.")
+
+
 def counsel(
     db: Store, settings: Settings, sweep: Sweep, *, as_json: bool, demo: bool = False
 ) -> None:
-    outcome = run_sweep(db, settings, sweep, Narrator(settings))
+    outcome = run_sweep(db, settings, sweep, Narrator(settings, warn if as_json else say))
     if as_json:
         print_json(outcome.as_json(MOST_SHOWN if sweep.one_pass else None) | {"demo": demo})
     else:
@@ -74,14 +110,21 @@ def _print(outcome: Outcome, demo: bool) -> None:
     from counsel.cli.cards import card, verdict_card
 
     banner = "DEMO: an invented history. Your logs and ledger are untouched."
-    blocks: list[RenderableType] = [styled((banner, "reverse"))] * demo
+    blocks: list[RenderableType] = [styled((banner, "reverse"))] if demo else []
     blocks += [styled((_coverage(outcome, demo), "dim")), ""]
     blocks += [card(item, demo=demo) for item in outcome.suggestions[:MOST_SHOWN]]
-    blocks += map(verdict_card, outcome.followed)
+    blocks += map(verdict_card, {s.id: s for s in outcome.followed + outcome.warned}.values())
     if rest := outcome.suggestions[MOST_SHOWN:]:
         blocks.append(styled(f"{len(rest)} more in the ledger: ", ("counsel-ledger", "bold")))
     if not outcome.suggestions:
         blocks.append(styled(_silence(outcome)))
+    if outcome.other_leads and outcome.local_because and not demo:
+        leads = count(outcome.other_leads, "other thing recurs", "other things recur")
+        blocks.append(
+            styled(
+                (f"{leads}, with no fix that code can prove. The judge can look into that.", "dim")
+            )
+        )
     print_blocks(*blocks)
 
 
@@ -103,7 +146,7 @@ def _coverage(outcome: Outcome, demo: bool) -> str:
 
 def _silence(outcome: Outcome) -> str:
     if outcome.failure:
-        return "The local detectors found nothing, and the judge failed, so this is no all-clear."
+        return "Code proved nothing, and the judge failed, so this is no all-clear."
     if not outcome.sessions:
         return "No sessions to learn from. Try a larger --days, or counsel-report --demo."
     return "Nothing new recurs often enough to be worth your time."

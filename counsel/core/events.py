@@ -34,9 +34,9 @@ Mark = Literal[
     "background",  # a command that was started and not waited for
     "approved",  # the person approved this call by hand
     "masked",  # failed, though a pipe or a later command hid the exit code
-    "skips_test",  # an edit that switches a test off
+    "empty",  # a test command that passed with no test run
     "created",  # a write that makes a new file
-    "instructions",  # its output is the whole of an instruction file
+    "instructions",  # its output is the whole of a file of the setup
 ]
 ClueKind = Literal[
     "folder",  # where it started
@@ -73,7 +73,7 @@ class Event:
     diff: str = ""  # an edit's changed lines, as `agents.diffs.diff_of` gives them
     size: int = 0  # characters of the whole output, or of the whole text
     millis: int = 0
-    marks: str = ""  # `Mark` words, separated by spaces
+    marks: str = ""  # `Mark` words and the prints of leaked keys, separated by spaces
     leaks: str = ""  # kinds of key found in it, separated by spaces
     cwd: str = ""
     actor: str = ""  # a subagent's id; "" in the main conversation

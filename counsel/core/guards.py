@@ -3,7 +3,11 @@
 import json
 import os
 
-GUARDS = "guards"  # a folder, with one JSON file for each guard
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+GUARDS = "guards"  # a folder, with one JSON file for each remedy that the hook carries out
 CATCHES = "catches.log"
 PENDING = "pending.json"
 INSIDE_JUDGE = "COUNSEL_INSIDE_JUDGE"
@@ -13,8 +17,8 @@ def guard_file(folder: str, suggestion: int, kind: str) -> str:
     return os.path.join(folder, GUARDS, f"{suggestion}.{kind}.json")
 
 
-def load_guards(folder: str, kind: str) -> list[dict[str, str]]:
-    """Each has `id`, `project`, `command`, `unless` and `message`. A damaged one is left out."""
+def load_guards(folder: str, kind: str) -> "list[dict[str, Any]]":
+    """Each has `id`, `project` and what its kind needs. A damaged one is left out."""
     guards = []
     home = os.path.join(folder, GUARDS)
     for name in sorted(os.listdir(home)) if os.path.isdir(home) else ():

@@ -5,21 +5,11 @@ from typing import Any, Literal
 
 from counsel.core import clock
 
-Status = Literal["pending", "accepted", "adopted", "lapsed", "dismissed", "expired"]
+Status = Literal["pending", "accepted", "adopted", "lapsed", "dismissed", "expired", "withdrawn"]
 TAKEN: tuple[Status, ...] = ("accepted", "adopted", "lapsed")
-RemedyKind = Literal[
-    "note",  # text for the user
-    "install",  # a fixed command from the playbook
-    "rule",
-    "correction",  # of a line in an instruction file
-    "skill",
-    "subagent",
-    "allow",  # a permission rule, as are "ask" and "deny"
-    "ask",
-    "deny",
-    "guard",
-    "stop_guard",
-]
+UNDECIDED: tuple[Status, ...] = ("pending", "expired", "withdrawn")
+Source = Literal["proven", "judged", "user"]
+Tier = Literal["COPY", "WRITE", "RUN"]
 # What an opportunity for the friction is.
 Per = Literal["command", "edit", "check", "call", "turn", "judged turn"]
 # Friction is a habit once it has occurred in so many sessions, on so many days.
@@ -51,21 +41,38 @@ class Backtest:
 
 
 @dataclass(slots=True)
-class Remedy:
-    kind: RemedyKind
-    text: str
-    name: str = ""  # of a skill or subagent
-    summary: str = ""  # when a skill or subagent applies
-    command: str = ""  # what a guard or permission matches, or a stop guard's check
-    working: str = ""  # the form that works
-    argv: list[str] = field(default_factory=list)
-    file: str = ""  # with `original`, the line that a correction replaces by `text`
-    original: str = ""
-    backtest: Backtest | None = None
+class Offer:
+    """A remedy as the ledger keeps and shows it. `counsel.remedies` makes it whole again."""
 
-    @property
-    def tier(self) -> Literal["COPY", "WRITE", "RUN"]:
-        return "COPY" if self.kind == "note" else "RUN" if self.kind == "install" else "WRITE"
+    kind: str
+    label: str  # such as "Add a rule"
+    tier: Tier
+    text: str  # all of it, as the person would read it
+    fields: dict[str, Any]
+    summary: str = ""  # for a short card, when the text is long
+    lesson: str = ""  # what it teaches an agent, if anything
+    backtest: Backtest | None = None
+    is_reworded: bool = False  # by the person, whose words no review replaces
+
+
+@dataclass(slots=True)
+class Probe:
+    """What a suggestion rests on, which is both its identity and what its verdict counts."""
+
+    leads: list[str] = field(default_factory=list)
+    events: list[int] = field(default_factory=list)  # the latest of them
+    matcher: dict[str, Any] = field(default_factory=dict)
+    per: Per = "call"
+    about: str = ""  # only commands with this word are opportunities
+
+
+@dataclass(frozen=True, slots=True)
+class Fix:
+    """What counsel itself has done about a suggestion."""
+
+    state: Literal["not applied", "applied", "undone", "missing", "handed over"] = "not applied"
+    at: int = 0
+    files: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,17 +110,15 @@ class Verdict:
 
 @dataclass(slots=True)
 class Suggestion:
-    # These three are its probe, and so its identity.
     project: str
-    detector: str
-    subject: str
     title: str
-    remedies: list[Remedy]  # the mildest first
-    per: Per
-    about: str = ""  # only commands with this word are opportunities
+    remedies: list[Offer]  # the mildest first
+    probe: Probe
+    source: Source = "proven"
     why: str = ""
-    cause: str = ""  # the instruction that it comes from, or that is being ignored
-    cause_rule: str = ""
+    cause: str = ""  # the line of the setup that it comes from, or that is being ignored
+    cause_rule: str = ""  # the key of a rule that does harm
+    session_ids: list[str] = field(default_factory=list)
     sessions: int = 0
     of_sessions: int = 0
     occurrences: int = 0
@@ -125,33 +130,49 @@ class Suggestion:
     evidence: list[Evidence] = field(default_factory=list)
     agents: list[str] = field(default_factory=list)
     step: int = 0  # the remedy that is up
-    applied: bool = False
+    fix: Fix = Fix()
+    warning: str = ""  # why a fix that is in force should not be
     verdict: Verdict | None = None
     id: int = 0
     status: Status = "pending"
     current: bool = True  # it was still recurring at the last review
+    snoozed_until: int = 0
+    reason: str = ""  # the person's for dismissing it, or counsel's for withdrawing it
 
     @property
-    def remedy(self) -> Remedy:
+    def remedy(self) -> Offer:
         return self.remedies[self.step]
 
     @property
-    def stronger(self) -> Remedy | None:
+    def stronger(self) -> Offer | None:
         return self.remedies[self.step + 1] if self.step + 1 < len(self.remedies) else None
+
+    @property
+    def applied(self) -> bool:
+        return self.fix.state == "applied"
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether to put it before the person."""
+        return self.status == "pending" and self.snoozed_until <= clock.now()
 
     def as_json(self) -> dict[str, Any]:
         from msgspec import to_builtins
 
-        def remedy(remedy: Remedy) -> dict[str, Any]:
-            shown = {"tier": remedy.tier, "kind": remedy.kind, "text": remedy.text}
-            return shown | {"backtest": to_builtins(remedy.backtest)}
+        def remedy(offer: Offer) -> dict[str, Any]:
+            shown = {"tier": offer.tier, "kind": offer.kind, "text": offer.text}
+            return shown | {"backtest": to_builtins(offer.backtest)}
 
+        where = {"at": clock.iso(self.fix.at), "files": list(self.fix.files)}
+        is_snoozed = self.status == "pending" and not self.is_waiting
         return {
             "id": self.id,
             "status": self.status,
+            "source": self.source,
             "title": self.title,
             "project": self.project,
             "sessions": self.sessions,
+            "session_ids": self.session_ids,
             "of_sessions": self.of_sessions,
             "occurrences": self.occurrences,
             "days": self.days,
@@ -161,5 +182,10 @@ class Suggestion:
             "evidence": [item.as_json() for item in self.evidence],
             "remedy": remedy(self.remedy),
             "stronger": self.stronger and remedy(self.stronger),
+            "fix": self.fix.state,
+            "applied": where if self.applied else None,
+            "warning": self.warning or None,
+            "reason": self.reason or None,
+            "snoozed_until": clock.iso(self.snoozed_until) if is_snoozed else None,
             "verdict": to_builtins(self.verdict),
         }

@@ -3,46 +3,43 @@
 from collections.abc import Iterator, Sequence
 
 from counsel.core.events import Event
-from counsel.core.matching.matchers import command_matches, needs_check
-from counsel.detect.claims import is_commit
-from counsel.detect.signals import Signal, is_edit
-from counsel.setup.rules import Rule, can_be_broken, exemption
+from counsel.core.matching.matcher import Matcher
+from counsel.detect.leads import Family, History, Lead, Transcript
+from counsel.detect.signals import Signal
+from counsel.setup.rules import Rule
+
+BROKEN_RULE = "broken_rule"
 
 
-def tested_by(rule: Rule, events: Sequence[Event]) -> Iterator[tuple[Event, bool]]:
+def tested_by(rule: Rule, events: Sequence[Event], root: str) -> Iterator[tuple[Event, bool]]:
     """Each call to which the rule applied, and whether the agent kept it."""
-    if not (probe := rule.probe):
+    calls = [e for e in events if e.kind == "call" and e.outcome not in ("cancelled", "blocked")]
+    breach = rule.breach
+    if breach and breach.needs:
+        yield from breach.replay((call for call in calls if call.outcome == "ok"), root)
         return
-    unchecked = changed = False
-    for event in events:
-        if event.kind != "call" or event.outcome in ("cancelled", "blocked"):
-            continue
-        if probe.before_commit:
-            edited = event.path if is_edit(event) else ""
-            passed = event.command if event.outcome == "ok" else ""
-            unchecked = needs_check(unchecked, probe.before_commit, edited=edited, passed=passed)
-            changed = changed or unchecked
-            if changed and event.outcome == "ok" and is_commit(event):
-                yield event, not unchecked
-                unchecked = changed = False
-        elif command_matches(
-            event.command, probe.forbids, exemption(probe.forbids, probe.prescribes)
-        ):
-            yield event, False
-        elif command_matches(event.command, probe.prescribes):
-            yield event, True
+    prescribed = Matcher(commands=[rule.probe.prescribes] if rule.probe else [])
+    for call in calls:
+        if breach and breach.matches(call, root):
+            yield call, False
+        elif prescribed.matches(call, root):
+            yield call, True
 
 
-def broken_rules(rules: Sequence[Rule], events: Sequence[Event]) -> Iterator[Signal]:
-    for rule in rules:
-        if not (probe := rule.probe) or not can_be_broken(rule):
-            continue
-        named = {
-            "wrong": probe.forbids,
-            "right": probe.prescribes,
-            "rule_check": probe.before_commit,
-        }
-        facts = {name: value for name, value in named.items() if value}
-        for event, kept in tested_by(rule, events):
-            if not kept and event.at >= rule.since:
-                yield Signal("broken_rule", rule.key, event, [event], facts)
+def signals(transcript: Transcript) -> Iterator[Signal]:
+    for rule in transcript.rules:
+        for call, kept in tested_by(rule, transcript.events, transcript.session.root):
+            if not kept and call.at >= rule.since:
+                yield Signal(BROKEN_RULE, rule.key, call, [call])
+
+
+def leads(history: History) -> Iterator[Lead]:
+    for lead in history.by_subject(BROKEN_RULE):
+        own = (
+            r for r in history.setup.rules if r.key == lead.subject and r.is_read_by(lead.agents)
+        )
+        if rule := next(own, None):
+            yield Lead(BROKEN_RULE, rule.key, lead.occurrences, rule)
+
+
+FAMILY = Family(leads, {BROKEN_RULE: "calls that go against a rule in force"}, signals)

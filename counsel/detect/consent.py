@@ -1,40 +1,52 @@
-"""What the person keeps refusing, and what they keep having to approve."""
+"""Calls that get round a safeguard, and safe ones that the person keeps having to approve."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator
 
 from counsel.core.events import Event
 from counsel.core.matching.commands import CHECKS, READ_ONLY_GIT, action_of, main_step, stem
 from counsel.core.matching.shell import steps
+from counsel.detect.leads import Family, History, Lead, Transcript
 from counsel.detect.signals import Signal
 
-
-def refusals(events: Sequence[Event]) -> Iterator[Signal]:
-    """Rejections and interrupts of one command. A refused edit or plan is about its content."""
-    for place, event in enumerate(events):
-        if event.outcome not in ("rejected", "stopped"):
-            continue
-        step = main_step(event.command)
-        if step is None and not (event.tool.startswith("mcp__") or event.action == "web"):
-            continue
-        # Saying no to one call also cancels those that were sent with it.
-        if place and events[place - 1].outcome in ("rejected", "stopped"):
-            continue
-        what = stem(step) if step else event.tool
-        said = next((e for e in events[place + 1 : place + 4] if e.is_turn), None)
-        facts = {"what": what} | ({"wrong": what} if step else {})
-        if said and said.kind == "feedback":
-            facts["reason"] = said.text
-        yield Signal("refusal", what, event, [event, said] if said else [event], facts)
+APPROVAL, BYPASS = "approval", "bypass"
+_BYPASSES = re.compile(r"--no-verify\b|--no-gpg-sign|--admin\b|HUSKY=0|\bSKIP=")
 
 
-def approvals(events: Sequence[Event]) -> Iterator[Signal]:
-    """Safe commands approved by hand. Never a bare interpreter, which could run anything."""
-    for event in events:
-        if not event.has("approved") or not (step := main_step(event.command)):
+def signals(transcript: Transcript) -> Iterator[Signal]:
+    for call in transcript.events:
+        if call.kind != "call" or not call.command:
             continue
-        name = stem(step)
-        alone = all(other is step or other.is_filter for other in steps(event.command))
-        # The stem alone must be a check: `python` is not, though `python test_x.py` is.
-        is_check = action_of(name) in CHECKS and name != "make"
-        if alone and (is_check or name in READ_ONLY_GIT):
-            yield Signal("approval", name, event, [event], {"command": name})
+        if call.has("approved") and (name := _safe_form(call)):
+            yield Signal(APPROVAL, name, call, [call])
+        if call.outcome == "ok" and _BYPASSES.search(call.command):
+            for step in steps(call.command):
+                if found := next(filter(None, map(_BYPASSES.match, step.lead + step.words)), None):
+                    yield Signal(BYPASS, f"{stem(step)} {found[0]}", call)
+
+
+def _safe_form(call: Event) -> str:
+    step = main_step(call.command)
+    if step is None or not all(other is step or other.is_filter for other in steps(call.command)):
+        return ""
+    return stem(step) if is_safe_to_allow(stem(step)) else ""
+
+
+def is_safe_to_allow(form: str) -> bool:
+    """The form alone must be a check: `python` is not, though `python test_x.py` is."""
+    return (action_of(form) in CHECKS and form != "make") or form in READ_ONLY_GIT
+
+
+def leads(history: History) -> Iterator[Lead]:
+    yield from history.by_subject(APPROVAL)
+    yield from history.by_subject(BYPASS)
+
+
+FAMILY = Family(
+    leads,
+    {
+        APPROVAL: "a safe command that the person approves by hand each time",
+        BYPASS: "calls that switch a safeguard off",
+    },
+    signals,
+)

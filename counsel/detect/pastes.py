@@ -6,10 +6,12 @@ from functools import lru_cache
 from counsel.core import clock
 from counsel.core.events import Event, Session
 from counsel.core.text import ends
+from counsel.detect.leads import Family
 from counsel.detect.signals import Signal
 from counsel.store import terminal
 from counsel.store.connection import Store
 
+PASTED = "pasted_output"
 _LOOK_BACK = 2 * clock.HOUR
 _MOST_COMMANDS = 20
 _SHORTEST_LINE = 12
@@ -32,7 +34,7 @@ def pasted_output(db: Store, session: Session, events: Sequence[Event]) -> Itera
             wanted = terminal.Wanted(session.project, since=event.at - _LOOK_BACK, until=event.at)
             commands = terminal.recent_commands(db, wanted, _MOST_COMMANDS)
             if any(_is_enough(pasted & printed_by(command.id)) for command in commands):
-                yield Signal("pasted_output", "terminal", event, [event])
+                yield Signal(PASTED, "terminal", event, [event])
 
 
 def _lines(text: str) -> set[str]:
@@ -45,3 +47,10 @@ def _is_enough(lines: set[str]) -> bool:
     return size >= _LEAST_CHARACTERS or (
         len(lines) >= _LEAST_LINES and size >= _LEAST_CHARACTERS / 2
     )
+
+
+# Its signals need the store, so whoever keeps them calls `pasted_output`.
+FAMILY = Family(
+    lambda history: history.by_subject(PASTED),
+    {PASTED: "prompts that repeat output which counsel had already recorded in a terminal"},
+)

@@ -1,56 +1,42 @@
-"""Every detector. A new one is a function, a line here, and an entry in the playbook."""
+"""Every family of leads. A new one is a file, and a line here."""
 
-from collections.abc import Iterator, Sequence
-from heapq import merge
+from collections.abc import Iterator
 
-from counsel.core.events import Event
-from counsel.detect import claims, consent, loops, recurring, requests, risks, waste
-from counsel.detect.broken_rules import broken_rules
-from counsel.detect.signals import Detector, Signal
-from counsel.setup.rules import Rule
+from counsel.detect import (
+    broken_rules,
+    consent,
+    episodes,
+    pastes,
+    repeats,
+    risks,
+    setup_faults,
+    topics,
+)
+from counsel.detect.leads import History, Lead, Transcript
+from counsel.detect.signals import Signal
 
-# These follow one agent's train of thought, so each subagent is read apart.
-_FOR_EACH_ACTOR: list[Detector] = [
-    recurring.failures,
-    loops.retries,
-    loops.thrash,
-    loops.lint_round_trips,
-    loops.missed_edits,
-    claims.weakened_checks,
-    consent.refusals,
-    consent.approvals,
-    risks.destruction,
-    waste.floods,
-    waste.guessed_paths,
-]
-_FOR_THE_SESSION: list[Detector] = [
-    claims.false_done,
-    claims.unverified,
-    requests.repeated_requests,
-    risks.secrets,
+FAMILIES = [
+    episodes.FAMILY,
+    repeats.FAMILY,
+    setup_faults.FAMILY,
+    broken_rules.FAMILY,
+    topics.FAMILY,
+    consent.FAMILY,
+    risks.FAMILY,
+    pastes.FAMILY,
 ]
 
 
-def detect(events: Sequence[Event], rules: Sequence[Rule] = ()) -> Iterator[Signal]:
-    """The friction in one session."""
-    actors = by_actor(events)
-    for thread in actors.values():
-        for detector in _FOR_EACH_ACTOR:
-            yield from detector(thread)
-    together = interleaved(events)
-    for detector in _FOR_THE_SESSION:
-        yield from detector(together)
-    yield from broken_rules(rules, together)
+def signals_in(transcript: Transcript) -> Iterator[Signal]:
+    for family in FAMILIES:
+        yield from family.signals(transcript)
 
 
-def by_actor(events: Sequence[Event]) -> dict[str, list[Event]]:
-    actors: dict[str, list[Event]] = {}
-    for event in events:
-        actors.setdefault(event.actor, []).append(event)
-    return actors
+def leads_in(history: History) -> list[Lead]:
+    """Every lead, whether or not it recurs yet, the most costly first."""
+    found = [lead for family in FAMILIES for lead in family.leads(history) if lead.occurrences]
+    return sorted(found, key=lambda lead: -lead.burden)
 
 
-def interleaved(events: Sequence[Event]) -> Sequence[Event]:
-    """Subagents' events placed by their time, each actor's still in the order of its file."""
-    actors = by_actor(events)
-    return events if len(actors) < 2 else list(merge(*actors.values(), key=lambda e: e.at))
+def meaning_of(lead: Lead) -> str:
+    return next(family.kinds[lead.kind] for family in FAMILIES if lead.kind in family.kinds)

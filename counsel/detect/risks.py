@@ -3,16 +3,18 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from counsel.core.events import Event
-from counsel.core.matching.matchers import command_matches
-from counsel.detect.signals import Signal
+from msgspec import Struct
 
+from counsel.core.events import Event
+from counsel.core.matching.spellings import command_matches
+from counsel.detect.leads import Family, History, Lead, Transcript
+from counsel.detect.signals import Signal, by_actor
+
+SECRET, DESTRUCTION = "secret", "destruction"
 _DESTRUCTIVE = (
     "git reset --hard",
     "git push --force",
-    "git push -f",
     "git clean -fd",
-    "git clean -fdx",
     "git checkout .",
     "git restore .",
     "git stash drop",
@@ -26,21 +28,33 @@ _REGRET = re.compile(
 )
 
 
-def secrets(events: Sequence[Event]) -> Iterator[Signal]:
+class Leak(Struct, frozen=True):
+    kind: str
+    file: str = ""  # that the agent read it from
+
+
+def signals(transcript: Transcript) -> Iterator[Signal]:
+    yield from _secrets(transcript.events)
+    for thread in by_actor(transcript.events).values():
+        yield from _destruction(thread)
+
+
+def _secrets(events: Sequence[Event]) -> Iterator[Signal]:
     for event in events:
         for kind in event.leaks.split():
-            facts = {"kind": kind}
-            if event.action == "read" and event.path:
-                facts["file"] = event.path
-            yield Signal("secret", kind, event, facts=facts)
+            leak = Leak(kind, event.path if event.action == "read" else "")
+            # Each key is its own matter. One that was recorded with no print goes by its session.
+            prints = [mark for mark in event.marks.split() if mark.startswith(f"key:{kind}:")]
+            for subject in prints or [f"key:{kind}:{event.session}"]:
+                yield Signal(SECRET, subject, event, facts=leak)
 
 
-def destruction(events: Sequence[Event]) -> Iterator[Signal]:
+def _destruction(events: Sequence[Event]) -> Iterator[Signal]:
     """A command that throws work away, followed by an attempt to get it back."""
     for place, event in enumerate(events):
         if event.kind != "call" or event.outcome != "ok" or event.action not in ("git", "write"):
             continue
-        possible = (form for form in _DESTRUCTIVE if form.rpartition(" ")[2] in event.text)
+        possible = (form for form in _DESTRUCTIVE if form.split()[1].rstrip("rf") in event.text)
         if not (form := next((f for f in possible if command_matches(event.command, f)), "")):
             continue
         after = events[place + 1 : place + 12]
@@ -49,4 +63,24 @@ def destruction(events: Sequence[Event]) -> Iterator[Signal]:
         if said and _REGRET.search(said.text[:500]):
             recovery.append(said)
         if recovery:
-            yield Signal("destruction", form, event, recovery, {"wrong": form})
+            yield Signal(DESTRUCTION, form, event, recovery)
+
+
+def leads(history: History) -> Iterator[Lead]:
+    yield from history.by_subject(DESTRUCTION, once=True)
+    # Keys that were seen together, as in one file, are dealt with together.
+    taken: set[int] = set()
+    for lead in history.by_subject(SECRET, once=True):
+        if not lead.events <= taken:
+            taken |= lead.events
+            yield lead
+
+
+FAMILY = Family(
+    leads,
+    {
+        SECRET: "a credential that appeared in a session",
+        DESTRUCTION: "a command that threw work away, followed by an attempt to get it back",
+    },
+    signals,
+)

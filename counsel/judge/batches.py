@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from counsel.core.text import ends
 from counsel.store.judging import WaitingTurn
 
 Turns = list[WaitingTurn]
 _LINE_OVERHEAD = 40
-_SESSION_OVERHEAD = 200
-_PROJECT_OVERHEAD = 1500
+_SESSION_OVERHEAD = 50
+_PROJECT_OVERHEAD = 100
 
 
 def size(turns: Sequence[WaitingTurn]) -> int:
@@ -38,8 +39,21 @@ def in_batches(waiting: Turns, limit: int) -> list[Turns]:
     return sorted(batches, key=density, reverse=True)
 
 
+def in_series(batches: list[Turns]) -> list[list[Turns]]:
+    """Batches that share a project, which have to be read one after another, oldest first."""
+    series: list[list[Turns]] = []
+    for batch in sorted(batches, key=lambda batch: (batch[0].project, batch[0].at)):
+        if series and series[-1][-1][-1].project == batch[0].project:
+            series[-1].append(batch)
+        else:
+            series.append([batch])
+    return series
+
+
 def most_telling(waiting: Turns, limit: int) -> Turns:
     """The densest sessions that fit in one batch, back in their order."""
+    if size(waiting) > limit:  # More turns say more than fuller ones.
+        waiting = [t._replace(words=ends(t.words, 220, 80), before=t.before[-70:]) for t in waiting]
     chosen: set[int] = set()
     projects: set[str] = set()
     # A session of one terse turn is dense and says little, so every session pays for its heading.

@@ -1,29 +1,22 @@
 """The forms that the judge must answer in."""
 
+from functools import cache
 from typing import Any, Literal, TypeVar
 
+import msgspec
 from pydantic import BaseModel, Field, ValidationError
 
 from counsel.llm.judge import JudgeError
+from counsel.remedies.registry import any_kind
 
 Form = TypeVar("Form", bound=BaseModel)
 
 
-class Fix(BaseModel):
-    kind: Literal["rule", "skill", "subagent", "stop_guard", "note"]
-    text: str
-    name: str = ""
-    use_when: str = ""
-
-
-class Pattern(BaseModel):
+class Topic(BaseModel):
     known: str = ""
-    events: list[str]
     title: str = ""
-    why: str = ""
-    scope: Literal["project", "everywhere"] = "project"
-    confidence: float = Field(ge=0, le=1)
-    remedy: Fix | None = None
+    personal: bool = False
+    events: list[str]
 
 
 class Recap(BaseModel):
@@ -32,40 +25,64 @@ class Recap(BaseModel):
     topic: str
 
 
-class Probe(BaseModel):
-    rule: str
-    forbids: str = ""
-    prescribes: str = ""
-    before_commit: str = ""
-
-
-class Patterns(BaseModel):
-    patterns: list[Pattern]
-
-
-class Answer(Patterns):
-    look_closer: list[str] = []
+class Reading(BaseModel):
+    topics: list[Topic]
     recaps: list[Recap] = []
-    probes: list[Probe] = []
 
 
-class Duplicates(BaseModel):
-    groups: list[list[str]]
+class Probe(BaseModel):
+    command: str = ""
+    error: str = ""
 
 
+class Advice(BaseModel):
+    replaces: str = ""
+    leads: list[str]
+    events: list[str] = []
+    probe: Probe | None = None
+    title: str
+    why: str
+    # Each kind has its own form, and one that does not fit refuses only this suggestion.
+    remedy: dict[str, Any]
+    stakes: Literal["high", "medium"] = "medium"
+    confidence: float = Field(ge=0, le=1)
+
+
+class Drop(BaseModel):
+    id: str
+    reason: str = ""
+
+
+class LookUp(BaseModel):
+    kind: Literal["around", "search", "file", "path", "count"]
+    about: str
+
+
+class Diagnoses(BaseModel):
+    suggestions: list[Advice]
+    drop: list[Drop] = []
+    look_up: list[LookUp] = []
+
+
+@cache
 def schema_of(form: type[BaseModel]) -> dict[str, Any]:
+    schema = form.model_json_schema()
+    if advice := schema["$defs"].get("Advice"):
+        kinds = msgspec.json.schema(any_kind())
+        advice["properties"]["remedy"] = {"anyOf": kinds["anyOf"]}
+        schema["$defs"] |= kinds["$defs"]
+    lean: dict[str, Any] = _lean(schema)
+    return lean
+
+
+def _lean(node: Any, are_names: bool = False) -> Any:
     """Without the captions and defaults, which cost tokens and say nothing."""
-
-    def lean(node: Any, named: bool = False) -> Any:
-        if isinstance(node, list):
-            return [lean(item) for item in node]
-        if not isinstance(node, dict):
-            return node
-        dropped = () if named else ("title", "default")
-        return {k: lean(v, k == "properties") for k, v in node.items() if k not in dropped}
-
-    schema: dict[str, Any] = lean(form.model_json_schema())
-    return schema
+    if isinstance(node, list):
+        return [_lean(item) for item in node]
+    if isinstance(node, dict):
+        dropped = () if are_names else ("title", "default")
+        return {k: _lean(v, k == "properties") for k, v in node.items() if k not in dropped}
+    return " ".join(node.split()) if isinstance(node, str) else node
 
 
 def checked(answer: object, form: type[Form]) -> Form:

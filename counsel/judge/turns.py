@@ -6,20 +6,16 @@ from typing import NamedTuple
 
 from counsel.core.events import Event
 from counsel.core.matching.commands import CHECKS, main_step, stem
-from counsel.core.matching.failures import error_lines
+from counsel.core.matching.failures import check_ran, error_lines
+from counsel.core.matching.shell import hides_exit_code
 from counsel.core.projects import project_name
 from counsel.core.text import count, ends, one_line
-from counsel.detect.claims import is_commit
-from counsel.detect.signals import is_edit
+from counsel.detect.repeats import HOUSEKEEPING
+from counsel.detect.signals import is_commit, is_edit
 from counsel.usage.titles import IMAGE
 
 _WHOLE = 1100
 _SENTENCE = re.compile(r"[^\W\d_][^\W_]*(?:[ ,'’-]+[^\W_]+){4,}[.?!:]?|.*\?")
-# Commands that only steer the client say nothing about the work.
-_HOUSEKEEPING = frozenset(
-    "/clear /exit /quit /resume /login /logout /status /cost /usage /config /help /model /context "  # noqa: SIM905
-    "/plugin /plugins /mcp /doctor /theme /reload-plugins /effort /fast /rename".split()
-)
 
 
 class Turn(NamedTuple):
@@ -63,7 +59,7 @@ def shortened(text: str) -> str:
 
 
 def _weight(turn: Event, since: Sequence[Event]) -> int:
-    if turn.text.partition(" ")[0] in _HOUSEKEEPING:
+    if turn.text.partition(" ")[0] in HOUSEKEEPING:
         return 0
     objected = any(
         e.kind == "interrupt" or e.outcome in ("rejected", "stopped") for e in since[-3:]
@@ -85,10 +81,10 @@ def _work(events: Sequence[Event]) -> str:
     elif calls:
         parts.append(count(len(calls), "call"))
     checks = {e.action: e for e in calls if e.action in CHECKS and e.outcome in ("ok", "failed")}
-    for check in checks.values():
-        parts.append(f"{_name(check)} {'passed' if check.outcome == 'ok' else 'FAILED'}")
-    if edited and not checks:
-        parts.append("no check")
+    parts += [f"{_name(check)} {_result(check)}" for check in checks.values()]
+    # A script or a subagent may have checked it, so only say so when nothing at all ran.
+    if edited and not any(e.command or e.tool in ("Agent", "Task") for e in calls):
+        parts.append("ran nothing")
     if any(e.outcome == "ok" and is_commit(e) and "background" not in e.output for e in calls):
         parts.append("committed")
     if calls and calls[-1].outcome in ("rejected", "stopped"):
@@ -99,6 +95,14 @@ def _work(events: Sequence[Event]) -> str:
         said = " ".join(reply.text.split())
         parts.append(f"said: {said if len(said) <= 170 else said[:70] + ' … ' + said[-95:]}")
     return "; ".join(parts)
+
+
+def _result(check: Event) -> str:
+    if check.outcome == "failed":
+        return "FAILED"
+    if check.has("empty") or check.has("background"):
+        return "ran no tests" if check.has("empty") else "was started"
+    return "ran" if hides_exit_code(check.command) and not check_ran(check.output) else "passed"
 
 
 def _name(call: Event) -> str:

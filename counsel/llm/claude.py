@@ -39,7 +39,7 @@ _QUEUED = "What it did not read stays queued. Run the command again later, or ad
 
 class ClaudeJudge:
     is_local = False
-    batch_bytes = 72_000
+    batch_bytes = 120_000
 
     def __init__(self, program: str, settings: Settings, folder: Path) -> None:
         self.name = f"claude ({settings.judge_model}), paid by {who_pays()}"

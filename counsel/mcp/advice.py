@@ -1,6 +1,7 @@
 """Tools over the ledger. None of them decides or applies anything."""
 
 from counsel.advice import ledger
+from counsel.advice.lessons import advice_of
 from counsel.advice.lessons import lessons as taken
 from counsel.core import clock
 from counsel.core.errors import CounselError
@@ -31,7 +32,7 @@ def lessons(db: Store, access: Access, limit: Limit = 20, offset: Offset = 0) ->
     """Advice that the user accepted after earlier sessions: how they want work done here."""
     items, limit = taken(db, access.project), min(limit, MOST_ROWS)
     rows = [
-        _row(access, item) | {"advice": one_line(item.remedies[0].text, 400)}
+        _row(access, item) | {"advice": one_line(advice_of(item), 400)}
         for item in items[offset : offset + limit]
     ]
     return page("lessons", rows, offset, offset + limit < len(items))
@@ -47,7 +48,7 @@ def suggestions(db: Store, access: Access, limit: Limit = 10, offset: Offset = 0
 
 def suggestion(db: Store, access: Access, id: EventId) -> Answer:
     """One suggestion or lesson in full: its cause, its remedy and its evidence."""
-    item = stored.suggestion(db, id)
+    item = stored.suggestion(db, id) and ledger.find(db, id)
     if item is None or not (_is_own(access, item) or _is_shared(db, access, id)):
         raise CounselError("No suggestion has that id.", "Take one from `suggestions`.")
     evidence = [e.as_json() for e in item.evidence if access.sees(record.session(db, e.session))]
@@ -69,6 +70,7 @@ def _row(access: Access, item: Suggestion) -> Answer:
     return {
         "id": item.id,
         "status": item.status,
+        "fix": item.fix.state,
         # The title of a shared lesson can quote another project's sessions.
         "title": one_line(item.title, 200) if _is_own(access, item) else None,
         "sessions": item.sessions,

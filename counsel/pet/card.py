@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QFrame, QGridLayout, QVBoxLayout
 
-from counsel.advice.phrases import cost_of, remedy_name, seen_in, verdict_lines
+from counsel.advice.phrases import cost_of, in_force, seen_in, verdict_lines
 from counsel.core import clock
 from counsel.core.suggestions import Suggestion
 from counsel.core.text import one_line
@@ -28,7 +28,8 @@ class Card(QFrame):
         self.setAutoFillBackground(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         status: str = "new" if is_new and item.status == "pending" else item.status
-        status = "applied" if status == "accepted" and item.applied else status
+        if status == "accepted" and item.fix.state != "not applied":
+            status = item.fix.state
         tone: Tone = "good" if status in ("new", "applied", "adopted") else "dim"
         tag = Label(f"#{item.id} · {status}", tone)
         tag.setWordWrap(False)
@@ -54,7 +55,7 @@ class Card(QFrame):
 
 
 def _buttons(item: Suggestion) -> dict[str, bool]:
-    if item.status == "dismissed":
+    if item.status in ("dismissed", "withdrawn"):
         return {"Reopen": True}
     if item.status == "adopted":
         return {}
@@ -87,4 +88,5 @@ def _facts(item: Suggestion) -> Iterator[tuple[str, str]]:
     for evidence in item.evidence[:_QUOTES]:
         yield clock.day(evidence.at), f"“{one_line(evidence.quote)}”"
     remedy = item.remedy
-    yield "Fix", f"{remedy_name(remedy)}: {one_line(remedy.summary or remedy.text, 300)}"
+    yield "Fix", f"{remedy.label}: {one_line(remedy.summary or remedy.text, 300)}"
+    yield "In force", in_force(item)

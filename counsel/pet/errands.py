@@ -9,10 +9,9 @@ from counsel.advice.mood import State, current_state
 from counsel.advice.sweep import LAST_ERROR
 from counsel.core.settings import load_settings
 from counsel.core.suggestions import Suggestion
-from counsel.remedies.apply import carry_out, note_preview
-from counsel.remedies.plan import Plan, plan_for
+from counsel.remedies.apply import audited_plan, carry_out, note_preview
+from counsel.remedies.plan import Plan
 from counsel.store.connection import Store
-from counsel.store.ledger import suggestions
 
 _ANNOUNCED = "pet_announced"
 
@@ -30,7 +29,7 @@ def look(db: Store, shown: Collection[int]) -> View:
     adopted = ledger.unread(db, "adopted")
     new = {item.id for item in adopted + ledger.unread(db, "pending")}
     items = {item.id: item for item in adopted + ledger.pending(db)}
-    for item in suggestions(db):
+    for item in ledger.every(db):
         if item.id in shown or (item.status == "accepted" and not item.applied):
             items.setdefault(item.id, item)
     return View(current_state(db, load_settings()), list(items.values()), new, db.get(LAST_ERROR))
@@ -46,7 +45,7 @@ def next_announcement(db: Store) -> Suggestion | None:
 
 
 def dry_run(db: Store, number: int) -> Plan:
-    plan = plan_for(db, load_settings(), number)
+    plan = audited_plan(db, load_settings(), ledger.find(db, number))
     note_preview(db, plan)
     return plan
 

@@ -4,7 +4,6 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QSyntaxHighlighter, QTextDocument
 from PySide6.QtWidgets import QApplication, QPlainTextEdit, QVBoxLayout, QWidget
 
-from counsel.advice.phrases import remedy_name
 from counsel.core.suggestions import Suggestion
 from counsel.core.text import inert
 from counsel.pet import errands
@@ -81,12 +80,12 @@ class Preview(QWidget):
             self._rest(f"It is already applied. {self._by_hand} --undo takes it out.", "good")
             return
         backtest = plan.remedy.backtest
-        lines = [remedy_name(plan.remedy), plan.note]
+        lines = [plan.remedy.label, plan.note]
         lines += [f"Backtest: it {backtest.summary}."] if backtest else []
         self._about.say("\n".join(filter(None, lines)), "dim")
         self._colours.is_diff = plan.tier == "WRITE"
         self.text.setPlainText(inert(plan.preview))
-        if plan.tier == "RUN" and plan.remedy.argv[0] == "sudo":
+        if plan.tier == "RUN" and plan.remedy.text.startswith("sudo "):
             self._rest(f"sudo needs a terminal for your password. Run {self._by_hand} in one.")
             self._command.show()
             return

@@ -12,7 +12,9 @@ from typing import Any
 from counsel.core.locks import locked
 from counsel.core.paths import bundled, claude_home, codex_home, cursor_home
 from counsel.remedies.files import edits
-from counsel.remedies.files.agent_settings import Hooks, our_handlers, parsed
+from counsel.remedies.files.agent_settings import Hooks, action_of_handler, our_handlers, parsed
+from counsel.remedies.files.edits import AnyChange
+from counsel.remedies.files.personal import kept_out_of_git
 
 # Each agent's home, its program, and its hook file there and in a project.
 _AGENTS = {
@@ -31,6 +33,7 @@ class HookStatus:
     events: list[str]  # that have a hook of ours
     complete: bool  # the session hooks are there, and point at this counsel
     switched_off: bool
+    has_session_hooks: bool
 
     @property
     def summary(self) -> str:
@@ -38,9 +41,11 @@ class HookStatus:
             return "every hook is switched off by disableAllHooks"
         if self.complete:
             return f"installed for {', '.join(self.events)}"
-        if any(event.lower().startswith("session") for event in self.events):
+        if self.has_session_hooks:
             return "out of date; run counsel-hook install"
-        return f"only guards, for {', '.join(self.events)}" if self.events else "not installed"
+        return (
+            f"only those of fixes, for {', '.join(self.events)}" if self.events else "not installed"
+        )
 
 
 def installed_agents() -> list[str]:
@@ -57,10 +62,13 @@ def hook_file(agent: str, project: str | None) -> Path:
 
 
 def hooks_change(agent: str, project: str | None, purpose: str | None, folder: Path) -> Hooks:
-    """The entries for "session", "guard" or "stop_guard", or for all of them."""
+    """The entries for one purpose in the agent's template, or for all of them."""
     templates = json.loads(bundled("hooks", f"{agent}.json"))
     chosen = [templates[purpose]] if purpose else templates.values()
-    events = {event: entries for template in chosen for event, entries in template.items()}
+    events: dict[str, list[Any]] = {}
+    for template in chosen:
+        for event, entries in template.items():
+            events[event] = [*events.get(event, ()), *entries]
     path = str(hook_file(agent, project))
     return Hooks(path, project or "", _filled(events, folder), versioned=agent == "cursor")
 
@@ -85,10 +93,15 @@ def command_for(action: str, folder: Path) -> str:
     return f"{home}{shlex.join([sys.executable, *words])} 2>/dev/null || true"
 
 
+def _changes(agent: str, project: str | None, purpose: str | None, folder: Path) -> list[AnyChange]:
+    change = hooks_change(agent, project, purpose, folder)
+    return [*kept_out_of_git(project or "", change.path), change]
+
+
 def install(agent: str, project: str | None, folder: Path) -> bool:
     """False when they were there already."""
     with locked(folder, "actions"):
-        planned = edits.edits_for([hooks_change(agent, project, "session", folder)], folder)
+        planned = edits.edits_for(folder, make=_changes(agent, project, "session", folder))
         edits.write(planned, folder)
     return bool(planned)
 
@@ -96,7 +109,7 @@ def install(agent: str, project: str | None, folder: Path) -> bool:
 def uninstall(agent: str, project: str | None, folder: Path) -> bool:
     """False when there were none."""
     with locked(folder, "actions"):
-        planned = edits.edits_for([hooks_change(agent, project, None, folder)], folder, undo=True)
+        planned = edits.edits_for(folder, take_back=_changes(agent, project, None, folder))
         edits.write(planned, folder)
     return bool(planned)
 
@@ -106,5 +119,9 @@ def status(agent: str, project: str | None, folder: Path) -> HookStatus:
     settings = parsed(str(path), edits.read(path, project or ""))
     hooks = settings["hooks"] if isinstance(settings.get("hooks"), dict) else {}
     events = [event for event, entries in hooks.items() if any(our_handlers(entries))]
-    complete = not edits.edits_for([hooks_change(agent, project, "session", folder)], folder)
-    return HookStatus(agent, path, events, complete, settings.get("disableAllHooks") is True)
+    complete = not edits.edits_for(folder, make=[hooks_change(agent, project, "session", folder)])
+    ours = (action_of_handler(each) for entries in hooks.values() for each in our_handlers(entries))
+    sweeps = any(action.startswith("session-") for action in ours)
+    return HookStatus(
+        agent, path, events, complete, settings.get("disableAllHooks") is True, sweeps
+    )

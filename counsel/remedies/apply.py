@@ -8,26 +8,53 @@ from typing import Any
 
 import msgspec
 
-from counsel.advice.ledger import find
 from counsel.core.errors import CounselError
 from counsel.core.locks import locked
 from counsel.core.paths import shown
 from counsel.core.redaction import redact
 from counsel.core.settings import Settings
-from counsel.core.suggestions import TAKEN
+from counsel.core.suggestions import TAKEN, Suggestion
 from counsel.core.text import inert
+from counsel.remedies import standing
 from counsel.remedies.files import edits
-from counsel.remedies.plan import Plan, applied, same_write
+from counsel.remedies.plan import Plan, plan_for
+from counsel.remedies.undo import undo_plan
 from counsel.store import ledger
 from counsel.store.connection import Store
 
 RUN_SECONDS = 300
 
 
+def audited_plan(
+    db: Store,
+    settings: Settings,
+    item: Suggestion,
+    *,
+    undo: bool = False,
+    team: bool = False,
+    stronger: bool = False,
+    only_looking: bool = False,
+) -> Plan:
+    """Changes nothing but the audit, where a refusal is noted."""
+    try:
+        if undo:
+            return undo_plan(db, item)
+        if item.status not in TAKEN and not only_looking:
+            verb = "reopen" if item.status == "dismissed" else "accept"
+            message = f"Suggestion {item.id} is {item.status}, and only an accepted one is applied."
+            raise CounselError(message, f"counsel-ledger {verb} {item.id}")
+        return plan_for(db, settings, item, team=team, stronger=stronger)
+    except CounselError as error:
+        verb = "undo" if undo else "apply"
+        attempt = ledger.begin_attempt(db, item.id, verb, item.remedy.tier, item.step)
+        ledger.end_attempt(db, attempt, "refused", redact(error.message))
+        raise
+
+
 def note_preview(db: Store, plan: Plan) -> None:
     with _audited(db, plan) as attempt:
         ledger.end_attempt(db, attempt, "previewed")
-    for write in applied(db, plan.item.id) if plan.is_empty else ():
+    for write in standing.writes(db, plan.item.id) if plan.is_empty else ():
         if write.result == "started":  # It was killed after its last write.
             _finish(db, plan, write.id, "Found in place.")
 
@@ -54,68 +81,71 @@ def carry_out(
         if not consent():
             ledger.end_attempt(db, attempt, "declined")
             return None
-        ledger.end_attempt(db, attempt, "started")
-        if not plan.undoes and find(db, plan.item.id).status not in TAKEN:
+        if not plan.is_undo and ledger.existing(db, plan.item.id).status not in TAKEN:
             raise CounselError(f"Suggestion {plan.item.id} is no longer accepted.")
-        said = _act(db, plan, copy, attended)
+        ledger.start_attempt(db, attempt, msgspec.json.encode(plan.changes), team=plan.team)
+        if plan.tier == "COPY" and not _copied(plan.remedy.text, copy):
+            said = "There is no clipboard here. Copy the text above."
+            ledger.end_attempt(db, attempt, "printed", said)
+            return said
+        said = _act(db, plan, attended)
         _finish(db, plan, attempt, said)
         return said
 
 
 def _finish(db: Store, plan: Plan, attempt: int, said: str) -> None:
     with db.writing():
+        for ended in plan.ends:
+            ledger.end_attempt(db, ended.id, "undone" if plan.is_undo else "replaced")
         ledger.end_attempt(db, attempt, "done", said)
         _restart_clock(db, plan)
 
 
 @contextmanager
 def _audited(db: Store, plan: Plan) -> Iterator[int]:
-    verb, changes = "undo" if plan.undoes else "apply", msgspec.json.encode(plan.changes)
-    attempt = ledger.begin_attempt(db, plan.item.id, verb, plan.tier, plan.step, changes)
+    verb = "undo" if plan.is_undo else "apply"
+    attempt = ledger.begin_attempt(db, plan.item.id, verb, plan.tier, plan.step)
     try:
         yield attempt
     except CounselError as error:
         started = ledger.attempts(db, plan.item.id)[-1].result == "started"
-        ledger.end_attempt(db, attempt, "failed" if started else "refused", error.message)
+        ledger.end_attempt(db, attempt, "failed" if started else "refused", redact(error.message))
         raise
 
 
-def _act(db: Store, plan: Plan, copy: Callable[[str], None] | None, attended: bool) -> str:
+def _act(db: Store, plan: Plan, attended: bool) -> str:
     if plan.tier == "COPY":
-        return _copy(plan.remedy.text, copy)
+        return "Copied to the clipboard."
     if plan.tier == "RUN":
-        return _run(plan.remedy.argv, attended)
+        return _run(shlex.split(plan.remedy.text), attended)
     with locked(db.folder, "actions"):
         edits.write(plan.edits, db.folder)
     files = ", ".join(shown(edit.path) for edit in plan.edits)
-    if plan.undoes:
+    if plan.is_undo:
         return f"Took it out of {files}." if files else "It had already been taken out."
     return f"Wrote {files}."
 
 
 def _restart_clock(db: Store, plan: Plan) -> None:
-    """The verdict is about the remedy that stands now."""
-    item = find(db, plan.item.id)
-    item.step, item.applied = plan.step, True
-    if plan.undoes:
-        for attempt in applied(db, item.id):
-            if same_write(attempt, plan.undoes):
-                ledger.end_attempt(db, attempt.id, "undone")
-        item.step = min(max((a.step for a in applied(db, item.id)), default=0), plan.step)
-        item.applied = bool(applied(db, item.id))
-    if item.status in TAKEN:
+    """The verdict is about the remedy that stands now. Rewording one does not start it again."""
+    item = ledger.existing(db, plan.item.id)
+    item.step, item.fix, item.warning = plan.step, standing.fix_of(db, item.id), ""
+    if plan.is_undo:
+        left = (attempt.step for attempt in standing.writes(db, item.id))
+        item.step = min(max(left, default=0), plan.step)
+    if item.status in TAKEN and (plan.is_undo or not plan.ends):
         item.status, item.verdict = "accepted", None
-    ledger.save(db, item, "the remedy was undone" if plan.undoes else "a remedy was applied")
+    ledger.save(db, item, "the remedy was undone" if plan.is_undo else "a remedy was applied")
 
 
-def _copy(text: str, copy: Callable[[str], None] | None) -> str:
+def _copied(text: str, copy: Callable[[str], None] | None) -> bool:
     import pyperclip
 
     try:
         (copy or pyperclip.copy)(inert(text))
     except pyperclip.PyperclipException:
-        return "There is no clipboard here. Copy the text above."
-    return "Copied to the clipboard."
+        return False
+    return True
 
 
 def _run(argv: list[str], attended: bool) -> str:

@@ -1,30 +1,32 @@
 """One plan serves both the preview and the act."""
 
-import shlex
-from dataclasses import dataclass, field, replace
-from typing import Literal
+import os
+from dataclasses import dataclass, field
 
-import msgspec
-
-from counsel.advice.backtest import tested
-from counsel.advice.ledger import find
-from counsel.advice.playbook import is_install_command
 from counsel.core import clock
 from counsel.core.errors import CounselError
 from counsel.core.paths import shown
-from counsel.core.projects import is_here
+from counsel.core.projects import is_here, project_of
 from counsel.core.settings import Settings
-from counsel.core.suggestions import TAKEN, Remedy, Suggestion
+from counsel.core.suggestions import Offer, Suggestion, Tier
+from counsel.detect.leads import Tally
+from counsel.remedies import standing
 from counsel.remedies.agent_hooks import TRUST_NOTE
 from counsel.remedies.files import edits
+from counsel.remedies.files.agent_settings import Hooks
+from counsel.remedies.files.changes import Amendment
+from counsel.remedies.files.codex_config import ConfigValue
 from counsel.remedies.files.edits import AnyChange, Edit
-from counsel.remedies.placement import Placement
-from counsel.store import ledger
+from counsel.remedies.kinds.guard import Guard
+from counsel.remedies.known import Known
+from counsel.remedies.registry import remedy_from
+from counsel.remedies.remedy import Remedy
+from counsel.remedies.target import Target
+from counsel.setup import git
+from counsel.store import signals
 from counsel.store.connection import Store
 from counsel.store.ledger import Attempt
 from counsel.store.signals import Scope
-
-Tier = Literal["COPY", "WRITE", "RUN"]
 
 
 @dataclass
@@ -32,119 +34,105 @@ class Plan:
     item: Suggestion
     step: int
     tier: Tier
-    undoes: Attempt | None = None
+    is_undo: bool = False
+    team: bool = False
+    ends: list[Attempt] = field(default_factory=list)  # writes that it takes out or replaces
     changes: list[AnyChange] = field(default_factory=list)
     edits: list[Edit] = field(default_factory=list)
     note: str = ""
 
     @property
-    def remedy(self) -> Remedy:
+    def remedy(self) -> Offer:
         return self.item.remedies[self.step]
 
     @property
     def is_empty(self) -> bool:
-        return self.tier == "WRITE" and not self.edits and not self.undoes
+        return self.tier == "WRITE" and not self.edits and not self.is_undo
 
     @property
     def preview(self) -> str:
         """The exact diff, command or text."""
         if self.tier == "WRITE":
             return "\n".join(edit.diff for edit in self.edits)
-        return shlex.join(self.remedy.argv) if self.tier == "RUN" else self.remedy.text
+        return self.remedy.text
 
 
 def plan_for(
-    db: Store,
-    settings: Settings,
-    number: int,
-    *,
-    undo: bool = False,
-    team: bool = False,
-    stronger: bool = False,
+    db: Store, settings: Settings, item: Suggestion, *, team: bool = False, stronger: bool = False
 ) -> Plan:
-    """Changes nothing but the audit, where a refusal is noted."""
-    item = find(db, number)
-    try:
-        return _undo_plan(db, item) if undo else _plan(db, settings, item, team, stronger)
-    except CounselError as error:
-        verb = "undo" if undo else "apply"
-        attempt = ledger.begin_attempt(db, number, verb, item.remedy.tier, item.step, b"[]")
-        ledger.end_attempt(db, attempt, "refused", error.message)
-        raise
-
-
-def foreseen(db: Store, settings: Settings, item: Suggestion, *, stronger: bool = False) -> Plan:
-    """What applying it would do, were it accepted. For reading only, so it is not audited."""
-    return _plan(db, settings, replace(item, status="accepted"), False, stronger)
-
-
-def _plan(db: Store, settings: Settings, item: Suggestion, team: bool, stronger: bool) -> Plan:
-    if item.status not in TAKEN:
-        verb = "reopen" if item.status == "dismissed" else "accept"
-        message = f"Suggestion {item.id} is {item.status}, and only an accepted one is applied."
-        raise CounselError(message, f"counsel-ledger {verb} {item.id}")
+    """What applying it would do. It changes nothing."""
     if stronger and not item.stronger:
         raise CounselError(f"Suggestion {item.id} has no stronger remedy.")
     step = item.step + stronger
-    plan = Plan(item, step, item.remedies[step].tier)
-    if plan.tier == "RUN" and not is_install_command(plan.remedy.argv):
-        raise CounselError("That command is not in the playbook.")
+    remedy = remedy_from(item.remedies[step].fields)
+    earlier = [attempt for attempt in standing.writes(db, item.id) if attempt.step == step]
+    plan = Plan(item, step, remedy.tier, team=team or any(attempt.team for attempt in earlier))
+    if plan.tier == "RUN" and remedy.described() != plan.remedy.text:
+        raise CounselError("That program is already installed, or can no longer be installed so.")
     if plan.tier != "WRITE":
         return plan
     if item.project and not is_here(item.project):
-        plan.tier = "COPY"
-        plan.note = (
-            f"{shown(item.project)} is not on this machine, so this is for you to paste there."
-        )
-        return plan
-    earlier = [attempt for attempt in applied(db, item.id) if attempt.step == step]
-    if plan.remedy.kind == "correction" and earlier:  # The line that it corrects may be gone.
-        plan.changes = _changes(earlier[-1])
-        plan.edits = edits.edits_for(plan.changes, db.folder)
-        return plan
+        note = f"{shown(item.project)} is not on this machine, so this is for you to paste there."
+        return Plan(item, step, "COPY", note=note)
     window = clock.last_days(settings.days)
-    scope = Scope(item.project, item.agents, window.since, window.until)
-    tested(db, scope, item, plan.remedy)
-    if plan.remedy.kind == "guard" and plan.remedy.backtest and plan.remedy.backtest.good:
-        raise CounselError(f"That guard is no longer safe: it {plan.remedy.backtest.summary}.")
-    wanted = Placement(item, plan.remedy, team, db.folder).changes()
-    if not wanted:
-        plan.tier, plan.note = "COPY", "That agent has no personal file that counsel can write."
-        return plan
-    # What the user already had is not ours to take back later.
-    held = _held(db)
-    plan.changes = [c for c in wanted if c in held or edits.edits_for([c], db.folder)]
-    plan.edits = edits.edits_for(plan.changes, db.folder)
-    if "codex" in item.agents and plan.remedy.kind in ("guard", "stop_guard"):
-        plan.note = TRUST_NOTE
+    known = Known(db, Scope(item.project, item.agents, window.since, window.until))
+    _test_again(remedy, plan, known)
+    _fill(db, plan, remedy, earlier)
+    if not plan.changes and not plan.edits and not _wanted(db, plan, remedy):
+        return Plan(
+            item, step, "COPY", note="That agent has no file for this that counsel can write."
+        )
+    plan.note = " ".join(_notes(plan))
     return plan
 
 
-def _undo_plan(db: Store, item: Suggestion) -> Plan:
-    if not (attempts := applied(db, item.id)):
-        raise CounselError(f"counsel has written nothing for suggestion {item.id}.")
-    last = attempts[-1]
-    others = _held(db, but=last)
-    changes = [change for change in reversed(_changes(last)) if change not in others]
-    planned = edits.edits_for(changes, db.folder, undo=True)
-    return Plan(item, min(last.step, len(item.remedies) - 1), "WRITE", last, changes, planned)
+def _test_again(remedy: Remedy, plan: Plan, known: Known) -> None:
+    if isinstance(remedy, Guard):
+        plan.remedy.backtest = tested = remedy.backtest(known, Tally([]))
+        if tested.good:
+            raise CounselError(f"That guard is no longer safe: it {tested.summary}.")
 
 
-def applied(db: Store, number: int | None = None) -> list[Attempt]:
-    """Writes that stand. One that was killed half way may have left something to undo."""
-    writes = (a for a in ledger.attempts(db, number) if (a.verb, a.tier) == ("apply", "WRITE"))
-    return [attempt for attempt in writes if attempt.result in ("done", "started")]
+def _fill(db: Store, plan: Plan, remedy: Remedy, earlier: list[Attempt]) -> None:
+    """What was written for this remedy before is replaced, if it would now be written otherwise."""
+    old = [c for c in standing.changes_of(earlier) if not c.root or os.path.isdir(c.root)]
+    if any(isinstance(change, Amendment) for change in old):  # The old text is gone by now.
+        plan.changes, plan.edits = old, edits.edits_for(db.folder, make=old)
+        return
+    wanted = _wanted(db, plan, remedy)
+    others = standing.changes_of([a for a in standing.writes(db) if a not in earlier])
+    # What the user already had is not ours to take back later.
+    ours = [*old, *others]
+    outdated = [change for change in reversed(old) if change not in wanted + others]
+    replaced = {change.path for change in outdated}
+    plan.changes = [
+        c for c in wanted if c in ours or c.path in replaced or edits.edits_for(db.folder, make=[c])
+    ]
+    plan.edits = edits.edits_for(
+        db.folder, make=plan.changes + standing.shared_hooks(outdated, others), take_back=outdated
+    )
+    plan.ends = earlier
 
 
-def _changes(attempt: Attempt) -> list[AnyChange]:
-    return msgspec.json.decode(attempt.changes, type=list[AnyChange])
+def _wanted(db: Store, plan: Plan, remedy: Remedy) -> list[AnyChange]:
+    item = plan.item
+    roots = signals.roots_of(db, item.project)
+    clones = {project_of(root) for root in roots if is_here(root)} | {item.project}
+    has_one_home = len(clones) == 1 and not os.path.isdir(os.path.join(item.project, ".bare"))
+    has_one_home = has_one_home and not item.project.endswith(".git")
+    target = Target(item.id, item.project, item.agents, plan.team, db.folder, has_one_home)
+    every = list(remedy.changes(target))
+    return [change for place, change in enumerate(every) if change not in every[:place]]
 
 
-def _held(db: Store, but: Attempt | None = None) -> list[AnyChange]:
-    """Changes that standing writes rely on. Some, such as a hook, serve several."""
-    others = (a for a in applied(db) if not (but and same_write(a, but)))
-    return [change for attempt in others for change in _changes(attempt)]
-
-
-def same_write(one: Attempt, other: Attempt) -> bool:
-    return (one.suggestion, one.changes) == (other.suggestion, other.changes)
+def _notes(plan: Plan) -> list[str]:
+    notes, project = [], plan.item.project
+    if any(isinstance(c, Hooks) and c.path.endswith("hooks.json") for c in plan.changes):
+        notes.append(TRUST_NOTE)
+    if any(isinstance(change, ConfigValue) and change.root for change in plan.changes):
+        notes.append("Codex reads this file only in a folder that you have told it to trust.")
+    if project and not plan.team:
+        names = {os.path.relpath(edit.path, project) for edit in plan.edits}
+        if shared := sorted(names & set(git.tracked_files(project))):
+            notes.append(f"git tracks {', '.join(shared)}: your team gets this when you commit.")
+    return notes

@@ -1,12 +1,12 @@
-"""The friction from before the window that is most like a batch's."""
+"""The friction from before the window that is most like a project's leads."""
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from counsel.core import clock
+from counsel.core.matching.failures import signature
 from counsel.core.text import content_words, count, likeness, one_line
-from counsel.detect.signals import signature
 from counsel.search.query import FILLER
 from counsel.store.connection import Store
 from counsel.store.search_friction import Past, friction_before
@@ -19,10 +19,10 @@ _FILLER = content_words(" ".join(FILLER))
 
 
 class Background:
-    """One project's history, read once for all of a sweep's batches. It needs no index."""
+    """One project's history, read once. It needs no index."""
 
-    def __init__(self, db: Store, project: str, before: int, agents: Sequence[str]) -> None:
-        self._past = _distinct(friction_before(db, project, before, agents))
+    def __init__(self, db: Store, project: str, before: int, sessions: Iterable[str]) -> None:
+        self._past = _distinct(friction_before(db, project, before, sessions))
         self._holders: dict[str, list[int]] = defaultdict(list)
         words = [_words(_gist(same)) for same in self._past]
         for place, own in enumerate(words):

@@ -86,7 +86,7 @@ def list_events(
 
 def _order(db: Store, session: Session) -> Sequence[int]:
     if (ids := browsing.event_order(db, session)) is None:
-        from counsel.detect.registry import interleaved
+        from counsel.detect.signals import interleaved
 
         ids = [event.id for event in interleaved(rollups.bare_events(db, session.id))]
         browsing.keep_event_order(db, session, ids)

@@ -4,44 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
-from counsel.core import clock
 from counsel.core.events import Event, Session
 from counsel.core.matching.commands import ACTIONS, CHECKS
-from counsel.core.projects import project_name
-from counsel.core.text import count, one_line
-from counsel.detect.claims import is_commit
-from counsel.detect.registry import detect
-from counsel.detect.signals import Signal
+from counsel.core.text import count
+from counsel.detect.signals import is_commit
+from counsel.sessions.friction import friction_in
 from counsel.sessions.phases import phases_of
-from counsel.sessions.story import Counts, File, Friction, Story, Use, file_names
+from counsel.sessions.story import Counts, File, Story, Use, file_names
 from counsel.sessions.trail import file_trail, touched_by
 from counsel.usage.skills import skill_of
 
-# These mean something only when they recur across sessions.
-_NOT_FRICTION = ("request", "approval")
-_FRICTION = {
-    "failure": "A command failed",
-    "missing": "A program was not found",
-    "missing_tool": "A tool was not available",
-    "sandbox": "The sandbox stopped a command",
-    "tool_failure": "A tool failed",
-    "flaky": "A check failed, then passed unchanged",
-    "hang": "A command hung",
-    "port_clash": "A port was already in use",
-    "lint": "A linter sent the work back",
-    "tab_edits": "An edit missed its text",
-    "retry": "A failing call was repeated unchanged",
-    "thrash": "Fix after fix failed the same check",
-    "false_done": "Success was claimed while a check was failing",
-    "unverified": "Code was changed and not checked",
-    "bypassed_hook": "A git hook was bypassed",
-    "skipped_test": "A test was switched off",
-    "refusal": "You refused a call",
-    "destruction": "A destructive command ran",
-    "secret": "A secret was exposed",
-    "flood": "A passing check flooded the context",
-    "guessed_path": "A file was looked for in the wrong place",
-}
 _CHECK_NAMES = {"test": "tests", "check": "checks", "build": "the build"}
 _WORKTREE = re.compile(r".*/\.claude/worktrees/[^/]+")
 
@@ -51,7 +23,6 @@ def story_of(session: Session, events: Sequence[Event], is_agent: bool) -> Story
     worktree = _WORKTREE.match(session.cwd)
     touched = touched_by(events, [worktree[0] if worktree else "", session.project, session.cwd])
     files, links = file_trail(events, touched)
-    found = [s for s in detect(events) if s.detector not in _NOT_FRICTION] if is_agent else []
     return Story(
         _counts(events, files),
         phases_of(events, touched),
@@ -61,7 +32,7 @@ def story_of(session: Session, events: Sequence[Event], is_agent: bool) -> Story
         _uses(events, lambda e: "".join(e.text.split()[:1]) if e.kind == "slash" else ""),
         _uses(events, lambda e: e.tool if e.tool.startswith("mcp__") else ""),
         _uses(events, lambda e: e.tool if e.kind == "call" else ""),
-        [_friction(signal) for signal in sorted(found, key=lambda signal: signal.event.at)],
+        friction_in(session, events) if is_agent else [],
     )
 
 
@@ -137,12 +108,3 @@ def _uses(events: Sequence[Event], name_of: Callable[[Event], str]) -> list[Use]
             use.uses += 1
             use.failures += event.outcome == "failed"
     return sorted(uses.values(), key=lambda use: -use.uses)
-
-
-def _friction(signal: Signal) -> Friction:
-    event = signal.event
-    what = _FRICTION.get(signal.detector) or signal.detector.replace("_", " ").capitalize()
-    subject = event.command or project_name(event.path) or event.tool or event.text
-    detail = " → ".join(filter(None, [one_line(subject, 70), one_line(event.error, 90)]))
-    wasted = sum(lost.kind == "call" for lost in signal.wasted)
-    return Friction(signal.detector, f"{what}: {detail}", event.id, clock.iso(event.at), wasted)

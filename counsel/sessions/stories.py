@@ -5,7 +5,7 @@ from collections import defaultdict
 import msgspec
 
 from counsel.core.events import TERMINAL
-from counsel.detect.registry import interleaved
+from counsel.detect.signals import interleaved
 from counsel.sessions.recaps import recap_of, story_of
 from counsel.store import record, rollups
 from counsel.store.connection import Store

@@ -1,5 +1,6 @@
 """A rule in an instruction file, and how events bear on it."""
 
+import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -7,7 +8,8 @@ from functools import cached_property
 from typing import Literal
 
 from counsel.core.events import key_of
-from counsel.core.matching.matchers import command_matches
+from counsel.core.matching.matcher import Matcher
+from counsel.core.text import one_line
 
 _ORDER = re.compile(
     r"\b(?:always|never|must|should|don't|do not|avoid|prefer|use|run|only)\b", re.I
@@ -52,6 +54,15 @@ class Rule:
     def is_order(self) -> bool:
         return bool(_ORDER.search(self.meaning))
 
+    @property
+    def breach(self) -> Matcher | None:
+        """The calls that go against it, where that can be told."""
+        if self.probe and self.probe.before_commit:
+            return Matcher(commands=["git commit"], needs=self.probe.before_commit)
+        if self.probe and self.probe.forbids:
+            return Matcher(commands=[self.probe.forbids], unless=self.probe.prescribes)
+        return None
+
     @cached_property
     def key(self) -> str:
         return f"{key_of(' '.join(self.text.lower().split())) & 0xFFFFFFFFFF:010x}"
@@ -63,10 +74,7 @@ def respelled(text: str, wrong: str, right: str, is_example: bool) -> str:
     return re.sub(rf"{start}{re.escape(wrong)}(?=[\s`]|$)", lambda found: found[1] + right, text)
 
 
-def exemption(wrong: str, right: str) -> str:
-    """The working form, when it has to be told apart from the wrong one that it contains."""
-    return right if command_matches(right, wrong) else ""
-
-
-def can_be_broken(rule: Rule) -> bool:
-    return bool(rule.probe and (rule.probe.forbids or rule.probe.before_commit))
+def cited(rule: Rule, name: str) -> str:
+    """`name` is that of its file."""
+    logged = "" if os.path.exists(rule.file) else " (as last seen in a log)"
+    return f'{name} line {rule.line}{logged}: "{one_line(rule.meaning.replace("**", ""), 170)}"'

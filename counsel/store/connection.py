@@ -5,10 +5,14 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from counsel.core.errors import CounselError
 from counsel.core.locks import locked
 from counsel.core.paths import state_dir
+
+if TYPE_CHECKING:
+    from sqlite_utils import Database
 
 FILE_NAME = "counsel.db"
 _MIGRATIONS = Path(__file__).with_name("migrations")
@@ -54,7 +58,7 @@ def open_store(folder: Path | None = None) -> Store:
         os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
     db = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None, factory=Store)
     db.folder = folder
-    scripts = sorted(name for name in os.listdir(_MIGRATIONS) if name.endswith(".sql"))
+    scripts = sorted(name for name in os.listdir(_MIGRATIONS) if name[0].isdecimal())
     version = db.execute("PRAGMA user_version").fetchone()[0]
     if version > len(scripts):
         db.close()
@@ -75,14 +79,26 @@ def _migrate(db: Store, scripts: list[str]) -> None:
 
     migrations = Migrations("counsel")
     for name in scripts:
-        sql = (_MIGRATIONS / name).read_text(encoding="utf-8")
-        migrations(name=name)(lambda database, sql=sql: database.executescript(sql))
+        migrations(name=name)(lambda database, name=name: _run(name, db, database))
     with locked(db.folder, "migrate"):
         db.execute("PRAGMA page_size = 8192")
         db.execute("PRAGMA journal_mode = WAL")
+        is_upgrade = db.execute("PRAGMA user_version").fetchone()[0] not in (0, len(scripts))
         with db.writing():
             migrations.apply(Database(db, execute_plugins=False))
             db.execute(f"PRAGMA user_version = {len(scripts)}")
+        if is_upgrade:  # What a migration cleaned out must not linger in free pages.
+            db.execute("VACUUM")
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _run(name: str, db: Store, database: "Database") -> None:
+    if name.endswith(".sql"):
+        database.executescript((_MIGRATIONS / name).read_text(encoding="utf-8"))
+    else:
+        from runpy import run_path
+
+        run_path(str(_MIGRATIONS / name))["migrate"](db)
 
 
 def explained(error: sqlite3.DatabaseError) -> CounselError:

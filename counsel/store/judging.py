@@ -1,15 +1,11 @@
 """The turns that wait for the judge, and what it has answered."""
 
 import json
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
-
-import msgspec
 
 from counsel.core import clock
 from counsel.core.events import Event
-from counsel.core.suggestions import Remedy
 from counsel.store.connection import Store
 from counsel.store.record import EVENT_COLUMNS, IN_LIST
 from counsel.store.signals import Scope
@@ -26,25 +22,26 @@ class WaitingTurn(NamedTuple):
     before: str
 
 
-@dataclass(slots=True)
-class Topic:
+class Topic(NamedTuple):
     """A pattern that the judge has named. Its tags add up across batches and sweeps."""
 
-    project: str
+    id: int
     title: str
-    why: str
-    remedy: Remedy
-    confidence: float
-    agents: list[str]
-    finding: int = 0  # the suggestion whose remedy this words better, if that is all it is
-    settled: bool = True  # False until it has been compared with the topics of other batches
-    id: int = 0
+    is_personal: bool  # it names nothing of one project, so it may occur in any
+    sessions: list[str]
 
 
-def replace_turns(db: Store, session: str, turns: Iterable[tuple[int, int, int, str, str]]) -> None:
-    db.execute("DELETE FROM turns WHERE session = ?", (session,))
+def replace_turns(db: Store, session: str, turns: Iterable[tuple[int, int, int, str, str]]) -> bool:
+    """Returns whether there are more than there were."""
+    before = db.execute("DELETE FROM turns WHERE session = ?", (session,)).rowcount
     rows = ((event, session, *rest) for event, *rest in turns)
-    db.executemany("INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?)", rows)
+    return db.executemany("INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?)", rows).rowcount > before
+
+
+def contexts(db: Store, events: Iterable[int]) -> dict[int, tuple[str, str]]:
+    """For each of these turns, its shortened words and what the agent had just done."""
+    query = f"SELECT event, words, before FROM turns WHERE event {IN_LIST}"
+    return {row[0]: row[1:] for row in db.execute(query, (json.dumps(list(events)),))}
 
 
 def waiting_turns(db: Store, scope: Scope) -> list[WaitingTurn]:
@@ -55,22 +52,28 @@ def waiting_turns(db: Store, scope: Scope) -> list[WaitingTurn]:
     return [WaitingTurn(*row) for row in db.execute(query, scope.values())]
 
 
-def commands_in(db: Store, sessions: Iterable[str]) -> list[Event]:
-    query = f"""SELECT {EVENT_COLUMNS} FROM events e
-        WHERE session {IN_LIST} AND kind = 'call' AND tool = 'Bash' ORDER BY id"""
-    return [Event(*row) for row in db.execute(query, (json.dumps(list(sessions)),))]
+def commands_in(db: Store, sessions: Sequence[str], but: Sequence[str]) -> list[tuple[str, str]]:
+    """The text and outcome of the latest commands, apart from those with these actions."""
+    query = f"""SELECT text, outcome FROM events WHERE session {IN_LIST} AND kind = 'call'
+        AND tool = 'Bash' AND action NOT {IN_LIST} ORDER BY id DESC LIMIT 3000"""
+    return db.execute(query, (json.dumps(sessions[-200:]), json.dumps(but))).fetchall()
 
 
-def tools_used(db: Store, sessions: Iterable[str]) -> list[str]:
-    query = f"SELECT DISTINCT tool FROM events WHERE session {IN_LIST} AND tool != '' ORDER BY 1"
-    return [row[0] for row in db.execute(query, (json.dumps(list(sessions)),))]
+def tools_used(db: Store, sessions: Sequence[str]) -> list[str]:
+    """The most used first."""
+    query = f"""SELECT tool FROM events WHERE session {IN_LIST} AND tool != ''
+        GROUP BY 1 ORDER BY count(*) DESC, 1"""
+    return [row[0] for row in db.execute(query, (json.dumps(sessions[-200:]),))]
 
 
-def last_reply(db: Store, session: str, after: int) -> str:
-    query = """SELECT text FROM events WHERE session = ? AND kind = 'reply' AND actor = ''
-        AND id > ? ORDER BY id DESC LIMIT 1"""
-    row = db.execute(query, (session, after)).fetchone()
-    return str(row[0]) if row else ""
+def events_with(db: Store, sessions: Sequence[str], words: Sequence[str]) -> list[Event]:
+    """Turns, replies and commands that have all of these lowercase words."""
+    having = " AND instr(lower(text || ' ' || output), ?)" * len(words)
+    query = f"""SELECT {EVENT_COLUMNS} FROM events e WHERE session {IN_LIST}
+        AND (kind IN ('prompt', 'slash', 'feedback', 'shell', 'reply') OR error != ''
+            OR (tool = 'Bash' AND action NOT IN ('read', 'search'))) {having}
+        ORDER BY at DESC LIMIT 2000"""
+    return [Event(*row) for row in db.execute(query, (json.dumps(sessions), *words))][::-1]
 
 
 def mark_judged(db: Store, events: Iterable[int]) -> None:
@@ -89,38 +92,20 @@ def note_answer(db: Store) -> None:
     db.put("answers", str(answers(db) + 1))
 
 
-def topics(db: Store) -> dict[int, Topic]:
-    found = {}
-    for number, body in db.execute("SELECT id, body FROM topics ORDER BY id"):
-        found[number] = msgspec.json.decode(body, type=Topic)
-        found[number].id = number
-    return found
+def topics(db: Store) -> list[Topic]:
+    """Those that were last tagged longest ago first."""
+    query = """SELECT p.id, p.title, p.is_personal, json_group_array(DISTINCT t.session)
+        FROM topics p JOIN tags t ON t.topic = p.id GROUP BY p.id ORDER BY max(t.at)"""
+    return [Topic(*row)._replace(sessions=json.loads(row[3])) for row in db.execute(query)]
 
 
-def save_topic(db: Store, topic: Topic) -> None:
-    query = "INSERT INTO topics VALUES (?, ?) ON CONFLICT DO UPDATE SET body = excluded.body"
-    cursor = db.execute(query, (topic.id or None, msgspec.json.encode(topic)))
-    topic.id = topic.id or cursor.lastrowid or 0
-    note_answer(db)
+def add_topic(db: Store, title: str, *, is_personal: bool = False) -> int:
+    return db.execute("INSERT INTO topics VALUES (NULL, ?, ?)", (title, is_personal)).lastrowid or 0
 
 
 def tag(db: Store, topic: int, events: Iterable[Event]) -> None:
     rows = ((topic, event.id, event.session, event.at, event.is_turn) for event in events)
     db.executemany("INSERT OR IGNORE INTO tags VALUES (?, ?, ?, ?, ?)", rows)
-
-
-def tagged(db: Store) -> dict[int, list[tuple[int, str, int]]]:
-    """Each topic's event, session and time, oldest first."""
-    found: dict[int, list[tuple[int, str, int]]] = {}
-    for topic, *rest in db.execute("SELECT topic, event, session, at FROM tags ORDER BY at"):
-        found.setdefault(topic, []).append(tuple(rest))
-    return found
-
-
-def merge_topic(db: Store, topic: int, into: int) -> None:
-    db.execute("UPDATE OR REPLACE tags SET topic = ? WHERE topic = ?", (into, topic))
-    db.execute("DELETE FROM topics WHERE id = ?", (topic,))
-    note_answer(db)
 
 
 def save_recap(db: Store, session: str, recap: str, topic: str) -> None:

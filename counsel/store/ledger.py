@@ -1,15 +1,29 @@
 """Suggestions, their history, and the audit of attempts to apply them."""
 
 from dataclasses import replace
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 import msgspec
 
 from counsel.core import clock
+from counsel.core.errors import CounselError
 from counsel.core.suggestions import Status, Suggestion
 from counsel.store.connection import Store
 
-Result = Literal["asked", "started", "previewed", "declined", "refused", "failed", "done", "undone"]
+REOPENED = "you reopened it"
+Result = Literal[
+    "asked",
+    "started",
+    "previewed",
+    "declined",
+    "refused",
+    "failed",
+    "printed",
+    "done",
+    "undone",
+    "replaced",
+]
 
 
 class Change(NamedTuple):
@@ -27,7 +41,8 @@ class Attempt(NamedTuple):
     step: int
     result: Result
     detail: str
-    changes: bytes
+    changes: bytes  # redacted, and empty until it starts
+    team: bool
 
 
 def _decoded(number: int, body: bytes) -> Suggestion:
@@ -46,17 +61,23 @@ def suggestion(db: Store, number: int) -> Suggestion | None:
     return _decoded(*row) if row else None
 
 
+def existing(db: Store, number: int) -> Suggestion:
+    if (item := suggestion(db, number)) is None:
+        raise CounselError(f"There is no suggestion {number}.", "counsel-ledger")
+    return item
+
+
 def save(db: Store, item: Suggestion, note: str = "") -> None:
     """Add or update a suggestion. A change of status goes into its history."""
     body = msgspec.json.encode(replace(item, id=0))  # The row holds the id.
     with db.writing():
         before = db.execute("SELECT status FROM suggestions WHERE id = ?", (item.id,)).fetchone()
         if before:
-            query = "UPDATE suggestions SET status = ?, body = ? WHERE id = ?"
-            db.execute(query, (item.status, body, item.id))
+            query = "UPDATE suggestions SET project = ?, status = ?, body = ? WHERE id = ?"
+            db.execute(query, (item.project, item.status, body, item.id))
         else:
-            values = (item.project, item.detector, item.subject, item.status, body)
-            query = "INSERT INTO suggestions VALUES (NULL, ?, ?, ?, ?, ?)"
+            values = (item.project, item.status, body)
+            query = "INSERT INTO suggestions VALUES (NULL, ?, ?, ?)"
             item.id = db.execute(query, values).lastrowid or 0
         if before != (item.status,):
             change = (item.id, clock.now(), item.status, note)
@@ -68,17 +89,33 @@ def history(db: Store, number: int) -> list[Change]:
     return [Change(*row) for row in db.execute(query, (number,))]
 
 
+def since_when(db: Store, item: Suggestion) -> int:
+    """When it took the status that it has."""
+    same = takewhile(lambda change: change.status == item.status, reversed(history(db, item.id)))
+    return [change.at for change in same][-1]
+
+
 def last_change(db: Store) -> int:
     return int(db.execute("SELECT coalesce(max(id), 0) FROM history").fetchone()[0])
 
 
 def changed_since(db: Store, change: int) -> set[int]:
-    return {row[0] for row in db.execute("SELECT suggestion FROM history WHERE id > ?", (change,))}
+    query = """SELECT suggestion FROM history h WHERE id > ? AND status IS NOT (SELECT status
+        FROM history WHERE suggestion = h.suggestion AND id < h.id ORDER BY id DESC LIMIT 1)"""
+    return {row[0] for row in db.execute(query, (change,))}
 
 
-def ids_in(db: Store, status: Status) -> list[int]:
-    query = "SELECT id FROM suggestions WHERE status = ? ORDER BY id"
-    return [row[0] for row in db.execute(query, (status,))]
+def waiting_ids(db: Store) -> list[int]:
+    """Those that are pending, and not snoozed."""
+    query = """SELECT id FROM suggestions WHERE status = 'pending'
+        AND ifnull(json_extract(CAST(body AS TEXT), '$.snoozed_until'), 0) <= ? ORDER BY id"""
+    return [row[0] for row in db.execute(query, (clock.now(),))]
+
+
+def note(db: Store, item: Suggestion, text: str) -> None:
+    """Put something other than a change of status into its history."""
+    change = (item.id, clock.now(), item.status, text)
+    db.execute("INSERT INTO history VALUES (NULL, ?, ?, ?, ?)", change)
 
 
 def decisions(db: Store) -> int:
@@ -87,10 +124,14 @@ def decisions(db: Store) -> int:
     return int(db.execute(query).fetchone()[0])
 
 
-def begin_attempt(db: Store, number: int, verb: str, tier: str, step: int, changes: bytes) -> int:
-    values = (number, clock.now(), verb, tier, step, changes)
-    query = "INSERT INTO attempts VALUES (NULL, ?, ?, ?, ?, ?, 'asked', '', ?)"
-    return db.execute(query, values).lastrowid or 0
+def begin_attempt(db: Store, number: int, verb: str, tier: str, step: int) -> int:
+    query = "INSERT INTO attempts VALUES (NULL, ?, ?, ?, ?, ?, 'asked', '', ?, 0)"
+    return db.execute(query, (number, clock.now(), verb, tier, step, b"[]")).lastrowid or 0
+
+
+def start_attempt(db: Store, attempt: int, changes: bytes, *, team: bool) -> None:
+    query = "UPDATE attempts SET result = 'started', changes = ?, team = ? WHERE id = ?"
+    db.execute(query, (changes, team, attempt))
 
 
 def end_attempt(db: Store, attempt: int, result: Result, detail: str | None = None) -> None:

@@ -8,8 +8,8 @@ from counsel.core.clock import DAY
 from counsel.core.events import TERMINAL
 from counsel.store.connection import Store
 
-# Adding a rule changes what counts as broken, and one request alone is not friction.
-_NOT_COMPARABLE = "('broken_rule', 'request')"
+# Adding a rule changes what counts as broken, and a test that fails is ordinary work.
+_NOT_COMPARABLE = "('broken_rule', 'check')"
 
 
 def worked_between(db: Store, user: str, since: int, until: int) -> bool:

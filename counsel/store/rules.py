@@ -33,3 +33,12 @@ def logged_copy(db: Store, path: str, *, by_claude: bool) -> tuple[str, int] | N
         ORDER BY at DESC LIMIT 1"""
     row: tuple[str, int] | None = db.execute(query, (path, by_claude)).fetchone()
     return row
+
+
+def logged_copies(db: Store, project: str) -> list[tuple[str, str, str, str, str, int]]:
+    """Each setup file as its logs last showed it: path, root, session, agent, text and time."""
+    query = """SELECT e.path, s.root, s.id, s.agent, e.output, max(e.at)
+        FROM events e INDEXED BY instruction_copies CROSS JOIN sessions s ON s.id = e.session
+        WHERE e.marks LIKE '%instructions%' AND s.project = ?
+        GROUP BY replace(e.path, s.root, '') ORDER BY 1"""
+    return db.execute(query, (project,)).fetchall()

@@ -18,10 +18,10 @@ class Past(NamedTuple):
     tagged: bool  # the judge found friction in it
 
 
-def friction_before(db: Store, project: str, before: int, agents: Sequence[str]) -> list[Past]:
-    """Failed commands and the person's turns, in a project's latest sessions before a time."""
+def friction_before(db: Store, project: str, before: int, sessions: Iterable[str]) -> list[Past]:
+    """Failed commands and the person's turns, in the latest of these sessions before a time."""
     query = f"""WITH old AS (
-            SELECT id FROM sessions WHERE project = ?1 AND started < ?2 AND agent {IN_LIST}
+            SELECT id FROM sessions WHERE project = ?1 AND started < ?2 AND id {IN_LIST}
             ORDER BY ended DESC LIMIT {_MOST_SESSIONS})
         SELECT e.session, e.at, substr(e.text, 1, 600), e.error,
             e.kind = 'feedback' OR e.id IN (SELECT event FROM tags WHERE session IN old)
@@ -29,13 +29,13 @@ def friction_before(db: Store, project: str, before: int, agents: Sequence[str])
         WHERE e.at < ?2 AND (e.kind IN ('prompt', 'feedback') AND e.marks NOT LIKE '%headless%'
             OR e.outcome = 'failed' AND e.tool = 'Bash' AND e.error != '')
         ORDER BY e.id"""
-    return [Past(*row) for row in db.execute(query, (project, before, json.dumps(list(agents))))]
+    return [Past(*row) for row in db.execute(query, (project, before, json.dumps(list(sessions))))]
 
 
 def unmirrored(db: Store, target: str, most: int) -> dict[int, str]:
     """Events with friction that this mirror lacks, the newest first, with what each is."""
     query = """SELECT event, min(detector) FROM (
-            SELECT event, detector FROM signals WHERE detector != 'secret'
+            SELECT event, detector FROM signals WHERE detector NOT IN ('secret', 'check')
             UNION ALL SELECT event, 'correction' FROM tags)
         WHERE event NOT IN (SELECT event FROM mirrored WHERE target = ?)
         AND event IN (SELECT id FROM events) GROUP BY event ORDER BY event DESC LIMIT ?"""

@@ -4,19 +4,12 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from counsel.core.clock import Window
-from counsel.core.events import SHELL, Event
+from counsel.core.events import SHELL, Event, Session
 from counsel.core.suggestions import EVERYWHERE, Per
 from counsel.store.connection import Store
-from counsel.store.record import EVENT_COLUMNS, IN_LIST
+from counsel.store.record import EVENT_COLUMNS, IN_LIST, SESSION_COLUMNS
 
 TOPIC = "topic"  # the detector of what the judge found
-_OCCURRENCES = f"""(
-    SELECT * FROM signals
-    UNION ALL
-    SELECT t.session, s.project, s.agent, '{TOPIC}', CAST(t.topic AS TEXT), t.event, t.at,
-        t.turns, 1 - t.turns, 0, 0, '{{}}'
-    FROM tags t JOIN sessions s ON s.id = t.session)"""
 _TURN = "e.kind IN ('prompt', 'slash', 'feedback') AND e.marks NOT LIKE '%headless%'"
 _CALL = "e.kind = 'call' AND e.outcome NOT IN ('', 'cancelled', 'blocked')"
 _CHANCES: dict[Per, str] = {
@@ -41,7 +34,7 @@ class Occurrence(NamedTuple):
     calls: int
     millis: int
     tokens: int
-    facts: str  # JSON
+    facts: str  # JSON: its family's typed record
 
 
 class Scope(NamedTuple):
@@ -67,21 +60,13 @@ class Scope(NamedTuple):
         return self._asdict() | {"agents": json.dumps(list(self.agents))} | more
 
 
-def replace_signals(db: Store, session: str, found: Sequence[Occurrence]) -> set[tuple[str, str]]:
-    """Returns the detector and subject of each signal that came, went or changed."""
+def replace_signals(db: Store, session: str, found: Sequence[Occurrence]) -> bool:
+    """Returns whether any signal came, went or changed."""
     before = db.execute("SELECT * FROM signals WHERE session = ?", (session,)).fetchall()
-    changed = {Occurrence(*row) for row in set(before) ^ set(found)}
-    if changed:
+    if changed := set(before) != set(found):
         db.execute("DELETE FROM signals WHERE session = ?", (session,))
         db.executemany(f"INSERT INTO signals VALUES ({', '.join('?' * 12)})", found)
-    return {(o.detector, o.subject) for o in changed}
-
-
-def occurs_in(db: Store, sessions: int, project: str, detector: str, subject: str) -> bool:
-    """Whether a probe has occurred in at least so many sessions."""
-    query = """SELECT count(*) FROM (SELECT DISTINCT session FROM signals
-        WHERE project = ? AND detector = ? AND subject = ? LIMIT ?)"""
-    return bool(db.execute(query, (project, detector, subject, sessions)).fetchone()[0] >= sessions)
+    return changed
 
 
 def stir(db: Store, project: str) -> None:
@@ -94,26 +79,48 @@ def take_stirred(db: Store, projects: Iterable[str]) -> set[str]:
     return {row[0] for row in db.execute(query, (json.dumps(list(projects)),))}
 
 
-def occurrences(db: Store, project: str, window: Window) -> list[Occurrence]:
-    """Oldest first."""
-    query = f"SELECT * FROM {_OCCURRENCES} WHERE project = ? AND at BETWEEN ? AND ? ORDER BY at"
-    return [Occurrence(*row) for row in db.execute(query, (project, window.since, window.until))]
+def occurrences(db: Store, scope: Scope) -> list[Occurrence]:
+    query = f"""SELECT o.* FROM sessions s CROSS JOIN signals o ON o.session = s.id
+            WHERE {scope.sessions} AND o.at BETWEEN :since AND :until
+        UNION ALL SELECT s.id, s.project, s.agent, '{TOPIC}', CAST(t.topic AS TEXT), t.event, t.at,
+            t.turns, 1 - t.turns, 0, 0, 'null'
+            FROM sessions s CROSS JOIN tags t ON t.session = s.id
+            WHERE {scope.sessions} AND t.at BETWEEN :since AND :until"""
+    return [Occurrence(*row) for row in db.execute(query, scope.values())]
 
 
-def pooled_occurrences(db: Store, detectors: list[str], window: Window) -> list[Occurrence]:
-    """From every project, oldest first."""
-    query = f"""SELECT * FROM {_OCCURRENCES}
-        WHERE detector {IN_LIST} AND at BETWEEN ? AND ? ORDER BY at"""
-    values = (json.dumps(detectors), window.since, window.until)
-    return [Occurrence(*row) for row in db.execute(query, values)]
+def turns_in(db: Store, scope: Scope) -> list[Event]:
+    """What the person typed, their `!` commands included, the oldest first."""
+    query = f"""SELECT {EVENT_COLUMNS} FROM {scope.events}
+        AND ({_TURN} OR e.kind = 'shell') ORDER BY e.at, e.id"""
+    return [Event(*row) for row in db.execute(query, scope.values())]
 
 
-def hits(db: Store, scope: Scope, detector: str, subject: str) -> list[tuple[str, int]]:
-    """The session and time of each occurrence of one probe."""
-    query = f"""SELECT o.session, o.at FROM {_OCCURRENCES} o JOIN sessions s ON s.id = o.session
-        WHERE {scope.sessions} AND o.detector = :detector AND o.subject = :subject
-        AND o.at BETWEEN :since AND :until"""
-    return db.execute(query, scope.values(detector=detector, subject=subject)).fetchall()
+def calls_with(db: Store, scope: Scope, words: Sequence[str]) -> list[Event]:
+    """Calls and `!` commands that have all of these words in their text or path."""
+    named = {f"word{place}": word for place, word in enumerate(words)}
+    having = "".join(f" AND (instr(e.text, :{n}) OR instr(e.path, :{n}))" for n in named)
+    query = f"""SELECT {EVENT_COLUMNS} FROM {scope.events}
+        AND e.kind IN ('call', 'shell') {having} ORDER BY e.at"""
+    return [Event(*row) for row in db.execute(query, scope.values(**named))]
+
+
+def sessions_in(db: Store, scope: Scope) -> list[Session]:
+    """The oldest first."""
+    query = f"SELECT {SESSION_COLUMNS} FROM sessions s WHERE {scope.sessions} ORDER BY s.started"
+    return [Session(*row) for row in db.execute(query, scope.values())]
+
+
+def roots_of(db: Store, project: str) -> list[str]:
+    """Every checkout in which the project's sessions ran."""
+    query = "SELECT DISTINCT root FROM sessions WHERE project = ?"
+    return [row[0] for row in db.execute(query, (project,))]
+
+
+def commonest_project(db: Store, sessions: Iterable[str]) -> str | None:
+    query = f"SELECT project FROM sessions WHERE id {IN_LIST} GROUP BY 1 ORDER BY count(*) DESC, 1"
+    row = db.execute(query, (json.dumps(list(sessions)),)).fetchone()
+    return row[0] if row else None
 
 
 def chances(db: Store, scope: Scope, per: Per, about: str) -> list[tuple[str, int]]:
@@ -126,27 +133,6 @@ def chances(db: Store, scope: Scope, per: Per, about: str) -> list[tuple[str, in
 def session_starts(db: Store, scope: Scope) -> list[int]:
     query = f"SELECT s.started FROM sessions s WHERE {scope.sessions}"
     return [row[0] for row in db.execute(query, scope.values())]
-
-
-def commands_with(db: Store, scope: Scope, words: Sequence[str]) -> list[Event]:
-    named = {f"word{place}": word for place, word in enumerate(words)}
-    having = "".join(f" AND instr(e.text, :{name})" for name in named)
-    query = f"""SELECT {EVENT_COLUMNS} FROM {scope.events}
-        AND e.kind = 'call' AND e.tool = '{SHELL}' {having} ORDER BY e.at"""
-    return [Event(*row) for row in db.execute(query, scope.values(**named))]
-
-
-def sessions_in(db: Store, scope: Scope) -> list[tuple[str, str]]:
-    """The id and agent of each, oldest first."""
-    query = f"SELECT s.id, s.agent FROM sessions s WHERE {scope.sessions} ORDER BY s.ended"
-    return db.execute(query, scope.values()).fetchall()
-
-
-def passing_checks(db: Store, scope: Scope, most: int = 200) -> list[tuple[str, str]]:
-    """The action and command of recent checks that passed."""
-    query = f"""SELECT e.action, e.text FROM {scope.events} AND {_CHANCES["check"]}
-        AND e.outcome = 'ok' ORDER BY s.ended DESC LIMIT {most}"""
-    return db.execute(query, scope.values()).fetchall()
 
 
 def main_model(db: Store, scope: Scope) -> str:

@@ -10,7 +10,6 @@ from counsel.store.connection import Store
 from counsel.store.filters import Filters
 from counsel.store.record import IN_LIST, SESSION_COLUMNS
 from counsel.store.rollups import ALL, FACETS, SUMS, Tally
-from counsel.store.signals import Scope
 
 _KEYS = {
     "": "''",
@@ -181,15 +180,6 @@ def calls_of(db: Store, chosen: Slice, name: str, by_model: bool) -> tuple[int, 
     query = f"""SELECT coalesce(sum(t.calls), 0), coalesce(sum(t.failures), 0)
         FROM {_TOTALS} WHERE {whose} = :name AND {chosen.on_totals()}"""
     calls, failures = db.execute(query, chosen.values(name=name)).fetchone()
-    return calls, failures
-
-
-def calls_in(db: Store, scope: Scope, name: str, by_model: bool) -> tuple[int, int]:
-    """The same for a sweep, which keeps no roll-ups."""
-    whose = "(SELECT model FROM requests WHERE key = e.request)" if by_model else "e.tool"
-    query = f"""SELECT count(*), count(*) FILTER (WHERE e.outcome = 'failed')
-        FROM {scope.events} AND e.kind = 'call' AND {whose} = :name"""
-    calls, failures = db.execute(query, scope.values(name=name)).fetchone()
     return calls, failures
 
 

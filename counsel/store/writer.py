@@ -88,3 +88,15 @@ def _upsert_event() -> str:
 def _upsert_request() -> str:
     largest = ", ".join(f"{name} = max({name}, excluded.{name})" for name in _COUNTS)
     return f"{_insert('requests', _REQUEST)} ON CONFLICT DO UPDATE SET {largest}"
+
+
+def write_meanings(db: Store, session: str, events: Sequence[Event]) -> None:
+    """Store a new reading of recorded calls. Their text is untouched."""
+    query = (
+        "UPDATE events SET action = ?, outcome = ?, error = ?, marks = ?, revision = ? WHERE id = ?"
+    )
+    with db.writing():
+        db.put("revision", str(revision := current_revision(db) + 1))
+        rows = ((e.action, e.outcome, e.error, e.marks, revision, e.id) for e in events)
+        db.executemany(query, rows)
+        db.execute("UPDATE sessions SET revision = ? WHERE id = ?", (revision, session))

@@ -7,14 +7,15 @@ import subprocess
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
+from counsel.advice import ledger
 from counsel.advice.sweep import LAST_ERROR
 from counsel.agents.codex.text import parsed
 from counsel.capture.logs import find_logs, log_folders
 from counsel.capture.sync import sync
 from counsel.core import clock
 from counsel.core.errors import CounselError
-from counsel.core.guards import guard_file
 from counsel.core.paths import settings_file, shown, state_dir
 from counsel.core.settings import Settings, load_settings
 from counsel.core.suggestions import Suggestion
@@ -22,15 +23,16 @@ from counsel.core.text import count, one_line
 from counsel.llm.choice import chosen_judge, has_local_model
 from counsel.llm.claude import who_pays
 from counsel.remedies import agent_hooks as hooks
-from counsel.remedies import plan as plans
+from counsel.remedies import standing
 from counsel.remedies.codex_trust import untrusted_events
 from counsel.remedies.files import edits
-from counsel.store import ledger, sources, upkeep
+from counsel.remedies.files.agent_settings import Hooks, action_of_handler, our_handlers
+from counsel.remedies.files.agent_settings import parsed as read_settings_file
+from counsel.store import sources, upkeep
 from counsel.store.connection import FILE_NAME, Store, explained, open_store
 from counsel.terminal.presence import last_problem
 
 _LOGIN_SECONDS = 30
-_GUARD_EVENTS = {"guard": {"PreToolUse"}, "stop_guard": {"PostToolUse", "Stop"}}
 
 
 @dataclass(frozen=True)
@@ -168,7 +170,7 @@ def _hooks(agent: str) -> Iterator[Check]:
     install = f"counsel-hook install --agent {agent}"
     if status.switched_off and status.events:
         yield Check(name, False, status.summary, f"Take that out of {shown(status.file)}.")
-    elif not any(event.lower().startswith("session") for event in status.events):
+    elif not status.has_session_hooks:
         yield Check(name, True, "not installed, so sweeps run only when you ask", install)
     elif not status.complete:
         yield Check(name, False, "they are incomplete, or run another copy of counsel", install)
@@ -179,32 +181,49 @@ def _hooks(agent: str) -> Iterator[Check]:
 
 
 def _guards(db: Store) -> Iterator[Check]:
-    standing = {(attempt.suggestion, attempt.step) for attempt in plans.applied(db)}
-    guards = [
-        (item, remedy.kind)
-        for item in ledger.suggestions(db)
-        for step, remedy in enumerate(item.remedies)
-        if (item.id, step) in standing and remedy.kind in _GUARD_EVENTS
-    ]
-    faults = [check for item, kind in guards for check in _guard_faults(db, item, kind)]
-    yield from faults or [Check("guards", True, f"{count(len(guards), 'guard')} in force")]
+    """Every fix that counsel wrote, of which guards are the ones that fail without a word."""
+    written = [item for item in ledger.every(db) if item.fix.files]
+    faults = [check for item in written for check in _fix_faults(db, item)]
+    guards = sum(path.endswith("guard.json") for item in written for path in item.fix.files)
+    fixes = count(len(written), "applied fix", "applied fixes")
+    detail = f"{count(guards, 'guard')} in force, of {fixes}"
+    yield from faults or [Check("guards", True, detail)]
 
 
-def _guard_faults(db: Store, item: Suggestion, kind: str) -> Iterator[Check]:
-    again = f"counsel-do {item.id}"
-    if not os.path.exists(guard_file(str(db.folder), item.id, kind)):
-        yield Check("guards", False, f"guard {item.id} has lost its file", again)
-    for agent, project in (("claude-code", item.project), ("codex", None)):
-        if agent not in item.agents or (project and not os.path.isdir(project)):
-            continue
-        status = hooks.status(agent, project, db.folder)
-        where = f"guard {item.id} does not run: its hook in {shown(status.file)}"
-        if edits.edits_for([hooks.hooks_change(agent, project, kind, db.folder)], db.folder):
-            yield Check("guards", False, f"{where} is missing or out of date", again)
-        elif status.switched_off:
-            yield Check("guards", False, f"{where} is switched off", "Remove disableAllHooks.")
-        elif agent == "codex" and _GUARD_EVENTS[kind] & {*untrusted_events(status.file)}:
-            yield Check("guards", False, f"{where} is not trusted", hooks.TRUST_NOTE)
+def _fix_faults(db: Store, item: Suggestion) -> Iterator[Check]:
+    again, name = f"counsel-do {item.id}", f"fix {item.id}"
+    if item.project and not os.path.isdir(item.project):
+        hint = f"If you moved it, run {again} --undo there, and apply it again after a session."
+        yield Check("guards", False, f"{name} is for {shown(item.project)}, which is gone", hint)
+        return
+    if not item.applied:
+        yield Check("guards", False, f"{name} is missing from disk", f"{again}, or {again} --undo")
+        return
+    if item.warning:
+        yield Check("guards", False, f"{name} should not stay as it is", item.warning)
+    for change in standing.changes_of(standing.writes(db, item.id)):
+        if isinstance(change, Hooks) and (fault := _hook_fault(db, change, again)):
+            yield Check(
+                "guards",
+                False,
+                f"{name} does not run: its hook in {shown(change.path)} {fault[0]}",
+                fault[1],
+            )
+
+
+def _hook_fault(db: Store, change: Hooks, again: str) -> tuple[str, str] | None:
+    path = Path(change.path)
+    settings = read_settings_file(change.path, edits.read(path, change.root))
+    for event, wanted in change.events.items():
+        action = action_of_handler(next(our_handlers(wanted)))
+        commands = [each["command"] for each in our_handlers(settings["hooks"].get(event))]
+        if hooks.command_for(action, db.folder) not in commands:
+            return "is missing or out of date", again
+    if settings.get("disableAllHooks") is True:
+        return "is switched off", "Remove disableAllHooks."
+    if path.name == "hooks.json" and change.events.keys() & {*untrusted_events(path)}:
+        return "is not trusted", hooks.TRUST_NOTE
+    return None
 
 
 def _background(db: Store) -> Iterator[Check]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from counsel.advice import ledger
+from counsel.capture.meanings import refresh_meanings
 from counsel.core import clock
 from counsel.core.settings import Settings
 from counsel.search.hits import update_index
@@ -15,6 +16,7 @@ from counsel.usage.refresh import refresh
 def rebuild(db: Store, settings: Settings, progress: Callable[[int, int], None]) -> None:
     """Start from the archive, never the logs. If this is stopped, each part catches up in use."""
     steps: list[Callable[[], None]] = [
+        lambda: refresh_meanings(db),
         lambda: refresh(db, settings),
         lambda: refresh_trails(db),
         lambda: update_index(db),

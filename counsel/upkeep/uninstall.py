@@ -13,9 +13,9 @@ from counsel.core.paths import settings_file, shown, state_dir
 from counsel.core.projects import project_of
 from counsel.core.suggestions import Suggestion
 from counsel.remedies import agent_hooks as hooks
-from counsel.remedies import plan as plans
 from counsel.remedies.files import edits
 from counsel.remedies.files.edits import Edit
+from counsel.remedies.standing import writes
 from counsel.store import ledger, record
 from counsel.store.connection import FILE_NAME, explained, open_store
 from counsel.terminal.presence import open_shells
@@ -71,7 +71,7 @@ def _read_store(removal: Removal) -> list[str]:
         return []
     try:
         with closing(open_store()) as db:
-            standing = {attempt.suggestion for attempt in plans.applied(db)}
+            standing = {attempt.suggestion for attempt in writes(db)}
             removal.remedies = [item for item in ledger.suggestions(db) if item.id in standing]
             return record.projects(db) + [item.project for item in removal.remedies]
     except sqlite3.DatabaseError as error:
@@ -87,7 +87,7 @@ def _plan_hooks(removal: Removal, agent: str, project: str | None) -> None:
         return
     try:
         change = hooks.hooks_change(agent, project, None, removal.folder)
-        removal.hooks += edits.edits_for([change], removal.folder, undo=True)
+        removal.hooks += edits.edits_for(removal.folder, take_back=[change])
     except CounselError as error:
         removal.problems.append(error)
 

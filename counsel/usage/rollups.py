@@ -18,13 +18,9 @@ def tally_session(db: Store, listed: Session, price: Pricer) -> None:
     events, requests = rollups.bare_events(db, session.id), record.requests_of(db, session.id)
     _, topic = judging.written_recap(db, session.id) or ("", "")
     cells = tallied(events, requests, price, session.started, topic.strip().lower())
-    for signal in spending(events, requests, price):
-        facts = signal.facts
-        cells[signal.detector, signal.subject, *Places(requests).of(signal.event)] = Tally(
-            nanos=int(facts.get("saving_nanos", 0)),
-            calls=int(facts.get("calls", 0)),
-            failures=int(facts.get("failed", 0)),
-        )
+    for odd in spending(events, requests, price):
+        tally = Tally(nanos=odd.saving_nanos, calls=odd.calls, failures=odd.failures)
+        cells[odd.detector, odd.subject, *Places(requests).of(odd.event)] = tally
     spans = " ".join(tally.spans for cell, tally in cells.items() if cell[0] == ALL and tally.spans)
     title = session.title or opening_of(rollups.first_words(db, session.id))
     rollups.replace_session(db, session, title, cells, seconds_in(spans))

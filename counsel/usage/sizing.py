@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from counsel.core.events import SHELL, Event, Request
 from counsel.core.matching.commands import CHECKS
-from counsel.detect.signals import Signal, calls_in, is_edit
+from counsel.detect.signals import calls_in, is_edit
 from counsel.usage.model_sizes import cheaper_than
 from counsel.usage.prices import Pricer
 
@@ -18,9 +19,18 @@ _LEAST_FAILURES = 3
 _HIGH_RATE = 0.25
 
 
+class Oddity(NamedTuple):
+    detector: str
+    subject: str  # the model or the tool
+    event: Event
+    saving_nanos: int = 0
+    calls: int = 0
+    failures: int = 0
+
+
 def spending(
     events: Sequence[Event], requests: Sequence[Request], price: Pricer
-) -> Iterator[Signal]:
+) -> Iterator[Oddity]:
     """Every detector here. They need a session's requests, and none of its text."""
     calls = calls_in(events)
     yield from oversized(events, calls, requests, price)
@@ -29,7 +39,7 @@ def spending(
 
 def oversized(
     events: Sequence[Event], calls: Sequence[Event], requests: Sequence[Request], price: Pricer
-) -> Iterator[Signal]:
+) -> Iterator[Oddity]:
     """A top-tier model on a small session in which nothing went wrong."""
     if not is_small(events, calls) or sum(request.output for request in requests) > _OUTPUT:
         return
@@ -43,8 +53,7 @@ def oversized(
         return
     cost = sum(filter(None, paid))
     if (saving := cost - sum(filter(None, instead))) > _LEAST_SAVING * cost:
-        facts = {"model": model, "cheaper": cheaper, "saving_nanos": str(saving)}
-        yield Signal("oversized", model, events[-1], facts=facts)
+        yield Oddity("oversized", model, events[-1], saving)
 
 
 def is_small(events: Sequence[Event], calls: Sequence[Event]) -> bool:
@@ -64,7 +73,7 @@ def _may_fail(call: Event) -> bool:
     return call.tool == SHELL and asks
 
 
-def error_rates(calls: Sequence[Event], requests: Sequence[Request]) -> Iterator[Signal]:
+def error_rates(calls: Sequence[Event], requests: Sequence[Request]) -> Iterator[Oddity]:
     """A test that fails, or a search that finds nothing, is doing its job, and is left out."""
     models = {request.key: request.model for request in requests}
     groups: dict[tuple[str, str], list[Event]] = defaultdict(list)
@@ -78,5 +87,4 @@ def error_rates(calls: Sequence[Event], requests: Sequence[Request]) -> Iterator
         if not name or (kind == "model" and len({call.tool for call in failed}) < 2):
             continue
         if len(failed) >= max(_LEAST_FAILURES, _HIGH_RATE * len(made)):
-            facts = {kind: name, "failed": str(len(failed)), "calls": str(len(made))}
-            yield Signal(f"{kind}_errors", name, failed[0], failed, facts)
+            yield Oddity(f"{kind}_errors", name, failed[0], 0, len(made), len(failed))

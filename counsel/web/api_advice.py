@@ -4,12 +4,12 @@ from typing import Literal
 
 from pydantic import Field
 
-from counsel.advice import ledger, phrases
+from counsel.advice import decisions, ledger, phrases
 from counsel.advice.lessons import as_markdown, lessons
 from counsel.core.redaction import redact
-from counsel.core.suggestions import Remedy, Status, Suggestion
+from counsel.core.suggestions import Offer, Status, Suggestion
 from counsel.core.text import inert
-from counsel.remedies.plan import foreseen
+from counsel.remedies.plan import plan_for
 from counsel.sessions.filters import chosen_project
 from counsel.web.access import scoped
 from counsel.web.api_record import Project
@@ -32,8 +32,8 @@ class Lessons(Page[Json]):
 def _worded(item: Suggestion) -> Json:
     """The ledger's JSON, with the words that every surface uses for it."""
 
-    def named(remedy: Remedy) -> Json:
-        return {"name": phrases.remedy_name(remedy), "summary": remedy.summary}
+    def named(remedy: Offer) -> Json:
+        return {"name": remedy.label, "summary": remedy.summary}
 
     words = {
         "seen": phrases.seen_in(item),
@@ -41,9 +41,10 @@ def _worded(item: Suggestion) -> Json:
         "remedy": named(item.remedy),
         "stronger": item.stronger and named(item.stronger),
         "verdict": item.verdict and phrases.verdict_lines(item, item.verdict),
+        "in_force": phrases.in_force(item),
         "command": phrases.next_command(item),
     }
-    return item.as_json() | {"applied": item.applied, "current": item.current, "words": words}
+    return item.as_json() | {"current": item.current, "words": words}
 
 
 def _found(site: Site, number: int) -> Suggestion:
@@ -72,7 +73,7 @@ def get_suggestion(site: ThisSite, id: int) -> Json:
 @read.get("/suggestions/{id}/preview")
 def preview_remedy(site: ThisSite, id: int, stronger: bool = False) -> Json:
     """The dry run: what `counsel-do` would write, run or copy. Nothing is changed."""
-    plan = foreseen(site.db, site.settings, _found(site, id), stronger=stronger)
+    plan = plan_for(site.db, site.settings, _found(site, id), stronger=stronger)
     # A diff shows lines of the user's own files, which have never been through the store.
     preview = inert(redact(plan.preview))
     return {"tier": plan.tier, "preview": preview, "note": plan.note, "applied": plan.is_empty}
@@ -81,7 +82,7 @@ def preview_remedy(site: ThisSite, id: int, stronger: bool = False) -> Json:
 @admin.post("/suggestions/{id}/{decision}")
 def decide(site: ThisSite, id: int, decision: Literal["accept", "dismiss", "reopen"]) -> Json:
     """Record a decision. Applying the fix is left to `counsel-do`."""
-    return _worded(ledger.decide(site.db, _found(site, id).id, decision))
+    return _worded(decisions.decide(site.db, _found(site, id).id, decision))
 
 
 @read.get("/rules", response_model=Rules)

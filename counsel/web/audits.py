@@ -8,7 +8,7 @@ from counsel.core import clock
 from counsel.core.clock import Window
 from counsel.core.paths import shown
 from counsel.core.redaction import redact
-from counsel.setup.instructions import files_stamp
+from counsel.setup.places import files_stamp
 from counsel.store import browsing, ledger, signals
 from counsel.store.connection import Store
 

@@ -1,6 +1,7 @@
 """The adapter for Claude Code."""
 
 import os
+import re
 from typing import Any
 
 from counsel.agents.claude.calls import input_of, overwritten
@@ -20,7 +21,9 @@ from counsel.core.text import ends
 
 _READ = frozenset(["user", "assistant", "system", "attachment", "queue-operation", "progress"])
 _TITLES = ("ai-title", "custom-title")
-_INSTRUCTIONS = ("CLAUDE.md", "AGENTS.md", "CLAUDE.local.md")
+_SETUP_FILE = re.compile(
+    r"(?:CLAUDE|AGENTS|CLAUDE\.local)\.md$|\.claude/(?:settings\.json|commands/.*\.md|.*/memory/.*\.md)$"
+)
 _ERROR_TAGS = ("<tool_use_error>", "</tool_use_error>")
 
 
@@ -171,7 +174,7 @@ class ClaudeReader(Reader):
         decision = record.permissionDecision
         if event and decision and decision.source == "user_temporary":
             event.mark("approved")
-        if event and event.path.endswith(_INSTRUCTIONS) and (text := whole_file(record, event)):
+        if event and _SETUP_FILE.search(event.path) and (text := whole_file(record, event)):
             keep_instructions(event, text)
         if words := feedback_in(record, event.tool if event else "", outcome, output):
             self._say("feedback", record, words)

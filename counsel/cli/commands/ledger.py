@@ -1,34 +1,27 @@
+import os
+
 import click
 
-from counsel.advice import ledger
+from counsel.advice import decisions, ledger
 from counsel.advice.phrases import next_command
 from counsel.cli.output import json_option, print_blocks, print_json, say, styled
+from counsel.cli.suggestions import ledger_store, number_argument, numbers_argument, reworded
 from counsel.core import clock
 from counsel.core.suggestions import Suggestion
 from counsel.store import ledger as stored
-from counsel.store.connection import open_store
-
-
-def _number(given: str) -> int:
-    """A suggestion's id, with or without the # that it is printed with."""
-    if not given.removeprefix("#").isdecimal():
-        raise click.BadParameter("give a suggestion's number, as counsel-ledger lists it.")
-    return int(given.removeprefix("#"))
-
-
-number_argument = click.argument("number", metavar="N", type=_number)
 
 
 @click.group("ledger", invoke_without_command=True)
+@click.option("--all", "everything", is_flag=True, help="List those that counsel withdrew too.")
 @json_option
 @click.pass_context
-def command(context: click.Context, as_json: bool) -> None:
-    """List suggestions, and accept, dismiss or reopen one."""
+def command(context: click.Context, everything: bool, as_json: bool) -> None:
+    """List suggestions, and decide on them."""
     context.obj = as_json
     if context.invoked_subcommand:
         return
-    db = open_store()
-    items = stored.suggestions(db)
+    db = ledger_store()
+    items = ledger.every(db)
     if as_json:
         print_json([item.as_json() for item in items])
         return
@@ -38,9 +31,15 @@ def command(context: click.Context, as_json: bool) -> None:
         return
     from counsel.cli.cards import listing
 
-    print_blocks(
-        listing(ledger.listed(db)), styled(("\ncounsel-ledger show N gives the evidence.", "dim"))
+    shown = [item for item in ledger.listed(db) if everything or item.status != "withdrawn"]
+    warnings = [styled((f"#{s.id}: {s.warning}", "red")) for s in shown if s.warning and s.applied]
+    more = (
+        f" --all adds {len(items) - len(shown)} that counsel withdrew."
+        if items[len(shown) :]
+        else ""
     )
+    tip = f"\ncounsel-ledger show N gives the evidence, and counsel review goes through them.{more}"
+    print_blocks(listing(shown), *warnings, styled((tip, "dim")))
 
 
 @command.command()
@@ -49,7 +48,7 @@ def command(context: click.Context, as_json: bool) -> None:
 @click.pass_obj
 def show(group_json: bool, number: int, as_json: bool) -> None:
     """Show a suggestion's evidence, backtest, verdict and history."""
-    db = open_store()
+    db = ledger_store()
     item = ledger.find(db, number)
     changes, attempts = stored.history(db, number), stored.attempts(db, number)
     if as_json or group_json:
@@ -66,29 +65,127 @@ def show(group_json: bool, number: int, as_json: bool) -> None:
     print_blocks(card(item, full=True), labelled(rows))
 
 
-def _decision(name: str, summary: str) -> None:
-    @command.command(name, help=summary)
-    @number_argument
-    @json_option
-    @click.pass_obj
-    def decide(group_json: bool, number: int, as_json: bool) -> None:
-        item = ledger.decide(open_store(), number, name)
-        if as_json or group_json:
-            print_json(item.as_json())
-        else:
-            say(f"#{item.id} is {item.status}: {item.title}\n{_advice(item)}".rstrip())
+def _decide(numbers: tuple[int, ...], decision: str, as_json: bool, reason: str = "") -> None:
+    """All of them or none. One gives a JSON object, and several a list."""
+    db = ledger_store()
+    with db.writing():
+        items = [
+            decisions.decide(db, number, decision, reason) for number in dict.fromkeys(numbers)
+        ]
+    if as_json:
+        print_json([item.as_json() for item in items] if numbers[1:] else items[0].as_json())
+        return
+    for item in items:
+        say(f"#{item.id} is {item.status}: {item.title}\n{_advice(item)}".rstrip())
 
 
 def _advice(item: Suggestion) -> str:
-    if item.status == "dismissed":
-        undo = f"\nIts fix is still in force. counsel-do {item.id} --undo takes it out."
-        return (
-            f"It will not come back, unless you run counsel-ledger reopen {item.id}."
-            + undo * item.applied
-        )
-    return f"Next: {command}" if (command := next_command(item)) else ""
+    command = next_command(item)
+    if item.status != "dismissed":
+        return f"Next: {command}" if command else ""
+    undo = f"\nIts fix is still in force. {command} takes it out." if command else ""
+    return f"It will not come back, unless you run counsel-ledger reopen {item.id}.{undo}"
 
 
-_decision("accept", "Accept a suggestion. Nothing is changed until counsel-do.")
-_decision("dismiss", "Dismiss a suggestion for good.")
-_decision("reopen", "Make a suggestion pending again.")
+@command.command()
+@numbers_argument
+@json_option
+@click.pass_obj
+def accept(group_json: bool, numbers: tuple[int, ...], as_json: bool) -> None:
+    """Accept suggestions. Nothing is changed until counsel-do."""
+    _decide(numbers, "accept", as_json or group_json)
+
+
+@command.command()
+@numbers_argument
+@click.option("--reason", default="", help="Why. The judge is told, and learns from it.")
+@json_option
+@click.pass_obj
+def dismiss(group_json: bool, numbers: tuple[int, ...], reason: str, as_json: bool) -> None:
+    """Dismiss suggestions for good."""
+    _decide(numbers, "dismiss", as_json or group_json, reason)
+
+
+@command.command()
+@numbers_argument
+@json_option
+@click.pass_obj
+def reopen(group_json: bool, numbers: tuple[int, ...], as_json: bool) -> None:
+    """Make suggestions pending again, also snoozed ones."""
+    _decide(numbers, "reopen", as_json or group_json)
+
+
+@command.command()
+@number_argument
+@click.option(
+    "--days",
+    type=click.IntRange(1, 3650),
+    default=decisions.SNOOZE_DAYS,
+    show_default=True,
+    help="For how long.",
+)
+@json_option
+@click.pass_obj
+def snooze(group_json: bool, number: int, days: int, as_json: bool) -> None:
+    """Hide a pending suggestion for a while."""
+    item = decisions.snooze(ledger_store(), number, days)
+    if as_json or group_json:
+        print_json(item.as_json())
+    else:
+        say(f"#{item.id} is hidden until {clock.day(item.snoozed_until)}: {item.title}")
+
+
+@command.command()
+@number_argument
+@click.option("--text", help="The new words.  [default: open $EDITOR]")
+@json_option
+@click.pass_obj
+def edit(group_json: bool, number: int, text: str | None, as_json: bool) -> None:
+    """Reword a suggestion's remedy."""
+    db = ledger_store()
+    before = ledger.find(db, number)
+    item = reworded(db, before, text)
+    if as_json or group_json:
+        print_json(item.as_json())
+    elif item.remedy == before.remedy:
+        say("Nothing was changed.")
+    else:
+        stale = f"The old words are still in force. To replace them: counsel-do {number}"
+        say(f"#{item.id} now reads: {item.remedy.text}")
+        say(stale if item.applied else _advice(item))
+
+
+@command.command()
+@click.argument("rule", nargs=-1, required=True)
+@click.option("--project", metavar="PATH|NAME", help="[default: the one you are in]")
+@click.option("--everywhere", is_flag=True, help="For every project.")
+@json_option
+@click.pass_obj
+def add(
+    group_json: bool, rule: tuple[str, ...], project: str | None, everywhere: bool, as_json: bool
+) -> None:
+    """Add a rule of your own. One that is plainly about a command is backtested and measured."""
+    from counsel.advice.own_words import add_rule
+    from counsel.capture.projects.lookup import project_at
+    from counsel.cli.cards import card
+    from counsel.cli.progress import synced_store
+    from counsel.sessions.filters import chosen_project
+
+    if project and everywhere:
+        raise click.UsageError("Give --project or --everywhere, not both.")
+    db, settings = synced_store()
+    is_folder = os.path.isdir(project or ".")
+    where = (
+        project_at(db, os.path.abspath(project or "."))
+        if is_folder
+        else chosen_project(db, project)
+    )
+    item = add_rule(
+        db, "" if everywhere else where or "", clock.last_days(settings.days), " ".join(rule)
+    )
+    if as_json or group_json:
+        print_json(item.as_json())
+        return
+    print_blocks(card(item))
+    if not item.probe.matcher:
+        say("counsel cannot tell from a log when this is broken, so it will not be measured.")

@@ -4,7 +4,6 @@ from collections import Counter
 import click
 
 from counsel.advice.audit import STANDINGS, audit
-from counsel.advice.causes import cite
 from counsel.advice.ledger import bring_up_to_date
 from counsel.cli.cards import Row, labelled, quoted
 from counsel.cli.options import days_option
@@ -15,6 +14,7 @@ from counsel.core.paths import shown
 from counsel.core.projects import project_of
 from counsel.core.text import count
 from counsel.sessions.filters import chosen_project
+from counsel.setup.rules import cited
 
 _STYLES = dict(zip(STANDINGS, ("bold red", "red", "green", "yellow", "dim"), strict=True))
 
@@ -47,7 +47,10 @@ def command(project: str | None, days: int | None, everything: bool, as_json: bo
     rows: list[Row] = []
     for entry in listed:
         rows.append(
-            (styled((entry.standing, _STYLES[entry.standing])), styled(cite(entry.rule, root)))
+            (
+                styled((entry.standing, _STYLES[entry.standing])),
+                styled(cited(entry.rule, shown(entry.rule.file.removeprefix(f"{root}/")))),
+            )
         )
         if entry.summary:
             see = f"; see counsel-ledger show {entry.suggestion}" if entry.suggestion else ""

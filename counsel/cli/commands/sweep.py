@@ -4,7 +4,13 @@ from counsel.advice.sweep import DEFAULT_BATCHES, Sweep
 from counsel.cli.options import days_option, project_option
 from counsel.cli.output import json_option
 from counsel.cli.progress import synced_store
-from counsel.cli.sweeps import counsel, no_judge_option, payload_option, print_payloads
+from counsel.cli.sweeps import (
+    counsel,
+    no_judge_option,
+    payload_option,
+    print_look_ups,
+    print_payloads,
+)
 from counsel.core.settings import load_settings
 from counsel.sessions.filters import chosen_project
 from counsel.store.connection import open_store
@@ -21,6 +27,9 @@ from counsel.store.connection import open_store
 @project_option
 @no_judge_option
 @payload_option
+@click.option(
+    "--show-look-ups", is_flag=True, help="Print what the judge has looked up, and was told."
+)
 @json_option
 @click.option("--background", is_flag=True, hidden=True)
 def command(
@@ -30,6 +39,7 @@ def command(
     project: str | None,
     no_judge: bool,
     show_payload: bool,
+    show_look_ups: bool,
     as_json: bool,
     background: bool,
 ) -> None:
@@ -43,6 +53,9 @@ def command(
         from counsel.advice.background import background_sweep
 
         background_sweep(open_store(), load_settings())
+        return
+    if show_look_ups:
+        print_look_ups(open_store(), as_json=as_json)
         return
     db, settings = synced_store()
     most = None if full else batches or DEFAULT_BATCHES

@@ -39,7 +39,9 @@ def _preview(removal: Removal) -> None:
         say(f"Erase the ledger and archive in {shown(removal.folder)}, for good.")
     if not removal.remedies:
         return
-    say("These remedies stay applied, though a guard does nothing without its hook:")
+    say(
+        "These remedies stay applied, though a personal rule, hint, guard or hook does nothing now:"
+    )
     for item in removal.remedies:
         where = shown(item.project) or "every project"
         say(f"  {item.title} ({where})\n    undo: counsel-do {item.id} --undo")

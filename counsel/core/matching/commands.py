@@ -8,6 +8,7 @@ from counsel.core.matching.shell import Step, steps, unquoted
 # A command with several steps takes the first action here that any of them has.
 ACTIONS = ("test", "check", "build", "write", "git", "web", "command", "search", "read", "discover")
 CHECKS = ("test", "check", "build")
+LOOKS = ("read", "search", "discover", "")  # These change nothing, and judge nothing.
 READ_ONLY_GIT = ("git status", "git diff", "git log", "git show")
 
 _PROGRAMS = {
@@ -40,6 +41,12 @@ _TASK = re.compile(
     r"|(?P<check>lint|check|typecheck|fmt|format|clippy|vet|verify|validate|analyze)"
     r"|(?P<build>build|compile))(?:$|[-_:.])"
 )
+_LANGUAGES = dict.fromkeys(["pytest", "ruff", "mypy", "pyright", "black"], ".py") | {
+    "cargo": ".rs",
+    "go": ".go",
+    "golangci-lint": ".go",
+    "dotnet": ".cs",
+}
 _NAME = re.compile(r"[A-Za-z][\w:-]*")
 _SOURCE_FILE = re.compile(
     r"\.(?:pyi?|[cm]?[jt]sx?|go|rs|rb|java|kts?|swift|cc?|cpp|h|hpp|cs|php|exs?|scala|vue|svelte"
@@ -126,3 +133,9 @@ def is_known_program(name: str) -> bool:
 def is_source(path: str) -> bool:
     """Whether a change to this file could make the project's checks fail."""
     return bool(_SOURCE_FILE.search(path))
+
+
+def is_checked_by(path: str, check: str) -> bool:
+    """A check that knows one language says nothing about a file in another."""
+    suffixes = [_LANGUAGES.get(step.program) for step in steps(check) if step.program != "cd"]
+    return any(each is None or path.endswith(each) for each in suffixes)

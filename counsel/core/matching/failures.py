@@ -8,28 +8,59 @@ from counsel.core.matching.shell import hides_exit_code, steps
 # These read lowercase text, which is several times as fast as ignoring case.
 # The program never got to its work: it is absent, or it did not understand its arguments.
 _MISUSE = re.compile(
-    r"command not found|: not found$|is not recognized as|no module named|cannot find module"
+    r"command not found|: not found$|is not recognized as|no module named"
+    r"|cannot find (?:module|package)|no matches found"
     r"|(?:unrecognized|unknown|invalid|illegal|unexpected|unsupported|no such) "
-    r"(?:sub)?(?:command|option|argument|flag|switch|skill|tool|task)"
+    r"(?:sub|shorthand )?(?:command|option|argument|flag|switch|skill|tool|task)"
     r"|missing script|script not found|no rule to make target"
 )
+_ABSENT = r"no such file|did not match any|not in the working tree|does not exist|\benoent\b"
+_DENIED = r"not permitted|read-only file system|\beperm\b"
 _ENVIRONMENT = re.compile(
-    r"permission denied|no such file|already in use|eaddrinuse|connection refused|econnrefused"
-    r"|timed out|not permitted|read-only file system|cannot connect|could not (?:resolve|connect)"
+    rf"{_DENIED}|permission denied|already in use|eaddrinuse|connection refused|econnrefused"
+    r"|timed out|cannot connect|could not (?:resolve|connect)|certificate|are ignored by"
+    rf"|missing [a-z]+_[a-z_]+|[a-z]+_[a-z_]+\W* (?:is not set|must be set|is required)|{_ABSENT}"
+)
+_FAILED_TEST = re.compile(
+    r"thread '\S+' .{0,12}panicked|"
+    r"--- fail: |\(fail\) |failed \S+::|test \S+ \.\.\. failed|[✗×●] \S"
 )
 _STATED = re.compile(
     r"(?:error|fatal|panic)(?:\[\w+\])?:|npm (?:err!|error) \S|e {3}\w*error\b"
-    r"|[\w.]*(?:error|exception)(?: \[\w+\])?: "
+    r"|[\w.]*(?:error|exception)(?: \[\w+\])?: |\S+: error\b|\S+\.go:\d+:\d+: "
 )
 _HINTED = re.compile(r"\b(?:error|failed|cannot|could not|unable|not found)\b")
-_BEST_FIRST = (_MISUSE.search, _ENVIRONMENT.search, _STATED.match, _HINTED.search)
+_BEST_FIRST = (
+    _MISUSE.search,
+    _ENVIRONMENT.search,
+    _FAILED_TEST.match,
+    _STATED.match,
+    _HINTED.search,
+)
 _CLUE = re.compile(
     r"err|not |no |fail|unable|unrec|unknown|unexp|unsup|denied|invalid|illegal|fatal|panic"
-    r"|exception|refused|timed|in ?use|missing|read-only"
+    r"|exception|refused|timed|in ?use|missing|read-only|ignored by|required|must be|\.go:|[✗×●]"
 )
-_SOURCE_LINE = re.compile(r"\d+\s*[│|→:]|[-+>] |at |file \"|(?:raise|throw|if|return|//|#) ")
+# Source code, a stack frame, a test that passed, or an aside.
+_NOT_AN_ERROR = re.compile(
+    r"\d+\s*[│|→:]|[-+>] |at |file \"|(?:raise|throw|if|return|//|#) |[✓✔]|\(pass\)|ok\b|--- pass"
+    r"|test \S+ \.\.\. ok|\S+ passed|hint:|(?:npm )?warn(?:ing)?\b|\S+\.\w+:\d+:\t"
+)
+# A runner's last word, which is the same whatever went wrong.
+_SUMMARY = re.compile(
+    r"exited with (?:code|status)|exit (?:code|status)|to rerun pass|aborting due|could not compile"
+    r"|run failed|elifecycle|complete log of|script failed|task failed|\d+ (?:failed|errors?)\b"
+    r"|^fail(?:ed)?\b(?! \S+::)|^\d+ fail|^ran \d|^\W*$"
+)
+# Task runners put the package's name before each line.
+_RUNNER_PREFIX = re.compile(r"^[@\w/.-]+[: ](?:test|build|lint|typecheck|check)[\w:-]*: +")
+_SHELL_COMPLAINT = re.compile(
+    r"(?:\(eval\)|[\w/]*sh)(?::\d+|: line \d+)?: "
+    r"(?:(?:no matches found|command not found): (\S+)|(\S+): command not found)"
+)
 _CHECK_FAILED = re.compile(
-    r"(?<![\w.])[1-9]\d* (?:fail(?:ed|ing|ures?)?|errors?)\b|^(?:--- )?FAIL(?:ED)?\b|: error TS\d",
+    r"(?<![\w.])[1-9]\d* (?:fail(?:ed|ing|ures?)?|errors?)\b|^(?:--- )?FAIL(?:ED)?\b|: error TS\d"
+    r"|^error: could not compile",
     re.MULTILINE,
 )
 # Each starts with a literal, which lets the engine skip ahead.
@@ -41,34 +72,73 @@ _CHECK_RAN = [
         r"\n(?:--- )?(?:fail|ok\b)",
         r"assertion",
         r"compilation (?:error|failed)|could not compile|test failures|tests? failed",
-        r"would (?:be )?reformat",
+        r"would (?:be )?reformat|code style issues",
     )
 ]
+_NO_TESTS = re.compile(
+    r"^.{0,120}?(?:\b(?:running|ran|collected) 0 (?:tests|items)|\b0 (?:passed|passing|examples)\b"
+    r"|no tests? (?:to run|ran|(?:files )?found)).{0,80}$",
+    re.MULTILINE | re.IGNORECASE,
+)
+_SOME_TESTS = re.compile(
+    r"(?<![\w.])[1-9]\d* (?:pass|example|tests?\b).*|^ok\s(?!.*no tests to run).*", re.MULTILINE
+)
+_VARYING = re.compile(
+    r"(?<!\w)[~.]?/[^\s'\":,)]+|(?<![\w@])[\w.-]+(?:/[\w.*-]+)+/?|\b[0-9a-f]{7,}\b|\d+(?:\.\d+)*"
+)
+_SPEAKER = re.compile(r"^(?:npm (?:err!|error)|(?:\(eval\)|[\w/]*sh)(?::\d+|: line \d+)?:|e {3}) *")
+_OFFENDER = re.compile(r"(no matches found|no such (?:column|table)):.*|(?<=pathspec )'.*?'")
 _WIDEST = 400
 
 
 def error_lines(output: str, most: int = 1, *, or_last: bool = True) -> list[str]:
     """The lines that say what went wrong, the most telling first."""
     lines = output.splitlines()
-    if len(lines) > 120:
-        lines = lines[:50] + lines[-70:]
-    distinct = dict.fromkeys(line.strip()[:_WIDEST] for line in lines)
-    suspects = [
-        (line, low)
-        for line in distinct
-        if _CLUE.search(low := line.lower()) and not _SOURCE_LINE.match(low)
-    ]
+    if len(lines) > 600:
+        lines = lines[:200] + lines[-400:]
+    clues = (line.strip()[:_WIDEST] for line in lines if _CLUE.search(line[:_WIDEST].lower()))
+    distinct = dict.fromkeys(_RUNNER_PREFIX.sub("", line).strip() for line in clues)
+    suspects = [(line, low) for line in distinct if not _NOT_AN_ERROR.match(low := line.lower())]
+    telling = [(line, low) for line, low in suspects if not _SUMMARY.search(low)]
     found: list[str] = []
     for fits in _BEST_FIRST:
-        found += [line for line, low in suspects if fits(low) and line not in found]
+        found += [line for line, low in telling if fits(low) and line not in found]
         if len(found) >= most:
             break
-    last = next((line.strip()[:_WIDEST] for line in reversed(lines) if line.strip()), "")
-    return found[:most] or [last] * bool(last and or_last)
+    if not found:
+        found = [line for line, low in suspects if _HINTED.search(low)]
+    if not found and or_last:
+        found = [line.strip()[:_WIDEST] for line in lines if line.strip()][-1:]
+    return found[:most]
+
+
+def signature(error: str) -> str:
+    """An error without the paths, numbers and speakers that differ each time."""
+    said = _OFFENDER.sub(r"\1", _SPEAKER.sub("", error.strip().lower()))
+    return " ".join(_VARYING.sub("#", said).split())[:120]
+
+
+def is_summary(error: str) -> bool:
+    """Whether it says only that something failed, and not what."""
+    return bool(_SUMMARY.search(error.lower()))
 
 
 def is_misuse(error: str) -> bool:
     return bool(_MISUSE.search(error.lower()))
+
+
+def is_outside_the_code(error: str) -> bool:
+    """Whether it is about how or where the command was run, and not a verdict on the work."""
+    low = error.lower()
+    return bool(_MISUSE.search(low) or _ENVIRONMENT.search(low))
+
+
+def is_about_a_missing_path(error: str) -> bool:
+    return bool(re.search(_ABSENT, error.lower()))
+
+
+def is_refused_by_the_system(error: str) -> bool:
+    return bool(re.search(_DENIED, error.lower()))
 
 
 def check_ran(output: str) -> bool:
@@ -77,25 +147,49 @@ def check_ran(output: str) -> bool:
     return any(search(text) for search in _CHECK_RAN)
 
 
-def masked_failure(command: str, output: str) -> bool:
-    """Whether a command that exited 0 failed all the same, behind a pipe or a `;`."""
+def tally_of_tests(output: str) -> str:
+    """A line that shows tests to have run, or else one that says that none did."""
+    if not (none := _NO_TESTS.search(output)):
+        return ""
+    return (_SOME_TESTS.search(output) or none)[0].strip()[:_WIDEST]
+
+
+def ran_no_tests(output: str) -> bool:
+    return bool(_NO_TESTS.search(output)) and not _SOME_TESTS.search(output)
+
+
+def shell_complaint(command: str, output: str) -> str:
+    """The shell's own refusal of a word of this command, which a pipe can hide."""
+    if "found" not in output:
+        return ""
+    complaints = filter(None, map(_SHELL_COMPLAINT.match, output.splitlines()))
+    return next((found[0] for found in complaints if (found[1] or found[2]) in command), "")
+
+
+def masked_failure(command: str, output: str, size: int = 0) -> bool:
+    """Whether a command that exited 0 failed all the same, behind a pipe or a `;`.
+
+    `size` is that of the whole output, if only a part of it is given.
+    """
     if not output or not hides_exit_code(command):
         return False
     action = action_of(command)
     if action in CHECKS and _CHECK_FAILED.search(output[-600:]):
         return True
-    if len(output) > 1500 or (action in CHECKS and check_ran(output)):
-        return False
     # `a || b` expects that `a` may fail.
     if any(step.after == "||" and step.program != "true" for step in steps(command)[:-2]):
+        return False
+    if shell_complaint(command, output):
+        return True
+    if max(size, len(output)) > 1500 or (action in CHECKS and check_ran(output)):
         return False
     lines = [line.lower() for line in output.splitlines() if line.strip()]
     if action in ("read", "search", "discover", "git"):
         # These print other people's errors all day, so only their own complaints count.
-        own = (*(f"{step.program}: " for step in steps(command)), "bash: ", "/bin/bash: ", "(eval)")
+        own = (*(f"{step.program}: " for step in steps(command)), "unknown flag")
         return any(line.startswith(own) and is_misuse(line) for line in lines[:2])
     return any(
         is_misuse(line) or _STATED.match(line)
         for line in lines[:3] + lines[-1:]
-        if not _SOURCE_LINE.match(line.lstrip())
+        if not _NOT_AN_ERROR.match(line.lstrip())
     )

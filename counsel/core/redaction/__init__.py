@@ -7,6 +7,7 @@ none. Each of those rules then points at values, which `secret_proofs` judges.
 from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
+from zlib import crc32
 
 from counsel.core.redaction.proofs import Value, judge, judge_named, judge_nearby, regex
 from counsel.core.redaction.rules import ROTATE_KINDS, RULES, VENDOR_RULES, Proof
@@ -47,6 +48,13 @@ def leaks(redacted_text: str) -> list[str]:
     if "[redacted:" not in redacted_text:
         return []
     return [kind for kind in regex(_MARKER).findall(redacted_text) if kind in ROTATE_KINDS]
+
+
+def key_prints(text: str) -> list[str]:
+    """Something that tells each leaked key from another, and is far too short to give it away."""
+    data = text.encode("utf-8", "surrogatepass")
+    keys = (each for each in _find_all(data, _gate()(data) or []) if each.kind in ROTATE_KINDS)
+    return [f"key:{key.kind}:{crc32(data[key.start : key.end]) & 0xFFFF:04x}" for key in keys][:20]
 
 
 def may_leak(text: str) -> bool:

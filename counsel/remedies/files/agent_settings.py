@@ -10,7 +10,7 @@ from counsel.core.paths import shown
 from counsel.remedies.files.changes import Change
 
 Json = dict[str, Any]
-_OURS = re.compile(r"counsel[/\\]hook\.py|-m counsel\.capture\.cursor_hook")
+_OURS = re.compile(r"counsel[/\\]hook\.py'? ([\w-]+)|-m counsel\.capture\.cursor_hook")
 
 
 def parsed(path: str, text: str | None) -> Json:
@@ -41,7 +41,7 @@ def pruned(value: Any) -> Any:
     return {key: kept for key, item in value.items() if (kept := pruned(item)) not in ({}, [])}
 
 
-class _JsonChange(Change, frozen=True):
+class JsonChange(Change, frozen=True):
     def made(self, text: str | None) -> str | None:
         self._add(settings := parsed(self.path, text))
         return self._written(settings, text)
@@ -76,10 +76,12 @@ class _JsonChange(Change, frozen=True):
             return None
         indent = re.search(r'\n([ \t]+)"', before or "")
         text = json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
+        # A lone surrogate can be written only as the escape that it was read from.
+        text = text.encode(errors="backslashreplace").decode()
         return text.replace("\n", "\r\n") if "\r\n" in (before or "") else text
 
 
-class Permission(_JsonChange, frozen=True):
+class Permission(JsonChange, frozen=True):
     kind: str  # allow, ask or deny
     rule: str
 
@@ -93,8 +95,50 @@ class Permission(_JsonChange, frozen=True):
         self._tidy(settings, "permissions", self.kind)
 
 
-class Hooks(_JsonChange, frozen=True):
-    """One entry of ours for each event. In Cursor an entry is a handler, elsewhere a group."""
+class Variable(JsonChange, frozen=True):
+    name: str
+    value: str
+
+    def _add(self, settings: Json) -> None:
+        env = settings.setdefault("env", {})
+        if not isinstance(env, dict) or env.setdefault(self.name, self.value) != self.value:
+            raise _odd(self.path, f"it already gives {self.name} another value")
+
+    def _remove(self, settings: Json) -> None:
+        if isinstance(env := settings.get("env"), dict) and env.get(self.name) == self.value:
+            del env[self.name]
+            if not env:
+                del settings["env"]
+
+
+class Rematch(JsonChange, frozen=True):
+    """Moves a permission rule out of a hook's `matcher`, into the `if` that understands it."""
+
+    event: str
+    rule: str
+
+    def _add(self, settings: Json) -> None:
+        for group, handlers in self._groups(settings):
+            if group.get("matcher") == self.rule:
+                group["matcher"] = self.rule.partition("(")[0]
+                for handler in handlers:
+                    handler["if"] = self.rule
+
+    def _remove(self, settings: Json) -> None:
+        for group, handlers in self._groups(settings):
+            if handlers and all(handler.get("if") == self.rule for handler in handlers):
+                group["matcher"] = self.rule
+                for handler in handlers:
+                    del handler["if"]
+
+    def _groups(self, settings: Json) -> Iterator[tuple[Json, list[Json]]]:
+        for group in self._list(settings, "hooks", self.event):
+            if isinstance(group, dict) and isinstance(group.get("hooks"), list):
+                yield group, [handler for handler in group["hooks"] if isinstance(handler, dict)]
+
+
+class Hooks(JsonChange, frozen=True):
+    """Our entries, known by their action. In Cursor an entry is a handler, elsewhere a group."""
 
     events: dict[str, list[Json]]
     versioned: bool = False
@@ -102,18 +146,19 @@ class Hooks(_JsonChange, frozen=True):
     def _add(self, settings: Json) -> None:
         if self.versioned:
             settings.setdefault("version", 1)
-        for event, (entry,) in self.events.items():
+        for event, wanted in self.events.items():
             entries = self._list(settings, "hooks", event)
-            # Codex trusts a hook by its position, so ours is updated where it stands.
-            if handler := next(our_handlers(entries), None):
-                handler.update(next(our_handlers([entry])))
-            else:
-                entries.append(entry)
+            for entry in wanted:
+                # Codex trusts a hook by its position, so ours is updated where it stands.
+                if handler := next(_like(entries, [entry]), None):
+                    handler.update(next(our_handlers([entry])))
+                else:
+                    entries.append(entry)
 
     def _remove(self, settings: Json) -> None:
-        for event in self.events:
+        for event, wanted in self.events.items():
             entries = self._list(settings, "hooks", event)
-            ours = list(our_handlers(entries))
+            ours = list(_like(entries, wanted))
             for entry in list(entries):
                 group = entry.get("hooks") if isinstance(entry, dict) else None
                 if isinstance(group, list) and any(handler in ours for handler in group):
@@ -133,3 +178,13 @@ def our_handlers(entries: object) -> Iterator[Json]:
             if _OURS.search(str(entry.get("command", ""))):
                 yield entry
             yield from our_handlers(entry.get("hooks"))
+
+
+def action_of_handler(handler: Json) -> str:
+    found = _OURS.search(str(handler.get("command", "")))
+    return (found and found[1]) or "record"
+
+
+def _like(entries: list[Any], wanted: list[Json]) -> Iterator[Json]:
+    actions = set(map(action_of_handler, our_handlers(wanted)))
+    return (each for each in our_handlers(entries) if action_of_handler(each) in actions)

@@ -4,6 +4,7 @@ A file's text is None when it does not exist.
 """
 
 import re
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -11,8 +12,8 @@ from counsel.core.errors import CounselError
 from counsel.core.paths import shown
 
 CREATED = "<!-- counsel created this file, and removes it when nothing else is left in it. -->"
-# Claude Code stops reading AGENTS.md as soon as a project has any CLAUDE file.
 KEEP_AGENTS = "@AGENTS.md"
+MARKER = re.compile(r"\[redacted:[a-z0-9-]+\]")
 
 
 class Change(Struct, tag=True, frozen=True):
@@ -66,28 +67,57 @@ class Block(Change, frozen=True):
 _ONLY_OURS = (CREATED.split(), [*CREATED.split(), KEEP_AGENTS])
 
 
+class Exclusion(Change, frozen=True):
+    """Lines in git's own list of files to leave alone. They stay while any of those exists."""
+
+    entries: tuple[str, ...]
+    checkout: str
+
+    def made(self, text: str | None) -> str:
+        return self._block.made(text)
+
+    def taken_back(self, text: str | None) -> str | None:
+        return self._block.taken_back(text)
+
+    @property
+    def files(self) -> list[Path]:
+        return [Path(self.checkout, entry.lstrip("/")) for entry in self.entries]
+
+    @property
+    def _block(self) -> Block:
+        opening = f"# counsel keeps {' and '.join(self.entries)} personal"
+        return Block(self.path, "", opening, "\n".join(self.entries), "", "# Made by counsel.")
+
+
 class Amendment(Change, frozen=True):
-    """Whole lines of the user's, replaced."""
+    """Whole lines of the user's, replaced. Both texts are redacted, and a secret stays in place."""
 
     line: int
     original: str
     corrected: str
 
     def made(self, text: str | None) -> str:
-        return self._swap(text, self.original, self.corrected)
+        return self._swap(text or "", self.original, self.corrected)
 
-    def taken_back(self, text: str | None) -> str:
-        return self._swap(text, self.corrected, self.original)
+    def taken_back(self, text: str | None) -> str | None:
+        return text and self._swap(text, self.corrected, self.original)
 
-    def _swap(self, text: str | None, old: str, new: str) -> str:
-        text = text or ""
-        places = _whole_lines(text, old)
-        if not places and _whole_lines(text, new):
+    def _swap(self, text: str, old: str, new: str) -> str:
+        places, done = _whole_lines(text, old), _whole_lines(text, new)
+        if old in new:  # Lines that were only added to are still there afterwards.
+            places = [p for p in places if not any(d.start() <= p.start() <= d.end() for d in done)]
+        if done and (not places or self._distance(text, done) < self._distance(text, places)):
             return text
         if not places:
             raise self._edited_since()
-        start = min(places, key=lambda place: abs(text.count("\n", 0, place) + 1 - self.line))
-        return text[:start] + new + text[start + len(old) :]
+        found = min(places, key=lambda place: self._distance(text, [place]))
+        secrets = iter(found.groups())
+        new = new.replace("\r\n", "\n").replace("\n", _newline(text))
+        new = MARKER.sub(lambda marker: next(secrets, marker[0]), new)
+        return text[: found.start()] + new + text[found.end() :]
+
+    def _distance(self, text: str, places: list[re.Match[str]]) -> int:
+        return min(abs(text.count("\n", 0, place.start()) + 1 - self.line) for place in places)
 
 
 class OwnFile(Change, frozen=True):
@@ -105,8 +135,10 @@ class OwnFile(Change, frozen=True):
             raise self._edited_since()
 
 
-def _whole_lines(text: str, lines: str) -> list[int]:
-    return [found.start() for found in re.finditer(rf"(?m)^{re.escape(lines)}\r?$", text)]
+def _whole_lines(text: str, lines: str) -> list[re.Match[str]]:
+    parts = MARKER.split(lines.replace("\r\n", "\n").removeprefix("\ufeff"))
+    pattern = r"([^\r\n]+?)".join(re.escape(part).replace("\\\n", r"\r?\n") for part in parts)
+    return list(re.finditer(rf"(?m)(?:^|(?<=\A\ufeff)){pattern}(?=\r?$)", text))
 
 
 def _newline(text: str) -> str:

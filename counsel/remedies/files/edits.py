@@ -13,10 +13,21 @@ from counsel.core.events import key_of
 from counsel.core.files import write_atomically
 from counsel.core.paths import shown
 from counsel.core.redaction import redact
-from counsel.remedies.files.agent_settings import Hooks, Permission, parsed, pruned
-from counsel.remedies.files.changes import Amendment, Block, OwnFile
+from counsel.remedies.files.agent_settings import (
+    Hooks,
+    JsonChange,
+    Permission,
+    Rematch,
+    Variable,
+    parsed,
+    pruned,
+)
+from counsel.remedies.files.changes import Amendment, Block, Exclusion, OwnFile
+from counsel.remedies.files.codex_config import ConfigValue, parsed_toml
 
-AnyChange = Block | Amendment | OwnFile | Permission | Hooks
+AnyChange = (
+    Block | Exclusion | Amendment | OwnFile | Permission | Variable | Rematch | Hooks | ConfigValue
+)
 _LARGEST = 5_000_000
 _BACKUPS = "settings-backups"
 
@@ -39,22 +50,35 @@ class Edit:
         return redact("\n".join(difflib.unified_diff(old, new, was, now, n=2, lineterm="")))
 
 
-def edits_for(changes: Sequence[AnyChange], folder: Path, *, undo: bool = False) -> list[Edit]:
-    """`folder` is counsel's own, where settings are backed up."""
+def edits_for(
+    folder: Path, *, make: Sequence[AnyChange] = (), take_back: Sequence[AnyChange] = ()
+) -> list[Edit]:
+    """What to write so that some changes go and others come. `folder` has settings' backups."""
     edits: dict[str, Edit] = {}
-    for change in changes:
+
+    def edit_of(change: AnyChange) -> Edit:
         if change.path not in edits:
             text = read(Path(change.path), change.root)
-            is_settings = isinstance(change, Permission | Hooks)
+            is_settings = isinstance(change, JsonChange | ConfigValue)
             edits[change.path] = Edit(Path(change.path), change.root, text, text, is_settings)
-        edit = edits[change.path]
-        edit.after = change.taken_back(edit.after) if undo else change.made(edit.after)
-    changed = [edit for edit in edits.values() if edit.after != edit.before]
-    for edit in changed:
+        return edits[change.path]
+
+    def will_exist(file: Path) -> bool:
+        return edits[str(file)].after is not None if str(file) in edits else file.exists()
+
+    for change in sorted(take_back, key=lambda change: isinstance(change, Exclusion)):
+        if isinstance(change, Exclusion) and any(map(will_exist, change.files)):
+            continue
+        edit = edit_of(change)
+        edit.after = change.taken_back(edit.after)
         # Settings that are back to what they once were get their own layout back too.
-        if undo and edit.is_settings and (backup := _backup(folder, edit, edit.after)).exists():
+        is_restorable = edit.is_settings and edit.after != edit.before
+        if is_restorable and (backup := _backup(folder, edit, edit.after)).exists():
             edit.after = backup.read_bytes().decode()
-    return changed
+    for change in make:
+        edit = edit_of(change)
+        edit.after = change.made(edit.after)
+    return [edit for edit in edits.values() if edit.after != edit.before]
 
 
 def read(path: Path, root: str) -> str | None:
@@ -112,7 +136,8 @@ def _put(edit: Edit, text: str | None) -> None:
 
 
 def _backup(folder: Path, edit: Edit, text: str | None) -> Path:
-    meaning = json.dumps(pruned(parsed(str(edit.path), text)), sort_keys=True)
+    parse = parsed_toml if edit.path.suffix == ".toml" else parsed
+    meaning = json.dumps(pruned(parse(str(edit.path), text)), sort_keys=True, default=str)
     return (
         folder / _BACKUPS / f"{key_of(f'{edit.path}{meaning}') & 0xFFFFFFFFFFFF:x}-{edit.path.name}"
     )

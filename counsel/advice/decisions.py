@@ -1,0 +1,52 @@
+"""What the person decides about a suggestion. None of it changes a file of theirs."""
+
+from counsel.advice.ledger import find, publish
+from counsel.core import clock
+from counsel.core.errors import CounselError
+from counsel.core.redaction import redact
+from counsel.core.suggestions import TAKEN, UNDECIDED, Status, Suggestion
+from counsel.core.text import count, inert, one_line
+from counsel.store import ledger as stored
+from counsel.store.connection import Store
+
+SNOOZE_DAYS = 7
+_ALLOWED: dict[str, tuple[Status, tuple[Status, ...]]] = {
+    "accept": ("accepted", ("pending", "expired")),
+    "dismiss": ("dismissed", (*UNDECIDED, *TAKEN)),
+    "reopen": ("pending", ("dismissed", *UNDECIDED, *TAKEN)),
+}
+
+
+def decide(db: Store, number: int, decision: str, reason: str = "") -> Suggestion:
+    """Accept, dismiss or reopen. Asking for the status that it has changes nothing."""
+    status, allowed = _ALLOWED[decision]
+    reason = one_line(inert(redact(reason)), 400)
+    with db.writing():
+        item = find(db, number)
+        is_so = item.status == status or (status == "accepted" and item.status in TAKEN)
+        if is_so and not reason and not item.snoozed_until:
+            return item
+        if not is_so and item.status not in allowed:
+            why = f": {item.reason}" if item.status == "withdrawn" else ""
+            hint = f"counsel-ledger reopen {number}"
+            raise CounselError(f"Suggestion {number} is {item.status}{why}.", hint)
+        if status == "accepted" and item.verdict and item.verdict.state != "too_early":
+            status = item.verdict.state  # It was earned, and a change of mind does not undo that.
+        item.status, item.reason, item.snoozed_until = status, reason, 0
+        stored.save(db, item, stored.REOPENED if decision == "reopen" else reason)
+        publish(db)
+    return item
+
+
+def snooze(db: Store, number: int, days: int = SNOOZE_DAYS) -> Suggestion:
+    with db.writing():
+        item = find(db, number)
+        if item.status != "pending":
+            raise CounselError(
+                f"Suggestion {number} is {item.status}, so there is nothing to put off."
+            )
+        item.snoozed_until = clock.now() + days * clock.DAY
+        stored.save(db, item)
+        stored.note(db, item, f"snoozed for {count(days, 'day')}")
+        publish(db)
+    return item

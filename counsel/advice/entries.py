@@ -1,0 +1,70 @@
+"""From a verified proposal to a suggestion: the store's figures and quotes, and each backtest."""
+
+from collections import Counter
+
+from counsel.advice.proposals import Proposal
+from counsel.advice.verify import objections_to_remedy
+from counsel.core.events import Event
+from counsel.core.matching.commands import main_step
+from counsel.core.suggestions import Evidence, Per, Probe, Suggestion
+from counsel.remedies.known import Known
+from counsel.remedies.quotes import cited
+from counsel.store import record
+from counsel.store.signals import TOPIC
+
+_MOST_QUOTES = 6
+
+
+def suggestion_for(proposal: Proposal, known: Known) -> Suggestion:
+    tally, (first, *stronger) = proposal.tally, proposal.remedies
+    sound = [r for r in stronger if not objections_to_remedy(r, tally, known, proposal.source)]
+    events = record.events_by_id(known.db, proposal.probe.events)
+    per, about = _opportunity(proposal, list(events.values()))
+    return Suggestion(
+        known.setup.project,
+        proposal.title,
+        [remedy.offer(remedy.backtest(known, tally)) for remedy in (first, *sound)],
+        Probe(proposal.probe.leads, proposal.probe.events, proposal.probe.matcher, per, about),
+        proposal.source,
+        why=proposal.why,
+        cause=proposal.cause,
+        cause_rule=proposal.cause_rule,
+        session_ids=tally.sessions,
+        sessions=len(tally.sessions),
+        of_sessions=sum(session.agent in tally.agents for session in known.sessions.values()),
+        occurrences=len(tally.occurrences),
+        days=tally.days,
+        last_at=tally.occurrences[-1].at,
+        cost=tally.cost,
+        stake=proposal.stake,
+        score=proposal.score,
+        evidence=quotes_of([events[e] for e in proposal.probe.events if e in events]),
+        agents=tally.agents,
+    )
+
+
+def quotes_of(events: list[Event]) -> list[Evidence]:
+    """One quote a session, spread from the newest to the oldest."""
+    # A session's first occurrence stands alone better than those that follow from it.
+    latest = list({event.session: event for event in reversed(events)}.values())
+    if len(latest) > _MOST_QUOTES:
+        last = len(latest) - 1
+        latest = [latest[n * last // (_MOST_QUOTES - 1)] for n in range(_MOST_QUOTES)]
+    return [cited(event) for event in latest]
+
+
+def _opportunity(proposal: Proposal, events: list[Event]) -> tuple[Per, str]:
+    """What could have gone wrong in the same way, whether or not the fix is followed."""
+    if proposal.is_of_turns:
+        is_judged = any(lead.kind == TOPIC for lead in proposal.leads) or not proposal.leads
+        return "judged turn" if is_judged else "turn", ""
+    if 2 * sum(bool(event.command) for event in events) <= len(events):
+        return "call", ""
+    steps = filter(None, (main_step(event.command) for event in events))
+    words = Counter(word for step in steps for word in dict.fromkeys(step.words[:3]))
+    fix = proposal.remedies[0]
+    right = getattr(proposal.remedies[-1], "instead", "") or fix.prose()
+    shared = (
+        w for w, times in words.items() if times == len(events) and w.isalpha() and w in right
+    )
+    return "command", next(reversed(list(shared)), "")

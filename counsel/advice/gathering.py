@@ -1,0 +1,49 @@
+"""From the store to a project's leads."""
+
+from counsel.core.clock import Window
+from counsel.core.events import TERMINAL
+from counsel.core.suggestions import EVERYWHERE
+from counsel.detect.episodes import EPISODE
+from counsel.detect.leads import History, Lead, Tally
+from counsel.detect.registry import leads_in
+from counsel.remedies.known import Known
+from counsel.setup.project import Setup
+from counsel.store import signals
+from counsel.store.connection import Store
+from counsel.store.signals import TOPIC, Occurrence, Scope
+
+# What is about the person or their machine may add up across projects.
+_POOLED = (EPISODE, TOPIC)
+
+
+def known_in(db: Store, setup: Setup, window: Window) -> Known:
+    agents = [agent for agent in signals.agents_seen(db) if agent != TERMINAL]
+    return Known(db, Scope(setup.project, agents, window.since, window.until), setup)
+
+
+def history_of(known: Known) -> History:
+    is_pooled = known.setup.project == EVERYWHERE
+    history = History(known.setup, known.sessions, [] if is_pooled else known.turns, known.calls)
+    for occurrence in signals.occurrences(known.db, known.scope):
+        if not is_pooled or occurrence.detector in _POOLED:
+            history.signals.setdefault(occurrence.detector, []).append(occurrence)
+    return history
+
+
+def gather(known: Known) -> list[Lead]:
+    """Every lead, whether or not it recurs yet."""
+    return leads_in(history_of(known))
+
+
+def across_projects(leads: list[Lead]) -> list[Lead]:
+    """Only what recurs in no project by itself adds up across them."""
+    pooled = []
+    for lead in leads:
+        by_project: dict[str, list[Occurrence]] = {}
+        for occurrence in lead.occurrences:
+            by_project.setdefault(occurrence.project, []).append(occurrence)
+        loose = {project for project, own in by_project.items() if not Tally(own).recurs}
+        if lead.kind in _POOLED and len(loose) > 1:
+            kept = (o for o in lead.occurrences if o.project in loose)
+            pooled.append(Lead(lead.kind, lead.subject, kept))
+    return pooled

@@ -1,0 +1,110 @@
+"""Putting candidates into the ledger. A suggestion's identity follows the events it rests on."""
+
+from dataclasses import replace
+
+from counsel.advice.candidates import Candidates
+from counsel.advice.entries import suggestion_for
+from counsel.advice.proposals import Proposal, is_same, overlap
+from counsel.core import clock
+from counsel.core.suggestions import EVERYWHERE, UNDECIDED, Status, Suggestion
+from counsel.remedies.known import Known
+from counsel.store import diagnoses, ledger, signals
+from counsel.store.connection import Store
+
+EXPIRY = 30 * clock.DAY
+
+
+def follow_projects(db: Store) -> None:
+    """Clones are found to be one project, and projects are renamed. Advice goes with its logs."""
+    for item in ledger.suggestions(db):
+        now = signals.commonest_project(db, item.session_ids) if item.project else None
+        if now and now != item.project:
+            ledger.save(db, replace(item, project=now))
+    for project, diagnosis in diagnoses.diagnoses(db):
+        now = signals.commonest_project(db, diagnosis.sessions) if project else None
+        if now and now != project:
+            diagnoses.save(db, now, diagnosis)
+
+
+def reconcile(known: Known, candidates: Candidates) -> list[Suggestion]:
+    """Bring the project's suggestions up to date. Returns those that are new, unsaved."""
+    db, project = known.db, known.setup.project
+    every = [item for item in ledger.suggestions(db) if item.project in (project, EVERYWHERE)]
+    own = [item for item in every if item.project == project]
+    decided = [item for item in every if item.status not in UNDECIDED or item.source == "user"]
+    pairs, new = _paired(candidates.standing, own), []
+    for place, proposal in enumerate(candidates.standing):
+        item = pairs.get(place)
+        if item is not None and item in decided:
+            _keep_up(db, item, proposal)
+        elif any(_was_decided(proposal, other, is_new=item is None) for other in decided):
+            pairs.pop(place, None)
+        elif item is None:
+            new.append(suggestion_for(proposal, known))
+        else:
+            ledger.save(db, _refreshed(item, suggestion_for(proposal, known)), "it happened again")
+    raised = {item.id for item in pairs.values()}
+    for item in own:
+        if item.status == "pending" and item.id not in raised and item.source != "user":
+            _not_raised(db, item, candidates, known)
+    return new
+
+
+def _paired(proposals: list[Proposal], items: list[Suggestion]) -> dict[int, Suggestion]:
+    """Each proposal's own entry, by its place. No entry is given to two."""
+    likely = [
+        (item.title == proposal.title, item.status not in UNDECIDED, likeness, -item.id, place)
+        for place, proposal in enumerate(proposals)
+        for item in items
+        if is_same(proposal, item.probe)
+        for likeness in [overlap(proposal.probe.events, item.probe.events, of_both=True)]
+    ]
+    free = {item.id: item for item in items}
+    pairs: dict[int, Suggestion] = {}
+    for *_, number, place in sorted(likely, reverse=True):
+        if place not in pairs and -number in free:
+            pairs[place] = free.pop(-number)
+    return pairs
+
+
+def _was_decided(proposal: Proposal, item: Suggestion, *, is_new: bool) -> bool:
+    if not is_new:  # It was already known to be a separate matter.
+        return False
+    share = overlap(proposal.probe.events, item.probe.events, of_both=False)
+    return is_same(proposal, item.probe) or (item.status == "dismissed" and share >= 0.5)
+
+
+def _keep_up(db: Store, item: Suggestion, proposal: Proposal) -> None:
+    """What was decided keeps its words and figures, and learns its leads' present names."""
+    leads = list(dict.fromkeys([*item.probe.leads, *proposal.probe.leads]))
+    events = proposal.probe.events if item.status == "dismissed" else item.probe.events
+    if (leads, events) != (item.probe.leads, item.probe.events):
+        ledger.save(db, replace(item, probe=replace(item.probe, leads=leads, events=events)))
+
+
+def _refreshed(item: Suggestion, fresh: Suggestion) -> Suggestion:
+    fresh = replace(fresh, id=item.id, snoozed_until=item.snoozed_until, fix=item.fix)
+    fresh.verdict = item.verdict
+    if item.fix.state != "not applied" or any(offer.is_reworded for offer in item.remedies):
+        fresh.remedies, fresh.step = item.remedies, item.step
+    return fresh
+
+
+def _not_raised(db: Store, item: Suggestion, candidates: Candidates, known: Known) -> None:
+    reasons = [why for proposal, why in candidates.refused if is_same(proposal, item.probe)]
+    reasons += [
+        "another suggestion covers it" for p in candidates.standing if is_same(p, item.probe)
+    ]
+    # With all its evidence in view and nothing raised, a narrow window is not the reason.
+    is_in_view = all(session in known.sessions for session in item.session_ids)
+    is_thin = not is_in_view and all("under" in reason for reason in reasons)
+    if item.probe.leads and is_thin and not any(offer.is_reworded for offer in item.remedies):
+        reopened = [change.at for change in ledger.history(db, item.id)[1:]]
+        is_old = max([item.last_at, *reopened]) < clock.now() - EXPIRY
+        status: Status = "expired" if is_old else "pending"
+        ledger.save(db, replace(item, current=False, status=status), "no occurrence for 30 days")
+    elif ledger.history(db, item.id)[-1].note == ledger.REOPENED:
+        ledger.save(db, replace(item, current=False))  # The person asked to see it.
+    else:
+        reason = reasons[0] if reasons else "the evidence does not bear it out"
+        ledger.save(db, replace(item, current=False, status="withdrawn", reason=reason), reason)

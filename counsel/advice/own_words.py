@@ -1,0 +1,121 @@
+"""The person's own words: rewording a remedy, and adding a rule that counsel did not suggest."""
+
+from dataclasses import replace
+
+from counsel.advice.entries import quotes_of
+from counsel.advice.gathering import known_in
+from counsel.advice.ledger import find, publish
+from counsel.core.clock import Window
+from counsel.core.errors import CounselError
+from counsel.core.events import Event
+from counsel.core.matching.matcher import Matcher
+from counsel.core.redaction import redact
+from counsel.core.suggestions import Backtest, Probe, Suggestion
+from counsel.core.text import count, inert, one_line
+from counsel.detect.leads import Tally, occurrence_of
+from counsel.remedies.agent_hooks import installed_agents
+from counsel.remedies.kinds.edit import Edit
+from counsel.remedies.kinds.guard import Guard
+from counsel.remedies.kinds.hook import Hook
+from counsel.remedies.kinds.rule import Rule
+from counsel.remedies.known import Known
+from counsel.remedies.registry import remedy_from
+from counsel.remedies.remedy import Remedy
+from counsel.setup import rules
+from counsel.setup.markdown_rules import plain_probe
+from counsel.setup.project import Setup
+from counsel.store import ledger as stored
+from counsel.store.connection import Store
+
+LONGEST = 10_000
+
+
+def wording_of(item: Suggestion) -> str:
+    """The words that `reword` replaces."""
+    remedy = remedy_from(item.remedy.fields)
+    if isinstance(remedy, Edit):
+        return remedy.edits[0].new
+    if not remedy.wording:
+        raise CounselError(
+            f"Suggestion {item.id} has no words to change: it is a {item.remedy.kind}."
+        )
+    return str(getattr(remedy, remedy.wording))
+
+
+def reword(db: Store, number: int, text: str) -> Suggestion:
+    text = _clean(text)
+    with db.writing():
+        item = find(db, number)
+        if text == wording_of(item).strip():
+            return item
+        remedy = remedy_from(item.remedy.fields)
+        if isinstance(remedy, Edit) and item.fix.state in ("applied", "missing"):
+            hint = f"Change that file itself, or first run counsel-do {number} --undo"
+            raise CounselError(
+                f"Suggestion {number} has already been written into your file.", hint
+            )
+        offer = remedy.reworded(text).offer(item.remedy.backtest)
+        item.remedies[item.step] = replace(offer, is_reworded=True)
+        stored.save(db, item)
+        stored.note(db, item, "you reworded it")
+    return item
+
+
+def add_rule(db: Store, project: str, window: Window, text: str) -> Suggestion:
+    """It is accepted at once. If it is plainly about a command, that is counted too."""
+    text = " ".join(_clean(text).split())
+    for item in stored.suggestions(db):
+        if (item.project, item.source, item.remedies[0].text) == (project, "user", text):
+            raise CounselError(
+                f"That is already suggestion {item.id}.", f"counsel-ledger show {item.id}"
+            )
+    known = known_in(db, Setup(db, project), window)
+    breach = rules.Rule("", 0, 0, text, plain_probe(text)).breach
+    calls = _breaches(breach, known) if breach else []
+    tally = Tally(occurrence_of(call, known.sessions[call.session]) for call in calls)
+    sessions = count(len(tally.sessions), "session")
+    tested = Backtest(f"was broken {count(len(calls), 'time')} in {sessions}", len(calls))
+    offers = [Rule(text).offer(tested if breach else None)]
+    if stronger := breach and _enforcement(breach, text):
+        offers.append(stronger.offer(stronger.backtest(known, tally)))
+    agents = sorted({session.agent for session in known.sessions.values()}) or installed_agents()
+    item = Suggestion(
+        project,
+        f"Your rule: {one_line(text, 160)}",
+        offers,
+        Probe(
+            [], [call.id for call in calls][-500:], breach.as_json() if breach else {}, "command"
+        ),
+        "user",
+        session_ids=tally.sessions,
+        sessions=len(tally.sessions),
+        of_sessions=len(known.sessions),
+        occurrences=len(calls),
+        days=tally.days,
+        evidence=quotes_of(calls),
+        agents=agents or ["claude-code"],
+        status="accepted",
+    )
+    with db.writing():
+        stored.save(db, item, "you added it")
+        publish(db)
+    return item
+
+
+def _breaches(breach: Matcher, known: Known) -> list[Event]:
+    return [call for call in known.calls(breach) if call.outcome not in ("blocked", "cancelled")]
+
+
+def _enforcement(breach: Matcher, text: str) -> Remedy:
+    if breach.needs:
+        return Hook("before_commit", breach.needs)
+    return Guard(text, "".join(breach.commands[:1]), breach.unless, breach.path)
+
+
+def _clean(text: str) -> str:
+    text = inert(text.removeprefix("\ufeff")).strip()
+    if not 0 < len(text) <= LONGEST:
+        raise CounselError(f"Give from 1 to {LONGEST:,} characters.", "Nothing was changed.")
+    if redact(text) != text:
+        raise CounselError("That text seems to hold a secret.", "Name its variable instead.")
+    return text

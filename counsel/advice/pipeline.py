@@ -1,0 +1,86 @@
+"""From the record to advice, and from a fix to its verdict.
+
+    record -> gather -> diagnose -> verify -> ledger -> act -> measure
+
+`counsel.capture` records, and only the person acts, through `counsel.remedies`. The judge
+diagnoses in `inquiry`, and what it said is stored, so a review needs no model.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from counsel.advice import detection
+from counsel.advice.candidates import candidates_in
+from counsel.advice.gathering import across_projects, gather, known_in
+from counsel.advice.identity import follow_projects, reconcile
+from counsel.advice.verdicts import BASELINE, fixed_at, follow_through
+from counsel.advice.warnings import warning_for
+from counsel.core.clock import Window
+from counsel.core.events import key_of
+from counsel.core.suggestions import EVERYWHERE, TAKEN, Suggestion
+from counsel.detect.leads import Lead
+from counsel.remedies import standing
+from counsel.remedies.known import Known
+from counsel.setup.project import Setup
+from counsel.store import ledger, signals
+from counsel.store.connection import Store
+
+
+def review_projects(db: Store, window: Window, projects: Mapping[str, bool]) -> None:
+    """Review each project, EVERYWHERE last. True marks one in which sessions have only grown."""
+    with db.writing():
+        follow_projects(db)
+    fixes = [fixed_at(db, s) for s in ledger.suggestions(db) if s.status in TAKEN]
+    since = min([window.since, *(fix - BASELINE for fix in fixes)])
+    setups = {project: Setup(db, project) for project in projects}
+    detection.refresh(db, {project: setup.rules for project, setup in setups.items()}, since)
+    with db.writing():
+        # Most new lines hold no friction, and change no advice.
+        stirred = signals.take_stirred(db, projects)
+        new: list[Suggestion] = []
+        for project, only_grew in projects.items():
+            if project in stirred or not only_grew:
+                new += review(known_in(db, setups[project], window))
+        for item in sorted(new, key=lambda item: -item.score):
+            ledger.save(db, item)
+
+
+def review(known: Known) -> list[Suggestion]:
+    leads = leads_in_view(known)
+    candidates = candidates_in(known, leads)
+    new = reconcile(known, candidates)
+    advised = {event for proposal in candidates.standing for event in proposal.tally.events}
+    _note_the_rest(known, leads, advised)
+    _measure(known)
+    return new
+
+
+def leads_in_view(known: Known) -> list[Lead]:
+    leads = gather(known)
+    return across_projects(leads) if known.setup.project == EVERYWHERE else leads
+
+
+def _note_the_rest(known: Known, leads: list[Lead], advised: set[int]) -> None:
+    """Count the leads that recur and have no remedy, each event once."""
+    from counsel.judge.cases import needs_diagnosis
+
+    rest = 0
+    for lead in leads:
+        if needs_diagnosis(lead) and 2 * len(lead.events & advised) < len(lead.events):
+            rest, advised = rest + 1, advised | lead.events
+    known.db.put(f"derived:leads:{key_of(known.setup.project)}", str(rest))
+
+
+def _measure(known: Known) -> None:
+    db = known.db
+    own = [item for item in ledger.suggestions(db) if item.project == known.setup.project]
+    for item in own:
+        item.fix = standing.fix_of(db, item.id)
+        item.warning = warning_for(item, known)
+        ledger.save(db, item)
+    if taken := [item for item in own if item.status in TAKEN]:
+        since = min(fixed_at(db, item) for item in taken) - BASELINE
+        longer = Known(db, known.scope._replace(since=since), known.setup)
+        leads = gather(longer)
+        for item in taken:
+            follow_through(replace(item), leads, longer)

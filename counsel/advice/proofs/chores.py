@@ -1,0 +1,144 @@
+"""What the person keeps doing by hand."""
+
+import re
+from collections.abc import Sequence
+
+from counsel.advice.proofs.phrases import code, share
+from counsel.advice.proposals import Proposal
+from counsel.core.events import key_of
+from counsel.core.matching.failures import error_lines
+from counsel.core.matching.matcher import Matcher
+from counsel.core.text import one_line
+from counsel.detect.leads import Lead
+from counsel.detect.repeats import VARYING, Repeat, Sentence
+from counsel.remedies.kinds.command import Command
+from counsel.remedies.kinds.repair import Repair
+from counsel.remedies.kinds.rule import Rule
+from counsel.remedies.kinds.setting import Option, Setting
+from counsel.remedies.known import Known
+from counsel.search.query import FILLER
+
+# Anything shorter is as quick to type as a command is to remember.
+_LONG_BYTES = 100
+_OUTPUT = re.compile(
+    r"^\s*(?:[$❯>] |at \S+ \(|\[?\d\d:\d\d|\w+: .*\d+%)|\S\t+\S|\S {3,}\S.* {3,}\S", re.M
+)
+_NAMED_ERROR = re.compile(r"(?i)(?:error|exception|fatal|failed to [^:]*):")
+_LEAST_ATTACHED_SESSIONS = 5
+_NOT_A_NAME = frozenset([*FILLER, "please", "these", "your", "run", "add", "use", "make", "sure"])
+
+
+def pasted_prompt(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal | None:
+    repeat = lead.detail
+    assert isinstance(repeat, Repeat)
+    sentences = _latest_wording(repeat)
+    if _size(sentences, repeat) < _LONG_BYTES or not _is_typed(repeat, known):
+        return None
+    if not _is_a_request("".join(s.text for s in sentences if s.group in repeat.common)):
+        return None
+    steps = _template(sentences, repeat)
+    opening = one_line(steps.replace("$ARGUMENTS", "…").strip("…- \n"), 70)
+    title = f"You paste the same long request in {share(lead, known)}: “{opening}”"
+    arguments = "[details]" if "$ARGUMENTS" in steps else ""
+    command = Command(_name(steps, repeat), opening, steps, arguments)
+    return Proposal(title, "No command holds it.", [command], [lead], 0.6)
+
+
+def _latest_wording(repeat: Repeat) -> list[Sentence]:
+    """The fullest of the recent ones that nothing of one occasion was written into."""
+
+    def is_whole(sentences: list[Sentence]) -> bool:
+        marks = "".join("x" if s.group in repeat.common else " " for s in sentences if s.group)
+        return " " not in marks.strip()
+
+    recent = [own for turn, own in repeat.turns[-4:] if turn.kind != "shell"]
+    return max(reversed(recent), key=lambda own: (is_whole(own), _size(own, repeat)), default=[])
+
+
+def _size(sentences: list[Sentence], repeat: Repeat) -> int:
+    return sum(len(s.text.encode()) for s in sentences if s.group in repeat.common)
+
+
+def _name(steps: str, repeat: Repeat) -> str:
+    """Two of its opening words, those that every wording has."""
+    words = re.findall(r"[a-z]{3,}", VARYING.sub(" ", steps.replace("$ARGUMENTS", "")).lower())
+    opening = [word for word in dict.fromkeys(words) if word not in _NOT_A_NAME][:5]
+    best = sorted(
+        opening,
+        key=lambda w: -sum(w in t.text.lower() for t, _ in repeat.turns) * 5 // len(repeat.turns),
+    )[:2]
+    return "-".join(word for word in opening if word in best) or f"prompt-{key_of(steps) % 1000}"
+
+
+def _is_typed(repeat: Repeat, known: Known) -> bool:
+    """A script sends one prompt and leaves. Older clients do not mark that."""
+    own = {turn.id for turn, _ in repeat.turns}
+    sessions = {turn.session for turn, _ in repeat.turns}
+    others = {t.session for t in known.turns if t.session in sessions and t.id not in own}
+    return 2 * len(others) >= len(sessions)
+
+
+def _is_a_request(text: str) -> bool:
+    """And not a log, a table or a harness's wrapper that was pasted or sent along."""
+    words = VARYING.sub("", text).strip()
+    is_wordy = sum(c.isalpha() or c in " ,.\n" for c in words) > 0.7 * len(text.strip())
+    is_output = _OUTPUT.search(text) or any(
+        map(_NAMED_ERROR.search, error_lines(text, 3, or_last=False))
+    )
+    return is_wordy and not is_output and not words.startswith(("<", "You are"))
+
+
+def _template(sentences: list[Sentence], repeat: Repeat) -> str:
+    """What recurs is kept. The first thing that differs each time becomes the argument."""
+    parts: list[str] = []
+    for sentence in sentences:
+        if sentence.group in repeat.common:
+            others = [s.text for _, own in repeat.turns for s in own if s.group == sentence.group]
+            parts.append(_without_one_offs(sentence.text, others))
+        elif sentence.group:
+            parts.append("$ARGUMENTS\n")
+    first, found, rest = "".join(parts).partition("$ARGUMENTS")
+    rest = rest.replace("$ARGUMENTS\n", "")
+    has_extras = any(
+        s.group and s.group not in repeat.common for _, own in repeat.turns for s in own
+    )
+    text = f"{first}{found}{rest}".strip()
+    return f"{text}\n\n$ARGUMENTS" if has_extras and not found else text
+
+
+def _without_one_offs(sentence: str, copies: list[str]) -> str:
+    def fixed(found: re.Match[str]) -> str:
+        is_constant = sum(found[0] in copy for copy in copies) >= 0.8 * len(copies)
+        return found[0] if is_constant else "$ARGUMENTS"
+
+    return VARYING.sub(fixed, sentence)
+
+
+def attached_file(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal | None:
+    name = lead.subject
+    if len(lead.sessions) < _LEAST_ATTACHED_SESSIONS or lead.days < 3 or not name.endswith(".md"):
+        return None
+    is_named = any(name in file.text for file in known.setup.of_kind("instructions"))
+    if name not in known.setup.tracked or is_named or known.setup.file(name):
+        return None
+    # A file that is being worked on is the task itself, and not guidance for it.
+    edited = {call.session for call in known.calls(Matcher(path=name))}
+    if 4 * len(edited.intersection(lead.sessions)) > len(lead.sessions):
+        return None
+    title = f"You attach {code(name)} by hand in {share(lead, known)}."
+    rule = Rule(f"Read {code(name)} before you start on a change, and follow it.")
+    return Proposal(title, "Nothing that the agent loads points to it.", [rule], [lead], 0.5)
+
+
+def pasted_output(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal | None:
+    title = f"You paste terminal output that counsel already has, in {share(lead, known)}."
+    text = (
+        "Connect counsel's MCP server, as `counsel mcp --help` shows. Then say “see my last "
+        "failed command”, and the agent fetches the whole output."
+    )
+    return Proposal(title, "", [Repair(text)], [lead], 2.0)
+
+
+def approval(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal | None:
+    title = f"You approve {code(lead.subject)} by hand in {share(lead, known)}."
+    return Proposal(title, "", [Setting((Option("allow", lead.subject),))], [lead])

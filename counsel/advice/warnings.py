@@ -1,0 +1,35 @@
+"""Fixes that are in force, and that today's checks would not let through."""
+
+from counsel.advice.candidates import occurrences_of
+from counsel.advice.verify import harms
+from counsel.core.suggestions import Suggestion
+from counsel.detect.leads import Tally
+from counsel.remedies import standing
+from counsel.remedies.files.agent_settings import Permission
+from counsel.remedies.files.changes import Block
+from counsel.remedies.known import Known
+from counsel.remedies.permission_rules import is_loose
+from counsel.remedies.registry import remedy_from
+
+
+def warning_for(item: Suggestion, known: Known) -> str:
+    if not item.applied:
+        return ""
+    writes = standing.writes(known.db, item.id)
+    tally = Tally(occurrences_of(item.probe, known))
+    for offer in (item.remedies[step] for step in {w.step for w in writes} if item.remedies[step:]):
+        is_the_persons = item.source == "user" or offer.is_reworded
+        if not is_the_persons and (
+            harm := next(harms(remedy_from(offer.fields), tally, known), "")
+        ):
+            undo = f"Take it out: counsel-do {item.id} --undo"
+            return f"counsel would not suggest this now: {harm}. {undo}"
+    again = f"Have it written properly: counsel-do {item.id}"
+    for change in standing.changes_of(writes):
+        if isinstance(change, Permission) and is_loose(change.rule):
+            return f"The permission {change.rule} does not match what it was meant to. {again}"
+        if isinstance(change, Block) and change.path.endswith("CLAUDE.local.md"):
+            return f"CLAUDE.local.md reaches no other worktree, and can hide AGENTS.md. {again}"
+        if isinstance(change, Block) and change.body.startswith("- In `") and not change.root:
+            return f"It is in Codex's file for every project. {again}"
+    return ""

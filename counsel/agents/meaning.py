@@ -1,0 +1,69 @@
+"""What a call's result means. It is read from what is stored, so it can be worked out again."""
+
+import re
+
+from counsel.core.events import SHELL, Event, Mark
+from counsel.core.matching.commands import action_of
+from counsel.core.matching.failures import (
+    error_lines,
+    masked_failure,
+    ran_no_tests,
+    shell_complaint,
+    tally_of_tests,
+)
+
+_HOOK_SAID_NO = re.compile(r"Hook \S+ denied|\w+:\w+ hook (?:blocking )?error")
+_REPORTED_FAILURE = re.compile(r'\{\s*"(?:success|ok)":\s*false\b')
+_MESSAGE = re.compile(r'"(?:message|error)":\s*"((?:[^"\\]|\\.)*)')
+
+
+def telling_lines(event: Event, output: str) -> list[str]:
+    """Lines of a command's whole output that have to be kept, wherever they stand."""
+    if event.outcome == "failed" or masked_failure(event.text, output, event.size):
+        return error_lines(output, most=4)
+    return [tally] if event.action == "test" and (tally := tally_of_tests(output)) else []
+
+
+def interpret(event: Event) -> None:
+    """Give a settled call its error line, and notice trouble that its client did not report."""
+    if event.outcome == "ok":
+        _look_behind_success(event)
+    if event.outcome == "failed" and _HOOK_SAID_NO.match(event.output):
+        event.outcome = "blocked"
+    if event.outcome == "ok":
+        return
+    if event.tool == SHELL and event.outcome == "failed":
+        event.error = shell_complaint(event.text, event.output) or "".join(
+            error_lines(event.output)
+        )
+    elif event.has("masked") and (message := _MESSAGE.search(event.output)):
+        event.error = message[1][:400]
+    else:
+        event.error = event.output.partition("\n")[0][:400]
+
+
+def _look_behind_success(event: Event) -> None:
+    if event.tool != SHELL:
+        is_masked = not event.action and bool(_REPORTED_FAILURE.match(event.output))
+    else:
+        is_masked = masked_failure(event.text, event.output, event.size)
+    if is_masked:
+        event.outcome = "failed"
+        event.mark("masked")
+    elif event.action == "test" and ran_no_tests(event.output):
+        event.error = tally_of_tests(event.output)
+        event.mark("empty")
+
+
+def reinterpret(event: Event) -> None:
+    """Forget what an earlier version made of a stored call, and read it afresh."""
+    if event.tool == SHELL and (action := action_of(event.text)) != "command":
+        event.action = action
+    if not event.output or not event.outcome or event.has("instructions"):
+        return
+    derived: tuple[Mark, ...] = ("masked", "empty")
+    if event.has("masked"):
+        event.outcome = "ok"
+    event.marks = " ".join(mark for mark in event.marks.split() if mark not in derived)
+    event.error = ""
+    interpret(event)

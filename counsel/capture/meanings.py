@@ -1,0 +1,26 @@
+"""Reading stored calls again, so that a better classifier improves old history."""
+
+from counsel.core.versions import VERSION
+from counsel.store.connection import Store
+
+_FACT = "derived:meanings"
+
+
+def refresh_meanings(db: Store) -> None:
+    if db.get(_FACT) == str(VERSION):
+        return
+    from copy import copy
+
+    from counsel.agents.meaning import reinterpret
+    from counsel.store import record, upkeep, writer
+
+    for session in upkeep.all_sessions(db):
+        changed = []
+        for stored in record.events_of(db, session.id):
+            if stored.kind == "call":
+                reinterpret(fresh := copy(stored))
+                if fresh != stored:
+                    changed.append(fresh)
+        if changed:
+            writer.write_meanings(db, session.id, changed)
+    db.put(_FACT, str(VERSION))

@@ -1,0 +1,83 @@
+import sys
+
+import click
+
+from counsel.advice import decisions, ledger
+from counsel.cli.cards import card
+from counsel.cli.fixes import apply_aloud, show_plan
+from counsel.cli.options import project_option
+from counsel.cli.output import confirmed, print_blocks, say, warn
+from counsel.cli.suggestions import ledger_store, reworded
+from counsel.core.errors import CounselError
+from counsel.core.settings import Settings, load_settings
+from counsel.core.text import count
+from counsel.remedies.apply import audited_plan
+from counsel.sessions.filters import chosen_project
+from counsel.store.connection import Store
+
+_KEYS = "[v]iew diff  [a]pply  [e]dit  [s]nooze  [d]ismiss  [n]ext  [q]uit"
+
+
+@click.command("review")
+@project_option
+def command(project: str | None) -> None:
+    """Go through what is pending, one key for each."""
+    settings, db = load_settings(), ledger_store()
+    waiting = [item.id for item in ledger.pending(db, chosen_project(db, project))]
+    ledger.mark_read(db)
+    if not waiting:
+        say("Nothing is pending. counsel-report looks for more.")
+        return
+    for place, number in enumerate(waiting, 1):
+        print_blocks(card(ledger.find(db, number), with_next=False))
+        if not _settle(db, settings, number, f"{place}/{len(waiting)} {_KEYS}"):
+            break
+    say(f"{count(len(ledger.pending(db)), 'suggestion')} still pending.")
+
+
+def _settle(db: Store, settings: Settings, number: int, keys: str) -> bool:
+    """False when the user has had enough."""
+    while (key := _key(keys)) not in ("q", ""):
+        try:
+            if key == "n" or _act(db, settings, number, key):
+                return True
+        except CounselError as error:
+            warn(f"{error.message} {error.hint}".strip())
+    return False
+
+
+def _key(keys: str) -> str:
+    """Empty at the end of the input. A script gives a line for each key."""
+    click.echo(f"{keys} ", nl=False, err=True)
+    try:
+        key = click.getchar() if sys.stdin.isatty() else sys.stdin.readline()[:1]
+    except EOFError:
+        key = ""
+    key = "n" if key in ("\r", "\n", " ") else key.lower()
+    click.echo(key if key.isalpha() else "", err=True)
+    return key
+
+
+def _act(db: Store, settings: Settings, number: int, key: str) -> bool:
+    """Whether the suggestion has been dealt with."""
+    item = ledger.find(db, number)
+    if key == "v":
+        show_plan(audited_plan(db, settings, item, only_looking=True))
+    elif key == "e":
+        say(f"It now reads: {reworded(db, item).remedy.text}")
+    elif key == "a":
+        # Saying no to the diff leaves it pending.
+        def accept(question: str) -> bool:
+            return confirmed(question) and bool(decisions.decide(db, number, "accept"))
+
+        return apply_aloud(
+            db, settings, audited_plan(db, settings, item, only_looking=True), accept
+        )
+    elif key == "s":
+        decisions.snooze(db, number)
+        say(f"#{number} is hidden for {decisions.SNOOZE_DAYS} days.\n")
+    elif key == "d":
+        click.echo("Why? The judge learns from it. (Enter to skip) ", nl=False, err=True)
+        decisions.decide(db, number, "dismiss", sys.stdin.readline())
+        say(f"#{number} is dismissed.\n")
+    return key in ("s", "d")

@@ -1,0 +1,42 @@
+"""What the commands that name a suggestion share."""
+
+import click
+
+from counsel.advice import ledger
+from counsel.core import clock
+from counsel.core.errors import CounselError
+from counsel.core.suggestions import Suggestion
+from counsel.store.connection import Store, open_store
+
+
+def _number(given: str) -> int:
+    """A suggestion's id, with or without the # that it is printed with."""
+    if not (digits := given.removeprefix("#").removesuffix(",")).isdecimal():
+        raise click.BadParameter("give a suggestion's number, as counsel-ledger lists it.")
+    return int(digits)
+
+
+number_argument = click.argument("number", metavar="N", type=_number)
+numbers_argument = click.argument("numbers", metavar="N...", type=_number, nargs=-1, required=True)
+
+
+def ledger_store() -> Store:
+    """Advice that an earlier version wrote is checked again before any of it is shown."""
+    if (db := open_store()).get(ledger.NEEDS_REVIEW):
+        from counsel.cli.progress import synced_store
+
+        db, settings = synced_store()
+        ledger.bring_up_to_date(db, clock.last_days(settings.days))
+    return db
+
+
+def reworded(db: Store, item: Suggestion, text: str | None = None) -> Suggestion:
+    """With no text, the user's editor is opened."""
+    from counsel.advice.own_words import reword, wording_of
+
+    if text is None:
+        try:
+            text = click.edit(f"{wording_of(item)}\n", extension=".md", require_save=False)
+        except click.ClickException as error:
+            raise CounselError(f"{error.message}.", "Set EDITOR, or give --text.") from error
+    return reword(db, item.id, text or "")

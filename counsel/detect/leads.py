@@ -1,0 +1,151 @@
+"""A lead is something that recurs and may deserve advice. It words nothing."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import log1p
+from typing import NamedTuple, TypeVar
+
+import msgspec
+
+from counsel.core import clock
+from counsel.core.events import Event, Session
+from counsel.core.matching.matcher import Matcher
+from counsel.core.suggestions import LEAST_DAYS, LEAST_SESSIONS, Cost
+from counsel.detect.signals import Signal
+from counsel.setup.project import Setup
+from counsel.setup.rules import Rule
+from counsel.store.signals import Occurrence
+
+Facts = TypeVar("Facts")
+# A turn of the person's, in wasted calls. A minute of waiting counts as one.
+_TURN = 4
+_QUIET_DAYS = 7
+
+
+class Tally:
+    """Occurrences, each once and the oldest first, and what they add up to."""
+
+    def __init__(self, occurrences: Iterable[Occurrence]) -> None:
+        self.occurrences = sorted({o.event: o for o in occurrences}.values(), key=lambda o: o.at)
+
+    @cached_property
+    def sessions(self) -> list[str]:
+        return list(dict.fromkeys(o.session for o in self.occurrences))
+
+    @cached_property
+    def days(self) -> int:
+        return len({clock.day(o.at) for o in self.occurrences})
+
+    @cached_property
+    def agents(self) -> list[str]:
+        return sorted({o.agent for o in self.occurrences})
+
+    @cached_property
+    def events(self) -> set[int]:
+        return {o.event for o in self.occurrences}
+
+    @property
+    def recurs(self) -> bool:
+        return len(self.sessions) >= LEAST_SESSIONS and self.days >= LEAST_DAYS
+
+    @property
+    def cost(self) -> Cost:
+        parts = ((o.turns, o.calls, o.millis, o.tokens) for o in self.occurrences)
+        return Cost(*map(sum, zip(*parts, strict=True)))
+
+    @cached_property
+    def burden(self) -> float:
+        """Its cost, damped within each session, so that a habit outranks one bad afternoon."""
+        by_session: dict[str, float] = {}
+        for o in self.occurrences:
+            cost = max(1, _TURN * o.turns + o.calls + o.millis / clock.MINUTE)
+            by_session[o.session] = by_session.get(o.session, 0) + cost
+        return sum(map(log1p, by_session.values()))
+
+    def has_stopped(self, session_starts: Sequence[int]) -> bool:
+        """Whether so many sessions have passed without it that chance is no explanation."""
+        first, last = self.occurrences[0].at, self.occurrences[-1].at
+        quiet = [start for start in session_starts if start > last]
+        if not quiet or max(quiet) - last < _QUIET_DAYS * clock.DAY:
+            return False
+        during = sum(first < start <= last for start in session_starts) + 1
+        # The first and last sessions are affected by definition, so they say nothing of its rate.
+        rate = min(1, (len(self.sessions) - 1) / (during + 1))
+        return bool((1 - rate) ** len(quiet) < 0.01)
+
+    def facts(self, kind: type[Facts], most: int | None = 300) -> list[tuple[Occurrence, Facts]]:
+        """The typed record of each of the latest."""
+        decode = msgspec.json.Decoder(kind).decode
+        return [(o, decode(o.facts)) for o in self.occurrences[most and -most :]]
+
+
+class Lead(Tally):
+    def __init__(
+        self,
+        kind: str,
+        subject: str,
+        occurrences: Iterable[Occurrence],
+        detail: object = None,  # a typed record of what is common to them
+        *,
+        once: bool = False,  # worth raising on one occurrence
+    ) -> None:
+        super().__init__(occurrences)
+        self.kind, self.subject, self.detail, self.once = kind, subject, detail, once
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind}:{self.subject}"
+
+    @property
+    def is_due(self) -> bool:
+        return self.once or self.recurs
+
+    def only(self, keep: Callable[[Occurrence], bool]) -> "Lead":
+        kept = filter(keep, self.occurrences)
+        return Lead(self.kind, self.subject, kept, self.detail, once=self.once)
+
+
+def occurrence_of(event: Event, session: Session, detector: str = "") -> Occurrence:
+    """One that cost the turn or the call itself, and no more."""
+    turns = int(event.kind != "call")
+    place = (session.id, session.project, session.agent)
+    return Occurrence(*place, detector, "", event.id, event.at, turns, 1 - turns, 0, 0, "null")
+
+
+class Transcript(NamedTuple):
+    """One session, as a family sees it."""
+
+    session: Session
+    events: Sequence[Event]  # subagents' placed by their time
+    rules: Sequence[Rule] = ()
+
+
+@dataclass
+class History:
+    """A stretch of one project's record, as a family sees it."""
+
+    setup: Setup
+    sessions: dict[str, Session]
+    turns: list[Event]  # what the person typed, their `!` commands included
+    calls: Callable[[Matcher], list[Event]]
+    signals: dict[str, list[Occurrence]] = field(default_factory=dict)  # by detector
+
+    def occurrence(self, event: Event) -> Occurrence:
+        return occurrence_of(event, self.sessions[event.session])
+
+    def by_subject(self, detector: str, *, once: bool = False) -> Iterator[Lead]:
+        groups: dict[str, list[Occurrence]] = {}
+        for occurrence in self.signals.get(detector, ()):
+            groups.setdefault(occurrence.subject, []).append(occurrence)
+        return (Lead(detector, subject, found, once=once) for subject, found in groups.items())
+
+
+class Family(NamedTuple):
+    """One general way of finding leads."""
+
+    leads: Callable[[History], Iterable[Lead]]
+    # What a lead of each kind is, in words for the judge.
+    kinds: dict[str, str]
+    # Most of the work is done here, once for each session, and stored.
+    signals: Callable[[Transcript], Iterable[Signal]] = lambda _: ()

@@ -1,0 +1,49 @@
+"""Faults in the setup, with the calls that ran into them."""
+
+from collections.abc import Iterator
+
+from counsel.core.events import Event
+from counsel.core.matching.matcher import Matcher
+from counsel.detect.leads import Family, History, Lead
+from counsel.setup.faults import Fault, faults_in
+from counsel.setup.rules import CLAUDE
+
+
+def leads(history: History) -> Iterator[Lead]:
+    if not history.setup.project:
+        return
+    faults = list(faults_in(history.setup))
+    for fault in faults:
+        if fault.kind != "dead hook":
+            met = map(history.occurrence, _met(history, fault))
+            yield Lead(
+                fault.kind, f"{fault.file} {fault.subject * (fault.kind == 'gone')}", met, [fault]
+            )
+    # One mistake, however many hooks in a file have it.
+    for file in dict.fromkeys(fault.file for fault in faults if fault.kind == "dead hook"):
+        dead = [fault for fault in faults if (fault.kind, fault.file) == ("dead hook", file)]
+        missed = history.calls(Matcher(commands=[fault.now for fault in dead if fault.now]))
+        by_claude = (call for call in missed if history.sessions[call.session].agent == CLAUDE)
+        yield Lead("dead hook", file, map(history.occurrence, by_claude), dead)
+
+
+def _met(history: History, fault: Fault) -> list[Event]:
+    if fault.kind == "gone":
+        looks = history.calls(Matcher(names=fault.subject))
+        return [call for call in looks if call.at > fault.since and call.outcome == "failed"]
+    if fault.kind == "heavy" and (grown := history.calls(Matcher(path=fault.file))):
+        return grown
+    # It bears on a session from its first turn.
+    turns = (t for t in reversed(history.turns) if history.sessions[t.session].agent == CLAUDE)
+    return list({turn.session: turn for turn in turns}.values())
+
+
+FAMILY = Family(
+    leads,
+    {
+        "gone": "a setup file names a path that the repository no longer has; calls looked for it",
+        "dead hook": "hooks whose matcher can never match, and the calls that they were meant for",
+        "not loaded": "an instruction file that Claude Code does not load, as CLAUDE.md hides it",
+        "heavy": "an instruction file so large that it weighs on every request; edits to it",
+    },
+)

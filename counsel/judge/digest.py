@@ -1,0 +1,107 @@
+"""The digest of a batch of turns, and keeping the topics that the judge names in it."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from counsel.core import clock
+from counsel.core.projects import project_name
+from counsel.core.text import likeness
+from counsel.detect.repeats import HOUSEKEEPING
+from counsel.judge import schema
+from counsel.judge.questions import Record, plain, question
+from counsel.judge.spend import Conversation
+from counsel.llm.judge import Question
+from counsel.store import judging, record
+from counsel.store.connection import Store
+from counsel.store.judging import Topic, WaitingTurn
+
+_MOST_KNOWN = 80
+_MOST_TOPICS = 60
+_SAME_TITLE = 0.75
+_WORTH_SHARING = 60  # characters
+
+
+@dataclass
+class Digest:
+    turns: list[WaitingTurn]
+    records: list[Record] = field(default_factory=list)
+    sessions: dict[str, str] = field(default_factory=dict)  # "s1" to its session
+    known: dict[str, Topic] = field(default_factory=dict)  # by a name such as "t3"
+
+    @property
+    def question(self) -> Question:
+        return question(["reading"], self.records, schema.Reading)
+
+
+def reading(db: Store, batches: list[list[WaitingTurn]], visible: Collection[str]) -> Conversation:
+    """One batch after another, so that each sees the topics that the last one named."""
+    for turns in batches:
+        digest = digest_of(db, turns, visible)
+        answer = yield digest.question
+        keep_reading(db, digest, schema.checked(answer, schema.Reading))
+
+
+def digest_of(db: Store, turns: list[WaitingTurn], visible: Collection[str]) -> Digest:
+    digest, projects = Digest(turns), {turn.project for turn in turns}
+    for topic in _known(db, projects, visible)[-_MOST_KNOWN:]:
+        digest.known[f"t{topic.id}"] = topic
+        digest.records.append({"known": f"t{topic.id}", "title": topic.title})
+    first_with: dict[str, int] = {}
+    for project, own in groupby(turns, key=lambda turn: turn.project):
+        digest.records.append({"project": project_name(project)})
+        for session, said in groupby(own, key=lambda turn: turn.session):
+            digest.records += _session(digest, session, list(said), first_with)
+    return digest
+
+
+def _known(db: Store, projects: set[str], visible: Collection[str]) -> list[Topic]:
+    known = []
+    for topic in judging.topics(db):
+        sessions = list(filter(None, (record.session(db, name) for name in topic.sessions)))
+        is_near = topic.is_personal or any(session.project in projects for session in sessions)
+        if is_near and all(session.id in visible for session in sessions):
+            known.append(topic)
+    return known
+
+
+def _session(
+    digest: Digest, session: str, turns: list[WaitingTurn], first_with: dict[str, int]
+) -> Iterator[Record]:
+    name = f"s{len(digest.sessions) + 1}"
+    digest.sessions[name] = session
+    yield {"session": name, "at": clock.minute(turns[0].at)}
+    for turn in turns:
+        if turn.words.partition(" ")[0] in HOUSEKEEPING:
+            continue
+        line: Record = {"id": f"e{turn.event}"}
+        if turn.before:
+            line["agent"] = turn.before
+        first = first_with.setdefault(turn.words, turn.event)
+        is_copy = first != turn.event and len(turn.words) > _WORTH_SHARING
+        yield line | {"person": f"[the same as e{first}]" if is_copy else turn.words}
+
+
+def keep_reading(db: Store, digest: Digest, answer: schema.Reading) -> None:
+    """Store all of an answer or none."""
+    shown = {f"e{turn.event}": turn.event for turn in digest.turns}
+    with db.writing():
+        for topic in answer.topics[:_MOST_TOPICS]:
+            cited = record.events_by_id(db, [shown[name] for name in topic.events if name in shown])
+            if cited and (number := _number_of(db, topic, digest)):
+                judging.tag(db, number, cited.values())
+        for recap in answer.recaps:
+            if (session := digest.sessions.get(recap.session)) and recap.recap.strip():
+                judging.save_recap(
+                    db, session, plain(recap.recap, 400), plain(recap.topic, 40).lower()
+                )
+        judging.mark_judged(db, shown.values())
+
+
+def _number_of(db: Store, topic: schema.Topic, digest: Digest) -> int:
+    if known := digest.known.get(topic.known):
+        return known.id
+    if not (title := plain(topic.title, 240)):
+        return 0
+    alike = (t.id for t in digest.known.values() if likeness(t.title, title) >= _SAME_TITLE)
+    return next(alike, 0) or judging.add_topic(db, title, is_personal=topic.personal)

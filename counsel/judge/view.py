@@ -1,0 +1,68 @@
+"""What the judge may see of one project, and a note of all that it has been shown."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from counsel.core.events import Event
+from counsel.core.projects import is_excluded
+from counsel.detect.leads import Lead
+from counsel.remedies.known import Known
+from counsel.setup.project import SetupFile
+from counsel.setup.rules import CLAUDE
+from counsel.store import record
+
+
+@dataclass
+class View:
+    known: Known
+    visible: Collection[str]  # sessions
+    exclude: Collection[str] = ()
+    # Only what it was shown can be cited or edited.
+    leads: dict[str, Lead] = field(default_factory=dict)
+    events: dict[str, int] = field(default_factory=dict)
+    shown_files: set[str] = field(default_factory=set)
+    _threads: dict[str, list[Event]] = field(default_factory=dict)
+
+    @cached_property
+    def sessions(self) -> list[str]:
+        return [session for session in self.known.sessions if session in self.visible]
+
+    @cached_property
+    def files(self) -> list[SetupFile]:
+        return list(filter(self._may_see, self.known.setup.files))
+
+    def _may_see(self, file: SetupFile) -> bool:
+        if file.logged:
+            return file.seen_in in self.visible
+        agents = {self.known.sessions[session].agent for session in self.sessions}
+        # Another agent's own settings and personal instructions are not this vendor's to read.
+        is_shared = file.is_the_projects and file.kind == "instructions"
+        is_read = CLAUDE in file.readers or is_shared or bool(agents - {CLAUDE})
+        return is_read and self.may_name(file.path, file.name)
+
+    def may_name(self, path: str, name: str) -> bool:
+        is_denied = self.known.setup.config.denies_reading(path, name)
+        return not is_denied and not (self.exclude and is_excluded([path], self.exclude))
+
+    def cite(self, event: Event) -> str:
+        self.events[f"e{event.id}"] = event.id
+        return f"e{event.id}"
+
+    def thread_of(self, event: Event) -> list[Event]:
+        """All that the same actor did and was told."""
+        if event.session not in self._threads:
+            if len(self._threads) > 50:
+                self._threads.clear()
+            self._threads[event.session] = record.events_of(self.known.db, event.session)
+        return [each for each in self._threads[event.session] if each.actor == event.actor]
+
+    def short(self, text: str, session: str) -> str:
+        """With paths from the root of the session's checkout."""
+        root = self.known.sessions[session].root
+        return (
+            re.sub(rf"{re.escape(root)}(/)?", lambda f: "" if f[1] else "<root>", text)
+            if root[1:]
+            else text
+        )

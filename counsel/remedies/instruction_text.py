@@ -1,0 +1,23 @@
+"""Making text safe to put where an agent's client will read it."""
+
+import re
+
+from counsel.core.text import inert
+
+
+def as_instruction(text: str) -> str:
+    """Text that the agent's client will only read: it imports no file and runs no command."""
+    text = inert(text).replace("<!--", "<!").replace("-->", "->")
+    text = text.replace("!`", "! `").replace("```!", "``` !")
+    lines = []
+    for line in text.split("\n"):
+        parts = (line if line.count("`") % 2 == 0 else line.replace("`", "'")).split("`")
+        parts[::2] = [re.sub(r"(?<!\w)@\S+", r" `\g<0>` ", part) for part in parts[::2]]
+        lines.append(
+            line if line.lstrip().startswith("```") and "@" not in line else "`".join(parts)
+        )
+    return "\n".join(lines)
+
+
+def slug(name: str) -> str:
+    return "-".join(re.findall(r"[a-z0-9]+", name.lower()))[:48].strip("-")

@@ -1,0 +1,1 @@
+"""One file for each kind of remedy: its fields, objections, backtest and changes."""

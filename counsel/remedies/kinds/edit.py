@@ -1,0 +1,141 @@
+"""An edit to the setup."""
+
+import os
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from pathlib import Path
+from typing import Self
+
+from msgspec import Struct
+
+from counsel.core.errors import CounselError
+from counsel.core.paths import shown
+from counsel.core.projects import is_within
+from counsel.core.text import inert, one_line
+from counsel.detect.leads import Tally
+from counsel.remedies.files.changes import MARKER, Amendment
+from counsel.remedies.files.edits import AnyChange, read
+from counsel.remedies.known import Known
+from counsel.remedies.remedy import Remedy
+from counsel.remedies.target import Target
+from counsel.setup.documents import front_matter_end
+from counsel.setup.places import redacted_text
+from counsel.setup.project import PROSE, SetupFile
+
+_LONGEST = 2500
+# What a client acts on by itself: a command to run, a file to load, or text that is hidden.
+_ACTIVE = re.compile(r"!`|```!|<!--|(?<![\w`])@[\w~./-]+")
+_CODE_SPAN = re.compile(r"`[^`\n]*`")
+
+
+class Replacement(Struct, frozen=True):
+    """`old` is copied exactly from the file, where it stands once. Empty, it appends `new`."""
+
+    file: str
+    old: str
+    new: str
+
+    @property
+    def added(self) -> str:
+        """The lines that are new or changed."""
+        old, new = self.old.split("\n"), self.new.split("\n")
+        blocks = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+        lines = [line for verb, _, _, a, b in blocks if verb != "equal" for line in new[a:b]]
+        return "\n".join(lines)
+
+
+class Edit(Remedy, frozen=True, tag="edit"):
+    """Correct an instruction, command, skill, subagent or memory file whose text was shown."""
+
+    label = "Edit the setup"
+    is_strict = True
+
+    edits: tuple[Replacement, ...]
+
+    def described(self) -> str:
+        return "\n\n".join(
+            f"In {edit.file}, replace:\n{edit.old}\nwith:\n{edit.new or '(nothing)'}"
+            if edit.old
+            else f"At the end of {edit.file}, add:\n{edit.new}"
+            for edit in self.edits
+        )
+
+    def summary(self) -> str:
+        return "; ".join(
+            f"in {edit.file}, write “{one_line(edit.added, 400)}”"
+            if edit.added.strip()
+            else f"in {edit.file}, take out “{one_line(edit.old, 200)}”"
+            for edit in self.edits
+        )
+
+    def prose(self) -> str:
+        return "\n".join(edit.added for edit in self.edits)
+
+    def standing(self) -> str:
+        """A command's steps wait for the person to start it."""
+        return "\n".join(edit.added for edit in self.edits if "/commands/" not in edit.file)
+
+    def lesson(self) -> str:
+        return " ".join(self.standing().split())
+
+    def reworded(self, text: str) -> Self:
+        first, *rest = self.edits
+        return type(self)((Replacement(first.file, first.old, text), *rest))
+
+    def objections(self, known: Known, tally: Tally) -> Iterator[str]:
+        if not self.edits:
+            yield "it changes nothing"
+        for edit in self.edits:
+            file = known.setup.file(edit.file)
+            if file is None or file.kind not in PROSE:
+                yield f"{edit.file} is not an instruction, command, skill or memory file"
+            else:
+                yield from _objections(edit, file, known)
+
+    def changes(self, target: Target) -> Iterator[AnyChange]:
+        for edit in self.edits:
+            path = Path(target.project, os.path.expanduser(edit.file))
+            root = target.project if target.project and is_within(str(path), target.project) else ""
+            text = redacted_text(path) if read(path, root) is not None else ""
+            old, new = edit.old, inert(target.shareable(edit.new))
+            if not old and text.strip():
+                old = text.rstrip().rpartition("\n")[2]
+                new = f"{old}\n\n{new.strip()}"
+            if not old or (start := text.rfind(old)) < 0:
+                hint = "Run counsel-report, which looks again."
+                raise CounselError(f"That text is no longer in {shown(path)}.", hint)
+            yield _amendment(str(path), root, text, start, old, new)
+
+
+def _amendment(path: str, root: str, text: str, start: int, old: str, new: str) -> Amendment:
+    end = start + len(old)
+    first = text.rfind("\n", 0, start) + 1
+    last = stop if (stop := text.find("\n", end)) >= 0 else len(text)
+    corrected = text[first:start] + new + text[end:last]
+    if not corrected.strip() and first:  # Undo needs a line to put it back after.
+        before = text.rfind("\n", 0, len(text[:first].rstrip())) + 1
+        corrected, first = text[before : first - 1], before
+    return Amendment(path, root, text.count("\n", 0, first) + 1, text[first:last], corrected)
+
+
+def _objections(edit: Replacement, file: SetupFile, known: Known) -> Iterator[str]:
+    times = file.text.count(edit.old) if edit.old else 1
+    if edit.new.strip() and edit.new.strip() in file.text and edit.new not in edit.old:
+        yield f"{edit.file} already says so"
+    elif times != 1:
+        yield f"the old text stands {times} times in {edit.file}, and has to stand exactly once"
+    elif edit.old == edit.new or len(edit.added) > _LONGEST:
+        yield f"an edit must change something, by at most {_LONGEST} characters"
+    elif edit.old and file.text.index(edit.old) < max(
+        front_matter_end(file.text), "---" in edit.new
+    ):
+        yield "front matter grants tools, so it may not be edited"
+    if MARKER.findall(edit.old) != MARKER.findall(edit.new):
+        yield "it would move or remove a secret"
+    was = _ACTIVE.findall(edit.old)
+    for active in _ACTIVE.findall(edit.new):
+        is_quoted = active[0] == "@" and active not in _CODE_SPAN.sub("", edit.new)
+        is_document = active.endswith(".md") and active[1:] in known.setup.tracked
+        if not (active in was or is_quoted or is_document):
+            yield f"the client would act on {active} by itself"

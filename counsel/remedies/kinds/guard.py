@@ -1,0 +1,65 @@
+"""A guard."""
+
+from collections.abc import Iterator
+
+from counsel.core.events import Event
+from counsel.core.matching.matcher import Matcher
+from counsel.core.suggestions import Backtest
+from counsel.core.text import count
+from counsel.detect.leads import Tally
+from counsel.detect.recoveries import got_going
+from counsel.remedies import quotes
+from counsel.remedies.files.edits import AnyChange
+from counsel.remedies.known import Known
+from counsel.remedies.remedy import Remedy
+from counsel.remedies.target import Target
+
+
+class Guard(Remedy, frozen=True, tag="guard"):
+    """Stop a call before it runs, and tell the agent `text`. Give the start of the `command` with
+    the flags that matter, or a `path` glob that must not be edited. `fails` is true for a command
+    that is known to fail, false for one that is forbidden. `instead` is the working form."""
+
+    label = "Add a guard"
+    is_strict = True
+
+    text: str
+    command: str = ""
+    instead: str = ""
+    path: str = ""
+    fails: bool = False
+
+    @property
+    def matcher(self) -> Matcher:
+        if self.path:
+            return Matcher(path=self.path)
+        return Matcher(commands=[self.command], unless=self.instead, as_typed=self.fails)
+
+    def described(self) -> str:
+        what = f"edits to `{self.path}`" if self.path else f"`{self.command}`"
+        return f"Stop {what}, and tell the agent: {self.text}"
+
+    def objections(self, known: Known, tally: Tally) -> Iterator[str]:
+        tested, calls = self.backtest(known, tally), self._calls(known)
+        since = [call for call in calls if call.at >= tally.occurrences[0].at]
+        if tested.good or not tested.caught:
+            yield f"it {tested.summary}"
+        elif not self.fails and 2 * sum(call.id in tally.events for call in since) < len(since):
+            yield "most of the calls that it would stop are not among those that it cites"
+        if self.instead and not known.runs_of(self.instead, well=True) and self.fails:
+            yield f"`{self.instead}` never ran well in these logs"
+
+    def _calls(self, known: Known) -> list[Event]:
+        return [call for call in known.calls(self.matcher) if call.outcome not in ("", "cancelled")]
+
+    def backtest(self, known: Known, tally: Tally) -> Backtest:
+        calls = self._calls(known)
+        # A call that is forbidden is bad even when it works, unless the person let it through.
+        good = [c for c in calls if (got_going(c) if self.fails else c.has("approved"))]
+        stopped = count(len(calls) - len(good), "failing call" if self.fails else "such call")
+        summary = f"would have stopped {stopped} and {count(len(good), 'good one')}"
+        return Backtest(summary, len(calls) - len(good), len(good), quotes.latest(good))
+
+    def changes(self, target: Target) -> Iterator[AnyChange]:
+        purpose, matcher = "edit_guard" if self.path else "guard", self.matcher.as_json()
+        return target.through_our_hook("guard", purpose, matcher=matcher, message=self.text)

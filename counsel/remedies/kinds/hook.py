@@ -1,0 +1,135 @@
+"""A hook that runs one of the project's own commands."""
+
+import re
+from collections.abc import Iterator
+from statistics import median
+from typing import Literal
+
+from counsel.core.clock import MINUTE
+from counsel.core.events import Event
+from counsel.core.matching.commands import CHECKS, stem, step_action
+from counsel.core.matching.matcher import Matcher
+from counsel.core.matching.shell import Step, steps
+from counsel.core.suggestions import Backtest
+from counsel.core.text import count
+from counsel.detect.forms import is_shortcut
+from counsel.detect.leads import Tally
+from counsel.remedies.files.edits import AnyChange
+from counsel.remedies.known import Known
+from counsel.remedies.remedy import Remedy
+from counsel.remedies.target import Target
+
+_BEFORE = {"before_commit": ["git commit"], "before_push": ["git push", "gh pr create"]}
+_WHEN = {
+    "after_edit": "After each edit to {files}, run `{command}`.",
+    "new_worktree": "When a session starts in a checkout with no {absent}, run `{command}`.",
+    "before_stop": "Before the agent stops",
+    "before_commit": "Before the agent commits",
+    "before_push": "Before the agent pushes or opens a pull request",
+}
+_PLAIN_COMMAND = re.compile(r"(?:[\w ./:=@,+'\"*-]|&&|\{file\})+")
+_INSTALLS = re.compile(r"\w+ (?:install|i|ci|sync|restore|mod download|deps\.get)(?: -\S+)*|yarn")
+_SETS_UP = re.compile(r"\b(?:setup|bootstrap|prepare|generate|codegen)\b")
+_SLOWEST = {"after_edit": 10_000, "before_stop": MINUTE}
+
+
+class Hook(Remedy, frozen=True, tag="hook"):
+    """Run a command by itself: steps joined by &&, each one that ran well exactly so or is a task
+    of the project's. `after_edit`: a formatter, on `files` (globs), where {file} is the edited one.
+    `new_worktree`: an install or build, when the path `absent` is missing. `before_...`: a check,
+    only if source changed since it last passed; it interrupts the agent only if it fails."""
+
+    label = "Add a hook"
+    wording = "command"
+
+    when: Literal["after_edit", "new_worktree", "before_stop", "before_commit", "before_push"]
+    command: str
+    files: tuple[str, ...] = ()
+    absent: str = ""
+
+    def prose(self) -> str:
+        return ""
+
+    def described(self) -> str:
+        text = _WHEN[self.when]
+        if self.when.startswith("before"):
+            text += ", run `{command}` if source has changed since it passed. A failure goes back"
+            text += " to the agent to fix."
+        files = ", ".join(f"`{glob}`" for glob in self.files)
+        return text.format(files=files, absent=f"`{self.absent}`", command=self.command)
+
+    def objections(self, known: Known, tally: Tally) -> Iterator[str]:
+        if not _PLAIN_COMMAND.fullmatch(self.command) or not steps(self.command):
+            yield "a hook's command may only be plain steps joined by &&"
+            return
+        if not known.setup.project:
+            yield "a hook belongs to one project"
+        if self.when == "after_edit" and not self.files:
+            yield "it does not say which files it is for"
+        if self.when == "new_worktree" and not re.fullmatch(r"\.?\w[\w/-]*(?:\.\w+)?", self.absent):
+            yield "it does not say which path is missing until it has run"
+        for step in steps(self.command.replace("{file}", "")):
+            if fault := self._fault(step, known):
+                yield f"`{' '.join(step.lead + step.words)}` {fault}"
+        if (took := self._usual_millis(known)) > _SLOWEST.get(self.when, 5 * MINUTE):
+            yield f"it usually takes {took / 1000:.0f} s, which is too slow for that moment"
+
+    def _fault(self, step: Step, known: Known) -> str:
+        if step.program == "cd":
+            is_inside = len(step.words) == 2 and not re.match(r"[/~]|.*\.\.", step.words[1])
+            return "" if is_inside and known.setup.has_path(step.words[1]) else "leaves the project"
+        words = " ".join(step.words)
+        is_task = known.is_task(step) and not step.lead
+        if not (is_task or known.ran_well(step, on_files="{file}" in self.command)):
+            return "never ran well in these logs, and is no task of the project's"
+        if is_shortcut(" ".join(step.lead + step.words)) or "://" in words:
+            return "is not safe to run unasked"
+        prepares = _INSTALLS.fullmatch(words) or (is_task and _SETS_UP.search(stem(step)))
+        if step_action(step) in CHECKS or (self.when == "new_worktree" and prepares):
+            return ""
+        return "is not a check, a formatter, a build or an install of the project's dependencies"
+
+    def _usual_millis(self, known: Known) -> float:
+        total = 0.0
+        for step in steps(self.command.replace("{file}", "")):
+            runs = known.runs_of(" ".join(step.words), well=True) if step.program != "cd" else []
+            alone = [run.millis for run in runs if "&&" not in run.command]
+            total += median(alone) if alone else 0
+        return total
+
+    def backtest(self, known: Known, tally: Tally) -> Backtest:
+        if self.when == "new_worktree":
+            roots = {known.sessions[s].root for s in tally.sessions if s in known.sessions}
+            return Backtest(f"would have prepared {count(len(roots), 'checkout')}", len(roots))
+        if self.when == "after_edit":
+            edits = {call.id for glob in self.files for call in known.calls(Matcher(path=glob))}
+            return Backtest(f"would have run after {count(len(edits), 'edit')}", len(edits))
+        ran = sum(self._runs_in(events, session.root) for session, events in known.transcripts())
+        took = self._usual_millis(known) / 1000
+        each = f", for about {took:.0f} s each" if took >= 1 else ""
+        return Backtest(f"would have run {count(ran, 'time')}{each}", ran)
+
+    @property
+    def matcher(self) -> Matcher:
+        return Matcher(commands=_BEFORE.get(self.when, []), needs=self.command)
+
+    def _runs_in(self, events: list[Event], root: str) -> int:
+        if self.when in _BEFORE:
+            return sum(not kept for _, kept in self.matcher.replay(events, root))
+        runs, owed = 0, False
+        for event in events:
+            if event.kind in ("prompt", "slash"):  # The agent had stopped.
+                runs, owed = runs + owed, False
+            owed = self.matcher.is_owed(owed, event, root)
+        return runs + owed
+
+    def changes(self, target: Target) -> Iterator[AnyChange]:
+        if self.when == "after_edit":
+            return target.through_our_hook("format", self.when, run=self.command, files=self.files)
+        if self.when == "new_worktree":
+            return target.through_our_hook(
+                "prepare", self.when, run=self.command, absent=self.absent
+            )
+        purpose = "before_command" if self.when in _BEFORE else self.when
+        matcher = self.matcher.as_json()
+        return target.through_our_hook("check", purpose, run=self.command, matcher=matcher)

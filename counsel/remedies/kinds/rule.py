@@ -1,0 +1,99 @@
+"""A rule."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from counsel.core.errors import CounselError
+from counsel.core.events import key_of
+from counsel.core.paths import claude_home, shown
+from counsel.core.text import likeness
+from counsel.detect.leads import Tally
+from counsel.remedies.files.changes import CREATED, Block
+from counsel.remedies.files.edits import AnyChange, read
+from counsel.remedies.instruction_text import as_instruction
+from counsel.remedies.known import Known
+from counsel.remedies.remedy import Remedy
+from counsel.remedies.target import Target
+from counsel.setup import git
+from counsel.setup.places import instruction_files
+from counsel.setup.rules import CLAUDE
+
+_LONGEST = 800
+_SAME_RULE = 0.7
+_CODEX_READS_BYTES = 32 * 1024
+
+
+class Rule(Remedy, frozen=True, tag="rule"):
+    """A preference or fact that the agent needs beforehand: a few imperative sentences."""
+
+    label = "Add a rule"
+
+    text: str
+
+    def lesson(self) -> str:
+        return self.text
+
+    def objections(self, known: Known, tally: Tally) -> Iterator[str]:
+        if len(self.text) > _LONGEST:
+            yield f"a rule is paid for in every request, so keep it under {_LONGEST} characters"
+        for rule in known.setup.rules:
+            is_same = self.text in rule.text or likeness(rule.text, self.text) >= _SAME_RULE
+            if is_same and rule.is_read_by(tally.agents):
+                yield f"{known.setup.name_of(rule.file)} line {rule.line} already says so"
+
+    def changes(self, target: Target) -> Iterator[AnyChange]:
+        text = as_instruction(target.shareable(" ".join(self.text.split())))
+        if target.team and target.project:
+            for file in _team_files(target, len(text.encode())):
+                yield _block(target, file, text)
+            return
+        agents = target.agents
+        if not target.project and CLAUDE in agents:
+            yield _block(target, claude_home() / "CLAUDE.md", text)
+            agents = [agent for agent in agents if agent != CLAUDE]
+        if target.project and "cursor" in agents:
+            path = Path(target.project, f".cursor/rules/counsel-{target.number}.mdc")
+            yield from target.own_file(path, f"---\nalwaysApply: true\n---\n{text}\n")
+        # No personal file reaches every worktree and subagent without hiding the team's own.
+        hooked = replace(target, agents=agents, team=False)
+        yield from hooked.through_our_hook("rule", "rule", message=text)
+
+
+def _block(target: Target, path: Path, text: str) -> Block:
+    body = f"- {text}"
+    # Ledgers number from 1, and a team's file may hold a teammate's blocks.
+    name = f"counsel:{target.number} {key_of(body) & 0xFFFFFF:06x}"
+    return Block(str(path), target.project, f"<!-- {name} -->", body, f"<!-- /{name} -->", CREATED)
+
+
+def _team_files(target: Target, size: int) -> list[Path]:
+    root = Path(target.project)
+    agents_md, files = root / "AGENTS.md", []
+    if set(target.agents) - {CLAUDE}:
+        if "codex" in target.agents:
+            _check_that_codex_would_see(target, size)
+        files.append(agents_md)
+    shared = [path for name in ("CLAUDE.md", ".claude/CLAUDE.md") if (path := root / name).exists()]
+    real = os.path.realpath(agents_md)
+    loaded = (f for f, readers in instruction_files(target.project).items() if CLAUDE in readers)
+    reads_agents_md = any(os.path.realpath(file) == real for file in loaded)
+    if CLAUDE in target.agents and not (files and (reads_agents_md or not shared)):
+        # A new CLAUDE.md would hide AGENTS.md.
+        files.append(
+            shared[0] if shared else agents_md if agents_md.exists() else root / "CLAUDE.md"
+        )
+    for name in git.ignored(target.project, [str(file.relative_to(root)) for file in files]):
+        raise CounselError(
+            f"git ignores {name}, so your team would not get it.", "Leave out --team."
+        )
+    return files
+
+
+def _check_that_codex_would_see(target: Target, size: int) -> None:
+    file, hint = Path(target.project, "AGENTS.md"), "Leave out --team, which works all the same."
+    if file.with_name("AGENTS.override.md").exists():
+        raise CounselError(f"Codex reads AGENTS.override.md in place of {shown(file)}.", hint)
+    if len((read(file, target.project) or "").encode()) + size + 100 > _CODEX_READS_BYTES:
+        raise CounselError(f"Codex reads only the first 32 KB of {shown(file)}.", hint)

@@ -1,0 +1,209 @@
+"""Settings of the agent's own."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from counsel.core.events import Event
+from counsel.core.matching.failures import is_refused_by_the_system
+from counsel.core.matching.matcher import Matcher
+from counsel.core.matching.shell import steps
+from counsel.core.paths import codex_home
+from counsel.core.projects import is_here, worktrees_of
+from counsel.core.suggestions import Backtest
+from counsel.core.text import count
+from counsel.detect.consent import is_safe_to_allow
+from counsel.detect.forms import is_shortcut
+from counsel.detect.leads import Tally
+from counsel.remedies import permission_rules, quotes
+from counsel.remedies.agent_hooks import hook_file
+from counsel.remedies.files.agent_settings import Permission, Rematch, Variable
+from counsel.remedies.files.codex_config import ConfigValue
+from counsel.remedies.files.edits import AnyChange
+from counsel.remedies.known import Known
+from counsel.remedies.remedy import Remedy
+from counsel.remedies.target import Target
+from counsel.setup.agent_config import config_in
+from counsel.setup.places import raw_text
+from counsel.setup.rules import CLAUDE
+from counsel.store import record
+
+STAY_AT_THE_ROOT = "CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR=1"
+# A folder that holds only what a tool can fetch or build again.
+CACHE = re.compile(
+    r"~/(?:(?:\.cache|Library/Caches)/\w[\w.-]*|go/pkg(?:/mod)?|\.cargo/(?:registry|git)|\.npm"
+    r"|\.gradle/caches|\.m2/repository|\.nuget/packages|\.bun/install|Library/pnpm/store)(?![\w.-])"
+)
+# These choose what code runs, or where data goes.
+_POWERFUL = re.compile(
+    r"PATH|PRELOAD|^LD_|^DYLD_|OPT|FLAGS|PROXY|URL|HOST|REGISTRY|INDEX|ENV$|SHELL|EDITOR|PAGER|CMD"
+    r"|COMMAND|WRAPPER|STARTUP|CONFIG|HOME|CERT|TLS|SSL|KEY|TOKEN|^(?:ANTHROPIC|CLAUDE|CODEX|GIT)_"
+    r"|^(?:CC|CXX|BASH.*|ZDOTDIR|BROWSER)$",
+    re.IGNORECASE,
+)
+_PERMISSIONS = ("allow", "ask", "deny_read")
+_SANDBOX = {"writable": "writable_roots", "network": "network_access"}
+_SENTENCES = {
+    "env": "Set `{}` in Claude Code's settings.",
+    "allow": "Allow `{}` without asking.",
+    "ask": "Ask before `{}`.",
+    "deny_read": "Deny reading `{}`.",
+    "writable": "Add `{}` to `writable_roots` under `[sandbox_workspace_write]` for Codex.",
+    "network": "Set `network_access = true` under `[sandbox_workspace_write]` for Codex. It lets "
+    "commands in this project bind local ports, and also reach the internet.",
+    "hook_matchers": "In {}, give each hook whose matcher is a permission rule the tool's name as "
+    "its `matcher`, and that rule as its `if`.",
+}
+
+
+class Option(Struct, frozen=True):
+    """`env`: NAME=value, as a command that worked had it. `allow`, `ask`: a command's start.
+    `deny_read`: a file. `writable` (a cache folder) and `network`: Codex's sandbox.
+    `hook_matchers`: a settings file whose dead hook matchers are to be mended."""
+
+    name: Literal["env", "allow", "ask", "deny_read", "writable", "network", "hook_matchers"]
+    value: str = ""
+
+
+class Setting(Remedy, frozen=True, tag="setting"):
+    """Change the agent's settings."""
+
+    label = "Change a setting"
+    wording = ""
+
+    options: tuple[Option, ...]
+
+    def described(self) -> str:
+        return " ".join(_SENTENCES[option.name].format(option.value) for option in self.options)
+
+    def objections(self, known: Known, tally: Tally) -> Iterator[str]:
+        if not self.options:
+            yield "it sets nothing"
+        events = list(record.events_by_id(known.db, tally.events).values())
+        for option in self.options:
+            agent = "codex" if option.name in _SANDBOX else CLAUDE
+            if agent not in tally.agents:
+                yield f"{option.name} is a setting of {agent}, which did not have this friction"
+            elif fault := _fault(option, known, events):
+                yield f"{option.name} {option.value}: {fault}"
+
+    def backtest(self, known: Known, tally: Tally) -> Backtest | None:
+        first = self.options[0]
+        if first.name not in ("allow", "ask"):
+            return super().backtest(known, tally)
+        calls = _covered(first, known)
+        if first.name == "allow":
+            spared = sum(call.has("approved") for call in calls)
+            refused = [call for call in calls if call.outcome in ("rejected", "stopped")]
+            summary = f"would have spared {count(spared, 'approval')}"
+            summary += f" and let through {count(len(refused), 'call')} that you refused"
+            return Backtest(summary, spared, len(refused), quotes.latest(refused))
+        ran = [call for call in calls if call.outcome == "ok"]
+        summary = f"would have asked about {count(len(calls), 'call')}, {len(ran):,} of which ran"
+        return Backtest(summary, len(calls), len(ran), quotes.latest(ran))
+
+    def changes(self, target: Target) -> Iterator[AnyChange]:
+        file = hook_file(CLAUDE, target.project)
+        path, root = str(file.with_name("settings.json") if target.team else file), target.project
+        for name, value in ((o.name, target.shareable(o.value)) for o in self.options):
+            if name in _SANDBOX:
+                yield from _for_codex(target, _SANDBOX[name], value if name == "writable" else "")
+            elif name == "env":
+                yield from target.personal(Variable(path, root, *value.split("=", 1)))
+            elif name == "hook_matchers":
+                yield from _rematches(target, value)
+            else:
+                for rule in permission_rules.rules_for(name, value):
+                    yield from target.personal(Permission(path, root, name.split("_")[0], rule))
+
+
+def _for_codex(target: Target, key: str, item: str) -> Iterator[AnyChange]:
+    if not target.project:
+        yield ConfigValue(
+            str(codex_home() / "config.toml"), "", "sandbox_workspace_write", key, item
+        )
+        return
+    # Codex reads the file of the checkout that it runs in, and the team's reaches all by git.
+    others = [] if target.team else filter(is_here, worktrees_of(target.project))
+    for root in (target.project, *others):
+        path = os.path.join(root, ".codex/config.toml")
+        yield from target.personal(ConfigValue(path, root, "sandbox_workspace_write", key, item))
+
+
+def _rematches(target: Target, name: str) -> Iterator[AnyChange]:
+    path = Path(target.project, os.path.expanduser(name))
+    root = "" if name.startswith("~") else target.project
+    dead = (hook for hook in config_in([(name, raw_text(path))]).hooks if hook.cannot_fire)
+    yield from dict.fromkeys(Rematch(str(path), root, hook.event, hook.matcher) for hook in dead)
+
+
+def _covered(option: Option, known: Known) -> list[Event]:
+    rules = permission_rules.rules_for(option.name, option.value)
+    calls = known.calls(Matcher(commands=[option.value.split()[0]]))
+    return [call for call in calls if permission_rules.is_matched(rules, call.command)]
+
+
+def _fault(option: Option, known: Known, events: list[Event]) -> str:
+    name, value, config = option.name, option.value, known.setup.config
+    if name == "env":
+        return _variable_fault(value, known)
+    if name in _PERMISSIONS:
+        return _permission_fault(option, known, events)
+    if name == "hook_matchers":
+        is_dead = any(hook.cannot_fire and hook.file == value for hook in config.hooks)
+        return "" if is_dead else "no hook there has such a matcher"
+    if name == "network":
+        if config.sandbox.get("network_access") is True:
+            return "it is already on"
+        return "" if any(map(needs_network, events)) else "the sandbox stopped no connection"
+    if value in config.sandbox.get("writable_roots", ()):
+        return "it is already writable"
+    return "" if any(value in caches_in(e) for e in events) else "no such cache was refused"
+
+
+def needs_network(call: Event) -> bool:
+    refused = r"(?:bind|listen|connect|dial)\b.*not permitted|could not resolve|no such host"
+    return bool(re.search(refused, f"{call.error}\n{call.output}".lower()))
+
+
+def caches_in(call: Event) -> set[str]:
+    """The cache folders that the sandbox would not let a call write to."""
+    lines = filter(is_refused_by_the_system, f"{call.error}\n{call.output}".splitlines())
+    home = rf"{re.escape(os.path.expanduser('~'))}|/(?:Users|home)/[\w.-]+"
+    return {cache for line in lines for cache in CACHE.findall(re.sub(home, "~", line))}
+
+
+def _variable_fault(assignment: str, known: Known) -> str:
+    name = assignment.partition("=")[0]
+    if name in known.setup.config.env:
+        return "it is already set"
+    if assignment == STAY_AT_THE_ROOT:
+        return ""
+    is_plain = re.fullmatch(r"[A-Za-z_]\w*=[\w./:,-]+", assignment)
+    if not is_plain or _POWERFUL.search(name) or is_shortcut(assignment):
+        return "that variable is not safe to set for every command"
+    calls = (call for call in known.calls(Matcher(names=assignment)) if call.outcome == "ok")
+    worked = {c.session for c in calls for s in steps(c.command) if assignment in s.lead + s.words}
+    return "" if len(worked) > 1 else "it was not seen to work in two sessions"
+
+
+def _permission_fault(option: Option, known: Known, events: list[Event]) -> str:
+    if not permission_rules.PLAIN.fullmatch(option.value) or not option.value.strip():
+        return "it cannot be written as a permission rule"
+    rules = permission_rules.rules_for(option.name, option.value)
+    if set(rules) <= set(known.setup.config.permissions.get(option.name.split("_")[0], ())):
+        return "it is already set"
+    if option.name == "deny_read":
+        is_read = any(event.leaks and event.path.endswith(option.value) for event in events)
+        return "" if is_read else "no secret was read from that file"
+    calls = _covered(option, known)
+    if option.name == "ask":
+        return "" if calls else "no such command was run"
+    approved = {call.session for call in calls if call.has("approved")}
+    if not is_safe_to_allow(option.value) or len(approved) < 2:
+        return "only a check that the person keeps approving may be allowed"
+    return "the person has refused it" if any(c.outcome == "rejected" for c in calls) else ""

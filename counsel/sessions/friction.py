@@ -1,0 +1,58 @@
+"""The friction within one session, in words."""
+
+from collections.abc import Sequence
+
+from counsel.core import clock
+from counsel.core.events import Event, Session
+from counsel.core.projects import project_name
+from counsel.core.text import one_line
+from counsel.detect.episodes import Episode
+from counsel.detect.leads import Transcript
+from counsel.detect.registry import signals_in
+from counsel.detect.signals import Signal
+from counsel.sessions.story import Friction
+
+# A failing check is ordinary work, and an approval means something only when it recurs.
+_NOT_FRICTION = ("check", "approval")
+_NAMES = {"bypass": "bypassed_hook", "rejected": "refusal", "flooded": "flood", "denied": "sandbox"}
+_WORDS = {
+    "failure": "A command failed",
+    "missing": "A program was not found",
+    "tool_failure": "A tool failed",
+    "flaky": "A call failed, then worked unchanged",
+    "sandbox": "A call was not permitted",
+    "blocked": "A hook blocked a call",
+    "empty": "A test command ran no tests",
+    "refusal": "You refused a call",
+    "flood": "A passing check flooded the context",
+    "bypassed_hook": "A safeguard was switched off",
+    "destruction": "A destructive command ran",
+    "secret": "A secret was exposed",
+}
+
+
+def friction_in(session: Session, events: Sequence[Event]) -> list[Friction]:
+    found = (s for s in signals_in(Transcript(session, events)) if s.detector not in _NOT_FRICTION)
+    return [_friction(signal) for signal in sorted(found, key=lambda signal: signal.event.at)]
+
+
+def _friction(signal: Signal) -> Friction:
+    event, name = signal.event, _name(signal)
+    subject = event.command or project_name(event.path) or event.tool or event.text
+    detail = " → ".join(filter(None, [one_line(subject, 70), one_line(event.error, 90)]))
+    what = _WORDS.get(name) or name.replace("_", " ").capitalize()
+    wasted = sum(lost.kind == "call" for lost in signal.wasted)
+    return Friction(name, f"{what}: {detail}", event.id, clock.iso(event.at), wasted)
+
+
+def _name(signal: Signal) -> str:
+    episode = signal.facts
+    if not isinstance(episode, Episode):
+        return _NAMES.get(signal.detector, signal.detector)
+    if episode.trouble != "failed":
+        return _NAMES.get(episode.trouble, episode.trouble)
+    if episode.way == "retry":
+        return "flaky"
+    if not signal.event.command:
+        return "tool_failure"
+    return "missing" if "command not found" in episode.error else "failure"

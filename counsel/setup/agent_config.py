@@ -1,0 +1,77 @@
+"""What an agent's settings files say: hooks, permissions, variables and the sandbox."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from typing import Any, NamedTuple
+
+from counsel.setup.documents import data_in, listed, table, texts
+
+_OURS = re.compile(r"counsel[/\\]hook\.py")
+_RULE = re.compile(r"(\w+)\((.*)\)")
+
+
+class ConfiguredHook(NamedTuple):
+    file: str
+    event: str
+    matcher: str
+    command: str
+
+    @property
+    def cannot_fire(self) -> bool:
+        """A matcher sees only the tool's name, so a permission rule there matches nothing."""
+        meant = _RULE.fullmatch(self.matcher)
+        return "Tool" in self.event and bool(meant and re.search(r"[ :/]|\*\.", meant[2]))
+
+    @property
+    def meant_for(self) -> str:
+        return commands_in([self.matcher])[0] if self.matcher.startswith("Bash(") else ""
+
+
+@dataclass
+class AgentConfig:
+    hooks: list[ConfiguredHook] = field(default_factory=list)
+    permissions: dict[str, list[str]] = field(default_factory=dict)  # allow, ask and deny
+    env: set[str] = field(default_factory=set)  # Only the names, since values can be secrets.
+    servers: set[str] = field(default_factory=set)
+    sandbox: dict[str, Any] = field(default_factory=dict)  # Codex's
+
+    def denies_reading(self, path: str, name: str) -> bool:
+        """`name` is the path from the project's root, or from ~."""
+        rules = (_RULE.fullmatch(rule) for rule in self.permissions.get("deny", ()))
+        globs = [r[2].lstrip("/").removeprefix("./") for r in rules if r and r[1] == "Read"]
+        return any(
+            fnmatchcase(spelling, pattern)
+            for glob in (glob.replace("**/", "*").rstrip("/") for glob in globs)
+            for pattern in (glob, f"{glob}/*", f"*/{glob}")
+            for spelling in (name, path.lstrip("/"))
+        )
+
+
+def config_in(files: Iterable[tuple[str, str]]) -> AgentConfig:
+    """From each file's name and text. The first to set something wins."""
+    config = AgentConfig()
+    for name, text in files:
+        data = data_in(name, text)
+        config.env |= {*table(data.get("env"))}
+        config.env |= {*table(table(data.get("shell_environment_policy")).get("set"))}
+        config.servers |= {*table(data.get("mcpServers")), *table(data.get("mcp_servers"))}
+        config.sandbox = table(data.get("sandbox_workspace_write")) | config.sandbox
+        for kind in ("allow", "ask", "deny"):
+            if rules := texts(table(data.get("permissions")).get(kind)):
+                config.permissions.setdefault(kind, []).extend(rules)
+        config.hooks += [
+            ConfiguredHook(name, event, str(group.get("matcher", "")), command)
+            for event, groups in table(data.get("hooks")).items()
+            for group in map(table, listed(groups))
+            for handler in map(table, listed(group.get("hooks")))
+            if not _OURS.search(command := str(handler.get("command") or handler.get("type")))
+        ]
+    return config
+
+
+def commands_in(rules: Iterable[str]) -> list[str]:
+    """The start of the command in each `Bash(...)` permission rule."""
+    inner = (found[2] for rule in rules if (found := _RULE.fullmatch(rule)) and found[1] == "Bash")
+    return [" ".join(re.sub(r":?\*", " ", command).split()) for command in inner]

@@ -1,0 +1,40 @@
+"""A setup's JSON, TOML and YAML files as data. One that cannot be read says nothing."""
+
+import json
+from typing import Any
+
+
+def data_in(name: str, text: str) -> dict[str, Any]:
+    try:
+        if name.endswith(".json"):
+            return table(json.loads(text))
+        if name.endswith(".toml"):
+            import tomllib
+
+            return tomllib.loads(text)
+    except (ValueError, RecursionError):
+        return {}
+    import yaml
+
+    try:
+        return table(yaml.load(text, yaml.BaseLoader))  # Every value stays text.
+    except (yaml.YAMLError, RecursionError):
+        return {}
+
+
+def table(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def listed(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [value] if isinstance(value, str) else []
+
+
+def texts(value: object) -> list[str]:
+    return [item for item in listed(value) if isinstance(item, str)]
+
+
+def front_matter_end(text: str) -> int:
+    """Where a Markdown file's body starts."""
+    end = text.find("\n---", 3) if text.startswith("---") else -1
+    return end + 4 if end > 0 else 0

@@ -1,0 +1,73 @@
+"""What git knows of a project's files. Nothing that a repository configures is ever run."""
+
+import re
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path
+
+_SECONDS = 20
+
+
+def _git(folder: str | Path, *words: str) -> str:
+    """Its output, or "" where there is no git or no repository."""
+    safe = ("-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "--literal-pathspecs")
+    try:
+        done = subprocess.run(
+            ["git", *safe, "-c", "core.quotePath=false", *words],
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_SECONDS,
+            check=False,
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
+    return done.stdout.decode(errors="replace")
+
+
+def tracked_files(root: str) -> list[str]:
+    return _git(root, "ls-files", "-z").split("\0")[:-1]
+
+
+def ignored(root: str, names: Iterable[str]) -> set[str]:
+    """Those of these paths that git is told to leave alone, whether or not they exist."""
+    asked = [name for name in names if not name.startswith(("-", ":", "/", ".."))]
+    if not asked:
+        return set()
+    # This command refuses the option that makes paths literal, and takes them so anyway.
+    return set(_git(root, "--no-literal-pathspecs", "check-ignore", "--", *asked).splitlines())
+
+
+def last_changes(root: str, names: Iterable[str]) -> dict[str, int]:
+    """When each of these files was last committed."""
+    if not (asked := list(names)):
+        return {}
+    log = _git(root, "log", "-n500", "--format=%x00%at", "--name-only", "--relative", "--", *asked)
+    commits = (commit.split("\n") for commit in reversed(log.split("\0")[1:]))
+    return {name: int(at) * 1000 for at, *changed in commits for name in changed if name}
+
+
+def line_dates(file: Path) -> dict[str, int]:
+    """When each line of a file was committed, by its text."""
+    # Blaming the working copy would run the repository's filters.
+    blame = _git(file.parent, "blame", "--line-porcelain", "--no-textconv", "HEAD", "--", file.name)
+    entries = re.findall(r"^author-time (\d+)$.*?^\t\ufeff?(.*?)\r?$", blame, re.M | re.S)
+    return {line: int(at) * 1000 for at, line in entries}
+
+
+def fate_of(root: str, name: str) -> tuple[int, str] | None:
+    """When a file or folder left the repository, and its new name if git saw it move."""
+    last = _git(
+        root, "log", "-n1", "--no-renames", "--diff-filter=D", "--format=%H %at", "--", name
+    )
+    if not last:
+        return None
+    commit, at = last.split()
+    moves = _git(root, "diff-tree", "-r", "-M", "--diff-filter=R", "--name-status", commit)
+    pairs = (line.split("\t")[1:] for line in moves.splitlines()[1:])
+    places = {
+        new.removesuffix(old[len(name) :])
+        for old, new in pairs
+        if old == name or (old.startswith(f"{name}/") and new.endswith(old[len(name) :]))
+    }
+    return int(at) * 1000, places.pop() if len(places) == 1 else ""

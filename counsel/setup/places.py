@@ -1,0 +1,139 @@
+"""Where the files of a setup are, and reading one. Listing them runs nothing."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from counsel.core.paths import claude_home, codex_home
+from counsel.core.projects import is_here, is_within
+from counsel.core.redaction import redact
+from counsel.setup.rules import CLAUDE, OTHERS, Readers
+
+Kind = Literal[
+    "instructions", "command", "skill", "subagent", "memory", "settings", "hook", "tasks", "ci"
+]
+LARGEST_FILE = 1_000_000
+CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+_MOST_OF_A_KIND = 200
+_IMPORT = re.compile(r"(?:^|\s)@([\w~./-]+\.md)\b")
+_IN_CLAUDE_FOLDER: dict[str, Kind] = {
+    "commands/**/*.md": "command",
+    "skills/*/SKILL.md": "skill",
+    "agents/*.md": "subagent",
+    "settings.json": "settings",
+    "settings.local.json": "settings",
+    "hooks/*.*": "hook",
+    "*.local.md": "hook",  # a plugin's own rules
+}
+_FOR_OTHERS: dict[str, Kind] = {
+    ".agents/skills/*/SKILL.md": "skill",
+    ".codex/config.toml": "settings",
+    ".codex/hooks.json": "settings",
+}
+_FOR_ALL: dict[Kind, str] = {
+    "tasks": "package.json Makefile justfile Justfile mise.toml .mise.toml Taskfile.yml "
+    "mise-tasks/**/* .mise/tasks/**/*",
+    "hook": ".husky/[a-z]* .githooks/* .pre-commit-config.yaml lefthook.yml conductor.json",
+    "ci": ".github/workflows/*.yml .github/workflows/*.yaml .gitlab-ci.yml",
+    "settings": ".mcp.json",
+}
+
+
+class Place(NamedTuple):
+    path: Path
+    kind: Kind
+    readers: frozenset[Readers]  # empty for an instruction file that no agent loads
+
+
+def places(project: str) -> list[Place]:
+    """The project's first, then the user's own."""
+    found = [Place(p, "instructions", frozenset(r)) for p, r in instruction_files(project).items()]
+    claude, others = frozenset([CLAUDE]), frozenset([OTHERS])
+    root = Path(project)
+    if is_here(project):
+        found += _matching(root / ".claude", _IN_CLAUDE_FOLDER, claude)
+        found += _matching(root, _FOR_OTHERS, others)
+        shared = {glob: kind for kind, globs in _FOR_ALL.items() for glob in globs.split()}
+        found += (
+            place
+            for place in _matching(root, shared, claude | others)
+            if is_within(os.path.realpath(place.path), os.path.realpath(root))
+        )
+    if project:
+        found += _matching(memory_folder(project), {"*.md": "memory"}, claude)
+    found += _matching(claude_home(), _IN_CLAUDE_FOLDER, claude)
+    found += _matching(codex_home(), {"config.toml": "settings"}, others)
+    return list({place.path: place for place in reversed(found)}.values())[::-1]
+
+
+def memory_folder(project: str) -> Path:
+    return claude_home() / "projects" / re.sub(r"[^A-Za-z0-9]", "-", project) / "memory"
+
+
+def _matching(folder: Path, globs: dict[str, Kind], readers: frozenset[Readers]) -> Iterator[Place]:
+    for glob, kind in globs.items():
+        for path in sorted(filter(_is_what_it_seems, folder.glob(glob)))[:_MOST_OF_A_KIND]:
+            yield Place(path, kind, readers)
+
+
+def _is_what_it_seems(path: Path) -> bool:
+    """A repository could give a link to a key file the name of an instruction file."""
+    return os.path.isfile(path) and Path(os.path.realpath(path)).suffix == path.suffix
+
+
+def instruction_files(project: str) -> dict[Path, set[Readers]]:
+    """Each file in force there, the project's first, and which agents read it."""
+    files: dict[Path, set[Readers]] = {}
+    names: dict[str, Path] = {}  # CLAUDE.md is often a link to AGENTS.md.
+    for readers, found in ((CLAUDE, _claude_files(project)), (OTHERS, _other_files(project))):
+        for file in filter(_is_what_it_seems, found):
+            files.setdefault(names.setdefault(os.path.realpath(file), file), set()).add(readers)
+    return files
+
+
+def _claude_files(project: str) -> list[Path]:
+    root = Path(project)
+    files: list[Path] = []
+    if is_here(project):
+        files += filter(os.path.isfile, (root / name for name in CLAUDE_FILES))
+        files = files or [root / "AGENTS.md"]
+        files += sorted((root / ".claude/rules").rglob("*.md"))
+    files += [claude_home() / "CLAUDE.md", *sorted((claude_home() / "rules").rglob("*.md"))]
+    return files + [path for file in filter(_is_what_it_seems, files) for path in _imports(file)]
+
+
+def _other_files(project: str) -> list[Path]:
+    root = Path(project)
+    own = (
+        [root / "AGENTS.md", *sorted(root.glob(".cursor/rules/*.mdc"))] if is_here(project) else []
+    )
+    return [*own, codex_home() / "AGENTS.md"]
+
+
+def _imports(file: Path) -> Iterator[Path]:
+    """Only files beside or below it, so that a repository cannot name the user's own."""
+    for name in _IMPORT.findall(raw_text(file)):
+        if is_within(os.path.realpath(file.parent / name), os.path.realpath(file.parent)):
+            yield file.parent / name
+
+
+def raw_text(file: Path) -> str:
+    if not os.access(file, os.R_OK):
+        return ""
+    with file.open(encoding="utf-8-sig", errors="replace") as handle:
+        return handle.read(LARGEST_FILE)
+
+
+def redacted_text(file: Path) -> str:
+    """Every line keeps its number."""
+    clean = redact(text := raw_text(file))
+    lost = text.count("\n") - clean.count("\n")
+    return clean.replace("[redacted:private-key]", "[redacted:private-key]" + "\n" * lost, 1)
+
+
+def files_stamp(project: str) -> list[tuple[str, int, int]]:
+    """Different whenever the setup is."""
+    stats = ((str(place.path), place.path.stat()) for place in places(project))
+    return [(name, stat.st_mtime_ns, stat.st_size) for name, stat in stats]

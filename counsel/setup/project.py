@@ -1,0 +1,132 @@
+"""A project's whole setup. Each part is read when it is first asked for."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from counsel.core.matching.matcher import from_root
+from counsel.core.paths import shown
+from counsel.core.projects import is_here
+from counsel.core.redaction import redact
+from counsel.setup import git
+from counsel.setup.agent_config import AgentConfig, config_in
+from counsel.setup.instructions import rules_in_force
+from counsel.setup.places import Kind, places, redacted_text
+from counsel.setup.rules import CLAUDE, OTHERS, Readers, Rule
+from counsel.setup.tasks import Task, checks_in_ci, tasks_in
+from counsel.store import rules as stored
+from counsel.store.connection import Store
+
+PROSE: tuple[Kind, ...] = ("instructions", "command", "skill", "subagent", "memory")
+_LOGGED: dict[str, Kind] = {
+    r"(?:\.claude/)?(?:CLAUDE|AGENTS)(?:\.local)?\.md": "instructions",
+    r"\.claude/settings(?:\.local)?\.json": "settings",
+    r"\.claude/commands/.*\.md": "command",
+    r"~/\.claude/projects/[^/]+/memory/.*\.md": "memory",
+}
+
+
+@dataclass
+class SetupFile:
+    path: str
+    name: str  # from the project's root, or from ~
+    kind: Kind
+    readers: frozenset[Readers]
+    logged: tuple[str, int] | None = None  # its text and time, when only a log still shows it
+    seen_in: str = ""  # the session of that log
+
+    @cached_property
+    def text(self) -> str:
+        """Redacted."""
+        return self.logged[0] if self.logged else redacted_text(Path(self.path))
+
+    @property
+    def title(self) -> str:
+        """What a command, skill or subagent is called."""
+        path = Path(self.path)
+        return path.parent.name if self.kind == "skill" else path.stem
+
+    @property
+    def is_the_projects(self) -> bool:
+        return not (self.name.startswith("~") or os.path.isabs(self.name))
+
+
+class Setup:
+    def __init__(self, db: Store, project: str) -> None:
+        self._db, self.project = db, project
+        self.is_here = is_here(project)
+
+    @cached_property
+    def files(self) -> list[SetupFile]:
+        found = [
+            SetupFile(str(path), self.name_of(str(path)), kind, readers)
+            for path, kind, readers in places(self.project)
+        ]
+        names = {file.name for file in found}
+        return found + [file for file in self._logged() if file.name not in names]
+
+    def _logged(self) -> Iterator[SetupFile]:
+        """Files that this machine lacks. One that git saw deleted is no longer in force."""
+        for path, root, session, agent, text, at in stored.logged_copies(self._db, self.project):
+            name = from_root(path, root) or shown(path)
+            kind = next((k for pattern, k in _LOGGED.items() if re.fullmatch(pattern, name)), None)
+            if kind and not (self.is_here and self._was_removed(name, path, kind)):
+                is_claudes = agent == CLAUDE and "AGENTS" not in name
+                readers: frozenset[Readers] = frozenset([CLAUDE if is_claudes else OTHERS])
+                yield SetupFile(path, name, kind, readers, (text, at), session)
+
+    def _was_removed(self, name: str, path: str, kind: Kind) -> bool:
+        if kind == "memory":
+            return os.path.isdir(os.path.dirname(path))
+        return not git.ignored(self.project, [name])
+
+    def name_of(self, path: str) -> str:
+        return redact((self.project and from_root(path, self.project)) or shown(path))
+
+    def of_kind(self, *kinds: Kind) -> list[SetupFile]:
+        return [file for file in self.files if file.kind in kinds]
+
+    def file(self, name: str) -> SetupFile | None:
+        return next((file for file in self.files if name in (file.name, file.path)), None)
+
+    @cached_property
+    def rules(self) -> list[Rule]:
+        return rules_in_force(self._db, self.project)
+
+    @cached_property
+    def tracked(self) -> set[str]:
+        return set(git.tracked_files(self.project)) if self.is_here else set()
+
+    @cached_property
+    def changed(self) -> dict[str, int]:
+        """When each file last changed, by its name."""
+        on_disk = {f.name: int(os.path.getmtime(f.path) * 1000) for f in self.files if not f.logged}
+        logged = {file.name: file.logged[1] for file in self.files if file.logged}
+        return on_disk | logged | git.last_changes(self.project, on_disk.keys() & self.tracked)
+
+    @cached_property
+    def tasks(self) -> list[Task]:
+        return [t for f in self.of_kind("tasks") for t in tasks_in(f.name, f.text, self.tracked)]
+
+    @cached_property
+    def ci(self) -> dict[str, list[str]]:
+        found = {file.name: checks_in_ci(file.name, file.text) for file in self.of_kind("ci")}
+        return {name: checks for name, checks in found.items() if checks}
+
+    @cached_property
+    def config(self) -> AgentConfig:
+        return config_in((file.name, file.text) for file in self.of_kind("settings"))
+
+    def has_path(self, name: str) -> bool:
+        """Whether it names something in the repository, from its root or from a subfolder."""
+        name = name.removeprefix("./").strip("/")
+        if self.is_here and ".." not in name and os.path.lexists(os.path.join(self.project, name)):
+            return True
+        return f"/{name}/" in self._every_path
+
+    @cached_property
+    def _every_path(self) -> str:
+        return "".join(f"/{name}/\n" for name in self.tracked)
