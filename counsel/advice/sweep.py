@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
 from counsel.advice import ledger
+from counsel.capture.privacy import judgeable
 from counsel.core import clock
 from counsel.core.events import TERMINAL
 from counsel.core.locks import locked
-from counsel.core.projects import is_excluded
 from counsel.core.settings import Settings
 from counsel.core.suggestions import EVERYWHERE, TAKEN, Suggestion
 from counsel.llm.choice import chosen_judge
@@ -117,10 +117,9 @@ def payloads(db: Store, settings: Settings, sweep: Sweep) -> list[Question]:
 
 
 def waiting_turns(db: Store, settings: Settings, sweep: Sweep, judge: Judge) -> list[WaitingTurn]:
-    """A project that was excluded after it was recorded is not sent either."""
-    waiting = judging.waiting_turns(db, _judged_scope(db, settings, sweep, judge))
-    hidden = {p for p in {turn.project for turn in waiting} if is_excluded([p], settings.exclude)}
-    return [turn for turn in waiting if turn.project not in hidden]
+    scope = _judged_scope(db, settings, sweep, judge)
+    allowed = judgeable(db, settings, is_local=judge.is_local, since=scope.since)
+    return [turn for turn in judging.waiting_turns(db, scope) if turn.session in allowed]
 
 
 def _judged_scope(db: Store, settings: Settings, sweep: Sweep, judge: Judge) -> Scope:

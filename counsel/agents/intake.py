@@ -7,6 +7,7 @@ from counsel.core.events import SHELL, Event, Outcome
 from counsel.core.matching.commands import CHECKS, action_of
 from counsel.core.matching.failures import error_lines, masked_failure
 from counsel.core.redaction import leaks, may_leak, redact
+from counsel.core.redaction.printed import without_printed
 from counsel.core.text import ends, without_escapes
 
 # Characters kept from the start and the end.
@@ -57,7 +58,7 @@ def settle(event: Event, outcome: Outcome, output: str) -> Event:
         return event
     if outcome == "ok" and event.action not in CHECKS:
         output, missing = _near_ends(output, *_OUTPUT)
-    output = _redacted(event, output).strip()
+    output = without_printed(event.command, _redacted(event, output)).strip()
     if (
         outcome == "ok"
         and event.tool == SHELL

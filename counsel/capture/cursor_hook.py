@@ -16,8 +16,8 @@ from counsel.agents.lines import LINE_LIMIT
 from counsel.core import clock
 from counsel.core.errors import CounselError
 from counsel.core.events import Event, Outcome, key_of
+from counsel.core.exclusion import Exclusion
 from counsel.core.paths import state_dir
-from counsel.core.projects import is_excluded, project_of
 from counsel.core.redaction import redact
 from counsel.core.settings import load_settings
 
@@ -26,14 +26,16 @@ def record(payload: dict[str, Any]) -> None:
     conversation, tool = text_of(payload.get("conversation_id")), text_of(payload.get("tool_name"))
     roots = payload.get("workspace_roots")
     cwd = text_of(roots[0] if isinstance(roots, list) and roots else payload.get("cwd"))[:4096]
-    if not (conversation and tool) or is_excluded((cwd, project_of(cwd)), load_settings().exclude):
+    if not (conversation and tool):
         return
     given = payload.get("tool_input")
     call = call_of(tool, parsed(given) if isinstance(given, str) else given)
     outcome, output, code = _result(payload)
     details: dict[str, Any] = call.details
     event = admit(Event(conversation, "call", clock.now(), call.text, call.tool, **details))
-    settle(event, outcome, output)
+    event.cwd = cwd
+    if Exclusion(load_settings().exclude).touches(settle(event, outcome, output)):
+        return
     duration, hook_id = payload.get("duration"), text_of(payload.get("tool_use_id"))
     ending = Ending(
         call.subject,

@@ -23,6 +23,7 @@ class Log(NamedTuple):
     user: str
     size: int
     modified: int  # nanoseconds
+    imported: bool = False
 
 
 def account_name() -> str:

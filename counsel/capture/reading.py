@@ -2,15 +2,16 @@
 
 import os
 import zlib
+from collections.abc import Mapping
 from importlib import import_module
 from typing import NamedTuple
 
 from counsel.agents.lines import LINE_LIMIT, Lines
 from counsel.agents.reader import Reader
 from counsel.agents.registry import AGENTS
+from counsel.capture.excluded.sifting import sifted
 from counsel.capture.logs import Log, unreadable
-from counsel.core.events import Batch
-from counsel.core.projects import is_excluded
+from counsel.core.exclusion import WHOLLY, Exclusion
 from counsel.store.sources import Cursor
 from counsel.store.writer import Rows, rows_of
 
@@ -24,15 +25,16 @@ class Reading(NamedTuple):
     cursor: Cursor | None = None  # None when the log could not be read
     rows: Rows = Rows([], [], [])
     more: bool = False
-    excluded: bool = False
+    sessions: tuple[str, ...] = ()  # all that the log has had so far
+    withheld: Mapping[str, int] = {}
     problem: str = ""
 
 
-def read_logs(jobs: list[tuple[Log, Cursor]], exclude: list[str]) -> list[Reading]:
+def read_logs(jobs: list[tuple[Log, Cursor]], exclusion: Exclusion) -> list[Reading]:
     readings = []
     for log, cursor in jobs:
         try:
-            readings.append(_read(log, cursor, exclude))
+            readings.append(_read(log, cursor, exclusion))
         except OSError as error:
             readings.append(Reading(log, problem=unreadable(log.path, error)))
     return readings
@@ -44,9 +46,9 @@ def reader_class(agent: str) -> type[Reader]:
     return found
 
 
-def _read(log: Log, cursor: Cursor, exclude: list[str]) -> Reading:
-    if cursor.offset and (log.size == cursor.size or cursor.seal != _seal(log, cursor.offset)):
-        cursor = Cursor(cursor.key, cursor.version)  # It was rewritten.
+def _read(log: Log, cursor: Cursor, exclusion: Exclusion) -> Reading:
+    if not cursor.offset or log.size == cursor.size or cursor.seal != _seal(log, cursor.offset):
+        cursor = Cursor(cursor.key, cursor.version)  # It is new, or was rewritten.
     adapter = reader_class(log.agent)
     reader = adapter(log.path, log.agent, log.user, cursor.state, log.modified // 1_000_000)
     with adapter.open(log.path) as file:
@@ -57,24 +59,10 @@ def _read(log: Log, cursor: Cursor, exclude: list[str]) -> Reading:
     for reader.offset, record in records:
         reader.read(record)
     batch, state = reader.finish()
-    hidden = {
-        session.id
-        for session in reader.state.sessions.values()
-        if is_excluded((session.project, session.cwd), exclude)
-    }
-    # A session that starts elsewhere may move into an excluded folder.
-    folders = {cwd for cwd in {e.cwd for e in batch.events} if is_excluded([cwd], exclude)}
-    if hidden or folders:
-        batch = Batch(
-            [session for session in batch.sessions if session.id not in hidden],
-            [
-                event
-                for event in batch.events
-                if event.session not in hidden and event.cwd not in folders
-            ],
-            [request for request in batch.requests if request.session not in hidden],
-            batch.clues,
-        )
+    sessions = reader.state.sessions
+    for session in batch.sessions:
+        session.imported = log.imported
+    batch, withheld = sifted(exclusion, batch, sessions.values(), {})
     moved = cursor._replace(
         size=-1 if more else log.size,
         modified=log.modified,
@@ -83,11 +71,12 @@ def _read(log: Log, cursor: Cursor, exclude: list[str]) -> Reading:
         skipped=cursor.skipped + lines.skipped,
         state=state,
     )
-    if hidden and len(hidden) == len(reader.state.sessions):
-        # The state would hold the excluded project's text.
-        moved, more = Cursor(cursor.key, cursor.version, log.size, log.modified), False
-    problem = f"Skipped a line of over {LINE_LIMIT >> 20} MB in {log.path}" * bool(lines.oversized)
-    return Reading(log, moved, rows_of(batch), more, bool(hidden), problem)
+    if sessions and all(withheld.get(name) == WHOLLY for name in sessions):
+        moved, more = moved._replace(size=log.size), False
+    problem = (
+        f"Skipped a line of over {LINE_LIMIT >> 20} MB in {log.path}" if lines.oversized else ""
+    )
+    return Reading(log, moved, rows_of(batch), more, tuple(sessions), withheld, problem)
 
 
 def _seal(log: Log, offset: int) -> int:

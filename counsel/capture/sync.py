@@ -11,12 +11,14 @@ from counsel.capture.logs import Folder, Log, find_logs, log_folders
 from counsel.core.events import key_of
 from counsel.core.locks import locked
 from counsel.core.settings import Settings
-from counsel.store import clues, sources
+from counsel.store import clues, sources, withheld
 from counsel.store.connection import Store
 from counsel.store.sources import Cursor
+from counsel.store.upkeep import UNSCRUBBED, is_pruned, without_pruned
 
 if TYPE_CHECKING:
     from counsel.capture.reading import Reading
+    from counsel.core.exclusion import Exclusion
 
 Progress = Callable[[int, int], None]  # bytes done, bytes in all
 Job = tuple[Log, Cursor]
@@ -31,6 +33,7 @@ class Synced:
     logs_read: int = 0
     bytes_read: int = 0
     problems: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
 
 
 def sync(db: Store, settings: Settings, progress: Progress | None = None) -> Synced:
@@ -51,16 +54,28 @@ def sync_logs(
     exclude = list(settings.exclude)
     found = {key_of(log.path): log for log in logs}
     synced.logs = len(found)
-    if changed := _changed(db, found, exclude):
-        with locked(db.folder, "sync", wait=wait) as held:
-            # Another process may have read them while this one waited.
-            changed = changed if held else {}
-            _read(db, _jobs(db, _changed(db, changed, exclude)), exclude, synced, progress)
-    if not clues.are_current(db):
-        from counsel.capture.projects.assignment import assign_projects
+    changed = _changed(db, found, exclude) if found else {}
+    if not changed and _is_settled(db, exclude):
+        return synced
+    from counsel.capture.settling import after_reading, before_reading
 
-        assign_projects(db)
+    with locked(db.folder, "sync", wait=wait) as held:
+        if held:
+            exclusion = before_reading(db, exclude)
+            # Another process may have read them while this one waited.
+            if jobs := _jobs(db, _changed(db, changed, exclude)):
+                _read(db, jobs, exclude, exclusion, synced, progress)
+            after_reading(db, exclude, synced)
     return synced
+
+
+def enforce_exclusions(db: Store, settings: Settings) -> Synced:
+    """Clear the store of what the settings exclude, without reading any log."""
+    return sync_logs(db, settings, [])
+
+
+def _is_settled(db: Store, exclude: list[str]) -> bool:
+    return clues.are_current(db) and withheld.is_enforced(db, exclude) and not db.get(UNSCRUBBED)
 
 
 def _version(agent: str, exclude: list[str] | None = None) -> str:
@@ -90,7 +105,12 @@ def _jobs(db: Store, logs: dict[int, Log]) -> list[Job]:
 
 
 def _read(
-    db: Store, jobs: list[Job], exclude: list[str], synced: Synced, progress: Progress | None
+    db: Store,
+    jobs: list[Job],
+    exclude: list[str],
+    exclusion: "Exclusion",
+    synced: Synced,
+    progress: Progress | None,
 ) -> None:
     from counsel.capture.reading import SLICE_BYTES, read_logs, reader_class
     from counsel.core.workers import map_in_order
@@ -101,7 +121,7 @@ def _read(
     synced.logs_read = len(jobs)
     while jobs:
         tasks, jobs = list(_tasks(jobs)), []
-        results = map_in_order(partial(read_logs, exclude=exclude), tasks, len(tasks))
+        results = map_in_order(partial(read_logs, exclusion=exclusion), tasks, len(tasks))
         done = zip(tasks, results, strict=True)
         # Each commit rewrites most of the indexes, so several tasks share one.
         while group := list(islice(done, _TASKS_A_COMMIT)):
@@ -118,17 +138,24 @@ def _read(
 
 def _keep(db: Store, readings: list["Reading"], exclude: list[str]) -> list[Job]:
     """Store what was read, with how far. Returns the logs that have more."""
-    from counsel.store.upkeep import without_pruned
+    from counsel.capture.excluded.sifting import without_withheld
     from counsel.store.writer import write
 
+    # A subagent's log may come before the one that shows its session to be private.
+    for reading in readings:
+        withheld.note(db, reading.withheld)
     unfinished = []
     for reading in readings:
         if (cursor := reading.cursor) is None:
             continue
-        write(db, without_pruned(db, reading.rows))
+        exposed = withheld.among(db, reading.sessions) if exclude else {}
+        write(db, without_pruned(db, without_withheld(reading.rows, exposed)))
         if reading.more:
             unfinished.append((reading.log, cursor))
-        if reading.excluded:
+        # Its state would hold text that the store must not, so it is read from its start next time.
+        if exposed or any(is_pruned(db, name) for name in reading.sessions):
+            cursor = cursor._replace(offset=0, state=b"")
+        if exposed:
             cursor = cursor._replace(version=_version(reading.log.agent, exclude))
         sources.advance(db, cursor)
     return unfinished

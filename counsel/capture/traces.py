@@ -10,11 +10,12 @@ import msgspec
 from counsel.agents.generic.reader import is_trace_line
 from counsel.agents.lines import Lines
 from counsel.agents.reader import State
-from counsel.capture.logs import Log, account_name, unreadable
+from counsel.capture.logs import Log, account_name, log_folders, unreadable
 from counsel.capture.reading import reader_class
 from counsel.capture.sync import sync_logs
 from counsel.core.errors import CounselError
 from counsel.core.events import key_of
+from counsel.core.projects import is_within
 from counsel.core.settings import Settings
 from counsel.store import record, sources
 from counsel.store.connection import Store
@@ -46,12 +47,16 @@ def sync_file(db: Store, settings: Settings, path: str | os.PathLike[str], user:
         raise CounselError(f"{unreadable(path, error)}.") from error
     if not agent:
         return Trace("", [])
-    log = Log(path, agent, user or account_name(), status.st_size, status.st_mtime_ns)
+    folders = [os.path.realpath(folder.path) for folder in log_folders(settings)]
+    imported = not any(is_within(os.path.realpath(path), folder) for folder in folders)
+    log = Log(path, agent, user or account_name(), status.st_size, status.st_mtime_ns, imported)
     synced = sync_logs(db, settings, [log])
     if (cursor := sources.cursor(db, key_of(path))) is None:
         raise CounselError(f"{synced.problems[0]}.")
     state = msgspec.msgpack.decode(cursor.state, type=State) if cursor.state else State()
-    sessions = [name for name in state.sessions if record.session(db, name)]
+    # The state is not kept for a log with something excluded or pruned in it.
+    names = list(state.sessions) or record.sessions_from(db, cursor.key)
+    sessions = [name for name in names if record.session(db, name)]
     return Trace(agent, sessions, bool(synced.logs_read), cursor.skipped, tuple(synced.problems))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
 
-from counsel.capture.sync import Synced, sync
+from counsel.capture.sync import Synced, enforce_exclusions, sync
 from counsel.cli.output import console, warn
 from counsel.core.paths import shown
 from counsel.core.settings import Settings, load_settings
@@ -21,10 +21,19 @@ def synced_store() -> tuple[Store, Settings]:
     return db, settings
 
 
+def private_store() -> tuple[Store, Settings]:
+    """Cleared of what is excluded, for a command that has no use for the agents' logs."""
+    settings, db = load_settings(), open_store()
+    synced = enforce_exclusions(db, settings)
+    for problem in synced.problems + synced.notices:
+        warn(problem)
+    return db, settings
+
+
 def sync_aloud(db: Store, settings: Settings) -> Synced:
     with progress_bar("Reading logs", least=_WORTH_A_BAR) as advance:
         synced = sync(db, settings, advance)
-    for problem in synced.problems:
+    for problem in synced.problems + synced.notices:
         warn(problem)
     if not synced.logs and record.is_empty(db):
         places = "".join(f"\n  {shown(folder.path)}" for folder in synced.folders)

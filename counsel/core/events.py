@@ -47,6 +47,7 @@ ClueKind = Literal[
     "pulls",  # the remote that its pull requests went to, which for a fork is not its own
     "moved",  # "OLD NEW": the server said that a remote has a new address
     "commit",  # the start of a hash in its history
+    "granted",  # a folder that was shared with the sandbox in which it ran
     "traced",  # the checkout that the weaker evidence led to
 ]
 TURN_KINDS: tuple[Kind, ...] = ("prompt", "slash", "feedback")
@@ -54,6 +55,7 @@ TURN_KINDS: tuple[Kind, ...] = ("prompt", "slash", "feedback")
 # Adapters give every agent's shell tool this name, and put the command in `text`.
 SHELL = "Bash"
 TERMINAL = "terminal"  # the "agent" of a recorded shell
+LOCAL = "local"  # the tier of a request that the user's own machine answered
 
 
 @dataclass(slots=True)
@@ -114,6 +116,7 @@ class Request:
     cache_write: int = 0
     cache_write_1h: int = 0
     actor: str = ""
+    tier: str = ""  # "fast", "priority", "flex" or `LOCAL`; "" for the standard one
 
 
 @dataclass(slots=True)
@@ -128,6 +131,8 @@ class Session:
     branch: str = ""
     title: str = ""
     root: str = ""  # of the checkout in which it ran, which for a worktree is not `project`
+    title_rank: int = 0  # a title gives way only to one that ranks as high
+    imported: bool = False  # its log was handed to `counsel import`, and so may be anyone's
     revision: int = 0  # given by the store; grows whenever the session does
 
 

@@ -4,7 +4,6 @@ Clones and deleted worktrees take the logs' evidence too: see `counsel.capture.p
 """
 
 import os
-from collections.abc import Iterable
 
 from counsel.core.remotes import normalised
 from counsel.core.spellings import native
@@ -139,16 +138,3 @@ def project_name(project: str) -> str:
 
 def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
-
-
-def is_excluded(places: Iterable[str], exclude: Iterable[str]) -> bool:
-    """Whether any of these folders is within one that the `exclude` setting names."""
-    from fnmatch import fnmatchcase  # The hook imports this module, and has no time for it.
-
-    folders = [os.path.abspath(os.path.expanduser(folder)) for folder in exclude]
-    folders += [os.path.realpath(folder) for folder in folders]
-    return any(
-        is_within(place, folder) or fnmatchcase(f"{place}/", f"{folder}/*")
-        for place in places
-        for folder in folders
-    )

@@ -46,11 +46,13 @@ class Settings:
     judge: Literal["claude", "local", "off"] = "claude"
     judge_model: str = "sonnet"
     judge_agents: tuple[str, ...] = ("claude-code",)
+    judge_also: tuple[str, ...] = ()
     judge_timeout: int = 300
     judge_workers: int = 3
     confirm_tokens: int = 500_000
     background_tokens: int = 150_000
     background_turns: int = 10
+    background_api_key: bool = False
     exclude: tuple[str, ...] = ()
     log_folders: tuple[LogFolder, ...] = ()
     prices: dict[str, Price] = field(default_factory=dict)
@@ -120,7 +122,7 @@ def _validated(given: dict[str, Any]) -> Settings:
     hint = f"Correct it in {settings_file()} or in its COUNSEL_ variable."
     if isinstance(judge := given.get("judge"), str):
         given["judge"] = judge.strip().lower()
-    for name in ("exclude", "judge_agents", "log_folders"):
+    for name in ("exclude", "judge_agents", "judge_also", "log_folders"):
         if isinstance(given.get(name), str):
             given[name] = [given[name]]
     if isinstance(agents := given.get("judge_agents"), list):
@@ -136,7 +138,7 @@ def _validated(given: dict[str, Any]) -> Settings:
         problem = "there is no such setting" if unknown else first["msg"]
         raise CounselError(f"Setting {name}: {problem}.", hint) from error
     for folder in settings.exclude:
-        if not os.path.isabs(os.path.expanduser(folder)):
+        if not (os.path.isabs(os.path.expanduser(folder)) or folder[1:3] in (":\\", ":/")):
             raise CounselError(f"Setting exclude: {folder!r} is not a full path.", hint)
     for name, value in vars(settings).items():
         least = 1 if name in ("days", "judge_timeout", "judge_workers") else 0

@@ -12,7 +12,7 @@ from pydantic import Field
 from counsel.capture.projects.lookup import project_at
 from counsel.capture.sync import sync
 from counsel.core.errors import CounselError
-from counsel.core.events import Event, Session
+from counsel.core.events import TERMINAL, Event, Session
 from counsel.core.settings import Settings, load_settings
 from counsel.sessions.filters import filters_from
 from counsel.sessions.listing import short_id
@@ -43,9 +43,10 @@ class Access:
         """The store, synced. Tools run on threads, so each call has its own connection."""
         with closing(open_store()) as db:
             with self._syncing:
-                if self._synced is None or time.monotonic() - self._synced > _FRESH_SECONDS:
-                    # An exclusion added since the server started must hold.
-                    self.settings = load_settings()
+                # An exclusion added since the last call must hold.
+                before, self.settings = self.settings, load_settings()
+                is_stale = self._synced is None or time.monotonic() - self._synced > _FRESH_SECONDS
+                if is_stale or self.settings != before:
                     sync(db, self.settings)
                     if self.folder:
                         self.project = project_at(db, self.folder)
@@ -56,7 +57,11 @@ class Access:
         return filters_from(db, days=days, agent=agent or None)._replace(project=self.project)
 
     def sees(self, session: Session | None) -> bool:
-        return session is not None and self.project in (None, session.project)
+        return session is not None and self.shows(session.agent, session.project)
+
+    def shows(self, agent: str, project: str) -> bool:
+        """A terminal command whose folder could not be worked out may have run anywhere."""
+        return self.project in (None, project) and (agent, project) != (TERMINAL, "")
 
     def session(self, db: Store, given: str) -> Session:
         """By its id or the start of it. One out of sight is treated as one that does not exist."""

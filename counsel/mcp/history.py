@@ -51,6 +51,7 @@ def search(
         | {"event": passage.event, "at": clock.iso(passage.at), "kind": passage.kind}
         | {"text": passage.text, "without": one_line(", ".join(hit.missing), 80)}
         for hit, passage in found[:limit]
+        if access.sees(hit.session)
     ]
     return page("results", rows, offset, len(found) > limit)
 
@@ -60,6 +61,8 @@ def recall(db: Store, access: Access, error: str) -> Answer:
     edited between that failure and the same thing working. Try it before debugging afresh."""
     rows = []
     for item in recalling.recall(db, error, access.filters(db), limit=3):
+        if not access.sees(item.session):
+            continue
         row = item.as_json() | {"project": None, "fix": item.as_json()["fix"] or "none recorded"}
         rows.append(row | access.named(db, item.session.id, item.session.project))
     return {"failures": rows}
@@ -82,6 +85,7 @@ def sessions(
         | {"title": one_line(item.title, 100)}
         | {"recap": one_line(item.written_recap or item.recap, _ROW)}
         for item in found.sessions
+        if access.shows(item.agent, item.project)
     ]
     return page("sessions", rows, offset, offset + limit < found.total) | {"total": found.total}
 

@@ -20,7 +20,7 @@ Lines = Annotated[int, Field(ge=0, le=10**9, description="Give only the last so 
 
 def terminal_status(db: Store, access: Access) -> Answer:
     """Whether the user's terminal is being recorded, what is running in it, and what ran last."""
-    status = reading.status_of(db, access.project)
+    status = reading.status_of(db, _wanted(access))
     return {name: status[name] for name in ("open_shells", "commands", "failed", "problem")} | {
         "running": [_row(db, access, command) for command in status["running"]],
         "last": status["last_command"] and _row(db, access, status["last_command"]),
@@ -41,7 +41,7 @@ def recent_commands(
     output. Look here before asking them to paste any. Read one with `command_output`."""
     reading.open_shells(db)
     limit = min(limit, MOST_ROWS)
-    wanted = terminal.Wanted(access.project, failed=failed, containing=containing)
+    wanted = _wanted(access)._replace(failed=failed, containing=containing)
     commands, rows = terminal.recent_commands(db, wanted, offset + limit + 1)[offset:], []
     for command in commands[:limit]:
         output = terminal.output_of(db, command.id) or "" if tail else ""
@@ -60,7 +60,7 @@ def command_output(
     offset: Offset = 0,
 ) -> Answer:
     """The whole output of a command from `recent_commands`, a page at a time, secrets removed."""
-    command, output = reading.found(db, id, access.project, "Take one from `recent_commands`.")
+    command, output = reading.found(db, id, _wanted(access), "Take one from `recent_commands`.")
     if grep:
         lines, wanted = enumerate(output.split("\n"), 1), grep.casefold()
         output = "\n".join(f"{n}: {line}" for n, line in lines if wanted in line.casefold())
@@ -71,6 +71,10 @@ def command_output(
 def session_markdown(db: Store, access: Access, session: SessionId, offset: Offset = 0) -> Answer:
     """A terminal's or an agent's session as a Markdown document, a page at a time."""
     return text_page(as_markdown(db, access.settings, access.session(db, session).id), offset)
+
+
+def _wanted(access: Access) -> terminal.Wanted:
+    return terminal.Wanted(access.project, for_agent=True)
 
 
 def _row(db: Store, access: Access, command: terminal.Command) -> Answer:

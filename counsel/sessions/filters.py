@@ -6,10 +6,12 @@ from datetime import datetime, timedelta
 from counsel.capture.projects.lookup import project_at
 from counsel.core import clock
 from counsel.core.errors import CounselError
+from counsel.core.events import Session
 from counsel.core.projects import project_name
+from counsel.core.remotes import normalised
 from counsel.core.settings import agent_named
 from counsel.core.spellings import joined
-from counsel.store import record
+from counsel.store import clues, record, upkeep
 from counsel.store.connection import Store
 from counsel.store.filters import Filters
 
@@ -51,10 +53,25 @@ def chosen_project(db: Store, given: str | None) -> str | None:
     is_path = os.path.exists(path) or project_name(given) != given
     if is_path and (project := project_at(db, joined(os.getcwd(), given))) in known:
         return project
-    named = [p for p in known if p and project_name(p).casefold() == given.rstrip("/").casefold()]
-    if len(named) == 1:
-        return named[0]
-    if named:
-        raise CounselError(f"More than one project is called {given}.", "\n".join(named))
+    if named := project_called(db, given, upkeep.all_sessions(db)):
+        return named
     names = ", ".join(sorted({project_name(project) for project in known if project})[:30])
     raise CounselError(f"No recorded project is {given}.", f"Recorded: {names or 'none yet'}")
+
+
+def project_called(db: Store, given: str, sessions: list[Session]) -> str | None:
+    """By its folder's name, or else by its remote or the name of another of its checkouts."""
+    name = given.rstrip("/\\").casefold()
+    remote = f"/{normalised(given) or name}"
+    for named in (
+        {s.project for s in sessions if s.project == given},
+        {s.project for s in sessions if project_name(s.project).casefold() == name},
+        {project for project, origin in clues.origins(db) if f"/{origin}".endswith(remote)},
+        {s.project for s in sessions if project_name(s.root).casefold() == name},
+    ):
+        if len(named := named - {""}) > 1:
+            hint = "\n".join(sorted(named))
+            raise CounselError(f"More than one project is called {given}.", hint)
+        if named:
+            return named.pop()
+    return None

@@ -37,6 +37,17 @@ def strong(db: Store) -> list[Clue]:
     return list(starmap(Clue, db.execute(query)))
 
 
+def of_session(db: Store, session: str) -> list[Clue]:
+    return list(starmap(Clue, db.execute("SELECT * FROM clues WHERE session = ?", (session,))))
+
+
+def origins(db: Store) -> list[tuple[str, str]]:
+    """Each project with each of its remotes."""
+    query = """SELECT DISTINCT project, value FROM clues JOIN sessions ON id = session
+        WHERE kind = 'origin'"""
+    return db.execute(query).fetchall()
+
+
 def commits(db: Store) -> list[tuple[str, str]]:
     return db.execute("SELECT session, value FROM clues WHERE kind = 'commit'").fetchall()
 

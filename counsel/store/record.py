@@ -56,6 +56,26 @@ def requests_of(db: Store, session_id: str) -> list[Request]:
     return list(starmap(Request, db.execute(query, (session_id,))))
 
 
+def sessions_since(db: Store, since: int) -> list[Session]:
+    query = f"SELECT {SESSION_COLUMNS} FROM sessions s WHERE ended >= ?"
+    return list(starmap(Session, db.execute(query, (since,))))
+
+
+def sessions_from(db: Store, source: int) -> list[str]:
+    query = "SELECT session FROM events WHERE source = ? GROUP BY session ORDER BY min(id)"
+    return [row[0] for row in db.execute(query, (source,))]
+
+
+def models_since(db: Store, since: int) -> dict[str, list[tuple[str, str]]]:
+    """The models and tiers of each session that was active since then."""
+    query = """SELECT DISTINCT session, model, tier FROM requests
+        WHERE session IN (SELECT id FROM sessions WHERE ended >= ?)"""
+    found: dict[str, list[tuple[str, str]]] = {}
+    for name, model, tier in db.execute(query, (since,)):
+        found.setdefault(name, []).append((model, tier))
+    return found
+
+
 def projects(db: Store) -> list[str]:
     return [row[0] for row in db.execute("SELECT DISTINCT project FROM sessions")]
 

@@ -127,6 +127,12 @@ def forget(db: Store) -> None:
     db.execute("DELETE FROM event_orders")
 
 
+def drop_stale_names(db: Store) -> None:
+    """Totals name projects and tools. These are due to be added up again anyway."""
+    db.execute("DELETE FROM totals WHERE (day, cohort) IN (SELECT * FROM stale_totals)")
+    db.execute("DELETE FROM cohorts WHERE id NOT IN (SELECT cohort FROM summaries)")
+
+
 def drop_unused_cohorts(db: Store) -> None:
     """A pruned project leaves not even its name behind."""
     db.execute("DELETE FROM cohorts WHERE id NOT IN (SELECT cohort FROM totals WHERE facet = '')")

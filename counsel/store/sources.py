@@ -1,5 +1,6 @@
 """How far each log has been read."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from counsel.store.connection import Store
@@ -28,6 +29,18 @@ def cursor(db: Store, key: int) -> Cursor | None:
 
 def advance(db: Store, moved: Cursor) -> None:
     db.execute("INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?)", moved)
+
+
+def forget_sessions(db: Store, sessions: Collection[str]) -> None:
+    """A cursor's state holds text too. Without it, a log that grows is read from its start."""
+    if not sessions:
+        return
+    from msgspec.msgpack import decode
+
+    wanted = set(sessions)
+    states = db.execute("SELECT key, state FROM sources WHERE state != x''").fetchall()
+    keys = [(key,) for key, state in states if not wanted.isdisjoint(decode(state)["sessions"])]
+    db.executemany("UPDATE sources SET state = x'', offset = 0 WHERE key = ?", keys)
 
 
 def skipped_lines(db: Store) -> int:

@@ -80,6 +80,7 @@ class Wanted(NamedTuple):
     containing: str | None = None
     since: int | None = None
     until: int | None = None
+    for_agent: bool = False  # which is not shown a command whose folder is unknown
 
     def condition(self) -> str:
         conditions = {
@@ -90,7 +91,11 @@ class Wanted(NamedTuple):
             "until": "e.at < :until",
         }
         given = [sql for name, sql in conditions.items() if getattr(self, name) is not None]
-        return " AND ".join(given + ["e.outcome = 'failed'"] * self.failed) or "1"
+        if self.failed:
+            given.append("e.outcome = 'failed'")
+        if self.for_agent:
+            given.append("s.project != ''")
+        return " AND ".join(given) or "1"
 
 
 def save(db: Store, session: Session, event: Event, details: Details) -> int:
@@ -124,7 +129,11 @@ def command(db: Store, number: int) -> Command | None:
 def output_of(db: Store, number: int) -> str | None:
     """All that was kept of a command's output. None for an event that is no recorded command."""
     row = db.execute("SELECT output FROM terminal_commands WHERE event = ?", (number,)).fetchone()
-    return zlib.decompress(row[0]).decode() if row else None
+    return unpacked(row[0]) if row else None
+
+
+def unpacked(output: bytes | None) -> str:
+    return zlib.decompress(output).decode() if output else ""
 
 
 def set_model_summary(db: Store, number: int, text: str) -> None:
@@ -135,16 +144,14 @@ def has_recordings(db: Store) -> bool:
     return db.execute("SELECT 1 FROM terminal_commands LIMIT 1").fetchone() is not None
 
 
-def totals(db: Store, project: str | None = None) -> dict[str, int]:
-    wanted = Wanted(project)
+def totals(db: Store, wanted: Wanted) -> dict[str, int]:
     query = f"""SELECT count(DISTINCT c.session), count(*), total(e.outcome = 'failed'),
         total(length(c.output)) FROM {_TABLES} WHERE {wanted.condition()}"""
     row = db.execute(query, wanted._asdict()).fetchone()
     return dict(zip(("sessions", "commands", "failed", "stored_bytes"), map(int, row), strict=True))
 
 
-def running_commands(db: Store, project: str | None = None) -> list[Command]:
-    wanted = Wanted(project)
+def running_commands(db: Store, wanted: Wanted) -> list[Command]:
     query = f"{_SELECT} WHERE c.running AND {wanted.condition()}"
     return [Command(*row) for row in db.execute(query, wanted._asdict())]
 

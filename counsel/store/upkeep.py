@@ -1,16 +1,19 @@
 """Checking the store, and deleting recorded sessions so that they stay deleted."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from counsel.core.events import Event, Request, Session, key_of
-from counsel.store import search_index
+from counsel.store import rollups, search_index, sources
 from counsel.store.connection import Store
-from counsel.store.record import IN_LIST, SESSION_COLUMNS
+from counsel.store.record import EVENT_COLUMNS, IN_LIST, SESSION_COLUMNS
 from counsel.store.writer import Rows
 
+UNSCRUBBED = "unscrubbed"  # what is left to do before deleted text is out of the files
+_STARTED, _TITLE = map(Session.__match_args__.index, ("started", "title"))
 _EVENT_AT = Event.__match_args__.index("at")
+_EVENT_KEY = Event.__match_args__.index("key")
 _REQUEST_AT = Request.__match_args__.index("at")
 _REQUEST_SESSION = Request.__match_args__.index("session")
 
@@ -43,25 +46,43 @@ def count_events(db: Store, sessions: Iterable[str]) -> int:
     return int(db.execute(query, (json.dumps(list(sessions)),)).fetchone()[0])
 
 
-def delete_sessions(db: Store, ids: Iterable[str]) -> None:
-    """Delete sessions with all that is derived from them. `compact` then clears the file."""
+def events_naming(db: Store, names: Iterable[str]) -> list[Event]:
+    query = f"""SELECT {EVENT_COLUMNS} FROM events e WHERE EXISTS (SELECT 1 FROM json_each(?)
+        WHERE instr(lower(e.cwd || e.path || e.text || e.output), lower(value)))"""
+    return [Event(*row) for row in db.execute(query, (json.dumps(list(names)),))]
+
+
+def delete_sessions(db: Store, ids: Collection[str]) -> None:
+    """Delete sessions with all that is derived from them. `scrub` then clears the file."""
     chosen = (json.dumps(list(ids)),)
     events = f"FROM events WHERE session {IN_LIST}"
     db.execute("PRAGMA secure_delete = ON")
     with db.writing():
         ends = db.execute(f"SELECT id, ended FROM sessions WHERE id {IN_LIST}", chosen).fetchall()
         for session, ended in ends:
-            db.put(_tombstone(session), str(ended))
-        # A cursor's state holds text too. Without it, a log that grows is read from its start.
-        db.execute(
-            f"""UPDATE sources SET state = x'', offset = 0, skipped = 0
-            WHERE key IN (SELECT source {events})""",
-            chosen,
-        )
+            mark_pruned(db, session, ended)
+        sources.forget_sessions(db, ids)
         db.execute(f"DELETE FROM judged WHERE event IN (SELECT id {events})", chosen)
         db.execute(f"DELETE {events}", chosen)
         db.execute(f"DELETE FROM requests WHERE session {IN_LIST}", chosen)
         db.execute(f"DELETE FROM sessions WHERE id {IN_LIST}", chosen)
+
+
+def mark_pruned(db: Store, session: str, ended: int) -> None:
+    db.put(_tombstone(session), str(max(ended, int(db.get(_tombstone(session), "0")))))
+
+
+def is_pruned(db: Store, session: str) -> bool:
+    """Wholly or in part."""
+    return bool(db.get(_tombstone(session)) or _pruned_events(db, session))
+
+
+def mark_events_pruned(db: Store, session: str, keys: list[int]) -> None:
+    db.put(f"{_tombstone(session)}:events", json.dumps(_pruned_events(db, session) + keys))
+
+
+def _pruned_events(db: Store, session: str) -> list[int]:
+    return list(json.loads(db.get(f"{_tombstone(session)}:events", "[]")))
 
 
 def _tombstone(session: str) -> str:
@@ -71,6 +92,10 @@ def _tombstone(session: str) -> str:
 def without_pruned(db: Store, rows: Rows) -> Rows:
     """Leave out what was deleted. A pruned session that is resumed starts again from there."""
     ends = {row[0]: int(end) for row in rows.sessions if (end := db.get(_tombstone(row[0])))}
+    if keys := {key for row in rows.sessions for key in _pruned_events(db, row[0])}:
+        untitled = [_resumed(row, row[_STARTED]) for row in rows.sessions]
+        left = [row for row in rows.events if row[_EVENT_KEY] not in keys]
+        rows = rows._replace(sessions=untitled, events=left)
     if not ends:
         return rows
     events = [row for row in rows.events if row[_EVENT_AT] > ends.get(row[0], -1)]
@@ -79,15 +104,34 @@ def without_pruned(db: Store, rows: Rows) -> Rows:
     moments += [(row[_REQUEST_SESSION], row[_REQUEST_AT]) for row in requests]
     starts = dict(sorted(moments, reverse=True))
     sessions: list[tuple[Any, ...]] = [
-        (*row[:2], starts[row[0]], *row[3:]) if row[0] in ends else row
+        _resumed(row, starts[row[0]]) if row[0] in ends else row
         for row in rows.sessions
         if row[0] not in ends or row[0] in starts
     ]
     return Rows(sessions, events, requests, rows.clues)
 
 
-def compact(db: Store) -> bool:
+def _resumed(session: tuple[Any, ...], started: int) -> tuple[Any, ...]:
+    """Its title was made from what has been deleted."""
+    changed = {_STARTED: started, _TITLE: ""}
+    return tuple(changed.get(place, value) for place, value in enumerate(session))
+
+
+def request_scrub(db: Store) -> None:
+    """Call it in the transaction that deletes private text. Every sync then finishes the job."""
+    db.put(UNSCRUBBED, "rewrite")
+
+
+def scrub(db: Store) -> bool:
     """Rewrite the file without what was deleted. False if a reader kept the old pages alive."""
-    search_index.purge(db)
-    db.execute("VACUUM")
-    return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+    if db.get(UNSCRUBBED) == "rewrite":
+        with db.writing():
+            rollups.drop_stale_names(db)
+            search_index.purge(db)
+        db.execute("VACUUM")
+        db.put(UNSCRUBBED, "checkpoint")
+    if db.get(UNSCRUBBED):
+        if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            return False
+        db.execute("DELETE FROM facts WHERE name = ? AND value = 'checkpoint'", (UNSCRUBBED,))
+    return True

@@ -64,6 +64,7 @@ def _insert(table: str, columns: list[str], policy: str = "") -> str:
 def _upsert_session() -> str:
     # A subagent's file may be read first, but the earliest record names the project.
     earlier = "cwd = '' OR (excluded.cwd NOT IN ('', cwd) AND excluded.started < started)"
+    retitled = "excluded.title != '' AND excluded.title_rank >= title_rank"
     return f"""{_insert("sessions", _SESSION)} ON CONFLICT DO UPDATE SET
         cwd = iif({earlier}, excluded.cwd, cwd),
         project = iif({earlier}, excluded.project, project),
@@ -71,7 +72,9 @@ def _upsert_session() -> str:
         started = min(started, excluded.started),
         ended = max(ended, excluded.ended),
         branch = iif(excluded.branch != '', excluded.branch, branch),
-        title = iif(excluded.title != '', excluded.title, title),
+        title = iif({retitled}, excluded.title, title),
+        title_rank = iif({retitled}, excluded.title_rank, title_rank),
+        imported = min(imported, excluded.imported),
         revision = excluded.revision"""
 
 
@@ -87,4 +90,5 @@ def _upsert_event() -> str:
 
 def _upsert_request() -> str:
     largest = ", ".join(f"{name} = max({name}, excluded.{name})" for name in _COUNTS)
-    return f"{_insert('requests', _REQUEST)} ON CONFLICT DO UPDATE SET {largest}"
+    tier = "tier = iif(excluded.tier != '', excluded.tier, tier)"
+    return f"{_insert('requests', _REQUEST)} ON CONFLICT DO UPDATE SET {largest}, {tier}"

@@ -2,6 +2,7 @@
 
 import os
 
+from counsel.capture.excluded.reach import exclusion_in
 from counsel.capture.notes import add_note
 from counsel.core import clock
 from counsel.core.errors import CounselError
@@ -21,7 +22,7 @@ def annotate(db: Store, settings: Settings, text: str, session: Session | None) 
 def _current_session(db: Store, settings: Settings) -> Session:
     """This terminal's, or else the latest recording in this project."""
     place = place_at(os.getcwd())
-    if place.is_in(settings.exclude):
+    if exclusion_in(db, settings.exclude).covers(place.cwd):
         raise CounselError("This folder is excluded from the record.", "See the exclude setting.")
     if shell := own_shell(db):
         return session_of(shell, place, clock.now())

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 
+from counsel.capture.excluded import shelf
+from counsel.capture.excluded.reach import exclusion_in
 from counsel.core import clock
 from counsel.core.errors import CounselError
 from counsel.core.redaction import redact
@@ -42,7 +44,7 @@ class Archive:
     def _store(self, run: Run, db: Store) -> None:
         # Read each time, so that a folder excluded now is excluded in shells already open.
         settings = load_settings()
-        if filed := self._clerk.file(run, settings):
+        if filed := self._clerk.file(run, settings, exclusion_in(db, settings.exclude)):
             number = _saved(db, filed)
             if filed.details.summary and not run.running and has_local_model(settings):
                 self._ask_for_summary(number)
@@ -88,3 +90,6 @@ def prune(db: Store, settings: Settings) -> None:
     if expired := expired_recordings(db, settings):
         delete_sessions(db, expired)
         search_index.purge(db)
+    for session in map(shelf.session_in, shelf.bundles(db.folder, only_terminal=True)):
+        if session.ended < clock.now() - settings.terminal_days * clock.DAY:
+            shelf.remove(db.folder, session)

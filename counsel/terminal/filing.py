@@ -8,20 +8,23 @@ from typing import NamedTuple
 from counsel.agents.intake import admit, settle
 from counsel.core import clock
 from counsel.core.events import SHELL, TERMINAL, Event, Outcome, Session, key_of
+from counsel.core.exclusion import Exclusion
 from counsel.core.matching.shell import steps
 from counsel.core.projects import project_name
 from counsel.core.redaction import redact
+from counsel.core.redaction.printed import without_printed
 from counsel.core.settings import Settings
 from counsel.core.text import inert
 from counsel.store.terminal import Details
-from counsel.terminal.handoff import without_output
 from counsel.terminal.places import Place, branch_at, place_of
 from counsel.terminal.runs import MARGIN, Run
 from counsel.terminal.screen import plain_text
 from counsel.terminal.shells import SHELLS
 from counsel.terminal.summary import summary_of
 
-_STOPPED = {128 + s for s in (signal.SIGINT, signal.SIGTSTP, signal.SIGSTOP, signal.SIGHUP)}
+# Windows has only the first, and imports this to read recordings.
+_STOPS = ("SIGINT", "SIGTSTP", "SIGSTOP", "SIGHUP")
+_STOPPED = {128 + getattr(signal, name) for name in _STOPS if hasattr(signal, name)}
 _AGENTS = frozenset(["claude", "codex", "cursor-agent", "gemini", "opencode", "aider"])
 # Before a prompt, zsh prints a sign and a row of spaces to find out if the last line was ended.
 _ZSH_SIGN = re.compile(
@@ -43,25 +46,29 @@ class Clerk:
         self._shell = shell
         self._running: dict[int, tuple[Place, Session, str]] = {}
 
-    def file(self, run: Run, settings: Settings) -> Filed | None:
+    def file(self, run: Run, settings: Settings, exclusion: Exclusion) -> Filed | None:
         """None for a command that is not to be kept, or not yet."""
         command = inert(run.text[:_LONGEST_COMMAND].decode(errors="replace")).strip()
         cwd, last_cwd = (_folder(path) for path in (run.cwd, run.last_cwd))
         place = place_of(command, cwd or "/", last_cwd if run.running else last_cwd or cwd or "/")
-        is_excluded = place is None or place.is_in(settings.exclude)
+        output = _output(
+            _in_whole_lines(run) if run.running else run, settings.terminal_output_mb * 1_000_000
+        )
+        # Where its folder is not known, it may be an excluded one.
+        is_excluded = bool(exclusion) and (
+            not place.project
+            or any(map(exclusion.covers, place.visited))
+            or exclusion.touches(Event("", "shell", 0, command, SHELL, cwd=place.cwd), output)
+        )
         if known := self._running.pop(run.number, None):
             place, session, branch = known
-        elif place is None or is_excluded:
+        elif is_excluded or (run.running and not place.project):
             return None
         else:
             session, branch = session_of(self._shell, place, run.at), redact(branch_at(place.cwd))
         if run.running:
             self._running[run.number] = (place, session, branch)
-        if is_excluded or _echoes_typing(command):
-            run = without_output(run)._replace(cut=0)
-        output = _output(
-            _in_whole_lines(run) if run.running else run, settings.terminal_output_mb * 1_000_000
-        )
+        output = "" if is_excluded or _echoes_typing(command) else without_printed(command, output)
         event = admit(Event(session.id, "shell", run.at, command, SHELL, cwd=redact(place.cwd)))
         event.key = key_of(f"{TERMINAL}{self._shell}/{run.number}")
         settle(event, _outcome(run.status) or "ok", output)
@@ -80,7 +87,7 @@ def session_of(shell: str, place: Place, at: int) -> Session:
     """A shell has a session for each project and day, so that scoping and pruning are exact."""
     cwd, project = redact(place.cwd), redact(place.project)
     name = uuid.uuid5(uuid.NAMESPACE_OID, f"{shell}/{clock.day(at)}/{key_of(project)}")
-    title = f"Terminal in {project_name(project)}"
+    title = f"Terminal in {project_name(project) or 'an unknown folder'}"
     return Session(str(name), TERMINAL, at, at, cwd, project, title=title, root=project)
 
 

@@ -1,23 +1,20 @@
 """Where a command did its work. One shell moves between projects, even within one line."""
 
 import os
+import re
 import subprocess
-from collections.abc import Iterable
 from typing import NamedTuple
 
-from counsel.core.matching.shell import steps, unquoted
-from counsel.core.projects import is_excluded, project_of
+from counsel.core.matching.routes import Stop, route
+from counsel.core.projects import live_root, project_of
 
-_MOVES = frozenset(["cd", "pushd", "popd", "z", "j"])
+_UNDER_A_VARIABLE = re.compile(r"""["']?\$\{?(\w+)\}?["']?/""")
 
 
 class Place(NamedTuple):
     cwd: str
-    project: str
+    project: str  # "" when that cannot be told, and then no agent is shown the command
     visited: frozenset[str]
-
-    def is_in(self, folders: Iterable[str]) -> bool:
-        return is_excluded({*self.visited, *map(project_of, self.visited)}, folders)
 
 
 def place_at(folder: str) -> Place:
@@ -25,25 +22,34 @@ def place_at(folder: str) -> Place:
     return Place(real, project_of(real), frozenset([real]))
 
 
-def place_of(command: str, cwd: str, last_cwd: str) -> Place | None:
-    """None while that cannot be told: after `cd $somewhere`, until the command has ended."""
-    here, worked, visited = cwd, [], {cwd, last_cwd or cwd}
-    for step in steps(command):
-        if step.program not in _MOVES:
-            worked.append(os.path.realpath(here))
-            continue
-        named = [unquoted(word) for word in step.words[1:] if not word.startswith("-")] or [""]
-        target = os.path.expanduser(named[0] if len(step.words) > 1 else "~")
-        path = os.path.normpath(os.path.join(here, target))
-        if step.program in ("cd", "pushd") and target and os.path.isdir(path):
-            here = path
-        elif not (here := last_cwd):
-            return None
-        visited.add(here)
+def place_of(command: str, cwd: str, last_cwd: str) -> Place:
+    """`last_cwd` is where the shell was afterwards, or "" while the command is running."""
+    stops, entered = route(command, cwd, last_cwd)
+    # A name that is no folder here was found through CDPATH, or the move failed.
+    if strayed := {folder for folder in entered if not os.path.isdir(folder)} - {cwd}:
+        stands_in = (last_cwd,) if len(entered) == 2 and last_cwd not in ("", cwd) else ()
+        stops = [s._replace(folders=stands_in) if strayed & {*s.folders} else s for s in stops]
+    named = [path for stop in stops for path in (*stop.paths, *_under_variables(stop))]
+    visited = frozenset(map(os.path.realpath, {*entered, last_cwd or cwd, *filter(None, named)}))
+    if "" in named or not all(stop.folders for stop in stops):
+        return Place(os.path.realpath(cwd), "", visited)
+    worked = [os.path.realpath(folder) for stop in stops for folder in stop.folders]
     worked = worked or [os.path.realpath(cwd)]
+    reached = [live_root(os.path.realpath(path)) for path in named]
     # Work in two projects belongs to neither: each one's agent would read the other's output.
-    project = os.path.commonpath({project_of(folder) for folder in worked})
-    return Place(worked[0], project, frozenset(map(os.path.realpath, visited)))
+    project = os.path.commonpath({project_of(folder) for folder in (*worked, *reached) if folder})
+    return Place(worked[0], project, visited)
+
+
+def _under_variables(stop: Stop) -> list[str]:
+    """For each path that starts with a variable, where it led when the shell began, or ""."""
+    names = (found[1] for word in stop.step.words[1:] if (found := _UNDER_A_VARIABLE.match(word)))
+    return [
+        os.environ[name] + path.partition(name)[2].lstrip("}") if name in os.environ else ""
+        for name in names
+        for path in stop.paths
+        if f"${name}/" in path or f"${{{name}}}/" in path
+    ]
 
 
 def branch_at(cwd: str) -> str:

@@ -27,22 +27,23 @@ def own_shell(db: Store) -> str | None:
     return shell if shell in open_shells(db) else None
 
 
-def status_of(db: Store, project: str | None) -> dict[str, Any]:
+def status_of(db: Store, wanted: terminal.Wanted) -> dict[str, Any]:
     shells = open_shells(db)
-    latest = terminal.recent_commands(db, terminal.Wanted(project), 1)
+    latest = terminal.recent_commands(db, wanted, 1)
     return {
         "open_shells": len(shells),
-        **terminal.totals(db, project),
-        "running": terminal.running_commands(db, project),
+        **terminal.totals(db, wanted),
+        "running": terminal.running_commands(db, wanted),
         "last_command": latest[0] if latest else None,
         "problem": presence.last_problem(since=clock.now() - clock.DAY) or None,
     }
 
 
-def found(db: Store, number: int, project: str | None, hint: str) -> tuple[Command, str]:
+def found(db: Store, number: int, wanted: terminal.Wanted, hint: str) -> tuple[Command, str]:
     """A command and its output. Another project's is as absent as one that never ran."""
     command = terminal.command(db, number)
-    if command is None or project not in (None, command.project):
+    is_hidden = command and wanted.for_agent and not command.project
+    if command is None or is_hidden or wanted.project not in (None, command.project):
         raise CounselError(f"No recorded command has id {number}.", hint)
     return command, terminal.output_of(db, number) or ""
 

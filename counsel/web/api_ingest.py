@@ -31,7 +31,7 @@ def start_session(site: ThisSite, key: Caller, given: NewSession, response: Resp
 @ingest.post("/sessions/{id}/events")
 def add_session_events(site: ThisSite, key: Caller, id: str, given: NewEvents) -> Receipt:
     """Add events, all or none. They are redacted, and a `seq` that is sent again is ignored."""
-    return add_events(site.db, key, id, given.events)
+    return add_events(site.db, site.settings, key, id, given.events)
 
 
 @ingest.post("/sessions/{id}/summarize")

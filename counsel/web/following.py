@@ -7,14 +7,12 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 
 from counsel.advice.ledger import bring_up_to_date
 from counsel.capture.logs import Log, find_logs, log_folders
 from counsel.capture.sync import sync_logs
 from counsel.core.errors import CounselError
 from counsel.core.redaction import redact
-from counsel.core.settings import load_settings
 from counsel.search.hits import update_index
 from counsel.sessions.refresh import refresh_trails
 from counsel.store import keys, ledger
@@ -67,14 +65,14 @@ class LogFollower:
         return filter(None, map(_again, self._recent)) if site.viewers else ()
 
     def _read(self, logs: Iterable[Log]) -> None:
-        if changed := [log for log in logs if self._seen.get(log.path) != log]:
-            # An exclusion added since the server started must hold.
-            site = self._site
-            site.settings = replace(site.settings, exclude=load_settings().exclude)
-            synced = sync_logs(self._site.db, self._site.settings, changed, self._progress)
-            self._seen.update((log.path, log) for log in changed)
-            for problem in synced.problems:
-                logging.warning("%s", redact(problem))
+        site = self._site
+        changed = [log for log in logs if self._seen.get(log.path) != log]
+        site.heed_exclusions()
+        # With no logs, this still places what the API and the terminal have recorded.
+        synced = sync_logs(site.db, site.settings, changed, self._progress)
+        self._seen.update((log.path, log) for log in changed)
+        for problem in synced.problems + synced.notices:
+            logging.warning("%s", redact(problem))
 
     def _progress(self, done: int, total: int) -> None:
         if self._site.stopping.is_set():

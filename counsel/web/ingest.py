@@ -6,15 +6,17 @@ from operator import attrgetter
 
 from counsel.agents.generic.reader import tool_action
 from counsel.agents.intake import admit, settle
+from counsel.capture.excluded.reach import exclusion_in
+from counsel.capture.excluded.sifting import sifted
 from counsel.capture.logs import account_name
 from counsel.capture.projects.lookup import project_at
 from counsel.core import clock
 from counsel.core.events import SHELL, Batch, Event, Request, Session, key_of
-from counsel.core.projects import is_excluded, project_of, root_of
+from counsel.core.projects import root_of
 from counsel.core.redaction import redact
 from counsel.core.settings import Settings
 from counsel.core.text import inert, without_escapes
-from counsel.store import ingested, record
+from counsel.store import ingested, record, withheld
 from counsel.store.connection import Store
 from counsel.store.keys import Key
 from counsel.store.writer import rows_of, write
@@ -49,7 +51,7 @@ def start(db: Store, settings: Settings, key: Key, given: NewSession) -> tuple[S
         branch=_label(given.branch),
         title=_label(given.title),
     )
-    if is_excluded((folder, project_of(folder)) if folder else (), settings.exclude):
+    if exclusion_in(db, settings.exclude).covers(folder):
         raise Refusal(403, "That project is excluded from recording.", "See the exclude setting.")
     with db.writing():
         if record.session(db, session.id):
@@ -71,7 +73,9 @@ def owned(db: Store, key: Key, given: str) -> Session:
     return session
 
 
-def add_events(db: Store, key: Key, session_id: str, given: list[NewEvent]) -> Receipt:
+def add_events(
+    db: Store, settings: Settings, key: Key, session_id: str, given: list[NewEvent]
+) -> Receipt:
     """Store the events that are new, all or none. The first of each `seq` stands."""
     session, made = owned(db, key, session_id), {}
     # Redacting is the slow part, so it is done before other writers are kept waiting.
@@ -85,7 +89,11 @@ def add_events(db: Store, key: Key, session_id: str, given: list[NewEvent]) -> R
         if times := [event.at for event, _ in fresh]:
             grown = replace(session, started=min(times), ended=max(times))
             requests = [request for _, request in fresh if request]
-            write(db, rows_of(Batch([grown], [event for event, _ in fresh], requests)))
+            batch = Batch([grown], [event for event, _ in fresh], requests)
+            exposed = withheld.among(db, [session.id])
+            batch, exposed = sifted(exclusion_in(db, settings.exclude), batch, [grown], exposed)
+            withheld.note(db, exposed)
+            write(db, rows_of(batch))
     return Receipt(stored=len(fresh), repeated=len(given) - len(fresh))
 
 

@@ -1,13 +1,17 @@
 """What the routes and the background threads of one server share."""
 
 import threading
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 from fastapi import Depends, Request
+from starlette.concurrency import run_in_threadpool
 
+from counsel.capture.sync import enforce_exclusions
 from counsel.core.clock import Window, last_days
-from counsel.core.settings import Settings
+from counsel.core.paths import settings_file
+from counsel.core.settings import Settings, load_settings
 from counsel.store.connection import Store, open_store
 from counsel.web.audits import Audits
 from counsel.web.limits import Allowances
@@ -28,6 +32,7 @@ class Site:
         self.problems: dict[str, str] = {}  # by the job that has one
         self.stopping = threading.Event()
         self._local = threading.local()
+        self._heeding, self._settings_stamp = threading.Lock(), _stamp()
 
     @property
     def db(self) -> Store:
@@ -41,9 +46,31 @@ class Site:
     def window(self) -> Window:
         return last_days(self.settings.days)
 
+    @property
+    def has_new_settings(self) -> bool:
+        return _stamp() != self._settings_stamp
+
+    def heed_exclusions(self) -> None:
+        """An exclusion added since the server started must hold."""
+        with self._heeding:
+            if (stamp := _stamp()) != self._settings_stamp:
+                self.settings = replace(self.settings, exclude=load_settings().exclude)
+                enforce_exclusions(self.db, self.settings)
+                self._settings_stamp = stamp
+
+
+def _stamp() -> tuple[int, int] | None:
+    try:
+        status = settings_file().stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
+
 
 async def site_of(request: Request) -> Site:
     site: Site = request.app.state.site
+    if site.has_new_settings:
+        await run_in_threadpool(site.heed_exclusions)
     return site
 
 

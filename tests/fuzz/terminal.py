@@ -5,6 +5,7 @@ import resource
 import sys
 import time
 
+from counsel.core.exclusion import Exclusion
 from counsel.core.settings import Settings
 from counsel.core.text import inert
 from counsel.terminal.filing import Clerk
@@ -83,7 +84,9 @@ def check(stream, step):
     clerk = Clerk("fuzz")
     for run in runs[:3] + runs[-3:]:
         assert not run.text.startswith(b" ")
-        if filed := clerk.file(run, Settings(terminal_output_mb=1, summary_bytes=10)):
+        if filed := clerk.file(
+            run, Settings(terminal_output_mb=1, summary_bytes=10), Exclusion([])
+        ):
             assert filed.details.output == inert(filed.details.output)
             assert len(filed.details.output.encode()) <= 1_000_000
 

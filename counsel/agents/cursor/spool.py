@@ -1,16 +1,20 @@
 """How Cursor's calls ended. Its transcripts do not say, so our hook keeps one file a session."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from msgspec import Struct
+from msgspec.json import encode
 
 from counsel.agents.claude.calls import input_of
 from counsel.agents.claude.text import text_of
 from counsel.agents.codex.text import patched_files
+from counsel.agents.lines import Lines
 from counsel.agents.registry import cursor_spool
-from counsel.core.events import SHELL, Outcome, key_of
+from counsel.core.events import SHELL, Event, Outcome, key_of
+from counsel.core.files import write_atomically
 
 # Cursor's tools under the names that Claude Code gives to the same ones.
 _AS_CLAUDE = {
@@ -67,3 +71,21 @@ def call_of(tool: str, given: Any) -> Call:
 def spool_file(conversation: str) -> Path:
     plain = re.sub(r"[^\w-]", "_", conversation[:100], flags=re.ASCII)
     return cursor_spool() / f"{plain}.jsonl"
+
+
+def drop_endings(conversation: str, is_private: Callable[[Event], bool]) -> None:
+    if not (path := spool_file(conversation)).exists():
+        return
+    with open(path, "rb") as file:
+        endings: list[Ending] = [found for _, found in Lines(file, 0, Ending, lambda _: False)]
+    kept = [encode(ending) + b"\n" for ending in endings if not is_private(_call(ending))]
+    if kept:
+        write_atomically(path, b"".join(kept))
+    else:
+        path.unlink()
+
+
+def _call(ending: Ending) -> Event:
+    call = Event("", "call", ending.at, ending.text, ending.tool, output=ending.output)
+    call.cwd, call.path = ending.cwd, ending.details.get("path", "")
+    return call

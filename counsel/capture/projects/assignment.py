@@ -3,24 +3,29 @@
 from collections.abc import Sequence
 from functools import cache
 
+from counsel.capture.excluded.reach import remember_worktrees
 from counsel.capture.projects.evidence import in_call, on_disk, start_of
-from counsel.capture.projects.groups import Groups, folder_for
+from counsel.capture.projects.groups import Group, Groups, folder_for
 from counsel.core.events import Clue, Session, key_of
-from counsel.core.projects import is_here
+from counsel.core.exclusion import Exclusion, checkout_key
+from counsel.core.projects import is_here, project_of
 from counsel.core.redaction import redact
-from counsel.store import clues
+from counsel.core.worktrees import layout_of
+from counsel.store import clues, withheld
 from counsel.store.connection import Store
 from counsel.store.record import current_revision
 
 _LAST_TRACED = "derived:traced"
 
 
-def assign_projects(db: Store, also: Sequence[str] = ()) -> None:
+def assign_projects(
+    db: Store, exclusion: Exclusion, also: Sequence[str] = (), *, afresh: bool = False
+) -> None:
     """`also` are repositories to consider, though no recorded session ran in them."""
     with db.writing():
         since = clues.watermark(db)
-        if _gather(db, clues.grown(db, since), since) or not since:
-            clues.move(db, _places(db, also))
+        if _gather(db, clues.grown(db, since), since) or afresh or not since:
+            clues.move(db, _places(db, exclusion, also))
         clues.set_watermark(db, current_revision(db))
 
 
@@ -35,10 +40,11 @@ def _gather(db: Store, sessions: list[Session], since: int) -> bool:
         for call in clues.git_calls(db, session.id, since):
             clues.add(db, [Clue(session.id, *clue) for clue in in_call(start, *call)])
         matters |= not is_here(start)
+    remember_worktrees(db, {project_of(folder) for folder in {*map(start_of, sessions)}})
     return matters
 
 
-def _places(db: Store, also: Sequence[str]) -> dict[str, tuple[str, str]]:
+def _places(db: Store, exclusion: Exclusion, also: Sequence[str]) -> dict[str, tuple[str, str]]:
     """The project and root of each session for which either is wrong."""
     groups = Groups(clues.grown(db, -1), clues.strong(db), also)
     _trace(db, groups)
@@ -46,11 +52,18 @@ def _places(db: Store, also: Sequence[str]) -> dict[str, tuple[str, str]]:
     for group in groups.all():
         if not group.sessions:
             continue
-        project = redact(folder_for(group, groups.roots))
+        project = redact(folder_for(group, groups.roots, exclusion))
+        withheld.add_checkouts(db, _offshoots(group, project))
         for session in group.sessions:
             if (session.project, session.root) != (place := (project, groups.roots[session.id])):
                 places[session.id] = place
     return places
+
+
+def _offshoots(group: Group, project: str) -> list[tuple[int, str]]:
+    """A live clone is the user's to exclude or not. Any other checkout goes with its project."""
+    gone = (folder for folder in group.folders if not is_here(folder) or layout_of(folder))
+    return [(checkout_key(redact(folder)), project) for folder in gone if folder != project]
 
 
 def _trace(db: Store, groups: Groups) -> None:
@@ -64,7 +77,7 @@ def _trace(db: Store, groups: Groups) -> None:
     for group, other in list(Tracer(db, candidates, groups.roots).trace(lost)):
         group, other = groups.now(group), groups.now(other)
         if group is not other and not (group.live and other.live):
-            target = redact(folder_for(other, groups.roots))
+            target = redact(folder_for(other, groups.roots, Exclusion([])))
             clues.add(db, [Clue(session.id, "traced", target) for session in group.sessions])
             groups.join(group, other)
     db.put(_LAST_TRACED, _question(groups))

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from counsel.capture.projects.evidence import start_of
 from counsel.core.events import Clue, Session
+from counsel.core.exclusion import Exclusion
 from counsel.core.projects import (
     is_here,
     live_root,
@@ -153,7 +154,7 @@ def plain_name(path: str) -> str:
     return re.sub(r"[\W_]", "", project_name(path).casefold())
 
 
-def folder_for(group: Group, roots: dict[str, str]) -> str:
+def folder_for(group: Group, roots: dict[str, str], exclusion: Exclusion) -> str:
     """A live main checkout if there is one. Among equals, the one that is the project already."""
     used = Counter(session.project for session in group.sessions)
     ran = {roots[session.id] for session in group.sessions}
@@ -161,7 +162,7 @@ def folder_for(group: Group, roots: dict[str, str]) -> str:
     mains = {folder for folder, layout in layouts.items() if not layout}
     present = {folder for folder in layouts if live_root(folder) == folder}
     choices = group.live or present or (mains & {*ran, *used}) or mains or set(layouts)
-    return min(choices, key=lambda folder: (-used[folder], len(folder), folder))
+    return min(choices, key=lambda f: (exclusion.covers(f), -used[f], len(f), f))
 
 
 def _roots(sessions: list[Session], facts: dict[str, Facts]) -> dict[str, str]:

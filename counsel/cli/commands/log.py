@@ -2,12 +2,13 @@ import click
 
 from counsel.cli.options import project_option
 from counsel.cli.output import json_option, print_json, say, warn
+from counsel.cli.progress import private_store
 from counsel.cli.tables import Column, table
 from counsel.core import clock
 from counsel.core.paths import shown
 from counsel.core.text import compact
 from counsel.sessions.filters import chosen_project
-from counsel.store.connection import Store, open_store
+from counsel.store.connection import Store
 from counsel.store.terminal import Command, Wanted, recent_commands
 from counsel.terminal.reading import found, last_lines, open_shells
 
@@ -51,7 +52,7 @@ def command(
     as_json: bool,
 ) -> None:
     """List recorded commands, or print the output of one."""
-    db = open_store()
+    db, _ = private_store()
     open_shells(db)
     if number is not None:
         _print_one(db, number, tail, summary, as_json)
@@ -85,7 +86,7 @@ def _ending(each: Command) -> str:
 
 
 def _print_one(db: Store, number: int, tail: int | None, summary: bool, as_json: bool) -> None:
-    one, output = found(db, number, None, "List them with `counsel log`.")
+    one, output = found(db, number, Wanted(), "List them with `counsel log`.")
     output = last_lines(output, tail) if tail else output
     if as_json:
         print_json(one.as_json() | ({} if summary else {"output": output}))

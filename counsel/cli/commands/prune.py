@@ -1,4 +1,3 @@
-import os
 from collections import Counter
 
 import click
@@ -11,9 +10,8 @@ from counsel.core.events import Session
 from counsel.core.projects import project_name
 from counsel.core.settings import agent_named
 from counsel.core.text import count
-from counsel.sessions.filters import chosen_project
 from counsel.store.upkeep import count_events
-from counsel.upkeep.prune import prunable, prune, store_bytes
+from counsel.upkeep.prune import Pruning, prunable, prune, store_bytes
 
 
 @click.command("prune")
@@ -28,6 +26,7 @@ from counsel.upkeep.prune import prunable, prune, store_bytes
 @click.option(
     "--project", metavar="PATH|NAME", help="Only this project, and any inside its folder."
 )
+@click.option("--excluded", is_flag=True, help="Only what an exclusion has set aside.")
 @click.option("--dry-run", is_flag=True, help="Say what would go, and delete nothing.")
 @click.option("--force", is_flag=True, help="Do not ask.")
 @json_option
@@ -35,6 +34,7 @@ def command(
     days: int | None,
     agents: tuple[str, ...],
     project: str | None,
+    excluded: bool,
     dry_run: bool,
     force: bool,
     as_json: bool,
@@ -47,33 +47,38 @@ def command(
     if (project is not None and not project.strip()) or not all(map(str.strip, agents)):
         raise click.UsageError("--project and --agent cannot be empty.")
     db, settings = synced_store()
-    is_path = project and (os.sep in project or os.path.isdir(project))
-    folder = (
-        os.path.abspath(os.path.expanduser(project))
-        if project and is_path
-        else chosen_project(db, project)
-    )
-    sessions = prunable(db, settings, days, [agent_named(name) for name in agents], folder)
-    ids = [session.id for session in sessions]
-    events, before = count_events(db, ids), store_bytes(db)
-    what = _described(sessions, events) if sessions else ""
-    if deleting := bool(sessions) and not dry_run:
+    named = [agent_named(name) for name in agents]
+    pruning = prunable(db, settings, days, named, project, only_excluded=excluded)
+    ids = list(dict.fromkeys(session.id for session in pruning.sessions + pruning.set_aside))
+    events, before = count_events(db, [s.id for s in pruning.sessions]), store_bytes(db)
+    what = _described(pruning, events)
+    if deleting := bool(pruning) and not dry_run:
         if not (force or confirmed(f"Delete {what}? They will not be recorded again.")):
             raise CounselError("Nothing was deleted.", "Answer y, or add --force.")
-        if not prune(db, settings, sessions):
+        if not prune(db, settings, pruning):
             warn("Another counsel has the store open. The text leaves the disk when that ends.")
     if as_json:
-        print_json({"sessions": ids, "events": events, "deleted": deleting})
+        print_json({"sessions": ids, "events": events + len(pruning.visits), "deleted": deleting})
     elif deleting:
         say(f"Deleted {what}. Freed {max(0, before - store_bytes(db)) / 1e6:,.1f} MB.")
-    elif sessions:
+    elif pruning:
         say(f"Would delete {what}.")
+    elif days is None and not (agents or project or excluded):
+        say("Nothing to prune. Agent sessions are kept unless you give --older-than.")
     else:
-        kept = " Agent sessions are kept unless you give --older-than."
-        say("Nothing to prune." + kept * (days is None and not agents and not project))
+        say("Nothing to prune.")
 
 
-def _described(sessions: list[Session], events: int) -> str:
+def _described(pruning: Pruning, events: int) -> str:
+    parts = [_sessions(pruning.sessions, events)] if pruning.sessions else []
+    if pruning.visits:
+        parts.append(f"{count(len(pruning.visits), 'event')} of other sessions that went there")
+    if pruning.set_aside:
+        parts.append(f"what was set aside from {count(len(pruning.set_aside), 'session')}")
+    return ", and ".join(parts)
+
+
+def _sessions(sessions: list[Session], events: int) -> str:
     agents = Counter(session.agent for session in sessions).most_common()
     counts = " and ".join(count(number, f"{agent} session") for agent, number in agents)
     days = dict.fromkeys(clock.day(session.ended) for session in (sessions[0], sessions[-1]))

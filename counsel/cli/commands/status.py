@@ -3,9 +3,9 @@ from typing import Any
 import click
 
 from counsel.cli.output import json_option, print_json, say
-from counsel.core.settings import load_settings
+from counsel.cli.progress import private_store
 from counsel.core.text import count, one_line
-from counsel.store.connection import open_store
+from counsel.store.terminal import Wanted
 from counsel.terminal.reading import own_shell, status_of
 
 
@@ -13,8 +13,9 @@ from counsel.terminal.reading import own_shell, status_of
 @json_option
 def command(as_json: bool) -> None:
     """Show whether this terminal is being recorded, and what has been."""
-    db, days = open_store(), load_settings().terminal_days
-    status = {"recording": bool(own_shell(db)), **status_of(db, None), "kept_days": days}
+    db, settings = private_store()
+    status = {"recording": bool(own_shell(db)), **status_of(db, Wanted())}
+    status["kept_days"] = settings.terminal_days
     if as_json:
         last, running = status["last_command"], [each.as_json() for each in status["running"]]
         print_json(status | {"running": running, "last_command": last and last.as_json()})

@@ -1,0 +1,1 @@
+"""Keeping excluded folders out of the store, whenever they were recorded."""

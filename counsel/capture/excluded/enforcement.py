@@ -1,0 +1,75 @@
+"""Making the store agree with the `exclude` setting. Call these under the sync lock."""
+
+from collections.abc import Sequence
+
+from counsel.agents.cursor.spool import drop_endings
+from counsel.capture.excluded import shelf
+from counsel.capture.excluded.reach import exclusion_in
+from counsel.capture.excluded.sifting import exposure
+from counsel.core.events import TERMINAL, Clue, Event, Session
+from counsel.core.exclusion import WHOLLY, Exclusion, is_withheld
+from counsel.store import bundles, clues, sources, terminal, withheld
+from counsel.store.connection import Store
+
+
+def set_aside(db: Store, folders: Sequence[str]) -> int:
+    """Move what is excluded to the shelf. Returns how many sessions that was from."""
+    exclusion, moved = exclusion_in(db, folders), []
+    with db.writing():
+        checked = withheld.checked_up_to(db, exclusion.stamp)
+        for session in clues.grown(db, checked) if exclusion else ():
+            if _set_aside(db, exclusion, session, checked):
+                moved.append(session.id)
+        sources.forget_sessions(db, moved)
+        withheld.mark_enforced(db, folders, exclusion.stamp)
+    return len(moved)
+
+
+def _set_aside(db: Store, exclusion: Exclusion, session: Session, checked: int) -> bool:
+    def touches(event: Event) -> bool:
+        output = terminal.output_of(db, event.id) if session.agent == TERMINAL else None
+        return exclusion.touches(event, output or "")
+
+    since, events = withheld.since(db, session.id), []
+    found = exposure(exclusion, session, clues.of_session(db, session.id), ())
+    if found is None and since != WHOLLY:
+        events = list(filter(touches, withheld.events_after(db, session.id, checked)))
+        found = exposure(exclusion, session, (), events)
+    if not (moments := [moment for moment in (since, found) if moment is not None]):
+        return False
+    since, bundle = min(moments), bundles.bundle_of(db, session.id)
+    withheld.note(db, {session.id: since})
+    ids = {event.id for event in events} | {
+        e.id for e in shelf.events_in(bundle) if is_withheld(e, since)
+    }
+    if since != WHOLLY and not ids and (not session.title or session.agent == TERMINAL):
+        return False
+    taken, rest = (bundle, None) if since == WHOLLY else bundles.split(bundle, ids)
+    shelf.add(db.folder, taken)
+    bundles.take_out(db, taken, rest)
+    if session.agent == "cursor":
+        drop_endings(session.id, lambda call: since == WHOLLY or exclusion.touches(call))
+    return True
+
+
+def bring_back(db: Store, folders: Sequence[str]) -> None:
+    """Return to the store whatever on the shelf is no longer excluded."""
+    exclusion = exclusion_in(db, folders)
+    withheld.forget(db)
+    for bundle in shelf.bundles(db.folder):
+        session, events = shelf.session_in(bundle), shelf.events_in(bundle)
+        outputs = {row["event"]: row["output"] for row in bundle["terminal_commands"]}
+        touching = [e for e in events if exclusion.touches(e, terminal.unpacked(outputs.get(e.id)))]
+        shown = [Clue(**row) for row in bundle.get("clues", ())]
+        if (since := exposure(exclusion, session, shown, touching)) is None:
+            with db.writing():
+                bundles.put_back(db, bundle)
+            shelf.remove(db.folder, session)
+            continue
+        withheld.note(db, {session.id: since})
+        if since != WHOLLY:
+            ids = {event.id for event in touching} | {e.id for e in events if is_withheld(e, since)}
+            staying, returning = bundles.split(bundle, ids)
+            with db.writing():
+                bundles.put_back(db, returning)
+            shelf.replace(db.folder, staying)

@@ -1,0 +1,102 @@
+"""Where each step of a command runs, and the paths that a command or a text names."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from counsel.core.matching.shell import Step, steps, unquoted
+from counsel.core.spellings import has_drive, joined
+
+_MOVES = frozenset(["cd", "pushd", "popd", "z", "j", "chdir", "Set-Location", "Push-Location"])
+_SHELLS = frozenset(["bash", "sh", "zsh", "fish", "eval"])
+_VARIABLE = re.compile(r"\$(?:env:)?(\w+)|\$\{(\w+)\}")
+_ASSIGNED = re.compile(r"""(?:^|[\s;&(])(\w+)=("[^"\n]*"|'[^'\n]*'|[^\s;&|()]+)""")
+_ESCAPED = re.compile(r"\\([ ()\[\]&'])")
+_CHUNK = re.compile(r"""(?:\b[A-Za-z]:(?=[\\/]))?[^\s'"`=:;|&<>(),@\[\]]+""")
+_LONGEST = 1024
+
+
+class Stop(NamedTuple):
+    """A step that does some work."""
+
+    step: Step
+    folders: tuple[str, ...]  # where it ran: two if a subshell may have ended, none if not known
+    paths: tuple[str, ...]  # its arguments, as they would read if they were paths
+
+
+def route(command: str, cwd: str, ended_in: str = "") -> tuple[list[Stop], set[str]]:
+    """The stops, and every folder entered. `ended_in` is where the shell was afterwards."""
+    known = {"HOME": os.path.expanduser("~"), "USERPROFILE": os.path.expanduser("~")}
+    for name, value in _ASSIGNED.findall(command):
+        known[name] = _expanded(value, known)
+    found = steps(command)
+    last_move = next((step for step in reversed(found) if step.program in _MOVES), None)
+    stops: list[Stop] = []
+    here: tuple[str, ...] = (cwd,)
+    left: list[tuple[str, ...]] = []
+    entered = {cwd}
+    for step in found:
+        words = [
+            _expanded(word, known | {"PWD": here[0]} if here else known) for word in step.words
+        ]
+        if step.program in _MOVES:
+            back = left.pop() if left else ()
+            left += [back, here] if back and step.program != "popd" else [here]
+            here = _destination(step, words, here, back)
+            # The shell's own word settles only its last move, and only if that left a trace.
+            if not here and step is last_move and ended_in not in ("", *left[-1]):
+                here = (ended_in,)
+            entered.update(here)
+        elif _is_script(step) and here:
+            inner, inside = route(unquoted(step.words[-1]), here[0])
+            stops += inner
+            entered |= inside
+        else:
+            given = [word.rpartition("=")[2] for word in words[1:]]
+            given += [_expanded(word, known) for word in step.writes]
+            paths = [joined(folder, word) for folder in here for word in given if _is_path(word)]
+            stops.append(Stop(step, here, tuple(paths)))
+        if step.after == ")":
+            here = tuple(dict.fromkeys([*here, cwd])) if here else ()
+    return stops, entered
+
+
+def paths_in(text: str, folder: str) -> Iterator[str]:
+    """Whatever has a slash in it, as a path from this folder."""
+    if "/" not in text and "\\" not in text:
+        return
+    home = {"HOME": os.path.expanduser("~")}
+    for chunk in set(_CHUNK.findall(text)):
+        if ("/" in chunk or "\\" in chunk) and len(chunk) < _LONGEST:
+            path = _expanded(chunk.rstrip(".!?*"), home)
+            yield joined(folder, path)
+            if path.startswith(("a/", "b/")):  # as in a diff
+                yield joined(folder, path[2:])
+
+
+def _destination(
+    step: Step, words: list[str], here: tuple[str, ...], back: tuple[str, ...]
+) -> tuple[str, ...]:
+    named = [word for word in words[1:] if word == "-" or not word.startswith("-")]
+    if step.program == "popd" or named == ["-"]:
+        return back
+    target = named[-1] if named else "~"
+    if step.program in ("z", "j") or re.search(r"[$`*?]|^\(", target) or step.after == "(":
+        return ()
+    is_rooted = target.startswith(("/", "~")) or has_drive(target)
+    return tuple(joined(folder, target) for folder in (("",) if is_rooted else here))
+
+
+def _is_script(step: Step) -> bool:
+    is_given = step.program == "eval" or step.words[1:2] in (["-c"], ["-lc"])
+    return step.program in _SHELLS and is_given and step.words[-1][0] in "'\""
+
+
+def _is_path(word: str) -> bool:
+    return 0 < len(word) < _LONGEST and word[0] != "-" and "\n" not in word and "://" not in word
+
+
+def _expanded(word: str, known: dict[str, str]) -> str:
+    word = _ESCAPED.sub(r"\1", word.replace('"', "").replace("'", ""))
+    return _VARIABLE.sub(lambda found: known.get(found[1] or found[2], found[0]), word)
