@@ -6,6 +6,7 @@ from typing import Any, BinaryIO, ClassVar
 
 import msgspec
 
+from counsel.agents.harness import own_words
 from counsel.agents.intake import admit, settle
 from counsel.agents.intake import redacted_name as _name
 from counsel.core import clock
@@ -50,13 +51,17 @@ class Reader(ABC):
 
     def __init__(self, path: str, agent: str, user: str, saved: bytes, modified: int) -> None:
         self.path, self.agent, self.user = path, agent, user
-        self.state = msgspec.msgpack.decode(saved, type=State) if saved else State(at=modified)
+        first = State(at=modified if modified <= clock.horizon() else clock.now())
+        self.state = msgspec.msgpack.decode(saved, type=State) if saved else first
         self.events: list[Event] = []
         self.requests: dict[int, Request] = {}
         self.offset = 0
         self._clues: set[Clue] = set()
         self._touched: set[str] = set()
         self._source = key_of(path)
+        self._retracted: set[int] = set()
+        self.skipped = 0  # records that were decoded, and made no sense
+        self._latest = clock.horizon()
 
     @abstractmethod
     def read(self, record: Any) -> None:
@@ -74,7 +79,8 @@ class Reader(ABC):
     def locate(self, session: str, stamp: str | float | None, cwd: str | None = None) -> Session:
         """Say whose the records that follow are, and when and where they happened."""
         state = self.state
-        state.at = at = clock.parse(stamp) or state.at
+        at = clock.parse(stamp) or state.at
+        state.at = at = at if at <= self._latest else state.at
         if session != state.session:
             state.session = session = _name(session)
         if cwd and cwd != state.cwd:
@@ -86,12 +92,14 @@ class Reader(ABC):
             known.cwd, (known.project, known.root) = state.cwd, _checkout(cwd)
         return known
 
-    def label(self, session: Session, *, title: str = "", branch: str = "") -> None:
+    def label(self, session: Session, *, title: str = "", branch: str = "", rank: int = 0) -> None:
         if branch:
             session.branch = _name(branch)
-        if title and (title := _name(title)[:200]) != session.title:
-            session.title = title
-            self._touched.add(session.id)
+        if title and rank >= session.title_rank:
+            before = session.title, session.title_rank
+            session.title, session.title_rank = _name(title)[:200], int(rank)
+            if before != (session.title, rank):
+                self._touched.add(session.id)
 
     def clue(self, kind: ClueKind, value: str) -> None:
         """Note what the log itself says about this session's repository."""
@@ -103,6 +111,9 @@ class Reader(ABC):
         state = self.state
         event = Event(state.session, kind, state.at, text, **details)
         event.key = key_of(kind + identity)
+        if kind == "prompt" and text:
+            words = own_words(text)
+            event.kind, event.text = ("prompt", words) if words else ("brief", text)
         event.tool = event.tool and _name(event.tool)
         event.cwd, event.actor = state.cwd, state.actor
         event.source, event.offset = self._source, self.offset
@@ -126,17 +137,37 @@ class Reader(ABC):
             self.events.append(event)
         return settle(event, outcome, output)
 
-    def usage(self, identity: str, model: str, **tokens: int) -> int:
+    def usage(self, identity: str, model: str, tier: str, **tokens: int) -> int:
         """Record a request, keeping the largest of repeated counts. Returns its key."""
         state, key = self.state, key_of(identity)
         request = self.requests.get(key)
         if request is None:
             request = Request(key, state.session, state.at, _name(model), actor=state.actor)
             self.requests[key] = request
+        request.tier = tier or request.tier
         for name, number in tokens.items():
             if getattr(request, name) < number < 2**40:
                 setattr(request, name, number)
         return key
+
+    def rename_request(self, identity: str, better: str) -> None:
+        if request := self.requests.pop(old := key_of(identity), None):
+            request.key = key_of(better)
+            self.requests[request.key] = request
+            self.retract_request(identity)
+            for event in self.events:
+                event.request = request.key if event.request == old else event.request
+
+    def retract_request(self, identity: str) -> None:
+        """Take back what an earlier version stored under this identity."""
+        self._retracted.add(key_of(identity))
+
+    def retract_all(self) -> None:
+        """What has been read so far was a copy, which an earlier version may have stored."""
+        self._retracted.update(self.requests, (event.key for event in self.events))
+        self.events.clear()
+        self.requests.clear()
+        self.state.open_calls.clear()
 
     def finish(self) -> tuple[Batch, bytes]:
         """What was read, and the state from which to carry on."""
@@ -161,5 +192,5 @@ class Reader(ABC):
         # A log names its repository before its first event, which may come in a later sync.
         clues = self._clues.union(Clue(*clue) for clue in self.state.memory.get("clues", ()))
         self.state.memory["clues"] = [clue for clue in clues if clue.session not in recorded]
-        batch = Batch(changed, self.events, requests, sorted(clues))
+        batch = Batch(changed, self.events, requests, sorted(clues), sorted(self._retracted))
         return batch, msgspec.msgpack.encode(self.state)

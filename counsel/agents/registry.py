@@ -1,10 +1,12 @@
 """The agents whose logs are read. A new one is an adapter and a line here."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from counsel.core.paths import claude_home, codex_home, cursor_home, state_dir
+from counsel.agents.claude.desktop import cowork_folders
+from counsel.core.paths import claude_homes, codex_homes, cursor_home, state_dir
 
 
 class Agent(NamedTuple):
@@ -21,6 +23,15 @@ def cursor_spool() -> Path:
     return state_dir() / "cursor"
 
 
+def _claude_folders() -> list[Path]:
+    folders = [home / "projects" for home in claude_homes()]
+    # Some versions of the client kept their logs here instead.
+    older = Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config").expanduser() / "claude/projects"
+    if not os.environ.get("CLAUDE_CONFIG_DIR") and os.path.isdir(older):
+        folders.append(older)
+    return folders + cowork_folders()
+
+
 def _cursor_folders() -> list[Path]:
     # A project's folder holds much else, which is not worth walking at every command.
     projects = cursor_home() / "projects"
@@ -35,14 +46,14 @@ AGENTS = {
             "claude-code",
             "counsel.agents.claude.reader:ClaudeReader",
             2,
-            lambda: [claude_home() / "projects"],
+            _claude_folders,
             "claude --resume {id}",
         ),
         Agent(
             "codex",
             "counsel.agents.codex.reader:CodexReader",
             2,
-            lambda: [codex_home() / "sessions", codex_home() / "archived_sessions"],
+            lambda: [home / n for home in codex_homes() for n in ("sessions", "archived_sessions")],
             "codex resume {id}",
             (".jsonl", ".jsonl.zst"),
         ),
@@ -53,6 +64,6 @@ AGENTS = {
             _cursor_folders,
             "cursor-agent --resume {id}",
         ),
-        Agent("generic", "counsel.agents.generic.reader:GenericReader", 1, list),
+        Agent("generic", "counsel.agents.generic.reader:GenericReader", 2, list),
     ]
 }

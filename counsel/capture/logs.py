@@ -5,10 +5,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from counsel.agents.claude.desktop import is_stray, session_records
 from counsel.agents.registry import AGENTS
 from counsel.core.errors import CounselError
+from counsel.core.paths import cursor_home
 from counsel.core.projects import is_within
 from counsel.core.settings import Settings
+
+_CODEX_INDEX = "session_index.jsonl"
+_NAME_FILES = ("custom-title.json", "sessions-index.json", _CODEX_INDEX)
 
 
 class Folder(NamedTuple):
@@ -48,32 +53,52 @@ def log_folders(settings: Settings) -> list[Folder]:
     return folders
 
 
-def find_logs(folders: list[Folder], problems: list[str]) -> Iterator[Log]:
-    """Every log in the folders. What cannot be listed is added to `problems`."""
-    for folder in folders:
-        suffixes = AGENTS[folder.agent].suffixes
-        waiting = [str(folder.path)] if folder.path.exists() else []
-        roots = [os.path.realpath(folder.path)]
-        while waiting:
-            for entry in _entries(waiting.pop(), problems):
-                try:
-                    if entry.name.endswith(suffixes) and not entry.is_dir():
-                        stat = entry.stat()
-                        if entry.is_file():
-                            yield Log(
-                                entry.path,
-                                folder.agent,
-                                folder.user,
-                                stat.st_size,
-                                stat.st_mtime_ns,
-                            )
-                    elif entry.is_dir(follow_symlinks=False):
-                        waiting.append(entry.path)
-                    elif entry.is_dir() and _is_new(real := os.path.realpath(entry), roots):
-                        roots.append(real)
-                        waiting.append(real)
-                except OSError as error:
-                    problems.append(unreadable(entry.path, error))
+def find_logs(
+    folders: list[Folder], problems: list[str], names: list[str] | None = None
+) -> Iterator[Log]:
+    """Every log in the folders, once. What cannot be listed is added to `problems`.
+
+    Files in which the agents keep sessions' names are added to `names`.
+    """
+    seen: set[str] = set()
+    names = [] if names is None else names
+    # A folder from the settings comes last, and says whose its logs are.
+    for folder in reversed(folders):
+        real = os.path.realpath(folder.path)
+        for entry in _walk(str(folder.path), problems):
+            if entry.name in _NAME_FILES:
+                names.append(entry.path)
+            if not entry.name.endswith(AGENTS[folder.agent].suffixes) or is_stray(entry.path):
+                continue
+            try:
+                stat = entry.stat()
+                place = real + entry.path.removeprefix(str(folder.path))
+                place = os.path.realpath(entry) if entry.is_symlink() else place
+                if entry.is_file() and place not in seen and entry.name not in _NAME_FILES:
+                    seen.add(place)
+                    yield Log(entry.path, folder.agent, folder.user, stat.st_size, stat.st_mtime_ns)
+            except OSError as error:
+                problems.append(unreadable(entry.path, error))
+    indexes = {str(f.path.parent / _CODEX_INDEX) for f in folders if f.agent == "codex"}
+    names += [*indexes, *map(str, session_records())]
+    names += map(str, cursor_home().glob("chats/*/*/meta.json"))
+
+
+def _walk(top: str, problems: list[str]) -> Iterator[os.DirEntry[str]]:
+    """All that is not a folder."""
+    waiting, roots = [top] if os.path.exists(top) else [], [os.path.realpath(top)]
+    while waiting:
+        for entry in _entries(waiting.pop(), problems):
+            try:
+                if entry.is_dir(follow_symlinks=False):
+                    waiting.append(entry.path)
+                elif not entry.is_dir():
+                    yield entry
+                elif _is_new(real := os.path.realpath(entry), roots):
+                    roots.append(real)
+                    waiting.append(real)
+            except OSError as error:
+                problems.append(unreadable(entry.path, error))
 
 
 def _is_new(linked: str, roots: list[str]) -> bool:

@@ -68,7 +68,7 @@ def _read(log: Log, cursor: Cursor, exclusion: Exclusion) -> Reading:
         modified=log.modified,
         offset=lines.offset,
         seal=_seal(log, lines.offset),
-        skipped=cursor.skipped + lines.skipped,
+        skipped=cursor.skipped + lines.skipped + reader.skipped,
         state=state,
     )
     if sessions and all(withheld.get(name) == WHOLLY for name in sessions):

@@ -1,13 +1,14 @@
-"""What a sync does besides reading: projects, exclusions and deletions left unfinished."""
+"""What a sync does besides reading: names, projects, exclusions and unfinished deletions."""
 
 import sqlite3
 from typing import TYPE_CHECKING
 
 from counsel.capture.excluded.reach import exclusion_in, remember_worktrees, repositories_in
+from counsel.capture.naming import apply_names
 from counsel.capture.projects.assignment import assign_projects
 from counsel.core.exclusion import Exclusion
 from counsel.core.text import count
-from counsel.store import withheld
+from counsel.store import mending, withheld
 from counsel.store.connection import Store, explained
 from counsel.store.upkeep import scrub
 
@@ -16,6 +17,10 @@ if TYPE_CHECKING:
 
 
 def before_reading(db: Store, exclude: list[str]) -> Exclusion:
+    if mending.is_due(db):
+        from counsel.capture.repairs import repair
+
+        repair(db)
     if withheld.was_relaxed(db, exclude):
         from counsel.capture.excluded.enforcement import bring_back
 
@@ -26,6 +31,7 @@ def before_reading(db: Store, exclude: list[str]) -> Exclusion:
 
 
 def after_reading(db: Store, exclude: list[str], synced: "Synced") -> None:
+    apply_names(db, synced.name_files, synced.problems)
     is_new, private = not withheld.is_enforced(db, exclude), repositories_in(exclude)
     assign_projects(db, exclusion_in(db, exclude), private, afresh=is_new)
     if exclude or is_new:

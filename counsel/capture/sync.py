@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 
 from counsel.agents.registry import AGENTS
 from counsel.capture.logs import Folder, Log, find_logs, log_folders
+from counsel.capture.naming import unread_names
 from counsel.core.events import key_of
 from counsel.core.locks import locked
 from counsel.core.settings import Settings
-from counsel.store import clues, sources, withheld
+from counsel.store import clues, mending, sources, withheld
 from counsel.store.connection import Store
 from counsel.store.sources import Cursor
 from counsel.store.upkeep import UNSCRUBBED, is_pruned, without_pruned
@@ -29,6 +30,7 @@ _TASKS_A_COMMIT = 12
 @dataclass
 class Synced:
     folders: list[Folder] = field(default_factory=list)
+    name_files: list[str] = field(default_factory=list)
     logs: int = 0
     logs_read: int = 0
     bytes_read: int = 0
@@ -38,7 +40,8 @@ class Synced:
 
 def sync(db: Store, settings: Settings, progress: Progress | None = None) -> Synced:
     synced = Synced(log_folders(settings))
-    return sync_logs(db, settings, find_logs(synced.folders, synced.problems), progress, synced)
+    logs = find_logs(synced.folders, synced.problems, synced.name_files)
+    return sync_logs(db, settings, logs, progress, synced)
 
 
 def sync_logs(
@@ -55,7 +58,7 @@ def sync_logs(
     found = {key_of(log.path): log for log in logs}
     synced.logs = len(found)
     changed = _changed(db, found, exclude) if found else {}
-    if not changed and _is_settled(db, exclude):
+    if not changed and _is_settled(db, exclude) and not unread_names(db, synced.name_files):
         return synced
     from counsel.capture.settling import after_reading, before_reading
 
@@ -75,7 +78,8 @@ def enforce_exclusions(db: Store, settings: Settings) -> Synced:
 
 
 def _is_settled(db: Store, exclude: list[str]) -> bool:
-    return clues.are_current(db) and withheld.is_enforced(db, exclude) and not db.get(UNSCRUBBED)
+    has_chores = db.get(UNSCRUBBED) or mending.is_due(db)
+    return clues.are_current(db) and withheld.is_enforced(db, exclude) and not has_chores
 
 
 def _version(agent: str, exclude: list[str] | None = None) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import stat
+from io import BytesIO
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -58,6 +59,18 @@ def sync_file(db: Store, settings: Settings, path: str | os.PathLike[str], user:
     names = list(state.sessions) or record.sessions_from(db, cursor.key)
     sessions = [name for name in names if record.session(db, name)]
     return Trace(agent, sessions, bool(synced.logs_read), cursor.skipped, tuple(synced.problems))
+
+
+def broken_lines(path: str) -> list[int]:
+    """The numbers of a generic trace's lines that give no event, a torn last one included."""
+    broken = []
+    with open(path, "rb") as file:
+        for number, line in enumerate(file, 1):
+            lines = Lines(BytesIO(line.rstrip() + b"\n"), 0, dict[str, Any], lambda record: True)
+            records = [found for _, found in lines]
+            if lines.skipped or not all(map(is_trace_line, records)):
+                broken.append(number)
+    return broken
 
 
 def _author(path: str) -> str:

@@ -1,6 +1,7 @@
 """The entry points, and the one place where errors become messages."""
 
 import gc
+import io
 import os
 import sqlite3
 import sys
@@ -58,6 +59,9 @@ def counsel() -> None:
 def _run(command: click.Command, name: str) -> Any:
     # Commands make many objects and few cycles, so frequent collection is wasted time.
     gc.set_threshold(100_000)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # A terminal need not speak UTF-8.
+            stream.reconfigure(errors="replace")
     try:
         return command.main(prog_name=name, **_SETTINGS)  # type: ignore[call-overload]
     except CounselError as error:

@@ -23,6 +23,11 @@ def now() -> int:
     return moment
 
 
+def horizon() -> int:
+    """A later time is not a fast clock but a mistake, which would stretch every chart."""
+    return max(now(), int(time.time() * 1000)) + 2 * DAY
+
+
 class Window:
     def __init__(self, days: int, since: int, until: int) -> None:
         self.days, self.since, self.until = days, since, until

@@ -1,6 +1,7 @@
 """The shared model: everything is a session made of events. Times are epoch milliseconds."""
 
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import Literal, NamedTuple
 
 from xxhash import xxh3_64_intdigest
@@ -131,9 +132,16 @@ class Session:
     branch: str = ""
     title: str = ""
     root: str = ""  # of the checkout in which it ran, which for a worktree is not `project`
-    title_rank: int = 0  # a title gives way only to one that ranks as high
+    title_rank: int = 0  # a `TitleRank`: a title gives way only to one as high
     imported: bool = False  # its log was handed to `counsel import`, and so may be anyone's
     revision: int = 0  # given by the store; grows whenever the session does
+
+
+class TitleRank(IntEnum):
+    AUTOMATIC = 0
+    LISTED = 1  # in a list of the agent's, which may be its own work or out of date
+    GIVEN = 2  # by the person
+    LATEST = 3  # where the agent keeps the name that it shows now
 
 
 class Clue(NamedTuple):
@@ -152,6 +160,7 @@ class Batch:
     events: list[Event] = field(default_factory=list)
     requests: list[Request] = field(default_factory=list)
     clues: list[Clue] = field(default_factory=list)
+    retracted: list[int] = field(default_factory=list)  # keys of what was stored by mistake
 
 
 def key_of(text: str) -> int:

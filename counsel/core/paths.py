@@ -22,11 +22,26 @@ def settings_file() -> Path:
 
 
 def claude_home() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
+    return claude_homes()[0]
+
+
+def claude_homes() -> list[Path]:
+    return _homes("CLAUDE_CONFIG_DIR") or [Path("~/.claude").expanduser()]
 
 
 def codex_home() -> Path:
-    return Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser()
+    return codex_homes()[0]
+
+
+def codex_homes() -> list[Path]:
+    return _homes("CODEX_HOME") or [Path("~/.codex").expanduser()]
+
+
+def _homes(variable: str) -> list[Path]:
+    """Other tools that read these logs take several folders, with commas between them."""
+    given = os.environ.get(variable, "")
+    parts = [given] if os.path.isdir(os.path.expanduser(given)) else given.split(",")
+    return [Path(part.strip()).expanduser() for part in parts if part.strip()]
 
 
 def cursor_home() -> Path:

@@ -1,6 +1,7 @@
 """Chat completions from a local model: the user's own server, or the one that counsel runs."""
 
 import os
+import re
 import weakref
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -14,6 +15,17 @@ from counsel.llm.runtime import Runtime
 
 _CHECK = "Run `counsel llm status`."
 _MORE_CONTEXT = "Give it 16,384 tokens of context: OLLAMA_CONTEXT_LENGTH, or llama-server -c."
+_THINKING_TOKENS = 2000
+# Ollama's way to turn thinking off, and that of llama.cpp and vLLM.
+_NO_THINKING = {"reasoning_effort": "none", "chat_template_kwargs": {"enable_thinking": False}}
+# The opening tag may have been in the prompt's template, and the closing one may never come.
+_THOUGHTS = re.compile(
+    r"\A(?:\s*<(think|thinking)>.*?(?:</\1>|\Z)|(?!\s*\{).*?</think>)", re.DOTALL
+)
+
+
+class _Refused(JudgeError):
+    """The server would not take the request."""
 
 
 class Completion(NamedTuple):
@@ -30,6 +42,7 @@ class Chat:
         self._endpoint = configured_endpoint(settings) if settings.llm_url.strip() else None
         self._model = settings.llm_model.strip()
         self._stop_runtime: Callable[[], object] = lambda: None
+        self._thinks = False
         self.is_local = self._endpoint is None or self._endpoint.is_local
         if self._endpoint:
             self.name = f"{self._model or 'the model'} at {self._endpoint.shown}"
@@ -37,6 +50,24 @@ class Chat:
             self.name = self._model = models.model_file(settings).stem
 
     def complete(self, system: str, prompt: str, most_tokens: int, **options: Any) -> Completion:
+        """Never blank. A model that spends all its tokens on thinking is asked again."""
+        if not self._thinks:
+            if (said := self._completion(system, prompt, most_tokens, options)).text:
+                return said
+            self._thinks = True
+        most_tokens += _THINKING_TOKENS
+        try:
+            said = self._completion(system, prompt, most_tokens, _NO_THINKING | options)
+        except _Refused:  # Not every server knows those options.
+            said = self._completion(system, prompt, most_tokens, options)
+        if not said.text:
+            hint = "If it is a reasoning model, turn its thinking off or choose another."
+            raise JudgeError(f"{self.name} gave an empty answer.", hint)
+        return said
+
+    def _completion(
+        self, system: str, prompt: str, most_tokens: int, options: dict[str, Any]
+    ) -> Completion:
         messages = [{"role": "system", "content": system}, {"role": "user", "content": prompt}]
         self._model = self._model or self._only_model()
         body = {"model": self._model, "messages": messages, "max_tokens": most_tokens}
@@ -46,7 +77,7 @@ class Chat:
             text, read = choice["message"]["content"] or "", int(usage.get("prompt_tokens", 0))
             tokens = read + int(usage.get("completion_tokens", 0))
             # Some servers leave a reasoning model's thoughts in front of its answer.
-            text = text.rpartition("</think>")[2] if text.lstrip().startswith("<think>") else text
+            text = _THOUGHTS.sub("", text)
         except (LookupError, TypeError, ValueError, AttributeError) as error:
             raise JudgeError(f"{self.name} did not answer as a chat server.", _CHECK) from error
         # Ollama cuts a prompt down to its window and says nothing.
@@ -118,7 +149,8 @@ class Chat:
             raise JudgeError(f"{self.name} did not answer as a chat server.", _CHECK) from error
         reason = one_line(response.text, 300)
         hint = _MORE_CONTEXT if "context" in reason else _CHECK
-        raise JudgeError(f"{self.name} answered {response.status_code}: {reason}", hint)
+        failure = _Refused if response.status_code in (400, 422) else JudgeError
+        raise failure(f"{self.name} answered {response.status_code}: {reason}", hint)
 
 
 def _choose(served: list[str]) -> str:

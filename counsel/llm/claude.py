@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from counsel.core.guards import INSIDE_JUDGE
-from counsel.core.paths import claude_home
 from counsel.core.settings import Settings
 from counsel.core.text import one_line
+from counsel.llm.billing import configured_account
 from counsel.llm.judge import JudgeError, Question, Reply, TransientJudgeError
 
 # These go in --settings, which beats both the process environment and the user's own settings.
@@ -171,13 +171,4 @@ def _failure(result: dict[str, Any]) -> JudgeError:
 
 
 def who_pays() -> str:
-    """An API key silently wins over a subscription, so say which it will be."""
-    file = claude_home() / "settings.json"
-    settings = file.read_text(errors="replace") if os.access(file, os.R_OK) else ""
-    for name in ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX"):
-        if os.environ.get(name) or f'"{name}"' in settings:
-            return f"your cloud account ({name})"
-    for name in ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "apiKeyHelper"):
-        if os.environ.get(name) or f'"{name}"' in settings:
-            return f"the API account behind {name}, not a subscription"
-    return "the account that claude is logged in to"
+    return configured_account() or "the account that claude is logged in to"

@@ -1,9 +1,9 @@
 """The model file that counsel runs by itself: where it comes from, and where it is kept."""
 
-import shutil
 from importlib.util import find_spec
 from pathlib import Path
 
+from counsel.core.downloads import downloaded_files, erase
 from counsel.core.errors import CounselError, extra_hint
 from counsel.core.paths import state_dir
 from counsel.core.settings import Settings
@@ -75,12 +75,14 @@ def download(settings: Settings) -> Path:
 
 def downloaded() -> dict[Path, int]:
     """The bytes in each repository's folder, with any unfinished download."""
+    found = {folder: downloaded_files(folder) for folder in sorted(models_dir().glob("*/*"))}
     return {
-        folder: sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
-        for folder in sorted(models_dir().glob("*/*"))
+        folder: sum(file.stat().st_size for file in files if file.is_file())
+        for folder, files in found.items()
+        if files
     }
 
 
 def remove_downloads() -> None:
-    if models_dir().exists():
-        shutil.rmtree(models_dir())
+    for folder in downloaded():
+        erase(downloaded_files(folder), state_dir())

@@ -69,6 +69,7 @@ class Details(NamedTuple):
     branch: str
     summary: str
     output: str
+    places: str = ""
 
 
 class Wanted(NamedTuple):
@@ -105,8 +106,8 @@ def save(db: Store, session: Session, event: Event, details: Details) -> int:
         write(db, rows_of(Batch([session], [event])))
         (number,) = db.execute("SELECT id FROM events WHERE key = ?", (event.key,)).fetchone()
         db.execute(
-            "INSERT OR REPLACE INTO terminal_commands VALUES (?, ?, ?, ?, ?, ?, '', ?)",
-            (number, session.id, *details[:-1], packed),
+            "INSERT OR REPLACE INTO terminal_commands VALUES (?, ?, ?, ?, ?, ?, '', ?, ?)",
+            (number, session.id, *details[:4], packed, details.places),
         )
     return int(number)
 
@@ -132,7 +133,13 @@ def output_of(db: Store, number: int) -> str | None:
     return unpacked(row[0]) if row else None
 
 
-def unpacked(output: bytes | None) -> str:
+def kept_of(db: Store, number: int) -> tuple[bytes, str] | None:
+    query = "SELECT output, places FROM terminal_commands WHERE event = ?"
+    row = db.execute(query, (number,)).fetchone()
+    return (row[0], row[1]) if row else None
+
+
+def unpacked(output: bytes) -> str:
     return zlib.decompress(output).decode() if output else ""
 
 

@@ -108,7 +108,7 @@ def without_pruned(db: Store, rows: Rows) -> Rows:
         for row in rows.sessions
         if row[0] not in ends or row[0] in starts
     ]
-    return Rows(sessions, events, requests, rows.clues)
+    return rows._replace(sessions=sessions, events=events, requests=requests)
 
 
 def _resumed(session: tuple[Any, ...], started: int) -> tuple[Any, ...]:

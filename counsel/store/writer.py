@@ -1,5 +1,6 @@
 """The one writer of recorded data."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import fields
 from operator import attrgetter
@@ -8,13 +9,13 @@ from typing import Any, NamedTuple
 from counsel.core.events import Batch, Clue, Event, Request, Session
 from counsel.store import clues
 from counsel.store.connection import Store
-from counsel.store.record import current_revision
+from counsel.store.record import IN_LIST, current_revision
 
 _SESSION = [field.name for field in fields(Session)][:-1]
 _EVENT = [field.name for field in fields(Event)][:-1]
 _REQUEST = [field.name for field in fields(Request)]
 _RESULT = ("outcome", "exit_code", "error", "output", "size", "millis", "marks", "leaks")
-_READING = ("text", "tool", "action", "path", "span", "diff")
+_READING = ("kind", "text", "tool", "action", "path", "span", "diff")
 _COUNTS = ("input", "output", "cache_read", "cache_write", "cache_write_1h")
 
 
@@ -25,6 +26,7 @@ class Rows(NamedTuple):
     events: list[tuple[Any, ...]]
     requests: list[tuple[Any, ...]]
     clues: Sequence[Clue] = ()
+    retracted: Sequence[int] = ()
 
 
 def rows_of(batch: Batch) -> Rows:
@@ -33,11 +35,14 @@ def rows_of(batch: Batch) -> Rows:
         list(map(attrgetter(*_EVENT), batch.events)),
         list(map(attrgetter(*_REQUEST), batch.requests)),
         batch.clues,
+        batch.retracted,
     )
 
 
 def write(db: Store, rows: Rows) -> None:
     """Store redacted records, each once. Every session that they name must be in `rows`."""
+    if rows.retracted:
+        _retract(db, rows.retracted)
     if not rows.sessions:
         return
     with db.writing():
@@ -51,6 +56,20 @@ def write(db: Store, rows: Rows) -> None:
         ):
             if db.executemany(_insert(table, columns, "OR IGNORE"), new).rowcount < len(new):
                 db.executemany(upsert(), new)
+
+
+def _retract(db: Store, keys: Sequence[int]) -> None:
+    """Delete events and requests, and any session that had nothing else."""
+    empty = """DELETE FROM sessions WHERE id = ?1
+        AND NOT EXISTS (SELECT 1 FROM events WHERE session = ?1)
+        AND NOT EXISTS (SELECT 1 FROM requests WHERE session = ?1)"""
+    with db.writing():
+        for table in ("events", "requests"):
+            query = f"DELETE FROM {table} WHERE key {IN_LIST} RETURNING session"
+            for (name,) in set(db.execute(query, (json.dumps(keys),))):
+                db.put("revision", str(revision := current_revision(db) + 1))
+                db.execute("UPDATE sessions SET revision = ? WHERE id = ?", (revision, name))
+                db.execute(empty, (name,))
 
 
 def _insert(table: str, columns: list[str], policy: str = "") -> str:

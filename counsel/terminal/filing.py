@@ -1,5 +1,6 @@
 """From what the terminal saw to what the store keeps: clean, redact, cut, summarise."""
 
+import os
 import re
 import signal
 import uuid
@@ -80,7 +81,9 @@ class Clerk:
         is_long = settings.summaries and len(output.encode()) > settings.summary_bytes
         summary = summary_of(output, failed=event.outcome == "failed") if is_long else ""
         session.ended, session.branch = max(session.ended, run.at + run.millis), branch
-        return Filed(session, event, Details(self._shell, run.running, branch, summary, output))
+        places = redact("\n".join(sorted(filter(os.path.lexists, place.visited))))
+        details = Details(self._shell, run.running, branch, summary, output, places)
+        return Filed(session, event, details)
 
 
 def session_of(shell: str, place: Place, at: int) -> Session:

@@ -1,15 +1,15 @@
 """Taking counsel off a machine."""
 
 import os
-import shutil
 import sqlite3
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from counsel.core.downloads import erase
 from counsel.core.errors import CounselError
 from counsel.core.locks import locked
-from counsel.core.paths import settings_file, shown, state_dir
+from counsel.core.paths import shown, state_dir
 from counsel.core.projects import project_of
 from counsel.core.suggestions import Suggestion
 from counsel.remedies import agent_hooks as hooks
@@ -19,15 +19,8 @@ from counsel.remedies.files.edits import Edit
 from counsel.store import ledger, record
 from counsel.store.connection import FILE_NAME, explained, open_store
 from counsel.terminal.presence import open_shells
+from counsel.upkeep.belongings import belongings
 
-# COUNSEL_HOME may be a folder that holds other things, so only these are erased there.
-_OURS = (
-    *(f"{FILE_NAME}{suffix}" for suffix in ("", "-wal", "-shm")),
-    *("settings-backups", "cursor", "guards", "judge", "llm", "models", "shells", "unchecked"),
-    *("catches.log", "notices.json", "pending.json", "server.json", "settings.cache"),
-    *(f"{name}.lock" for name in ("actions", "background", "migrate", "sweep", "sync")),
-    *(f"{name}.lock" for name in ("mirror", "pet", "serve", "summaries")),
-)
 _LONG_RUNNING = {
     "serve": "counsel stop",
     "pet": "Quit the pet first.",
@@ -56,12 +49,7 @@ def plan_removal(*, purge: bool) -> Removal:
                 seen.add(file)
                 _plan_hooks(removal, agent, project)
     if purge and removal.folder.is_dir():
-        removal.erased = [
-            entry
-            for entry in sorted(removal.folder.iterdir())
-            if entry != settings_file()
-            and (entry.name in _OURS or "COUNSEL_HOME" not in os.environ)
-        ]
+        removal.erased = belongings(removal.folder)
     return removal
 
 
@@ -106,10 +94,6 @@ def remove(removal: Removal) -> None:
             edits.write(removal.hooks, removal.folder)
     if removal.erased:
         # Removing the hooks has just made a backup and locks.
-        for entry in {*removal.erased, *(removal.folder / name for name in _OURS)}:
-            if entry.is_dir() and not entry.is_symlink():
-                shutil.rmtree(entry)
-            else:
-                entry.unlink(missing_ok=True)
+        erase(belongings(removal.folder), removal.folder)
         if not any(removal.folder.iterdir()) and not removal.folder.is_symlink():
             removal.folder.rmdir()

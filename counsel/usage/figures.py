@@ -40,7 +40,7 @@ def figures_of(group: Group) -> dict[str, Any]:
         "cache_write": tally.cache_write,
         "cache_read": tally.cache_read,
         "tokens": tally.tokens,
-        "cost_usd": None if 0 < tally.tokens == tally.unpriced else tally.nanos / 1e9,
+        "cost_usd": None if tally.tokens == tally.unpriced else tally.nanos / 1e9,
         "unpriced_tokens": tally.unpriced,
         "unpriced_models": group.unpriced_models,
         "sessions": group.sessions,
@@ -73,6 +73,8 @@ def dollars(amount: float | None, partial: bool = False) -> str:
 
 
 def cost(figures: Figures) -> str:
+    if figures.cost_usd is None and not figures.tokens:
+        return "no data"
     return dollars(figures.cost_usd, bool(figures.unpriced_tokens))
 
 

@@ -6,14 +6,17 @@ from datetime import UTC, datetime, time
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from counsel.core.clock import DAY
-from counsel.core.events import Request
+from counsel.core.events import LOCAL, Request
 from counsel.core.settings import Price
+from counsel.usage import model_names
 
 if TYPE_CHECKING:
-    from genai_prices.types import ConditionalPrice, ModelInfo
+    from genai_prices.types import ConditionalPrice, ModelInfo, PriceVariant
 
 _RELEASE_DATE = re.compile(r"[-@]\d{4}-?\d\d-?\d\d$")
 _UNITS = ("input", "output", "cache_read", "cache_write", "cache_write_1h")
+# The library lists only those that are still sold. These cost $30 and $150 for $5 and $25.
+_WITHDRAWN_FAST_MODES = {"claude-opus-4-6": 6, "claude-opus-4-7": 6}
 
 
 class Rate(NamedTuple):
@@ -54,14 +57,20 @@ def cost_of(request: Request, rates: Rates) -> int | None:
     return None
 
 
-def rates_for(model: str, overrides: Mapping[str, Price]) -> Rates:
+def rates_for(model: str, overrides: Mapping[str, Price], tier: str = "") -> Rates:
     """The user's price for a model, with or without its release date, or else the listed one."""
     name = model.strip().lower()
     own = {given.strip().lower(): price for given, price in overrides.items()}
     if price := own.get(name) or own.get(_RELEASE_DATE.sub("", name)):
         return [_completed(*(getattr(price, unit) for unit in _UNITS))]
-    listing = _listing(name)
-    return _listed_rates(listing) if listing else []
+    if model_names.is_relayed(name):
+        return []
+    if tier == LOCAL or model_names.is_free(name):
+        return [_completed(0, 0, 0, 0, 0)]
+    if not (listing := next(filter(None, map(_listing, model_names.spellings(name))), None)):
+        return []
+    tier = "fast" if model_names.is_fast(name) else tier
+    return _tier_rates(listing, tier) if tier else _listed_rates(listing)
 
 
 def _completed(
@@ -75,11 +84,9 @@ def _completed(
 def _listing(name: str) -> "ModelInfo | None":
     from genai_prices.data_snapshot import get_snapshot
 
-    # Gateways put the vendor in front, and Bedrock has names and prices of its own.
-    bare = name.rpartition("/")[2].removesuffix("[1m]")
     try:
-        provider = "aws" if "anthropic." in bare else None
-        return get_snapshot().find_provider_model(bare, None, provider, None)[1]
+        provider = "aws" if "anthropic." in name else None  # Bedrock has prices of its own.
+        return get_snapshot().find_provider_model(name, None, provider, None)[1]
     except LookupError:
         return None
 
@@ -96,7 +103,31 @@ def _listed_rates(listing: "ModelInfo") -> Rates:
     return rates + _tiers(listing.prices[0].prices) if listing.prices else []
 
 
-def _when(period: "ConditionalPrice") -> dict[str, Any]:
+def _tier_rates(listing: "ModelInfo", tier: str) -> Rates:
+    """A tier that the vendor gives no price for has none: the standard one would be wrong."""
+    standard = _listed_rates(listing)
+    context = {"speed": tier, "service_tier": "priority" if tier == "fast" else tier}
+    variants = [v for v in listing.price_variants or () if v.when.items() <= context.items()]
+    if not variants:
+        factor = _WITHDRAWN_FAST_MODES.get(listing.id) if tier == "fast" else None
+        return [_scaled(rate, factor) for rate in standard] if factor else []
+    first = min(starts := {_when(variant).get("since", 0) for variant in variants})
+    starts |= {rate.since for rate in standard if rate.since > first}
+    rates = [
+        rate._replace(since=since)
+        for since in sorted(starts, reverse=True)
+        for rate in _tiers(listing.get_prices(datetime.fromtimestamp(since / 1000, UTC), context))
+    ]
+    # The library dates a tier from when it first listed it. Before that, the ratio was the same.
+    usual = _tiers(listing.get_prices(datetime.fromtimestamp(first / 1000, UTC)))[-1].input
+    return rates + [_scaled(rate, rates[-1].input / usual) for rate in standard if usual]
+
+
+def _scaled(rate: Rate, factor: float) -> Rate:
+    return rate._replace(**{unit: getattr(rate, unit) * factor for unit in _UNITS})
+
+
+def _when(period: "ConditionalPrice | PriceVariant") -> dict[str, Any]:
     from genai_prices.types import StartDateConstraint
 
     if (limit := period.constraint) is None:

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 from counsel.advice.ledger import bring_up_to_date
 from counsel.capture.logs import Log, find_logs, log_folders
-from counsel.capture.sync import sync_logs
+from counsel.capture.sync import Synced, sync_logs
 from counsel.core.errors import CounselError
 from counsel.core.redaction import redact
 from counsel.search.hits import update_index
@@ -40,6 +40,7 @@ class LogFollower:
         self._site = site
         self._seen: dict[str, Log] = {}
         self._recent: list[Log] = []
+        self._name_files: list[str] = []  # from a scan that has yet to be acted on
         self._scanned, self._scan_seconds = float("-inf"), 0.0
 
     def __call__(self) -> None:
@@ -57,7 +58,7 @@ class LogFollower:
         least = 2 * TICK_SECONDS if site.viewers else _UNWATCHED_SECONDS
         if begun - self._scanned >= max(least, _rest(self._scan_seconds)):
             spent = time.thread_time()
-            logs = list(find_logs(log_folders(site.settings), []))
+            logs = list(find_logs(log_folders(site.settings), [], self._name_files))
             self._scanned, self._scan_seconds = begun, time.thread_time() - spent
             logs.sort(key=lambda log: log.modified)
             self._recent = logs[-_RECENT_LOGS:]
@@ -69,7 +70,8 @@ class LogFollower:
         changed = [log for log in logs if self._seen.get(log.path) != log]
         site.heed_exclusions()
         # With no logs, this still places what the API and the terminal have recorded.
-        synced = sync_logs(site.db, site.settings, changed, self._progress)
+        synced, self._name_files = Synced(name_files=self._name_files), []
+        sync_logs(site.db, site.settings, changed, self._progress, synced)
         self._seen.update((log.path, log) for log in changed)
         for problem in synced.problems + synced.notices:
             logging.warning("%s", redact(problem))

@@ -38,7 +38,7 @@ def stored_id(given: str) -> str:
 def start(db: Store, settings: Settings, key: Key, given: NewSession) -> tuple[Session, bool]:
     """The session, and whether it is new. Starting it again changes nothing."""
     folder = inert(given.project).strip()
-    at = clock.now() if given.started is None else int(given.started)
+    at = _moment(given.started)
     session = Session(
         stored_id(given.id or str(uuid.uuid4())),
         _label(given.agent).lower() or "sdk",
@@ -98,7 +98,7 @@ def add_events(
 
 
 def _converted(session: Session, identity: int, given: NewEvent) -> tuple[Event, Request | None]:
-    at = clock.now() if given.at is None else int(given.at)
+    at = _moment(given.at)
     event = Event(session.id, given.kind, at, given.text, key=identity, cwd=session.cwd)
     event.path, event.millis, event.actor = given.path, given.millis, _label(given.actor)
     if given.headless:
@@ -116,6 +116,10 @@ def _converted(session: Session, identity: int, given: NewEvent) -> tuple[Event,
     counts["cache_write"] = max(given.usage.cache_write, given.usage.cache_write_1h)
     model = _label(given.usage.model)
     return event, Request(identity, session.id, at, model, **counts, actor=event.actor)
+
+
+def _moment(given: str | float | None) -> int:
+    return clock.now() if given is None or int(given) > clock.horizon() else int(given)
 
 
 def _label(text: str) -> str:

@@ -1,5 +1,6 @@
 """Whatever happens to sessions, worktrees and exclusions, excluded text is nowhere to be had."""
 
+import gc
 import json
 import os
 import random
@@ -131,10 +132,11 @@ def test_excluded_text_is_in_no_file_payload_or_reply_and_nothing_recorded_is_lo
         for _ in range(5):
             machine.step()
         replies, payload = served(), world.run("sweep", "--show-payload").stdout
-        assert not any(world.json("search", word) for word in machine.private_words())
+        assert not [hit for word in machine.private_words() for hit in world.json("search", word)]
         files = b"".join(filter(None, files_in(world.state).values())).decode("latin-1")
         for text in (replies, payload, files):
             assert not machine.words_in(text) & machine.private_words()
         machine.safe |= machine.words_in(replies)
+    gc.collect()  # Each search has left a store open.
     machine.exclude([])
     assert machine.safe and machine.safe <= machine.words_in(served())

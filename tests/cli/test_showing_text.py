@@ -1,4 +1,7 @@
+import os
 import re
+
+import pytest
 
 from tests.support.habits import pattern
 from tests.support.planted_secrets import secrets
@@ -48,3 +51,11 @@ def test_a_secret_anywhere_is_absent_from_the_store_the_payload_and_every_view(w
     assert "[redacted:github-token]" in shown
     assert [p.kind for p in planted if p.value[-10:] in everything] == []
     assert token[:14] not in everything
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "ascii"])
+def test_a_terminal_that_is_not_utf8_gets_what_it_can_show(world, encoding):
+    world.save(world.session().prompt("Café 你好").reply("Done."))
+    for view in ("sessions", "usage", "show"):
+        process = world.spawn(view, env=os.environ | {"PYTHONIOENCODING": encoding}, text=False)
+        assert (process.communicate()[1], process.returncode) == (b"", 0)

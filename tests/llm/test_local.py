@@ -11,6 +11,7 @@ import pytest
 
 from counsel.core.errors import CounselError
 from counsel.core.settings import Settings
+from counsel.llm.chat import Chat
 from counsel.llm.judge import JudgeError, Question
 from counsel.llm.local import LocalJudge
 from tests.support.chat_server import completion, serving
@@ -171,3 +172,21 @@ def test_clean_leaves_the_users_own_file_and_a_name_cannot_leave_the_folder(worl
     assert own.exists()
     world.settings("llm_model = 'a/../../../b.gguf'")
     assert "not a GGUF model" in world.run("llm", "download", exit=1).stderr
+
+
+@pytest.mark.parametrize("first", ["", "<think>Let me see. First"])
+@pytest.mark.parametrize("knows_the_option", [True, False])
+def test_a_model_that_only_thinks_is_asked_again(first, knows_the_option):
+    def answer(_, body):
+        if "reasoning_effort" in body and not knows_the_option:
+            return 400, {"error": "unknown field"}, {}
+        return completion("Hm.</think>It broke." if body["max_tokens"] > 120 else first, "length")
+
+    with serving(answer) as server:
+        chat = Chat(Settings(llm_url=server.url, llm_model="small"))
+        assert chat.complete("Summarise.", "make", 120).text == "It broke."
+
+
+def test_a_model_that_never_answers_is_an_error():
+    with serving(lambda *_: completion("")) as server, pytest.raises(JudgeError, match="empty"):
+        Chat(Settings(llm_url=server.url, llm_model="small")).complete("Summarise.", "make", 120)

@@ -142,7 +142,7 @@ def test_the_real_claude_is_registered_as_documented_and_recalls_a_fix(world):
     call = {"tool": "mcp__counsel__recall", "input": {"error": "pytest: command not found"}}
     run = {"stdin": subprocess.DEVNULL, "capture_output": True, "check": True, "timeout": 120}
     with world.model_api({"when": "remember", "tools": True, "reply": [call]}):
-        subprocess.run([claude, *"mcp add --scope user counsel -- counsel mcp".split()], **run)  # noqa: SIM905
+        subprocess.run(world.run("mcp", "--setup").stdout.splitlines()[0], shell=True, **run)
         subprocess.run([claude, "-p", "remember", "--allowedTools", call["tool"]], **run)
     assert "uv run pytest -x" in json.dumps(world.api_requests()[-1]["messages"])
 
@@ -152,9 +152,13 @@ def test_the_real_codex_is_registered_as_documented_and_recalls_a_fix(world):
     source = 'text(await tools.mcp__counsel__recall({error: "pytest: command not found"}));'
     with world.model_api({"reply": [{"tool": "exec", "input": source}]}) as api:
         codex = Codex(world, api)
-        register = [world.needs("codex"), "mcp", "add", "counsel", "--", "counsel", "mcp"]
-        subprocess.run(register, check=True, capture_output=True, timeout=60)
+        register = world.run("mcp", "--setup").stdout.splitlines()[1]
+        subprocess.run(register, shell=True, check=True, capture_output=True, timeout=60)
         # Otherwise Codex starts the turn without waiting for the server.
-        codex.config.write_text(f"{codex.config.read_text()}required = true\n")
+        table = "[mcp_servers.counsel]\n"
+        codex.config.write_text(
+            codex.config.read_text().replace(table, f"{table}required = true\n")
+        )
         codex.exec("remember")
     assert "uv run pytest -x" in json.dumps(world.api_requests()[-1]["input"])
+    assert not (world.home / ".local/share/counsel").exists()

@@ -5,9 +5,13 @@ dismissed, and an API key.
 """
 
 import lzma
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
+
+from counsel.store import record
 
 RELEASED = sorted(Path(__file__).with_name("released").glob("*.db.xz"))
 
@@ -28,3 +32,23 @@ def test_a_released_store_opens_with_its_record_and_decisions(world, monkeypatch
     assert world.json("usage")["totals"]["cost_usd"] > 0
     assert world.json("search", "coupon")
     assert "ci" in world.run("keys").stdout
+
+
+def test_what_an_earlier_version_misread_is_put_right_though_its_log_is_gone(world):
+    world.state.mkdir()
+    (file := world.state / "counsel.db").write_bytes(lzma.decompress(RELEASED[0].read_bytes()))
+    with closing(sqlite3.connect(file, isolation_level=None)) as db:
+        first = "WHERE id = (SELECT min(id) FROM events WHERE {}) RETURNING id, session"
+        wrapped = "text = '<system_instruction>a</system_instruction>Widen it'"
+        ((prompt, session),) = db.execute(
+            f"UPDATE events SET {wrapped} " + first.format("kind = 'prompt'")
+        )
+        printed = "text = 'printenv DB_PASSWORD', output = 'pear7tree'"
+        db.execute(f"UPDATE events SET {printed} " + first.format("tool = 'Bash'")).fetchall()
+        (project,) = db.execute("SELECT project FROM sessions WHERE id = ?", (session,)).fetchone()
+        tree = f"{project}.worktrees/fix"
+        db.execute("UPDATE sessions SET cwd = ?1, project = ?1 WHERE id = ?2", (tree, session))
+    mended = record.session(store := world.store(), session)
+    assert (mended.project, mended.root) == (project, tree)
+    assert record.events_by_id(store, [prompt])[prompt].text == "Widen it"
+    assert b"pear7tree" not in b"".join(path.read_bytes() for path in world.state.glob("*.db*"))

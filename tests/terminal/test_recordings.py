@@ -1,9 +1,16 @@
 """What is kept of a command, where it is filed, and how it is read back."""
 
 import os
+import subprocess
+import sys
 
 import pytest
 
+from counsel.core.errors import CounselError
+from counsel.core.settings import Settings
+from counsel.mcp import history
+from counsel.mcp import terminal as tools
+from counsel.mcp.access import Access
 from counsel.store.connection import open_store
 from counsel.terminal.runs import MARGIN, Ends
 from tests.support.terminals import eventually, everything_on_disk, ran, record, recorded
@@ -158,3 +165,34 @@ def test_a_note_made_in_a_recorded_shell_joins_that_shells_session(world, open_t
     ((command, _),) = eventually(recorded)
     terminal.leave()
     assert [e.session for e in world.events() if e.kind == "note"] == [command.session]
+
+
+def test_a_command_that_reads_another_project_is_not_shown_to_this_ones_agent(world, other):
+    (other / "notes").touch()
+    lines = [
+        "cat ../other/notes",
+        f"cd $HOME/../other && cat notes; cd -; cat {world.project}",
+        "(cd ../other; make); make",
+        "bash -c 'cd ../other && make' && make",
+    ]
+    assert {command.project for command, _ in record(*map(ran, lines))} == {str(world.root)}
+
+
+@pytest.mark.parametrize("line", ["(cd $X && cat a)", "cd $X && cat a; cd -", "cat $X/a"])
+def test_a_command_whose_folder_is_unknown_is_shown_to_the_user_and_to_no_agent(world, line):
+    record(ran(line, "zebrafish"))
+    assert world.json("log", 1)["output"] == "zebrafish"
+    access = Access(Settings(), None)
+    with access.store() as db:
+        assert tools.recent_commands(db, access)["commands"] == []
+        assert history.search(db, access, "zebrafish")["results"] == []
+        with pytest.raises(CounselError):
+            tools.command_output(db, access, 1)
+
+
+def test_a_platform_without_job_control_signals_can_read_recordings(world):
+    record(ran("ls"))
+    script = "import signal; del signal.SIGTSTP, signal.SIGSTOP, signal.SIGHUP\n"
+    script += "from counsel.cli.main import main; main()"
+    for arguments in (["--help"], ["prune"], ["annotate", "a note"]):
+        subprocess.run([sys.executable, "-c", script, *arguments], check=True, capture_output=True)

@@ -1,6 +1,9 @@
 """`counsel rebuild` and `counsel prune`."""
 
 import shutil
+import sqlite3
+
+import pytest
 
 from counsel.capture import cursor_hook
 from counsel.core import clock
@@ -105,3 +108,42 @@ def test_an_empty_project_is_not_taken_for_every_project(world):
     world.save(world.session(5).prompt("keep me"))
     world.run("prune", "--project", "", "--older-than", 1, "--force", exit=2)
     assert len(world.events()) == 1
+
+
+@pytest.mark.parametrize("name", ["acme", "ACME/", "ann/plans", "~/link", "~/tree", "../home/acme"])
+def test_a_project_is_found_however_it_is_named_and_leaves_no_text(world, name):
+    acme = world.repository("acme", "git@github.com:ann/plans.git")
+    world.git(acme, "worktree", "add", "-q", tree := world.home / "tree")
+    (world.home / "link").symlink_to(acme)
+    logs = [
+        world.save(world.session(project=acme).prompt("a").record("ai-title", aiTitle="zebrafish")),
+        world.save(world.session(project=tree).prompt("zebrafish")),
+        world.save(world.session().prompt("kept").run(f"cat {acme}/plan", "zebrafish")),
+    ]
+    world.run("search", "zebrafish")
+    logs[0] = logs[0].rename(logs[0].with_name("moved.jsonl"))
+    world.run("prune", "--project", name, "--force")
+    for log in logs:
+        log.touch()
+    assert [event.text for event in world.events()] == ["kept"]
+    assert not any(b"ebrafish" in data for data in files_in(world.state).values() if data)
+
+
+def test_a_subfolder_is_not_taken_for_its_whole_project(world):
+    world.save(world.session().prompt("keep me"))
+    (world.project / "src").mkdir()
+    assert str(world.project) in world.run("prune", "--project", "src", "--force", exit=1).stderr
+    assert len(world.events()) == 1
+
+
+def test_any_later_command_finishes_a_rewrite_that_failed(world, monkeypatch):
+    def full(db):
+        raise sqlite3.OperationalError("database or disk is full")
+
+    world.save(world.session().prompt("zebrafish"))
+    world.run("search", "zebrafish")
+    with monkeypatch.context() as patch:
+        patch.setattr("counsel.store.upkeep.scrub", full)
+        world.run("prune", "--project", ".", "--force", exit=1)
+    world.run("sync")
+    assert not any(b"ebrafish" in data for data in files_in(world.state).values() if data)

@@ -61,6 +61,19 @@ def test_purge_erases_only_what_is_ours(world):
     assert sorted(path.name for path in world.state.iterdir()) == ["config.toml", "thesis.tex"]
 
 
+def test_purge_leaves_the_users_files_in_folders_that_have_our_names(world):
+    world.store()
+    mine = {"models/tune.gguf", "llm/a/b/own.gguf", "cursor/notes.md", "models/a--b/own.onnx"}
+    ours = ["models/a--b/model.onnx", "models/a--b/.cache/huggingface/download/model.onnx.metadata"]
+    for name in (*mine, *ours):
+        (world.state / name).parent.mkdir(parents=True, exist_ok=True)
+        (world.state / name).write_text("x")
+    world.run("llm", "clean")
+    world.run("uninstall", "--purge", "--yes")
+    left = {str(p.relative_to(world.state)) for p in world.state.rglob("*") if p.is_file()}
+    assert left == mine
+
+
 def test_purge_waits_for_the_server_to_stop(world):
     with locked(world.store().folder, "serve"):
         assert "counsel stop" in world.run("uninstall", "--purge", "--yes", exit=1).stderr

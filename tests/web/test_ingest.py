@@ -123,6 +123,17 @@ def test_an_excluded_project_is_not_recorded(world):
     assert world.json("sessions") == []
 
 
+def test_an_exclusion_holds_from_the_next_request_and_for_work_done_from_outside(world, writer):
+    world.save(world.session(name="private").prompt("zebrafish"))
+    world.store()
+    assert writer.get("/v1/sessions/private").status_code == 200
+    world.settings(f'exclude = ["{world.project}"]')
+    assert writer.get("/v1/sessions/private").status_code == 404
+    add(writer, said(0), said(1, f"cat {world.project}/zebrafish", kind="call"))
+    assert "zebrafish" not in writer.get("/v1/sessions/api-run/events").text
+    assert [event.text for event in world.events()] == ["hello"]
+
+
 def test_ingested_friction_becomes_advice(world, writer):
     for day in (1, 2, 3):
         call = {"kind": "call", "at": clock.now() - day * clock.DAY}

@@ -4,7 +4,9 @@ import os
 from typing import Any
 
 from counsel.agents.claude.calls import input_of, overwritten
-from counsel.agents.claude.records import Block, Record, Relayed, Response, Worktree
+from counsel.agents.claude.desktop import shared_folders
+from counsel.agents.claude.records import Block, Fork, Record, Relayed, Worktree
+from counsel.agents.claude.requests import Requests
 from counsel.agents.claude.text import (
     feedback_in,
     outcome_of,
@@ -14,7 +16,7 @@ from counsel.agents.claude.text import (
 )
 from counsel.agents.intake import keep_instructions, redacted_name
 from counsel.agents.reader import Reader
-from counsel.core.events import SHELL, Event, Kind, key_of
+from counsel.core.events import SHELL, Event, Kind, TitleRank, key_of
 from counsel.core.redaction import redact
 from counsel.core.text import ends
 
@@ -27,8 +29,11 @@ _ERROR_TAGS = ("<tool_use_error>", "</tool_use_error>")
 class ClaudeReader(Reader):
     record_type = Record
     _own_events = 0  # events before this place belong to the session that was forked
-    _last_usage: object = None
-    _last_request = 0
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self._requests = Requests(self)
+        self._shared = shared_folders(self.path)
 
     @staticmethod
     def matters(record: dict[str, Any]) -> bool:
@@ -43,8 +48,12 @@ class ClaudeReader(Reader):
         if kind == "progress" and not (record.data and isinstance(record.data.message, Relayed)):
             return
         stem = "" if record.sessionId else os.path.basename(self.path).removesuffix(".jsonl")
-        name = record.sessionId or self.state.session or stem
+        # A fork starts with a copy of its origin's history, which stays the origin's.
+        origin = record.forkedFrom.sessionId if isinstance(record.forkedFrom, Fork) else None
+        name = origin or record.sessionId or self.state.session or stem
         session = self.locate(name, record.timestamp, record.cwd)
+        for folder in self._shared:
+            self.clue("granted", folder)
         self.state.actor = _actor(record.agentId) if record.isSidechain else ""
         if kind == "assistant":
             self._assistant(record)
@@ -59,8 +68,10 @@ class ClaudeReader(Reader):
             self._attachment(record)
         elif kind == "queue-operation":
             self._queue(record)
+        elif record.customTitle:
+            self.label(session, title=record.customTitle, rank=TitleRank.GIVEN)
         else:
-            self.label(session, title=record.customTitle or record.aiTitle or "")
+            self.label(session, title=record.aiTitle or "")
 
     def _entered(self, tree: Worktree) -> None:
         started_in = self.state.sessions[self.state.session].cwd
@@ -86,7 +97,7 @@ class ClaudeReader(Reader):
         origin = record.requestSessionId
         if origin and origin != self.state.session:
             self._copied_from(origin, record)
-        request = self._usage(message, record)
+        request = self._requests.count(message, record)
         content = message.content
         for block in [Block("text", content)] if isinstance(content, str) else content or []:
             if block.type == "text" and block.text and block.text.strip():
@@ -108,32 +119,11 @@ class ClaudeReader(Reader):
             event.session = name
         self._own_events = len(self.events)
 
-    def _usage(self, response: Response, record: Record | Relayed) -> int:
-        usage = response.usage
-        if usage is None or response.model == "<synthetic>":
-            return 0
-        if response.id and (response.id, usage) == self._last_usage:  # Each block repeats it.
-            return self._last_request
-        self._last_usage, writes = (response.id, usage), usage.cache_creation
-        identity = response.id or record.uuid or f"{self.state.session}{self.state.at}"
-        if not identity.startswith("msg"):  # Some exports blank their ids.
-            identity += record.requestId or ""
-        self._last_request = self.usage(
-            identity,
-            response.model or "unknown",
-            input=usage.input_tokens or 0,
-            output=usage.output_tokens or 0,
-            cache_read=usage.cache_read_input_tokens or 0,
-            cache_write=usage.cache_creation_input_tokens or 0,
-            cache_write_1h=(writes and writes.ephemeral_1h_input_tokens) or 0,
-        )
-        return self._last_request
-
     def _progress(self, record: Record) -> None:
         relayed = record.data and record.data.message
         if record.data and isinstance(relayed, Relayed) and relayed.message:
             self.state.actor = _actor(record.data.agentId)
-            self._usage(relayed.message, relayed)
+            self._requests.count(relayed.message, relayed)
 
     def _user(self, record: Record) -> None:
         content = record.message.content if record.message else None
@@ -147,6 +137,7 @@ class ClaudeReader(Reader):
         if not (found := typed(text_of(content))):
             return
         kind, text = found
+        self._requests.prompted()
         if record.isSidechain:
             if kind == "prompt" and text != "Warmup":
                 self._say("brief", record, text)

@@ -26,6 +26,10 @@ class Usage(Struct, gc=False):
     cache_read_input_tokens: int | None = None
     cache_creation_input_tokens: int | None = None
     cache_creation: CacheWrites | None = None
+    speed: str | None = None
+    iterations: "list[Usage] | None" = None
+    type: str | None = None  # of an iteration, as is `model`
+    model: str | None = None
 
 
 class Response(Struct, gc=False):
@@ -62,6 +66,10 @@ class Attachment(Struct, gc=False):
 
 class Decision(Struct, gc=False):
     source: str | None = None
+
+
+class Fork(Struct, gc=False):
+    sessionId: str | None = None
 
 
 class Hunk(Struct, gc=False):
@@ -106,5 +114,6 @@ class Record(Struct, gc=False):
     toolDenialByPerson: bool | None = None
     toolCallEnded: str | None = None
     permissionDecision: Decision | None = None
+    forkedFrom: Fork | str | None = None
     worktreeSession: Worktree | None = None
     toolUseResult: Raw = Raw()  # two fifths of a log, and seldom needed

@@ -7,10 +7,11 @@ from counsel.agents.claude.text import text_of
 from counsel.agents.codex.calls import Calls
 from counsel.agents.codex.records import Item, Payload, Record, Tokens
 from counsel.agents.codex.text import bare_command, instructions_in, parsed, spoken, typed
+from counsel.agents.codex.tiers import note_tier, tier_in
 from counsel.agents.intake import keep_instructions, settle
 from counsel.agents.reader import Reader
 from counsel.core import clock
-from counsel.core.events import SHELL, Event, Kind, Session, key_of
+from counsel.core.events import SHELL, Event, Kind, Session, TitleRank, key_of
 from counsel.core.redaction import redact
 from counsel.core.remotes import normalised
 
@@ -20,7 +21,10 @@ _CALLS = ("function_call", "custom_tool_call", "local_shell_call", "web_search_c
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
 _ENDINGS = ("exec_command_end", "patch_apply_end", "mcp_tool_call_end")
 _ITEM_ENDINGS = ("CommandExecution", "FileChange", "McpToolCall")
-_ACCOUNTS = frozenset(["session_meta", "turn_context", "token_count", "token_usage_record"])
+_ACCOUNTS = frozenset(
+    ["session_meta", "turn_context", "thread_settings_applied", "token_count", "token_usage_record"]
+)
+_IMPORTED_TURN, _IMPORT_ENDED = "external-import-turn-", "<EXTERNAL SESSION IMPORTED>"
 _READ = _ACCOUNTS | {
     *(*_CALLS, *_OUTPUTS, *_ENDINGS, "item_completed", "compacted", "thread_name_updated"),
     *("message", "user_message", "agent_message"),
@@ -52,6 +56,17 @@ class CodexReader(Reader):
         return open_compressed(path)
 
     def read(self, record: Record) -> None:
+        """Codex can import another agent's session, which is on record from that agent's log."""
+        payload, memory = record.payload or record, self._memory
+        if payload.type == "task_started":
+            memory["importing"] = (payload.turn_id or "").startswith(_IMPORTED_TURN)
+        self._take(record)
+        has_ended = bool(self.events) and self.events[-1].text == _IMPORT_ENDED
+        if memory.get("importing") or (has_ended and self.events[-1].kind == "reply"):
+            memory["importing"], self._billed = not has_ended, 0
+            self.retract_all()
+
+    def _take(self, record: Record) -> None:
         payload, memory = record.payload or record, self._memory
         kind = payload.type or record.type or ("session_meta" if record.id else "")
         # A guardian's words only repeat the session that it watches.
@@ -93,6 +108,7 @@ class CodexReader(Reader):
             self.label(session, branch=git.branch or "")
             self.clue("origin", normalised(git.repository_url or ""))
             self.clue("commit", (git.commit_hash or "")[:7])
+        note_tier(memory, meta.model_provider, None)
         facts = {
             "guardian": self.state.actor.startswith("guardian"),
             "headless": source in ("exec", "mcp"),
@@ -139,6 +155,9 @@ class CodexReader(Reader):
             if payload.model:
                 memory["model"] = redact(payload.model[:200])
             memory["reviewed"] = payload.approvals_reviewer not in (None, "user")
+            note_tier(memory, payload.model_provider, payload.service_tier)
+        elif settings := payload.thread_settings:
+            note_tier(memory, settings.model_provider_id, settings.service_tier or "default")
         elif kind == "task_started":
             memory["turn"] = "started"
         elif kind in ("task_complete", "turn_aborted"):
@@ -146,7 +165,7 @@ class CodexReader(Reader):
         elif kind == "compacted":
             self._say("compaction", "")
         elif kind == "thread_name_updated" and not self.state.actor:
-            self.label(session, title=payload.thread_name or "")
+            self.label(session, title=payload.thread_name or "", rank=TitleRank.GIVEN)
 
     def _say(self, kind: Kind, text: str, **details: Any) -> Event:
         memory = self._memory
@@ -240,6 +259,7 @@ class CodexReader(Reader):
         key = self.usage(
             f"{self._memory['thread']}{identity}",
             model or self._memory.get("model") or "unknown",
+            tier_in(self._memory),
             input=(tokens.input_tokens or 0) - read - written,
             output=tokens.output_tokens or 0,
             cache_read=read,

@@ -23,6 +23,11 @@ class Git(Struct, gc=False):
     repository_url: str | None = None
 
 
+class ThreadSettings(Struct, gc=False):
+    model_provider_id: str | None = None
+    service_tier: str | None = None
+
+
 class Change(Struct, gc=False):
     type: str = ""
     content: str | None = None  # of a file that is added or deleted
@@ -76,6 +81,9 @@ class Payload(Item, gc=False):
     forked_from_id: str | None = None
     subagent_history_start_ordinal: int | None = None
     git: Git | None = None
+    model_provider: str | None = None
+    service_tier: str | None = None
+    thread_settings: ThreadSettings | None = None
 
 
 class Record(Payload, gc=False):

@@ -1,5 +1,6 @@
 """The adapter for generic traces, which any agent can write. See docs/agents.md."""
 
+import json
 import os
 import re
 from functools import lru_cache
@@ -10,6 +11,8 @@ from counsel.agents.reader import Reader
 from counsel.core import clock
 from counsel.core.events import SHELL, Kind, Outcome, key_of
 from counsel.core.matching.commands import ACTIONS
+from counsel.core.redaction import redact
+from counsel.core.text import without_escapes
 
 Fields = dict[str, Any]
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
@@ -29,6 +32,7 @@ _ACTIONS = {action: action for action in ACTIONS} | {
 _SAID: dict[str, Kind] = {"prompt": "prompt", "reply": "reply", "note": "note"}
 _SUBJECTS = ("toolname", "command", "path")
 _CREATES = re.compile(r"create|write.?(?:to.?)?file", re.IGNORECASE)
+_UNDER_WAY = ("", "running", "started", "pending", "in_progress")
 _FAILED = ("false", "0", "no")
 
 
@@ -56,12 +60,14 @@ class GenericReader(Reader):
 
     def read(self, record: Fields) -> None:
         line = fields_of(record)
-        if run := fields_of(line.get("run")):
-            self._run(run)
+        if isinstance(line.get("run"), dict):
+            self._run(fields_of(line["run"]))
         elif is_trace_line(record):
             stamp = _stamp(line.get("timestamp"))
             self._locate(self.state.session or self._unnamed(line, stamp), stamp, line)
             self._event(line, self._identity(line, stamp))
+        else:
+            self.skipped += 1
 
     def _locate(self, session: str, stamp: int | None, line: Fields) -> None:
         is_new = session not in self.state.sessions
@@ -72,7 +78,7 @@ class GenericReader(Reader):
         if stamp and self._undated is not None:
             # A run with no start began at its first time, which is nearer than the file's.
             for event in self.events[self._undated :]:
-                event.at = stamp
+                event.at = self.state.at
             self._undated = None
 
     def _unnamed(self, first: Fields, stamp: int | None) -> str:
@@ -81,13 +87,23 @@ class GenericReader(Reader):
 
     def _run(self, run: Fields) -> None:
         stamp = _stamp(run.get("startedat"))
-        name = _text(run, "id") or self.state.session or self._unnamed(run, stamp)
+        name = _text(run, "id") or self._run_without_id(run, stamp)
         if name in self.state.sessions:
             stamp = _stamp(run.get("endedat"))
         self._locate(name, stamp, run)
         self.label(self.state.sessions[self.state.session], title=_text(run, "title"))
         about = " ".join(filter(None, [_text(run, "agenttype") or "run", _text(run, "status")]))
         self.add("note", f"{self.agent}{name}{about}", about)
+
+    def _run_without_id(self, run: Fields, stamp: int | None) -> str:
+        """Each starts a session, unless it only says how the current one ended."""
+        memory, current = self.state.memory, self.state.session
+        is_same = stamp == memory.get("run_started") if stamp else not _text(run, "title")
+        has_ended = "endedat" in run or _text(run, "status").lower() not in _UNDER_WAY
+        if current and is_same and has_ended:
+            return current
+        memory["run_started"], name = stamp, self._unnamed(run, stamp)
+        return f"{name}-{len(self.state.sessions)}" if name in self.state.sessions else name
 
     def _identity(self, line: Fields, stamp: int | None) -> str:
         """Equal lines are separate events, told apart by their order within their moment."""
@@ -116,8 +132,11 @@ class GenericReader(Reader):
             details["marks"] = "created"
         text = command or _text(line, "text") or _text(line, "query")
         event = self.add("call", identity, text, path=path, span=_span(line), **details)
-        code = _number(line.get("exitcode"))
-        settle(event, _outcome(line, code), _text(line, "output") or _text(line, "error"))
+        code, error = _signed(line.get("exitcode")), _error(line)
+        output = "\n".join(dict.fromkeys(filter(None, [error, _text(line, "output")])))
+        settle(event, _outcome(line, code), output)
+        if error:
+            event.error = redact(without_escapes(error[:100_000])).partition("\n")[0][:400]
         event.exit_code, event.millis = code or None, _number(line.get("durationms")) or 0
 
 
@@ -137,6 +156,18 @@ def _number(value: Any) -> int | None:
     return int(digits) if digits.isdecimal() and len(digits) < 12 else None
 
 
+def _signed(value: Any) -> int | None:
+    number = _number(str(value).strip().removeprefix("-"))
+    return -number if number and str(value).strip().startswith("-") else number
+
+
+def _error(line: Fields) -> str:
+    error = line.get("error")
+    if isinstance(error, dict):
+        return _text(fields_of(error), "message") or (json.dumps(error) if error else "")
+    return "" if error is False else _text(line, "error")
+
+
 def tool_action(name: str) -> str:
     """What `read_file`, `WebSearch` or `file.write` does."""
     found = {_ACTIONS.get(word.lower()) for word in _WORD.findall(name[:200])}
@@ -154,4 +185,4 @@ def _span(line: Fields) -> str:
 def _outcome(line: Fields, code: int | None) -> Outcome:
     if success := _text(line, "success").lower():
         return "failed" if success in _FAILED else "ok"
-    return "failed" if code or _text(line, "error") else "ok"
+    return "failed" if code or _error(line) else "ok"

@@ -27,8 +27,8 @@ def set_aside(db: Store, folders: Sequence[str]) -> int:
 
 def _set_aside(db: Store, exclusion: Exclusion, session: Session, checked: int) -> bool:
     def touches(event: Event) -> bool:
-        output = terminal.output_of(db, event.id) if session.agent == TERMINAL else None
-        return exclusion.touches(event, output or "")
+        is_recorded = session.agent == TERMINAL
+        return _touches(exclusion, event, terminal.kept_of(db, event.id) if is_recorded else None)
 
     since, events = withheld.since(db, session.id), []
     found = exposure(exclusion, session, clues.of_session(db, session.id), ())
@@ -52,14 +52,21 @@ def _set_aside(db: Store, exclusion: Exclusion, session: Session, checked: int) 
     return True
 
 
+def _touches(exclusion: Exclusion, event: Event, kept: tuple[bytes, str] | None) -> bool:
+    """`kept` is a recorded terminal command's whole output, and the places that it went to."""
+    output, places = kept or (b"", "")
+    is_there = any(map(exclusion.covers, places.splitlines()))
+    return is_there or exclusion.touches(event, terminal.unpacked(output))
+
+
 def bring_back(db: Store, folders: Sequence[str]) -> None:
     """Return to the store whatever on the shelf is no longer excluded."""
     exclusion = exclusion_in(db, folders)
     withheld.forget(db)
     for bundle in shelf.bundles(db.folder):
         session, events = shelf.session_in(bundle), shelf.events_in(bundle)
-        outputs = {row["event"]: row["output"] for row in bundle["terminal_commands"]}
-        touching = [e for e in events if exclusion.touches(e, terminal.unpacked(outputs.get(e.id)))]
+        kept = {row["event"]: (row["output"], row["places"]) for row in bundle["terminal_commands"]}
+        touching = [event for event in events if _touches(exclusion, event, kept.get(event.id))]
         shown = [Clue(**row) for row in bundle.get("clues", ())]
         if (since := exposure(exclusion, session, shown, touching)) is None:
             with db.writing():

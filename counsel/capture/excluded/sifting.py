@@ -42,7 +42,7 @@ def without_withheld(rows: Rows, moments: Mapping[str, int]) -> Rows:
         return rows
     sessions, events = starmap(Session, rows.sessions), starmap(Event, rows.events)
     batch = Batch([*sessions], [*events], [*starmap(Request, rows.requests)], [*rows.clues])
-    return rows_of(_without(batch, moments))
+    return rows_of(_without(batch, moments))._replace(retracted=rows.retracted)
 
 
 def _without(batch: Batch, moments: Mapping[str, int]) -> Batch:
@@ -53,4 +53,5 @@ def _without(batch: Batch, moments: Mapping[str, int]) -> Batch:
         [event for event in batch.events if not is_withheld(event, moments.get(event.session))],
         [request for request in batch.requests if moments.get(request.session) != WHOLLY],
         batch.clues,
+        batch.retracted,
     )

@@ -1,6 +1,6 @@
 import click
 
-from counsel.capture.traces import sync_file
+from counsel.capture.traces import broken_lines, sync_file
 from counsel.cli.output import json_option, print_json, say, warn
 from counsel.core.errors import CounselError
 from counsel.core.settings import load_settings
@@ -28,10 +28,14 @@ def command(file: str, user: str, as_json: bool) -> None:
         )
     for problem in trace.problems:
         warn(problem)
+    broken = broken_lines(file) if trace.agent == "generic" and not file.endswith(".zst") else []
+    if skipped := len(broken) or trace.skipped:
+        numbers = f": line {', '.join(map(str, broken[:_MOST_LISTED]))}" if broken else ""
+        warn(f"{count(skipped, 'line')} could not be read{numbers}.")
     events = upkeep.count_events(db, trace.sessions)
     if as_json:
         found = {"agent": trace.agent, "sessions": trace.sessions, "events": events}
-        print_json(found | {"changed": trace.changed, "skipped_lines": trace.skipped})
+        print_json(found | {"changed": trace.changed, "skipped_lines": skipped})
         return
     held = f"{count(len(trace.sessions), 'session')}, {count(events, 'event')}"
     say(f"{'Read' if trace.changed else 'Nothing new in'} a {trace.agent} log: {held}.")
@@ -43,5 +47,3 @@ def command(file: str, user: str, as_json: bool) -> None:
         warn(f"It was already on record as {', '.join(sorted(owners))}'s, and stays so.")
     if not trace.sessions:
         warn("Nothing is on record from it: its sessions are empty, excluded or pruned.")
-    if trace.skipped:
-        warn(f"{count(trace.skipped, 'line')} could not be read.")

@@ -2,6 +2,7 @@ import os
 
 import click
 
+from counsel.cli.output import say
 from counsel.cli.progress import synced_store
 from counsel.core.settings import load_settings
 from counsel.sessions.filters import chosen_project
@@ -14,17 +15,21 @@ from counsel.sessions.filters import chosen_project
     help="Serve this project, for an agent that starts servers elsewhere.",
 )
 @click.option("--all-projects", is_flag=True, help="Serve every project, not only this one.")
-def command(project: str | None, all_projects: bool) -> None:
+@click.option("--setup", is_flag=True, help="Print the commands that register it, and stop.")
+def command(project: str | None, all_projects: bool, setup: bool) -> None:
     """Let an agent read this project's record, over MCP on stdio.
 
-    That agent's vendor will see what it reads. Register it with one of:
-
-    \b
-      claude mcp add --scope user counsel -- counsel mcp
-      codex mcp add counsel -- counsel mcp
+    That agent's vendor will see what it reads. To register it, run a command that --setup
+    prints. Those carry COUNSEL_HOME, and so your exclusions.
     """
     if project and all_projects:
         raise click.UsageError("Give --project or --all-projects, not both.")
+    if setup:
+        from counsel.mcp.registration import registrations
+
+        scope = ["--project", project] if project else ["--all-projects"] if all_projects else []
+        say("\n".join(registrations(scope).values()))
+        return
     from counsel.mcp.access import Access
     from counsel.mcp.server import build_server
 

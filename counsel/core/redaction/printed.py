@@ -30,7 +30,9 @@ _REVEALS = re.compile(
     r"|secret-tool lookup|doppler secrets get"
 )
 _GETTER = re.compile(r"(?:\S+ )+?(?:config(?:ure)?[ :](?:--)?get|output -raw|getenv) +(\S+)")
-_LOOKUP = re.compile(r"""(?:environ(?:\.get)?|getenv|process\.env|ENV)\W{1,3}(\w+)""")
+_LOOKUP = re.compile(
+    r"(?:print|log|puts| -p)\W+(?:os\.)?(?:environ(?:\.get)?|getenv|process\.env|ENV)\W{1,3}(\w+)"
+)
 # What these let through is no longer the secret.
 _MEASURES = re.compile(r"wc|\w*sum|shasum|pbcopy|xclip|wl-copy|docker|gh|curl|helm|podman")
 _FILES = ("cat", "head", "tail")
@@ -82,7 +84,7 @@ def _prints(step: Step) -> bool:
     elif words[1:2] in (["-c"], ["-lc"], ["-e"], ["-p"]) and len(words) > 2:
         if program.endswith("sh"):
             return any(map(_prints, steps(words[-1]))) if words[-1] != step.words[-1] else False
-        names = re.findall(rf"(?:print|log|puts)\W+(?:os\.)?{_LOOKUP.pattern}", line)
+        names = _LOOKUP.findall(line)
     elif _REVEALS.match(line):
         return True
     else:

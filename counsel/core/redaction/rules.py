@@ -133,6 +133,8 @@ _STDIN = "sudo -S|-stdin|chpasswd|with-token|secret (?:put|set|create)"
 _DRAWN = r"([\w+/~-][\w+/~.-]{14,2000}+=*+)(?![(\w])"
 _PGPASS = r":(?:[1-9]\d{3,4}|\*):[\w*-]+:[A-Za-z*][\w.*-]*:"  # host:port:database:user:…
 _WORD_EDGE = r"(?:(?:^|[^\w+-])[+-]?|\\[nrt]|\[[0-9;]*m)"  # Never the middle of a base64 blob.
+_OPTION = r"-(?:[Cr] \d+|salt \S+|[\w=:/.-]+)"
+_BARE = r"""[^\s|;&<>=`"'-][^\s|;&<>=`"']*"""
 _JUMBLE = r"[a-z\d][A-Z][a-z]?[A-Z\d]"  # Rare in camelCase, and all but certain in a key.
 _KEY_PREFIX = r"(?:[sar]k|key|pat|api|fc|tok|token|secret|live|pul|AK)"
 
@@ -152,6 +154,11 @@ def _maybe_password(cue: str, gate: str = "") -> Rule:
 def _flag(program: str, flag: str) -> Rule:
     cue = rf"\b(?:{program})(?: [^\n|;&]*?)?? {flag}([^\s-])"
     return _password(cue, gate=rf"\b(?:{program}) ")
+
+
+def _last_word(program: str, before: str) -> Rule:
+    cue = rf"""\b(?:{program}){before} ("[^"\n]+"|'[^'\n]+'|{_BARE}) *(?:[\n|;&>)`"']|\d>|--|$)"""
+    return _password(cue, gate=rf"(?:{program}) ")
 
 
 CONTEXT_RULES = (
@@ -214,7 +221,32 @@ CONTEXT_RULES = (
     _flag("redis-cli", "-a "),
     _flag(r"ldap(?:search|add|modify|whoami)", "-w ?"),
     _flag("rabbitmqctl|net use", r"(?:(?:add_user|change_password) |/user:)\S+ "),
-    _flag("htpasswd", r"-\w*b\w* (?:\S*[/.]\S* )?\S+ "),
+    _flag("gh secret set", "(?:--body[ =]|-b ?|<<< ?)"),
+    _flag("openssl", "-(?:[kK]|hmac) "),
+    _flag("ssh-keygen", "-[NP] "),
+    _flag(r"security (?:add-\w+-password|\w+-keychain)", "-[wp] "),
+    _flag("keyvault secret set|ssm put-parameter", "--value[ =]"),
+    _flag("(?:un)?rar", "-h?p"),
+    _flag("htpasswd", r"-\w*b\w* (?:\S*[/.]\S* )\S+ "),
+    _last_word(
+        "htpasswd|mosquitto_passwd", rf"(?: {_OPTION})* -\w*b\w*(?: {_OPTION})*(?: {_BARE}){{1,2}}"
+    ),
+    _last_word("vault operator unseal|mkpasswd|rclone obscure", rf"(?: {_OPTION})*"),
+    _last_word("vault login", rf"(?: {_OPTION})*")._replace(proof=Proof.MIXED),
+    _last_word("openssl passwd|ansible-vault encrypt_string", rf"(?: {_OPTION})*"),
+    _last_word("wpa_passphrase|(?:doppler |user-)secrets set|config set --secret", rf" {_BARE}"),
+    _password(  # Every field of a secret is one, whatever it is called.
+        r"(?:create secret generic[^\n|;&]*?--from-literal[ =]|(?:secrets set|kv p(?:ut|atch))"
+        r"[^\n|;&]*? )\W?\w[\w.-]*=([^\s@\xff-])",
+        gate="--from-literal|secrets set |kv p(?:ut|atch) ",
+    ),
+    Rule(  # A passphrase, which anywhere else would pass for prose.
+        "password",
+        r"""(?:gh secret set[^\n|;&]*? (?:--body|-b)|openssl[^\n|;&]*? -k)[ =]?(["'])""",
+        Proof.FORMAT,
+        r"""(?:'([^'<\xff]+ [^'\xff]+)'|"([^"$`<\xff]+ [^"$`\xff]+)")""",
+        gate="gh secret set |openssl ",
+    ),
     Rule(
         "token",
         r"\w (?:login|[\w-]*auth-?token|[\w-]+-(?:token|key)) +([\w+/-]{24})",

@@ -18,6 +18,8 @@ INSERT INTO clues SELECT id, 'main', project FROM sessions
 
 ALTER TABLE sessions ADD COLUMN title_rank INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE sessions ADD COLUMN imported INTEGER NOT NULL DEFAULT 0;
+-- Every folder that a command entered and file that it named, one a line, for later exclusions.
+ALTER TABLE terminal_commands ADD COLUMN places TEXT NOT NULL DEFAULT '';
 ALTER TABLE requests ADD COLUMN tier TEXT NOT NULL DEFAULT '';
 
 -- Checkouts that were seen to belong to another, so that excluding it covers them once they are
@@ -33,3 +35,5 @@ CREATE TABLE withheld (session INTEGER PRIMARY KEY, since INTEGER NOT NULL);
 
 -- The ids of events that an exclusion took out of the store, so that nothing goes on quoting them.
 CREATE TABLE set_aside (event INTEGER PRIMARY KEY);
+
+INSERT INTO facts SELECT 'repair_due', '1' WHERE EXISTS (SELECT 1 FROM events);

@@ -22,7 +22,9 @@ export function dollars(amount) {
 
 /** A `+` says that some tokens have no price. */
 export const cost = (figures) =>
-  dollars(figures.cost_usd) + (figures.unpriced_tokens && figures.cost_usd !== null ? "+" : "");
+  figures.cost_usd === null && !figures.tokens
+    ? "no data"
+    : dollars(figures.cost_usd) + (figures.unpriced_tokens && figures.cost_usd !== null ? "+" : "");
 
 export function duration(seconds) {
   const minutes = Math.round(seconds / 60);

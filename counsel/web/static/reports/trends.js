@@ -4,13 +4,16 @@ import { html } from "../lib/ui.js";
 import { Bars } from "../parts/bars.js";
 
 const MOST_BARS = 400;
+const SOON = 32 * 24 * 3600 * 1000;
 const pad = (n) => String(n).padStart(2, "0");
 
 /** The API leaves out periods with no activity. A chart needs them. */
 function filled(series, period) {
   const known = new Map(series.map((row) => [row.key, row]));
   const noon = (key) => new Date(`${key}${period === "month" ? "-01" : ""}T12:00`);
-  const [first, at, slots] = [noon(series[0].key), noon(series.at(-1).key), []];
+  // A time in the future would push all the real ones off the chart.
+  const last = series.findLast((row) => noon(row.key) - Date.now() < SOON) ?? series.at(-1);
+  const [first, at, slots] = [noon(series[0].key), noon(last.key), []];
   while (at >= first && slots.length < MOST_BARS) {
     const key = `${at.getFullYear()}-${pad(at.getMonth() + 1)}${period === "month" ? "" : `-${pad(at.getDate())}`}`;
     slots.unshift({ label: period === "month" ? month(at) : day(at), row: known.get(key) });

@@ -1,0 +1,64 @@
+"""Which account pays for `claude -p`. An API key silently wins over a subscription."""
+
+import json
+import os
+import shutil
+import subprocess
+from typing import Any
+
+from counsel.core.paths import claude_home
+from counsel.core.settings import Settings
+
+_CLOUDS = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
+_KEYS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "apiKeyHelper")
+
+
+def unagreed_billing(settings: Settings) -> str:
+    """Why a sweep that nobody watches must not ask the judge; "" if it may."""
+    if settings.judge != "claude" or settings.background_api_key:
+        return ""
+    if not (account := configured_account() or _logged_in_account()):
+        return ""
+    return (
+        f"Background sweeps leave the judge out, because it would bill {account}. "
+        "Set background_api_key = true to allow that."
+    )
+
+
+def configured_account() -> str:
+    """The metered account that the environment or the user's settings name, if any."""
+    file = claude_home() / "settings.json"
+    own = _table(file.read_bytes()) if os.access(file, os.R_OK) else {}
+    given = {**os.environ, **own, **(own["env"] if isinstance(own.get("env"), dict) else {})}
+    for name in (*_CLOUDS, *_KEYS):
+        if str(given.get(name) or "").lower() not in ("", "0", "false"):
+            if name in _CLOUDS:
+                return f"your cloud account ({name})"
+            return f"the API account behind {name}, not a subscription"
+    return ""
+
+
+def _logged_in_account() -> str:
+    """A Console login, or a key in managed settings, is billed by the token too."""
+    if not (program := shutil.which("claude")):
+        return ""
+    command = [program, "auth", "status"]
+    try:
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=30)
+    except (OSError, subprocess.TimeoutExpired):
+        return "an account that claude would not name"
+    status = _table(done.stdout)
+    is_metered = (
+        status.get("apiKeySource") or status.get("apiProvider", "firstParty") != "firstParty"
+    )
+    if is_metered or status.get("authMethod") in ("api_key", "api_key_helper", "third_party"):
+        return "the API account that claude is logged in to"
+    return ""
+
+
+def _table(data: bytes) -> dict[str, Any]:
+    try:
+        found = json.loads(data)
+    except (ValueError, RecursionError):
+        return {}
+    return found if isinstance(found, dict) else {}

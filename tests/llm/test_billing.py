@@ -1,0 +1,45 @@
+"""A sweep that nobody watches spends no metered money unasked."""
+
+import json
+
+import pytest
+
+from counsel.core.settings import Settings
+from counsel.llm.billing import unagreed_billing
+from tests.support.habits import mock_complaints, pattern
+
+
+@pytest.mark.parametrize("agreed", [False, True])
+def test_a_background_sweep_uses_an_api_key_only_by_agreement(world, monkeypatch, agreed):
+    mock_complaints(world)
+    world.judge(pattern())
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")
+    world.settings(f"background_turns = 1\nbackground_api_key = {json.dumps(agreed)}")
+    world.run("sweep", "--background")
+    assert bool(world.judge_calls()) == agreed
+
+
+@pytest.mark.parametrize(
+    ("settings", "is_metered"),
+    [
+        ({"apiKeyHelper": "pass show key"}, True),
+        ({"env": {"ANTHROPIC_AUTH_TOKEN": "dummy"}}, True),
+        ({"env": {"CLAUDE_CODE_USE_BEDROCK": "1"}}, True),
+        ({"env": {"CLAUDE_CODE_USE_BEDROCK": "0", "ANTHROPIC_API_KEY": ""}}, False),
+    ],
+)
+def test_a_key_in_claudes_own_settings_counts(world, settings, is_metered):
+    world.claude.mkdir()
+    (world.claude / "settings.json").write_text(json.dumps(settings))
+    assert bool(unagreed_billing(Settings())) == is_metered
+
+
+def test_the_real_claude_tells_a_console_login_from_a_subscription(world, monkeypatch):
+    world.needs("node"), world.needs("claude")
+    with world.model_api():
+        monkeypatch.delenv("ANTHROPIC_API_KEY")
+        monkeypatch.setenv("CLAUDE_CODE_OAUTH_TOKEN", "dummy")
+        assert unagreed_billing(Settings()) == ""
+        monkeypatch.delenv("CLAUDE_CODE_OAUTH_TOKEN")
+        (world.home / ".claude.json").write_text('{"primaryApiKey": "dummy"}')
+        assert "background_api_key" in unagreed_billing(Settings())
