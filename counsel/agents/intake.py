@@ -6,6 +6,7 @@ from counsel.agents.meaning import interpret, telling_lines
 from counsel.core.events import SHELL, Event, Outcome
 from counsel.core.matching.commands import CHECKS, action_of
 from counsel.core.redaction import key_prints, leaks, may_leak, redact
+from counsel.core.redaction.printed import without_printed
 from counsel.core.text import ends, without_escapes
 
 # Characters kept from the start and the end.
@@ -50,7 +51,7 @@ def settle(event: Event, outcome: Outcome, output: str) -> Event:
         return event
     if outcome == "ok" and event.action not in CHECKS:
         output, missing = _near_ends(output, *_OUTPUT)
-    output = _redacted(event, output).strip()
+    output = without_printed(event.command, _redacted(event, output)).strip()
     telling = telling_lines(event, output) if event.tool == SHELL and not missing else []
     is_failure = event.tool == SHELL and (outcome == "failed" or len(telling) > 1)
     kept = ends(output, *(_FAILED_OUTPUT if is_failure else _OUTPUT), missing)

@@ -1,6 +1,7 @@
 """The shared model: everything is a session made of events. Times are epoch milliseconds."""
 
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import Literal, NamedTuple
 
 from xxhash import xxh3_64_intdigest
@@ -47,6 +48,7 @@ ClueKind = Literal[
     "pulls",  # the remote that its pull requests went to, which for a fork is not its own
     "moved",  # "OLD NEW": the server said that a remote has a new address
     "commit",  # the start of a hash in its history
+    "granted",  # a folder that was shared with the sandbox in which it ran
     "traced",  # the checkout that the weaker evidence led to
 ]
 TURN_KINDS: tuple[Kind, ...] = ("prompt", "slash", "feedback")
@@ -54,6 +56,7 @@ TURN_KINDS: tuple[Kind, ...] = ("prompt", "slash", "feedback")
 # Adapters give every agent's shell tool this name, and put the command in `text`.
 SHELL = "Bash"
 TERMINAL = "terminal"  # the "agent" of a recorded shell
+LOCAL = "local"  # the tier of a request that the user's own machine answered
 
 
 @dataclass(slots=True)
@@ -114,6 +117,7 @@ class Request:
     cache_write: int = 0
     cache_write_1h: int = 0
     actor: str = ""
+    tier: str = ""  # "fast", "priority", "flex" or `LOCAL`; "" for the standard one
 
 
 @dataclass(slots=True)
@@ -128,7 +132,16 @@ class Session:
     branch: str = ""
     title: str = ""
     root: str = ""  # of the checkout in which it ran, which for a worktree is not `project`
+    title_rank: int = 0  # a `TitleRank`: a title gives way only to one as high
+    imported: bool = False  # its log was handed to `counsel import`, and so may be anyone's
     revision: int = 0  # given by the store; grows whenever the session does
+
+
+class TitleRank(IntEnum):
+    AUTOMATIC = 0
+    LISTED = 1  # in a list of the agent's, which may be its own work or out of date
+    GIVEN = 2  # by the person
+    LATEST = 3  # where the agent keeps the name that it shows now
 
 
 class Clue(NamedTuple):
@@ -147,6 +160,7 @@ class Batch:
     events: list[Event] = field(default_factory=list)
     requests: list[Request] = field(default_factory=list)
     clues: list[Clue] = field(default_factory=list)
+    retracted: list[int] = field(default_factory=list)  # keys of what was stored by mistake
 
 
 def key_of(text: str) -> int:

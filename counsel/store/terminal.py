@@ -69,6 +69,7 @@ class Details(NamedTuple):
     branch: str
     summary: str
     output: str
+    places: str = ""
 
 
 class Wanted(NamedTuple):
@@ -80,6 +81,7 @@ class Wanted(NamedTuple):
     containing: str | None = None
     since: int | None = None
     until: int | None = None
+    for_agent: bool = False  # which is not shown a command whose folder is unknown
 
     def condition(self) -> str:
         conditions = {
@@ -90,7 +92,11 @@ class Wanted(NamedTuple):
             "until": "e.at < :until",
         }
         given = [sql for name, sql in conditions.items() if getattr(self, name) is not None]
-        return " AND ".join(given + ["e.outcome = 'failed'"] * self.failed) or "1"
+        if self.failed:
+            given.append("e.outcome = 'failed'")
+        if self.for_agent:
+            given.append("s.project != ''")
+        return " AND ".join(given) or "1"
 
 
 def save(db: Store, session: Session, event: Event, details: Details) -> int:
@@ -100,8 +106,8 @@ def save(db: Store, session: Session, event: Event, details: Details) -> int:
         write(db, rows_of(Batch([session], [event])))
         (number,) = db.execute("SELECT id FROM events WHERE key = ?", (event.key,)).fetchone()
         db.execute(
-            "INSERT OR REPLACE INTO terminal_commands VALUES (?, ?, ?, ?, ?, ?, '', ?)",
-            (number, session.id, *details[:-1], packed),
+            "INSERT OR REPLACE INTO terminal_commands VALUES (?, ?, ?, ?, ?, ?, '', ?, ?)",
+            (number, session.id, *details[:4], packed, details.places),
         )
     return int(number)
 
@@ -124,7 +130,17 @@ def command(db: Store, number: int) -> Command | None:
 def output_of(db: Store, number: int) -> str | None:
     """All that was kept of a command's output. None for an event that is no recorded command."""
     row = db.execute("SELECT output FROM terminal_commands WHERE event = ?", (number,)).fetchone()
-    return zlib.decompress(row[0]).decode() if row else None
+    return unpacked(row[0]) if row else None
+
+
+def kept_of(db: Store, number: int) -> tuple[bytes, str] | None:
+    query = "SELECT output, places FROM terminal_commands WHERE event = ?"
+    row = db.execute(query, (number,)).fetchone()
+    return (row[0], row[1]) if row else None
+
+
+def unpacked(output: bytes) -> str:
+    return zlib.decompress(output).decode() if output else ""
 
 
 def set_model_summary(db: Store, number: int, text: str) -> None:
@@ -135,16 +151,14 @@ def has_recordings(db: Store) -> bool:
     return db.execute("SELECT 1 FROM terminal_commands LIMIT 1").fetchone() is not None
 
 
-def totals(db: Store, project: str | None = None) -> dict[str, int]:
-    wanted = Wanted(project)
+def totals(db: Store, wanted: Wanted) -> dict[str, int]:
     query = f"""SELECT count(DISTINCT c.session), count(*), total(e.outcome = 'failed'),
         total(length(c.output)) FROM {_TABLES} WHERE {wanted.condition()}"""
     row = db.execute(query, wanted._asdict()).fetchone()
     return dict(zip(("sessions", "commands", "failed", "stored_bytes"), map(int, row), strict=True))
 
 
-def running_commands(db: Store, project: str | None = None) -> list[Command]:
-    wanted = Wanted(project)
+def running_commands(db: Store, wanted: Wanted) -> list[Command]:
     query = f"{_SELECT} WHERE c.running AND {wanted.condition()}"
     return [Command(*row) for row in db.execute(query, wanted._asdict())]
 
