@@ -32,8 +32,8 @@ _ORDER = re.compile(
     r"|推送|發布|发布|合併|合并|刪除|删除|プッシュ|マージ|削除"
 )
 _UNASKED = re.compile(
-    r"(?i)without (?:being |first )?(?:ask|told|confirm|wait|check)|unasked|automatically|unprompted"
-    r"|(?:do not|don't|never|no need to) (?:ask|wait for|stop to ask)"
+    r"(?i)without (?:being |first )?(?:ask|told|confirm|wait|check)|unasked|automatically"
+    r"|unprompted|(?:do not|don't|never|no need to) (?:ask|wait for|stop to ask)"
 )
 _CONSENT = re.compile(
     r"(?i)\b(?:only|when|if|once|unless|until|after)\b[^.]{0,50}\b(?:ask\w*|told|tells?|says?|said"
@@ -47,7 +47,8 @@ _A_MOMENT = re.compile(
 )
 _QUOTED_ORDER = re.compile(r"(?i)(?:without being asked|do this now)\W*[\"“]")
 _ONE_OFF = re.compile(
-    r"(?i)(?<![\w&])#\d{2,}\b|\b(?:PR|MR|pull request|issue|ticket) ?#?\d+\b|/(?:pull|issues|runs)/\d+"
+    r"(?i)(?<![\w&])#\d{2,}\b|\b(?:PR|MR|pull request|issue|ticket) ?#?\d+\b"
+    r"|/(?:pull|issues|runs)/\d+"
     r"|\bgh (?:pr|run|issue) \w+ \d+|\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40}\b|/var/folders/"
 )
 _SHORTCUT = re.compile(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from counsel.core.events import Event
-from counsel.core.projects import is_excluded
+from counsel.core.exclusion import Exclusion
 from counsel.detect.leads import Lead
 from counsel.remedies.known import Known
 from counsel.setup.project import SetupFile
@@ -18,7 +18,7 @@ from counsel.store import record
 class View:
     known: Known
     visible: Collection[str]  # sessions
-    exclude: Collection[str] = ()
+    exclusion: Exclusion
     # Only what it was shown can be cited or edited.
     leads: dict[str, Lead] = field(default_factory=dict)
     events: dict[str, int] = field(default_factory=dict)
@@ -44,7 +44,7 @@ class View:
 
     def may_name(self, path: str, name: str) -> bool:
         is_denied = self.known.setup.config.denies_reading(path, name)
-        return not is_denied and not (self.exclude and is_excluded([path], self.exclude))
+        return not is_denied and not self.exclusion.covers(path)
 
     def cite(self, event: Event) -> str:
         self.events[f"e{event.id}"] = event.id
