@@ -1,5 +1,5 @@
 import pytest
-from counsel.core.matching.matchers import command_matches
+from counsel.core.matching.spellings import command_matches
 from hypothesis import given
 from hypothesis import strategies as st
 
