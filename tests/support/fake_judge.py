@@ -1,9 +1,9 @@
 """A scripted `claude`. `World.judge` puts it on PATH.
 
-Each rule in the script may have `when` (text in the prompt or system prompt), `times`, `sleep`,
-and one of `answer`, `result` (fields of the result object), `stdout` or `stderr` with `exit`.
-In an answer, an event written as "~words" stands for every shown turn that has those words,
-and a `known` or `rule` written so stands for the id of the record that has them.
+Each rule in the script may have `when` (text in the prompt or system prompt), `asks` ("reading",
+"diagnosis" or "last pass"), `times`, `sleep`, and one of `answer`, `result` (fields of the result
+object), `stdout` or `stderr` with `exit`. In an answer, "~words" stands for the id of every shown
+event, lead, known topic or current suggestion that has those words.
 """
 
 import json
@@ -14,36 +14,52 @@ from pathlib import Path
 
 from filelock import FileLock
 
+# For each field of an answer, the field of a record that holds such an id.
+NAMED_BY = {
+    "events": "id",
+    "leads": "lead",
+    "known": "known",
+    "replaces": "current",
+    "id": "current",
+}
+NOTHING = {"topics": [], "suggestions": []}
+
 
 def resolved(node, records, key=""):
     if isinstance(node, dict):
         return {name: resolved(value, records, name) for name, value in node.items()}
+    if isinstance(node, list) and key in NAMED_BY:
+        return [name for item in node for name in ids_for(item, records, NAMED_BY[key])]
     if isinstance(node, list):
-        if key in ("events", "look_closer") or all(isinstance(item, str) for item in node):
-            return [name for item in node for name in ids_for(item, records)]
         return [resolved(item, records) for item in node]
-    if key in ("known", "rule"):
-        return next(iter(ids_for(node, records, key)), "")
-    return node
+    if key == "about":
+        return next(iter(ids_for(node, records, "id")), "")
+    return next(iter(ids_for(node, records, NAMED_BY[key])), "") if key in NAMED_BY else node
 
 
-def ids_for(words, records, key="id"):
+def ids_for(words, records, key):
     if not words.startswith("~"):
         return [words]
-    if key == "rule":
-        lines = [line for r in records for line in r.get("lines", []) if isinstance(line, dict)]
-        return [name for line in lines for name, text in line.items() if words[1:] in text]
-    return [
-        r[key] for r in records if key in r and words[1:] in r.get("person", r.get("title", ""))
-    ]
+    shown = [*records, *(example for r in records for example in r.get("examples", ()))]
+    return [r[key] for r in shown if key in r and words[1:] in json.dumps(r, ensure_ascii=False)]
+
+
+def step_of(args):
+    if "You have answered once" in " ".join(args):
+        return "last pass"
+    return "diagnosis" if '"suggestions"' in " ".join(args) else "reading"
 
 
 def main(folder, args):
-    prompt = sys.stdin.read()
+    prompt, step = sys.stdin.read(), step_of(args)
     with FileLock(folder / "judge.lock"):
         rules = json.loads((folder / "judge.json").read_text())
         fits = (
-            r for r in rules if r.get("when", "") in prompt + " ".join(args) and r.get("times", 1)
+            r
+            for r in rules
+            if r.get("when", "") in prompt + " ".join(args)
+            and r.get("times", 1)
+            and r.get("asks", step) == step
         )
         rule = next(fits, {})
         if "times" in rule:
@@ -51,17 +67,16 @@ def main(folder, args):
             (folder / "judge.json").write_text(json.dumps(rules))
         with (folder / "judge.jsonl").open("a") as log:
             call = {"args": args, "prompt": prompt, "pid": os.getpid(), "env": dict(os.environ)}
-            log.write(json.dumps(call) + "\n")
+            log.write(json.dumps(call | {"asks": step}) + "\n")
     time.sleep(rule.get("sleep", 0))
     if "stdout" in rule or "stderr" in rule:
         print(rule.get("stdout", ""), end="")
         print(rule.get("stderr", ""), file=sys.stderr)
         return rule.get("exit", 0)
     records = [json.loads(line) for line in prompt.split("\n")[1:]]
-    empty = {"groups": []} if '"groups"' in " ".join(args) else {"patterns": []}
     result = {"type": "result", "subtype": "success", "is_error": False, "total_cost_usd": 0.01}
     result |= rule.get("result") or {
-        "structured_output": resolved(rule.get("answer", empty), records)
+        "structured_output": resolved(rule.get("answer", NOTHING), records)
     }
     print(json.dumps(result))
     return rule.get("exit", 0)

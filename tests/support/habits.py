@@ -19,11 +19,20 @@ def false_done(session):
 
 
 def pattern(words="mock", **fields):
-    """A judge's answer that tags every turn with these words."""
+    """A judge's answer that makes a topic of every turn with these words, and advises on it."""
+    title = fields.get("title", "You keep telling the agent not to mock the database.")
     remedy = {"kind": "rule", "text": "Test against the real database; never mock it."}
-    title = "You keep telling the agent not to mock the database."
-    found = {"events": [f"~{words}"], "title": title, "confidence": 0.9, "remedy": remedy}
-    return {"patterns": [found | fields]}
+    topics = [{"title": title, "events": [f"~{words}"]}]
+    return diagnosis(words, remedy, **({"title": title} | fields)) | {"topics": topics}
+
+
+def diagnosis(words, remedy, /, **fields):
+    """A judge's answer with one suggestion, for every lead whose case has these words."""
+    said = {"title": "It keeps happening.", "why": "Nothing tells the agent.", "confidence": 0.9}
+    return {
+        "topics": [],
+        "suggestions": [{"leads": [f"~{words}"], "remedy": remedy} | said | fields],
+    }
 
 
 def mock_complaints(world, days=(1, 2, 3), project=None, padding=0):

@@ -97,9 +97,10 @@ class World:
         script = [sys.executable, str(SUPPORT / "fake_judge.py"), str(self.root)]
         self.program("claude", f'exec {shlex.join(script)} "$@"')
 
-    def judge_calls(self):
+    def judge_calls(self, asks=None):
         log = self.root / "judge.jsonl"
-        return [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
+        calls = map(json.loads, log.read_text().splitlines()) if log.exists() else []
+        return [call for call in calls if asks in (None, call["asks"])]
 
     def program(self, name, body):
         (self.bin / name).unlink(missing_ok=True)
