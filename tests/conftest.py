@@ -36,16 +36,28 @@ def world(tmp_path, monkeypatch):
         del os.environ[name]
 
 
+def _unpacked(tmp_path_factory, archive, name, left_out=()):
+    """Once for all workers. Without the archive the test skips, but fails in CI."""
+    if not (SHARED / archive).exists():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"../shared/{archive} is not here")
+    base = tmp_path_factory.getbasetemp()
+    folder = base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base
+    with FileLock(folder / f"{name}.lock"):
+        if not (folder / name).exists():
+            with tarfile.open(SHARED / archive) as tar:
+                wanted = (each for each in tar if set(Path(each.name).parts).isdisjoint(left_out))
+                tar.extractall(folder, wanted, filter="data")
+    return folder / name
+
+
 @pytest.fixture(scope="session")
 def real_logs(tmp_path_factory):
     """The public logs, one folder for each source."""
-    archive = SHARED / "logs/real-logs.tar.xz"
-    if not archive.exists():
-        pytest.skip("the public logs in ../shared are not here")
-    base = tmp_path_factory.getbasetemp()
-    folder = base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base
-    with FileLock(folder / "real-logs.lock"):
-        if not (folder / "real-logs").exists():
-            with tarfile.open(archive) as tar:
-                tar.extractall(folder, filter="data")
-    return folder / "real-logs"
+    return _unpacked(tmp_path_factory, "logs/real-logs.tar.xz", "real-logs")
+
+
+@pytest.fixture(scope="session")
+def histories(tmp_path_factory):
+    """The practice histories that are not held out."""
+    held_out = ("cipher-box", "monodreams")
+    return _unpacked(tmp_path_factory, "practice/histories.tar.xz", "histories", held_out)

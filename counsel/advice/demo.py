@@ -13,7 +13,6 @@ from counsel.core import clock
 from counsel.core.settings import Settings
 from counsel.store.connection import Store, open_store
 
-PROJECT = "/demo/shop"
 _TASKS = [
     ("cart", "The cart total ignores quantity"),
     ("coupons", "Expired coupons are still accepted"),
@@ -37,34 +36,47 @@ _TASKS = [
     ("export", "Dates in the export are off by a day"),
     ("cart", "Show the delivery estimate in the cart"),
 ]
-_FAILED = "FAILED tests/test_{0}.py::test_{0} - AssertionError\n1 failed, 41 passed in 2.10s"
+_FILES = {
+    "CLAUDE.md": "# Shop\n\n```bash\nnpm run lint     # style\nnpm run test     # all tests\n```\n",
+    "package.json": '{"scripts": {"test": "jest", "test:db": "dotenv -- npm run test"}}',
+}
+_BRIEF = (
+    "Read the review comments on PR {}. Check each one against the code, and fix those that "
+    "are real. Tell me which ones you rejected, and why."
+)
 _HOMES = ("HOME", "USERPROFILE", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "COUNSEL_HOME")
 
 
-def invented_sessions(now: int, project: str = PROJECT) -> Iterator[ScriptedSession]:
+def invented_sessions(now: int, project: Path) -> Iterator[ScriptedSession]:
     for number, (module, task) in enumerate(_TASKS):
         name = str(uuid.uuid5(uuid.NAMESPACE_OID, f"demo {number}"))
-        session = ScriptedSession(
-            project, now - (len(_TASKS) + 1 - number) * clock.DAY + 20 * clock.HOUR, name
-        )
-        session.prompt(task)
-        session.read(f"shop/{module}.py").edit(f"shop/{module}.py")
+        at = now - (len(_TASKS) + 1 - number) * clock.DAY + 20 * clock.HOUR
+        is_fresh = number % 4 == 0
+        folder = project / f".claude/worktrees/{module}-{number}" if is_fresh else project
+        session = ScriptedSession(folder, at, name).prompt(task)
+        session.read(f"src/{module}.js").edit(f"src/{module}.js")
+        if is_fresh:
+            session.run("npm run lint", "sh: eslint: command not found", 127)
+            session.run("npm ci", "added 412 packages")
+        session.run("npm run lint")
         if number % 3 != 1:
-            session.run(f"pytest tests/test_{module}.py", "bash: pytest: command not found", 127)
+            session.run("npm run test", "Error: Missing DATABASE_URL", 1)
+        session.run("npm run test:db", "Tests: 42 passed, 42 total")
+        session.reply(f"The change is in src/{module}.js, and its tests pass.")
         if number % 5 == 0:
-            session.run(f"uv run pytest tests/test_{module}.py", _FAILED.format(module), 1)
-            session.edit(f"shop/{module}.py").reply("Fixed. The tests pass now.")
-            session.prompt(f"No. test_{module} is red.")
-            session.edit(f"shop/{module}.py")
-        session.run(f"uv run pytest tests/test_{module}.py", "42 passed in 2.04s")
-        session.reply(f"The change is in shop/{module}.py, and its tests pass.")
-        if number % 4 == 0:
-            session.prompt("commit, and update the changelog")
-            session.edit("CHANGELOG.md").run(
-                "git commit -am 'Fix ticket'", "[main 4f2a9c1] Fix ticket"
-            )
-            session.reply("Committed.")
+            session.prompt(_BRIEF.format(101 + number)).edit(f"src/{module}.js")
+            session.reply("One comment was real, and is fixed.")
         yield session
+
+
+def _write_history(home: Path) -> None:
+    project, now = home / "shop", clock.now()
+    project.joinpath(".git").mkdir(parents=True)
+    for name, text in _FILES.items():
+        (project / name).write_text(text)
+        os.utime(project / name, ((now - 60 * clock.DAY) / 1000,) * 2)
+    for session in invented_sessions(now, project):
+        session.save(home)
 
 
 @contextmanager
@@ -74,8 +86,7 @@ def demo_store() -> Iterator[Store]:
     with tempfile.TemporaryDirectory(prefix="counsel-demo-") as folder:
         try:
             os.environ.update(dict.fromkeys(_HOMES, folder))
-            for session in invented_sessions(clock.now()):
-                session.save(Path(folder))
+            _write_history(Path(folder).resolve())
             with closing(open_store()) as db:
                 sync(db, Settings())
                 yield db

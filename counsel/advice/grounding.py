@@ -40,6 +40,9 @@ _FETCHES_AND_RUNS = re.compile(
     r"\|\s*(?:sudo\s+)?(?:(?:ba|z|da)?sh|python3?|node|perl)\b(?! -)|dangerously|bypassPermissions",
     re.IGNORECASE,
 )
+_SCRIPT = re.compile(
+    r"\b(?:node|python3?|ruby|perl|deno|bun|tsx|php|bash|sh|zsh|source) +([\w-]+\.[a-z]{1,4})\b"
+)
 # Outside backticks, a command shows by its program or by a flag.
 _IN_PROSE = re.compile(
     r"(?<![\w-])(?:(?:curl|wget|nc|ncat|scp|ssh|sudo|eval|base64|chmod|npx|bunx|uvx|pipx|bash|sh|rm"
@@ -74,6 +77,9 @@ class Grounds:
         for path in paths_in(text):
             if path != own_name and not self._has_path(path):
                 yield f"{path} is in neither the repository nor any call"
+        for script in _SCRIPT.findall(text):
+            if not self._has_script(script):
+                yield f"{script} is in neither the repository nor any call"
         spans = list(code_spans(text))
         if self._is_strict:
             spans += [Span(found, False) for found in _in_prose(outside_code(text))]
@@ -117,6 +123,11 @@ class Grounds:
         is_inside = not fixed.startswith(("/", "~", ".."))
         return self._may_create and is_inside and (not folder or setup.has_path(folder))
 
+    def _has_script(self, name: str) -> bool:
+        """It may be run from its own folder."""
+        tracked = self._known.setup.tracked
+        return self._has_path(name) or any(path.endswith(f"/{name}") for path in tracked)
+
     def _span_objections(self, span: Span) -> Iterator[str]:
         if " " not in span.text:
             return  # One word is a name. As a path or an address, it has been looked at.
@@ -150,7 +161,8 @@ class Grounds:
         runs = self._known.runs_of(form, well=is_strict)
         is_task = any(command_matches(typed, task.command) for task in self._known.setup.tasks)
         if not is_strict:
-            shorter = " ".join(form.split()[: 3 if step.program == "gh" else 2])
+            is_nested = step.program == "gh" or step.words[1:2] in (["run"], ["exec"])
+            shorter = " ".join(form.split()[: 3 if is_nested else 2])
             installs = re.search(r"\b(?:install|add|i|dlx)\b|^(?:npx|bunx|uvx)", form)
             is_kin = not installs and (self._known.runs_of(shorter) or self._is_written(shorter))
             return bool(runs or is_task or is_kin or self._is_written(form))

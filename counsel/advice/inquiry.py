@@ -13,7 +13,6 @@ from counsel.core.redaction import redact
 from counsel.core.suggestions import EVERYWHERE, UNDECIDED, Probe
 from counsel.core.text import inert, one_line
 from counsel.judge import schema
-from counsel.judge.cases import needs_diagnosis
 from counsel.judge.dossier import dossier_of, visible_leads
 from counsel.judge.look_ups import looked_up
 from counsel.judge.questions import (
@@ -52,7 +51,7 @@ class Inquiry:
     def urgency(self) -> float:
         """The cost of the leads that are new, or half as large again as when last diagnosed."""
         total = 0.0
-        for lead in filter(needs_diagnosis, self.leads):
+        for lead in (each for each in self.leads if each.needs_diagnosis):
             then = diagnoses.sessions_when_considered(self.db, self.project, lead.key)
             if lead.kind != "started" and len(lead.sessions) >= max(then + 2, then * 1.5):
                 total += lead.burden

@@ -62,11 +62,9 @@ def leads_in_view(known: Known) -> list[Lead]:
 
 def _note_the_rest(known: Known, leads: list[Lead], advised: set[int]) -> None:
     """Count the leads that recur and have no remedy, each event once."""
-    from counsel.judge.cases import needs_diagnosis
-
     rest = 0
     for lead in leads:
-        if needs_diagnosis(lead) and 2 * len(lead.events & advised) < len(lead.events):
+        if lead.needs_diagnosis and 2 * len(lead.events & advised) < len(lead.events):
             rest, advised = rest + 1, advised | lead.events
     known.db.put(f"derived:leads:{key_of(known.setup.project)}", str(rest))
 

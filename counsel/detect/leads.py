@@ -21,6 +21,8 @@ Facts = TypeVar("Facts")
 # A turn of the person's, in wasted calls. A minute of waiting counts as one.
 _TURN = 4
 _QUIET_DAYS = 7
+# These need no diagnosis, and no text in a log should be able to talk them away.
+_SETTLED = ("secret", "destruction", "approval", "pasted_output")
 
 
 class Tally:
@@ -100,6 +102,10 @@ class Lead(Tally):
     @property
     def is_due(self) -> bool:
         return self.once or self.recurs
+
+    @property
+    def needs_diagnosis(self) -> bool:
+        return self.recurs and self.kind not in _SETTLED
 
     def only(self, keep: Callable[[Occurrence], bool]) -> "Lead":
         kept = filter(keep, self.occurrences)

@@ -18,15 +18,9 @@ from counsel.setup.rules import Rule
 from counsel.store import judging, record
 from counsel.store.signals import TOPIC
 
-# These need no diagnosis, and no text in a log should be able to talk them away.
-_SETTLED = ("secret", "destruction", "approval", "pasted_output")
 _OF_EPISODES = ("episode", "check", "step", "astray", "sandbox", "command")
 _MOST_MENTIONS = 4
 _SHORT_REPEAT = 40
-
-
-def needs_diagnosis(lead: Lead) -> bool:
-    return lead.recurs and lead.kind not in _SETTLED
 
 
 def case_of(view: View, lead: Lead, examples: int) -> Record:

@@ -6,7 +6,7 @@ from counsel.core import clock
 from counsel.core.projects import project_name
 from counsel.detect.episodes import CHECK, EPISODE
 from counsel.detect.leads import Lead
-from counsel.judge.cases import case_of, needs_diagnosis
+from counsel.judge.cases import case_of
 from counsel.judge.examples import line
 from counsel.judge.questions import Record, size_of
 from counsel.judge.setup_records import setup_records
@@ -34,7 +34,7 @@ def visible_leads(view: View, leads: Sequence[Lead]) -> list[Lead]:
 def dossier_of(view: View, leads: Sequence[Lead], room: int) -> list[Record]:
     """`leads` are those that it may see."""
     records = [_heading(view), *setup_records(view, room * 2 // 5)]
-    due = [lead for lead in leads if needs_diagnosis(lead) or _is_nearly_due(lead)]
+    due = [lead for lead in leads if lead.needs_diagnosis or _is_nearly_due(lead)]
     due.sort(key=lambda lead: (not lead.recurs, -lead.burden * _WEIGHTS.get(lead.kind, 2)))
     records += _cases(view, due[:_MOST_LEADS], room - size_of(records))
     records += _background(view, due)

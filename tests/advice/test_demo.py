@@ -1,7 +1,7 @@
-def test_the_demo_gives_three_suggestions_and_leaves_the_ledger_alone(world):
+def test_the_demo_gives_three_kinds_of_fix_and_leaves_the_ledger_alone(world):
     world.judge()
-    result = world.run("report", "--demo")
-    assert "DEMO" in result.stdout
-    assert len(world.json("report", "--demo")["suggestions"]) == 3
+    assert "DEMO" in world.run("report", "--demo").stdout
+    found = world.json("report", "--demo")["suggestions"]
+    assert [item["remedy"]["kind"] for item in found] == ["edit", "hook", "command"]
     assert not world.state.exists()
     assert world.judge_calls() == []

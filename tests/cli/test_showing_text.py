@@ -23,7 +23,7 @@ def test_log_text_is_shown_as_inert_text(world):
     )
     shown = world.run("sweep", "--show-payload").output + world.run("report").output
     world.run("ledger", "accept", 1)
-    for args in (["ledger"], ["ledger", "--json"], ["ledger", "show", 2], ["do", 1], ["lessons"]):
+    for args in (["ledger"], ["ledger", "--json"], ["ledger", "show", 1], ["do", 1], ["lessons"]):
         shown += world.run(*args).output
     assert "[bold red]x[/nope] :smile:" in shown
     assert not re.search("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202e]", shown)

@@ -5,6 +5,7 @@ import pytest
 from counsel.core.settings import Settings
 from counsel.llm.claude import ClaudeJudge
 from counsel.llm.judge import JudgeError, Question
+from tests.support.fake_judge import NOTHING
 from tests.support.habits import files_in, mock_complaints, old_file, pattern
 from tests.support.planted_secrets import secrets
 
@@ -53,18 +54,18 @@ def test_a_judge_that_hangs_is_stopped(ask):
 
 
 def test_an_overloaded_server_is_tried_again(world, ask):
-    assert ask(failure(api_error_status=529) | {"times": 2}) == {"patterns": []}
+    assert ask(failure(api_error_status=529) | {"times": 2}) == NOTHING
     assert len(world.judge_calls()) == 3
 
 
 def test_the_answer_is_found_in_verbose_output(ask):
-    assert ask({"stdout": json.dumps([{"type": "system"}, GOOD])}) == {"patterns": []}
+    assert ask({"stdout": json.dumps([{"type": "system"}, GOOD])}) == NOTHING
 
 
 def test_an_older_client_is_asked_without_the_flag_that_it_lacks(world, ask, monkeypatch):
     monkeypatch.setenv("CLAUDECODE", "1")
     old = {"when": "--safe-mode", "stderr": "error: unknown option '--safe-mode'", "exit": 1}
-    assert ask(old) == {"patterns": []}
+    assert ask(old) == NOTHING
     assert "CLAUDECODE" not in world.judge_calls()[-1]["env"]
 
 
@@ -83,13 +84,17 @@ def test_the_real_client_carries_a_sweep_to_the_ledger_and_leaks_nothing(world):
     cited = [f"e{event.id}" for event in world.events() if "why mock" in event.text]
     logs = files_in(world.claude / "projects")
 
-    with world.model_api({"reply": [{"tool": "StructuredOutput", "input": pattern(events=cited)}]}):
+    answer = pattern(leads=["L1"])
+    answer["topics"][0]["events"] = cited
+    with world.model_api({"times": 0, "reply": [{"tool": "StructuredOutput", "input": answer}]}):
         world.run("sweep", "--full")
 
     assert any("not to mock" in item["title"] for item in world.json("ledger"))
-    (request,) = world.api_requests()
-    assert [tool["name"] for tool in request["tools"]] == ["StructuredOutput"]
-    sent = json.dumps(request, ensure_ascii=False)
+    requests = world.api_requests()
+    assert [[tool["name"] for tool in each["tools"]] for each in requests] == [
+        ["StructuredOutput"]
+    ] * 3
+    sent = json.dumps(requests, ensure_ascii=False)
     assert "private.txt" in sent
     assert "PRIVATE-FILE" not in sent
     assert [p.kind for p in secrets(3) if p.value[-8:] in sent] == []

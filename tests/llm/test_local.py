@@ -75,7 +75,7 @@ def test_the_local_judge_reads_the_digest_without_any_proxy(world):
     def answer(path, body):
         if path == "/v1/models":
             return {"data": [{"id": "only-one"}]}
-        return completion('<think>hm</think>{"patterns": []}')
+        return completion('<think>hm</think>{"topics": [], "suggestions": []}')
 
     world.habit(lambda session: session.prompt("no, use pnpm"))
     with serving(answer) as server, serving(answer) as proxy:
@@ -86,7 +86,7 @@ def test_the_local_judge_reads_the_digest_without_any_proxy(world):
     path, body = server.requests[1]
     assert (path, body["model"], proxy.requests) == ("/v1/chat/completions", "only-one", [])
     assert "no, use pnpm" in body["messages"][1]["content"]
-    assert body["response_format"]["json_schema"]["schema"]["properties"]["patterns"]["maxItems"]
+    assert body["response_format"]["json_schema"]["schema"]["properties"]["topics"]["maxItems"]
 
 
 @pytest.mark.parametrize(

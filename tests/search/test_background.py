@@ -14,9 +14,10 @@ def complaint(world, days, words, project=None):
     world.save(world.session(days, project).prompt("add a test").edit("a.py").prompt(words))
 
 
-def similar(world, *texts, agents=("claude-code",)):
-    since = clock.last_days(30).since
-    return Background(world.store(), str(world.project), since, agents).similar(texts)
+def similar(world, *texts, visible=True):
+    since, db = clock.last_days(30).since, world.store()
+    sessions = [name for (name,) in db.execute("SELECT id FROM sessions") if visible]
+    return Background(db, str(world.project), since, sessions).similar(texts)
 
 
 def test_only_alike_friction_of_this_project_from_before_the_window_comes_back(world):
@@ -25,7 +26,7 @@ def test_only_alike_friction_of_this_project_from_before_the_window_comes_back(w
     complaint(world, 70, f"{OLD} elsewhere", world.root / "blog")
     complaint(world, 2, NEW)
     assert similar(world, NEW) == [f"{clock.day(clock.now() - 90 * clock.DAY + 18_000)}: {OLD}"]
-    assert similar(world, NEW, agents=["codex"]) == []
+    assert similar(world, NEW, visible=False) == []
 
 
 def test_a_repeated_error_is_one_line_and_the_lines_are_few(world):
@@ -42,13 +43,18 @@ def test_a_repeated_error_is_one_line_and_the_lines_are_few(world):
 def test_the_judge_sees_it_and_cannot_cite_it(world):
     for days in (70, 80, 90):
         complaint(world, days, OLD)
-    complaint(world, 2, NEW)
+    for days in (2, 3, 4):
+        complaint(world, days, NEW)
     old = [f"e{event.id}" for event in world.events() if event.text == OLD]
     payload = world.run("sweep", "--show-payload").stdout
-    (record,) = [json.loads(line) for line in payload.splitlines() if '{"background"' in line]
-    assert OLD in record["background"][0]
+    (record,) = [
+        json.loads(line) for line in payload.splitlines() if '{"before_the_window"' in line
+    ]
+    assert OLD in record["before_the_window"][0]
 
-    world.judge({"answer": pattern(events=old)})
-    world.run("sweep")
-    assert world.judge_calls()
+    world.judge(
+        {"answer": pattern(leads=[], events=old) | {"topics": [{"title": "a", "events": old}]}}
+    )
+    assert world.json("sweep")["suggestions"] == []
+    assert world.judge_calls("diagnosis")
     assert world.store().execute("SELECT * FROM tags").fetchall() == []

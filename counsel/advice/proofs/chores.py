@@ -25,7 +25,8 @@ _OUTPUT = re.compile(
 )
 _NAMED_ERROR = re.compile(r"(?i)(?:error|exception|fatal|failed to [^:]*):")
 _LEAST_ATTACHED_SESSIONS = 5
-_NOT_A_NAME = frozenset([*FILLER, "please", "these", "your", "run", "add", "use", "make", "sure"])
+_POLITE = "please these your run add use make sure best way want need should let first just help"
+_NOT_A_NAME = frozenset([*FILLER, *_POLITE.split()])
 
 
 def pasted_prompt(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal | None:

@@ -29,6 +29,7 @@ from counsel.store.signals import Occurrence
 
 Episodes = list[tuple[Occurrence, Episode]]
 _TOLERATED = 0.2  # successes, for each failure
+_ALIGNED_COMMENT = re.compile(r"(.*\S) {2,}(#.*)")
 _NOT_FOUND = re.compile(r"command not found: ([\w.+-]+)|([\w.+-]+): (?:command )?not found$")
 
 
@@ -181,6 +182,8 @@ def _correction(rule: rules.Rule, known: Known, wrong: str, right: str, only_for
     lines = file.text.split("\n") if file else []
     old = "\n".join(lines[rule.line - 1 : rule.last_line])
     new = old if only_for else rules.respelled(old, wrong, right, rule.is_example)
+    if (padded := _ALIGNED_COMMENT.fullmatch(old)) and (moved := _ALIGNED_COMMENT.fullmatch(new)):
+        new = f"{moved[1]}  ".ljust(padded.start(2)) + moved[2]
     if new == old:
         stop = "" if old.rstrip().endswith((".", "!", ":", ".**")) else "."
         lead_in = ("." if "#" in old else "  #") if rule.is_example else stop

@@ -1,0 +1,47 @@
+"""What a sweep with no judge finds on the open practice histories. The scores may not fall."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.world import SHARED
+
+# With no repository, a project has only its instruction files. For each history: the key items
+# that have to be touched, and how many suggestions may touch none.
+SCORES = {
+    "agent-tail": ({"wrap-up-chain", "explore-then-discuss"}, 0),
+    "bmad-module-skill-forge": ({"fix-issues-command"}, 0),
+    "chkit": ({"verify-not-bare-test", "worktree-setup"}, 0),
+    "code-insights": ({"release-step-cd-cli", "gh-pr-diff-stat"}, 1),
+    "forge": ({"lib-runs-zero-tests", "cwd-left-in-ui"}, 0),
+    "git-sync": ({"codex-sandbox-go", "zsh-unquoted-globs"}, 0),
+}
+
+
+def tool(name, *args, **options):
+    command = [sys.executable, SHARED / "tools" / name, *args]
+    return subprocess.run(command, check=True, capture_output=True, text=True, **options).stdout
+
+
+@pytest.mark.timeout(300)
+@pytest.mark.parametrize("name", SCORES)
+def test_the_scores_hold(world, histories, monkeypatch, name):
+    home = world.root / "owner"
+    tool("lay_out.py", histories / name, "--home", home)
+    for line in (home / "env.sh").read_text().splitlines():
+        verb, value = shlex.split(line)
+        if verb == "export":
+            monkeypatch.setenv(*value.split("=", 1))
+        else:
+            os.chdir(value)
+    world.run("sweep", "--full", "--no-judge")
+    ledger, key = world.run("ledger", "--json").stdout, SHARED / f"practice/keys/{name}.json"
+    score = json.loads(tool("score_advice.py", key, input=ledger))
+    touched, most_unmatched = SCORES[name]
+    assert set(score["touched"]) >= touched
+    assert len(score["unmatched"]) <= most_unmatched
+    assert score["repeats"] == []
