@@ -33,10 +33,13 @@ _NOTICES = (
     "Stop hook feedback:",
     "Base directory for this skill:",
     "Briefly inform the user about the task result",
+    "# AGENTS.md instructions for ",
+    "<skill>\n<name>",
     "<channel source=",
     "<command-message>",
     "<command-name>",
 )
+_WHOLE_NOTICES = ("Tool loaded.", "Tools loaded.", "(no content)", "No response requested.")
 
 
 def own_words(text: str) -> str:
@@ -47,7 +50,7 @@ def own_words(text: str) -> str:
         text = text[request.end() :].strip()
     elif _CONTEXT.match(text) and "\n## " in text:
         return ""
-    return "" if text.startswith(_NOTICES) else text
+    return "" if text.startswith(_NOTICES) or text in _WHOLE_NOTICES else text
 
 
 def _without_blocks(text: str) -> str:

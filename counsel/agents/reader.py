@@ -162,6 +162,10 @@ class Reader(ABC):
         """Take back what an earlier version stored under this identity."""
         self._retracted.add(key_of(identity))
 
+    def retract(self, kind: Kind, identity: str) -> None:
+        """Take back an event that an earlier version stored."""
+        self._retracted.add(key_of(kind + identity))
+
     def retract_all(self) -> None:
         """What has been read so far was a copy, which an earlier version may have stored."""
         self._retracted.update(self.requests, (event.key for event in self.events))

@@ -45,14 +45,14 @@ AGENTS = {
         Agent(
             "claude-code",
             "counsel.agents.claude.reader:ClaudeReader",
-            2,
+            3,
             _claude_folders,
             "claude --resume {id}",
         ),
         Agent(
             "codex",
             "counsel.agents.codex.reader:CodexReader",
-            2,
+            3,
             lambda: [home / n for home in codex_homes() for n in ("sessions", "archived_sessions")],
             "codex resume {id}",
             (".jsonl", ".jsonl.zst"),

@@ -68,6 +68,11 @@ def note_considered(db: Store, project: str, sessions: Iterable[tuple[str, int]]
     db.executemany(query, ((_name(project, lead), number) for lead, number in sessions))
 
 
+def reconsider(db: Store, project: str, leads: Iterable[str]) -> None:
+    query = "UPDATE considered SET sessions = 0 WHERE lead = ?"
+    db.executemany(query, ((_name(project, lead),) for lead in leads))
+
+
 def veto(db: Store, project: str, lead: str) -> None:
     query = "INSERT INTO considered VALUES (?, 0, 1) ON CONFLICT DO UPDATE SET is_vetoed = 1"
     db.execute(query, (_name(project, lead),))
@@ -88,9 +93,13 @@ def look_ups(db: Store) -> list[LookUp]:
     return [LookUp(*row) for row in db.execute("SELECT * FROM look_ups ORDER BY rowid")]
 
 
+def forget_look_ups(db: Store) -> int:
+    return db.execute("DELETE FROM look_ups").rowcount
+
+
 def forget_what_has_no_sessions(db: Store) -> None:
     """After sessions were deleted. A look-up may have quoted any of them."""
-    db.execute("DELETE FROM look_ups")
+    forget_look_ups(db)
     db.execute("DELETE FROM topics WHERE id NOT IN (SELECT topic FROM tags)")
     db.execute("""DELETE FROM diagnoses WHERE NOT EXISTS (SELECT 1 FROM sessions WHERE id IN
         (SELECT value FROM json_each(CAST(body AS TEXT), '$.sessions')))""")

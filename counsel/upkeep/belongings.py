@@ -12,7 +12,8 @@ _PATTERNS = (
     *(f"{name}.lock" for name in _LOCKS.split()),
     *(".*.counsel", "*/.*.counsel"),  # what a killed write left
     f"settings-backups/{'[0-9a-f]' * 6}*-*",
-    *("cursor/*.jsonl", "excluded/*.aside", "guards/[0-9]*.json", "unchecked/[0-9]*.*"),
+    *("cursor/*.jsonl", "excluded/*.aside", "excluded/[0-9]*.advice"),
+    *("guards/[0-9]*.json", "unchecked/[0-9]*.*"),
     *("shells/*.lock", "shells/*.problem"),
 )
 _FOLDERS = ("settings-backups", "cursor", "excluded", "guards", "unchecked", "shells", "judge")

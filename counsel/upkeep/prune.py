@@ -1,11 +1,11 @@
-"""Deleting recorded sessions. It decides on no advice."""
+"""Deleting recorded sessions. What the counselor made of them goes too."""
 
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from counsel.agents.cursor.spool import drop_endings
-from counsel.capture.excluded import shelf
+from counsel.capture.excluded import hidden_advice, shelf
 from counsel.capture.excluded.reach import exclusion_in
 from counsel.capture.projects.lookup import project_at
 from counsel.core import clock
@@ -20,6 +20,7 @@ from counsel.core.spellings import comparable, joined, native
 from counsel.sessions.filters import project_called
 from counsel.store import bundles, record, upkeep, withheld
 from counsel.store.connection import FILE_NAME, Store
+from counsel.store.forgetting import Loss, forget
 from counsel.terminal.archive import expired_recordings
 
 
@@ -124,13 +125,26 @@ def prune(db: Store, settings: Settings, pruning: Pruning) -> bool:
                 if not record.session(db, session.id):
                     upkeep.mark_pruned(db, session.id, session.ended)
                 shelf.remove(db.folder, session)
+            loss = _loss_of(db, pruning)
             upkeep.delete_sessions(db, [session.id for session in pruning.sessions])
             bundles.delete_events(db, pruning.visits)
+            forget(loss, is_private=bool(pruning.folders))
+            hidden_advice.erase(db, {*loss.sessions, *(s.id for s in pruning.set_aside)})
             gone = {session.project for session in pruning.sessions} - set(record.projects(db))
             private = exclusion_in(db, settings.exclude)
             withheld.drop_checkouts(db, [main for main in gone if not private.near([main])])
             upkeep.request_scrub(db)
         return upkeep.scrub(db)
+
+
+def _loss_of(db: Store, pruning: Pruning) -> Loss:
+    loss = Loss(db)
+    for session in pruning.sessions:
+        loss.add(session, record.events_of(db, session.id))
+    for event in pruning.visits:
+        if visitor := record.session(db, event.session):
+            loss.add(visitor, [event])
+    return loss
 
 
 def store_bytes(db: Store) -> int:

@@ -107,3 +107,10 @@ def test_several_config_folders_are_each_read_once(world, monkeypatch):
     (world.home / "link").symlink_to(world.home / "one")
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", "~/one, ~/two,~/link")
     assert (sorted(titles(world)), world.json("sync")["logs"]) == (["one", "two"], 2)
+
+
+def test_the_clients_remark_on_a_loaded_tool_is_no_prompt(world):
+    loaded = {"type": "tool_result", "content": [{"type": "tool_reference", "tool_name": "Read"}]}
+    content = [loaded, {"type": "text", "text": "Tool loaded."}]
+    world.save(world.session().prompt("go").record("user", message={"content": content}))
+    assert [event.text for event in world.events()] == ["go"]

@@ -5,14 +5,15 @@ import json
 import os
 import random
 import shutil
+from contextlib import suppress
 
 import pytest
 
 from counsel.core.errors import CounselError
 from counsel.core.settings import load_settings
-from counsel.mcp import history, terminal
+from counsel.mcp import advice, history, terminal
 from counsel.mcp.access import Access
-from tests.support.habits import files_in
+from tests.support.habits import diagnosis, files_in
 from tests.support.rollouts import Rollout
 from tests.support.terminals import ran, record
 
@@ -60,6 +61,32 @@ class Machine:
         )()
         self.world.save(session)
 
+    def form_a_habit(self):
+        """One that code can prove, and one that only the judge can word. It quotes both."""
+        folder, owner = self.place()
+        tool, error = self.word(owner), self.word(owner)
+        for day in (1, 2, 3):
+            session = self.world.session(day, folder).prompt(f"why mock {error} {day * 'x'}")
+            session.run(f"{tool} -x", f"bash: {tool}: command not found", 127)
+            session.run(f"uv run {tool} -x", "ok").run("make", f"fatal: {error} is locked", 2)
+            self.world.save(session)
+        answer = diagnosis(
+            error, {"kind": "repair", "text": f"Have `make` unlock {error}."}, title=error
+        )
+        answer["topics"] = [{"title": f"Mocks of {error}", "events": [f"~{error}"]}]
+        answer["look_up"] = [{"kind": "search", "about": error}]
+        self.world.judge({"when": error, "answer": answer})
+        for item in self.world.json("sweep")["suggestions"]:
+            if decision := self.random.choice(["accept", "dismiss", None]):
+                self.world.run("ledger", decision, item["id"])
+
+    def write_setup(self):
+        """Instructions, which another project's may import."""
+        name, other = self.random.choice(EXCLUDABLE), self.random.choice(REPOSITORIES)
+        (folder := self.world.home / name).mkdir(exist_ok=True)
+        with (folder / "CLAUDE.md").open("a") as file:
+            file.write(f"- Mind the {self.word(name)}.\n@~/{other}/CLAUDE.md\n")
+
     def run_codex(self):
         folder, owner = self.place()
         given = {"cmd": f"echo {self.word(owner)}", "workdir": folder}
@@ -98,6 +125,7 @@ class Machine:
     def step(self):
         steps = [self.start_session, *[self.carry_on] * 4, self.run_codex, self.type_in_terminal]
         steps += [self.add_worktree, self.remove_worktree, self.lose_logs]
+        steps += [self.form_a_habit, self.write_setup]
         self.random.choice([*steps, *[self.change_exclusions] * 2])()
 
     def private_words(self):
@@ -117,24 +145,26 @@ def served():
     with access.store() as db:
         replies = [terminal.recent_commands(db, access, tail=20, limit=50)]
         replies.append(history.sessions(db, access, limit=50))
-        for number in range(1, 150):
-            try:
-                replies.append(history.event(db, access, number))
-            except CounselError:
-                continue
+        replies += [advice.lessons(db, access), advice.suggestions(db, access)]
+        for tool, most in ((history.event, 400), (advice.suggestion, 40)):
+            for number in range(1, most):
+                with suppress(CounselError):
+                    replies.append(tool(db, access, number))
     return json.dumps(replies)
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", "6"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", "4"))))
 def test_excluded_text_is_in_no_file_payload_or_reply_and_nothing_recorded_is_lost(world, seed):
     machine = Machine(world, seed)
-    for _ in range(8):
+    machine.form_a_habit()
+    for _ in range(6):
         for _ in range(5):
             machine.step()
         replies, payload = served(), world.run("sweep", "--show-payload").stdout
         assert not [hit for word in machine.private_words() for hit in world.json("search", word)]
         files = b"".join(filter(None, files_in(world.state).values())).decode("latin-1")
-        for text in (replies, payload, files):
+        look_ups = world.run("sweep", "--show-look-ups").stdout
+        for text in (replies, payload, files, look_ups):
             assert not machine.words_in(text) & machine.private_words()
         machine.safe |= machine.words_in(replies)
     gc.collect()  # Each search has left a store open.

@@ -24,6 +24,8 @@ VALUE = "pear7tree"
         "aws ssm put-parameter --name db --type SecureString --value {}",
         "security add-generic-password -a ana -s x -w {}",
         "ssh-keygen -t ed25519 -N {}",
+        "ngrok config add-authtoken {}",
+        "npm config set //npm.example.com/:_authToken {}",
         "dotnet user-secrets set Db {}",
     ],
 )

@@ -14,7 +14,7 @@ def paste_on_three_days(world, printed, days_before=0.001):
 
 
 def about_pasting(world):
-    return [item for item in world.advice() if "pasted terminal output" in item["title"]]
+    return [item for item in world.advice() if "terminal output" in item["title"]]
 
 
 def test_pasting_recorded_output_again_and_again_suggests_connecting_mcp(world):

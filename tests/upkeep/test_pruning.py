@@ -85,16 +85,16 @@ def test_a_pruned_session_comes_back_only_with_what_is_added_to_it(world):
     assert table(world, "sessions")[0][2] == rollout.at
 
 
-def test_the_ledger_and_its_quotes_survive_pruning_and_rebuilding(world):
+def test_accepted_advice_outlives_its_old_sessions_but_its_quotes_do_not(world):
     accepted(world)
-    before = table(world, "suggestions"), table(world, "history")
-    quotes = world.json("ledger")[0]["evidence"]
+    (before,), history = world.json("ledger"), table(world, "history")
     world.run("prune", "--older-than", 0, "--force")
-    assert sessions(world) == []
-    assert (table(world, "suggestions"), table(world, "history")) == before
     world.run("rebuild")
-    assert world.json("ledger")[0]["evidence"] == quotes
-    assert "command not found" in world.run("ledger", "show", 1).stdout
+    (after,) = world.json("ledger")
+    assert (sessions(world), after["evidence"], table(world, "history")) == ([], [], history)
+    for name in ("status", "title", "remedy"):
+        assert after[name] == before[name]
+    assert "uv run pytest" in world.run("ledger", "show", 1).stdout
 
 
 def test_one_project_can_be_erased_with_its_spool(world):

@@ -80,16 +80,17 @@ def test_failing_tests_are_not_an_error_rate(world):
     assert findings(world) == []
 
 
-def test_right_sizing_reaches_the_ledger(world):
+def test_right_sizing_stays_out_of_the_ledger(world):
     world.habit(on("claude-opus-4-1", small))
-    saving = f"`claude-sonnet-4-6` would have cost ${findings(world)[0]['saving_usd']:.2f} less"
-    assert any(saving in suggestion["title"] for suggestion in world.advice())
+    assert findings(world)[0]["saving_usd"] >= 1
+    assert world.advice() == []
 
 
-def test_an_error_rate_reaches_the_ledger_though_no_error_recurs(world):
+def test_an_error_rate_is_found_though_no_error_recurs_and_stays_out_of_the_ledger(world):
     for day, word in enumerate(["north", "south", "east"], 1):
         session = world.session(day).prompt("go")
         for side in ("left", "right", "top"):
             session.call("mcp__db__query", {"q": side}, f"no {word} {side} table", failed=True)
         world.save(session)
-    assert any("fail often: 9 of 9 (100%)" in suggestion["title"] for suggestion in world.advice())
+    assert any(finding["error_rate"] == 1 for finding in findings(world))
+    assert world.advice() == []

@@ -84,10 +84,13 @@ class ClaudeReader(Reader):
             self.clue("worktree", tree.worktreePath or "")
 
     def _say(self, kind: Kind, record: Record, text: str, **details: Any) -> Event:
+        identity, echo = self._identities(kind, record, text)
+        return self.add(kind, identity, text, echo=key_of(echo), **details)
+
+    def _identities(self, kind: Kind, record: Record, text: str) -> tuple[str, str]:
         state = self.state
         echo = f"{state.session}{state.actor}{state.at}{kind}{text[:2000]}"
-        identity = f"{record.uuid}{state.at}{text[:80]}" if record.uuid else echo
-        return self.add(kind, identity, text, echo=key_of(echo), **details)
+        return f"{record.uuid}{state.at}{text[:80]}" if record.uuid else echo, echo
 
     def _assistant(self, record: Record) -> None:
         message = record.message
@@ -140,6 +143,9 @@ class ClaudeReader(Reader):
         if not (found := typed(text_of(content))):
             return
         kind, text = found
+        if kind == "prompt" and _is_about_a_result(content):
+            self.retract(kind, self._identities(kind, record, text)[0])
+            return
         self._requests.prompted()
         if record.isSidechain:
             if kind == "prompt" and text != "Warmup":
@@ -210,6 +216,17 @@ class ClaudeReader(Reader):
             if text and record.operation == "remove" and not record.commandUuid:
                 memory["absorbed"] = [*memory.get("absorbed", ())[-9:], text]
                 self._say("prompt", record, text).mark("queued")
+
+
+def _is_about_a_result(content: str | list[Block] | None) -> bool:
+    """The client follows a result that is only references to tools with a few words of its own."""
+    parts = (block.content for block in content) if isinstance(content, list) else ()
+    return any(
+        isinstance(part, dict) and part.get("type") == "tool_reference"
+        for result in parts
+        if isinstance(result, list)
+        for part in result
+    )
 
 
 def _actor(agent: str | None) -> str:

@@ -1,31 +1,48 @@
 """Making the store agree with the `exclude` setting. Call these under the sync lock."""
 
+import os
 from collections.abc import Sequence
+from pathlib import Path
 
 from counsel.agents.cursor.spool import drop_endings
-from counsel.capture.excluded import shelf
+from counsel.capture.excluded import hidden_advice, shelf
 from counsel.capture.excluded.reach import exclusion_in
 from counsel.capture.excluded.sifting import exposure
 from counsel.core.events import TERMINAL, Clue, Event, Session
 from counsel.core.exclusion import WHOLLY, Exclusion, is_withheld
-from counsel.store import bundles, clues, sources, terminal, withheld
+from counsel.store import bundles, clues, diagnoses, sources, terminal, withheld
 from counsel.store.connection import Store
+from counsel.store.forgetting import Loss, instruction_files
+from counsel.store.upkeep import request_scrub
 
 
 def set_aside(db: Store, folders: Sequence[str]) -> int:
     """Move what is excluded to the shelf. Returns how many sessions that was from."""
-    exclusion, moved = exclusion_in(db, folders), []
+    exclusion, loss = exclusion_in(db, folders), Loss(db)
     with db.writing():
         checked = withheld.checked_up_to(db, exclusion.stamp)
         for session in clues.grown(db, checked) if exclusion else ():
-            if _set_aside(db, exclusion, session, checked):
-                moved.append(session.id)
-        sources.forget_sessions(db, moved)
+            _set_aside(loss, exclusion, session, checked)
+        sources.forget_sessions(db, list(loss.sessions))
+        if exclusion and not withheld.is_enforced(db, folders):
+            _forget_setup(loss, exclusion)
+        hidden_advice.hide(loss)
         withheld.mark_enforced(db, folders, exclusion.stamp)
-    return len(moved)
+    return len(loss.sessions)
 
 
-def _set_aside(db: Store, exclusion: Exclusion, session: Session, checked: int) -> bool:
+def _forget_setup(loss: Loss, exclusion: Exclusion) -> None:
+    """Advice and look-ups may have quoted a file there, though no session went near it."""
+    for name in filter(exclusion.covers, instruction_files(loss.db)):
+        text = Path(name).read_text("utf-8", "replace") if os.access(name, os.R_OK) else ""
+        loss.add_instructions(name, text)
+    if diagnoses.forget_look_ups(loss.db) or loss.files:
+        request_scrub(loss.db)
+
+
+def _set_aside(loss: Loss, exclusion: Exclusion, session: Session, checked: int) -> None:
+    db = loss.db
+
     def touches(event: Event) -> bool:
         is_recorded = session.agent == TERMINAL
         return _touches(exclusion, event, terminal.kept_of(db, event.id) if is_recorded else None)
@@ -36,20 +53,20 @@ def _set_aside(db: Store, exclusion: Exclusion, session: Session, checked: int) 
         events = list(filter(touches, withheld.events_after(db, session.id, checked)))
         found = exposure(exclusion, session, (), events)
     if not (moments := [moment for moment in (since, found) if moment is not None]):
-        return False
+        return
     since, bundle = min(moments), bundles.bundle_of(db, session.id)
     withheld.note(db, {session.id: since})
     ids = {event.id for event in events} | {
         e.id for e in shelf.events_in(bundle) if is_withheld(e, since)
     }
     if since != WHOLLY and not ids and (not session.title or session.agent == TERMINAL):
-        return False
+        return
     taken, rest = (bundle, None) if since == WHOLLY else bundles.split(bundle, ids)
     shelf.add(db.folder, taken)
+    loss.add(session, shelf.events_in(taken))
     bundles.take_out(db, taken, rest)
     if session.agent == "cursor":
         drop_endings(session.id, lambda call: since == WHOLLY or exclusion.touches(call))
-    return True
 
 
 def _touches(exclusion: Exclusion, event: Event, kept: tuple[bytes, str] | None) -> bool:
@@ -80,3 +97,4 @@ def bring_back(db: Store, folders: Sequence[str]) -> None:
             with db.writing():
                 bundles.put_back(db, returning)
             shelf.replace(db.folder, staying)
+    hidden_advice.restore(db, exclusion)

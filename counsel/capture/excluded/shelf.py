@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import fields
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 
@@ -17,12 +18,13 @@ from counsel.core.files import write_atomically
 from counsel.store.bundles import Bundle
 
 FOLDER = "excluded"
+Kept = TypeVar("Kept")
 _EVENT_FIELDS = {field.name for field in fields(Event)}
 
 
 def bundles(state: Path, *, only_terminal: bool = False) -> Iterator[Bundle]:
     for file in sorted((state / FOLDER).glob(f"{TERMINAL if only_terminal else '*'}-*.aside")):
-        yield _read(file)
+        yield read(file, Bundle)
 
 
 def session_in(bundle: Bundle) -> Session:
@@ -35,15 +37,18 @@ def events_in(bundle: Bundle) -> list[Event]:
 
 def add(state: Path, bundle: Bundle) -> None:
     if (file := _file(state, session_in(bundle))).exists():
-        earlier = _read(file)
+        earlier = read(file, Bundle)
         bundle = {name: earlier.get(name, []) + bundle.get(name, []) for name in earlier | bundle}
     replace(state, bundle)
 
 
 def replace(state: Path, bundle: Bundle) -> None:
-    (state / FOLDER).mkdir(mode=0o700, exist_ok=True)
-    data = zlib.compress(msgspec.msgpack.encode(bundle))
-    write_atomically(_file(state, session_in(bundle)), data, 0o600)
+    write(_file(state, session_in(bundle)), bundle)
+
+
+def write(file: Path, kept: object) -> None:
+    file.parent.mkdir(mode=0o700, exist_ok=True)
+    write_atomically(file, zlib.compress(msgspec.msgpack.encode(kept)), 0o600)
 
 
 def remove(state: Path, session: Session) -> None:
@@ -55,9 +60,9 @@ def _file(state: Path, session: Session) -> Path:
     return state / FOLDER / f"{kind}-{key_of(session.id):016x}.aside"
 
 
-def _read(file: Path) -> Bundle:
+def read(file: Path, shape: type[Kept]) -> Kept:
     try:
-        return msgspec.msgpack.decode(zlib.decompress(file.read_bytes()), type=Bundle)
+        return msgspec.msgpack.decode(zlib.decompress(file.read_bytes()), type=shape)
     except (zlib.error, msgspec.DecodeError) as error:
         raise CounselError(
             f"{file} is damaged.", "Restore it from a backup, or delete it."

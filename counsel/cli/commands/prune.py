@@ -41,8 +41,8 @@ def command(
 ) -> None:
     """Delete old sessions from the archive, for good.
 
-    By default only terminal recordings older than the terminal_days setting go. The ledger and
-    its quotes stay, and so do the agents' own logs.
+    By default only terminal recordings older than the terminal_days setting go. Quotes from
+    what is deleted leave the ledger. The agents' own logs stay.
     """
     if (project is not None and not project.strip()) or not all(map(str.strip, agents)):
         raise click.UsageError("--project and --agent cannot be empty.")

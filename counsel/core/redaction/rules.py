@@ -235,6 +235,9 @@ CONTEXT_RULES = (
     _last_word("vault login", rf"(?: {_OPTION})*")._replace(proof=Proof.MIXED),
     _last_word("openssl passwd|ansible-vault encrypt_string", rf"(?: {_OPTION})*"),
     _last_word("wpa_passphrase|(?:doppler |user-)secrets set|config set --secret", rf" {_BARE}"),
+    _last_word(r"(?:add-)?authtoken|config set \S*:_(?:authToken|auth|password)", "")._replace(
+        proof=Proof.MIXED
+    ),
     _password(  # Every field of a secret is one, whatever it is called.
         r"(?:create secret generic[^\n|;&]*?--from-literal[ =]|(?:secrets set|kv p(?:ut|atch))"
         r"[^\n|;&]*? )\W?\w[\w.-]*=([^\s@\xff-])",
