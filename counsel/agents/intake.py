@@ -7,6 +7,7 @@ from counsel.core.events import SHELL, Event, Outcome
 from counsel.core.matching.commands import CHECKS, action_of
 from counsel.core.redaction import key_prints, leaks, may_leak, redact
 from counsel.core.redaction.printed import without_printed
+from counsel.core.shipping import announcements
 from counsel.core.text import ends, without_escapes
 
 # Characters kept from the start and the end.
@@ -49,13 +50,15 @@ def settle(event: Event, outcome: Outcome, output: str) -> Event:
         if may_leak(output):  # A file's text is not kept, but a key in it is worth a warning.
             _redacted(event, output)
         return event
-    if outcome == "ok" and event.action not in CHECKS:
+    is_news = bool(announcements(event.command, output))
+    if outcome == "ok" and event.action not in CHECKS and not is_news:
         output, missing = _near_ends(output, *_OUTPUT)
     output = without_printed(event.command, _redacted(event, output)).strip()
     telling = telling_lines(event, output) if event.tool == SHELL and not missing else []
     is_failure = event.tool == SHELL and (outcome == "failed" or len(telling) > 1)
     kept = ends(output, *(_FAILED_OUTPUT if is_failure else _OUTPUT), missing)
     # They go between the ends, since a check's summary has to stay last.
+    telling = [*telling, *announcements(event.command, output)] if is_news else telling
     lost = "".join(f"\n{line}" for line in telling if line not in kept)
     event.output = (
         kept.replace(" characters cut …] ", f" characters cut …] {lost}\n", 1) if lost else kept

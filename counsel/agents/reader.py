@@ -16,6 +16,7 @@ from counsel.core.events import (
     ClueKind,
     Event,
     Kind,
+    LimitReading,
     Outcome,
     Request,
     Session,
@@ -25,6 +26,7 @@ from counsel.core.projects import project_of, root_of
 from counsel.core.redaction import redact
 
 _MOST_OPEN_CALLS = 200
+_LONGEST_WINDOW = 31 * 24 * 60  # minutes
 
 
 @lru_cache(maxsize=4096)
@@ -60,6 +62,7 @@ class Reader(ABC):
         self._touched: set[str] = set()
         self._source = key_of(path)
         self._retracted: set[int] = set()
+        self._limits: list[LimitReading] = []
         self.skipped = 0  # records that were decoded, and made no sense
         self._latest = clock.horizon()
 
@@ -150,6 +153,15 @@ class Reader(ABC):
                 setattr(request, name, number)
         return key
 
+    def limit(self, name: str, minutes: int, used: float, resets: int | None) -> None:
+        """Record the vendor's figure for one of the plan's limits."""
+        at = self.state.at
+        if resets and 0 <= used <= 1000 and 0 < minutes <= _LONGEST_WINDOW:
+            reading = LimitReading(
+                self.agent, self.user, _name(name)[:60], minutes, at, used, resets
+            )
+            self._limits.append(reading)
+
     def rename_request(self, identity: str, better: str) -> None:
         if request := self.requests.pop(old := key_of(identity), None):
             request.key = key_of(better)
@@ -197,4 +209,5 @@ class Reader(ABC):
         clues = self._clues.union(Clue(*clue) for clue in self.state.memory.get("clues", ()))
         self.state.memory["clues"] = [clue for clue in clues if clue.session not in recorded]
         batch = Batch(changed, self.events, requests, sorted(clues), sorted(self._retracted))
+        batch.limits = self._limits
         return batch, msgspec.msgpack.encode(self.state)

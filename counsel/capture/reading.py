@@ -62,6 +62,8 @@ def _read(log: Log, cursor: Cursor, exclusion: Exclusion) -> Reading:
     sessions = reader.state.sessions
     for session in batch.sessions:
         session.imported = log.imported
+    if log.imported:  # It may be of anyone's plan.
+        batch.limits.clear()
     batch, withheld = sifted(exclusion, batch, sessions.values(), {})
     moved = cursor._replace(
         size=-1 if more else log.size,

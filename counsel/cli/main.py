@@ -16,6 +16,7 @@ from counsel.core.errors import CounselError
 SECTIONS = {
     "Start here": "report sweep ledger do review",
     "Follow through": "rules lessons hook state pet",
+    "Every day": "limits blame standup compare statusline",
     "Look back": "sessions show usage search recall semantic",
     "Dashboard and memory": "serve open watch stop keys mcp",
     "Terminal": "shell init status log annotate llm",

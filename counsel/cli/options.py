@@ -1,10 +1,12 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
+from datetime import datetime
 from typing import Any
 
 import click
 
+from counsel.core.days import day_named
 from counsel.sessions.filters import filters_from
 from counsel.store.connection import Store
 from counsel.store.filters import Filters
@@ -15,16 +17,23 @@ days_option = click.option(
 project_option = click.option("--project", metavar="PATH|NAME", help="Only this project.")
 
 
+def _day(given: str) -> datetime:
+    if (day := day_named(given)) is None:
+        raise click.BadParameter("give YYYY-MM-DD, today, yesterday or a day of the week.")
+    return datetime(day.year, day.month, day.day)
+
+
 def filter_options(function: Callable[..., None]) -> Callable[..., None]:
     """Take these as `**filters`, and pass them to `chosen_filters`."""
-    date = click.DateTime(["%Y-%m-%d", "%Y%m%d", "%Y/%m/%d"])
     options = [
         click.option("--user", help="Only this user's sessions."),
         click.option("--agent", help="Only this agent, such as claude-code or codex."),
         project_option,
         click.option("--model", help="Only models with this in their name."),
-        click.option("--since", type=date, metavar="YYYY-MM-DD", help="From this day."),
-        click.option("--until", type=date, metavar="YYYY-MM-DD", help="Up to the end of this day."),
+        click.option(
+            "--since", type=_day, metavar="DAY", help="From this day: a date, yesterday or monday."
+        ),
+        click.option("--until", type=_day, metavar="DAY", help="Up to the end of this day."),
         click.option("--days", type=click.IntRange(1, 36_500), help="Only the last so many days."),
     ]
     for option in reversed(options):

@@ -1,6 +1,7 @@
 """Aligned columns for the views. Importing rich would take longer than the views do."""
 
 import os
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -47,6 +48,19 @@ def painted(text: str, color: str = "") -> str:
 
 def line(text: str = "", color: str = "") -> None:
     click.echo(painted(text, color))
+
+
+def paragraph(text: str, label: str = "", *, color: str = "") -> None:
+    """Wrapped between words, under its label. Chinese and Japanese may break anywhere."""
+    room = max(_NARROWEST, min(terminal_width(), 100) - len(label))
+    lines = [""]
+    for piece in re.findall(r" *(?:[\u3000-\u9fff]|[^ \u3000-\u9fff]+)", inert(text)):
+        if lines[-1] and _width(lines[-1] + piece) > room:
+            lines.append(piece.lstrip())
+        else:
+            lines[-1] += piece
+    for place, each in enumerate(lines):
+        click.echo(painted(" " * len(label) if place else label, "dim") + painted(each, color))
 
 
 def table(

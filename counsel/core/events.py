@@ -152,6 +152,18 @@ class Clue(NamedTuple):
     value: str
 
 
+class LimitReading(NamedTuple):
+    """How much of one of a plan's limits the vendor said was used."""
+
+    agent: str
+    user: str
+    name: str  # of a limit on some models only; "" for the plan's own
+    minutes: int  # the length of its window
+    at: int
+    used: float  # percent
+    resets: int
+
+
 @dataclass(slots=True)
 class Batch:
     """Redacted records on their way to the store."""
@@ -161,6 +173,7 @@ class Batch:
     requests: list[Request] = field(default_factory=list)
     clues: list[Clue] = field(default_factory=list)
     retracted: list[int] = field(default_factory=list)  # keys of what was stored by mistake
+    limits: list[LimitReading] = field(default_factory=list)
 
 
 def key_of(text: str) -> int:

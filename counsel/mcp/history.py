@@ -56,9 +56,12 @@ def search(
     return page("results", rows, offset, len(found) > limit)
 
 
-def recall(db: Store, access: Access, error: str) -> Answer:
+def recall(db: Store, access: Access, error: str = "") -> Answer:
     """What fixed this failure before. Give the error message or traceback; get what was run or
-    edited between that failure and the same thing working. Try it before debugging afresh."""
+    edited between that failure and the same thing working. Try it before debugging afresh. With
+    no `error`, it takes the last failure on record."""
+    if not error.strip() and (failed := recalling.last_failure(db, access.filters(db))):
+        error = access.event(db, failed.id).error
     rows = []
     for item in recalling.recall(db, error, access.filters(db), limit=3):
         if not access.sees(item.session):

@@ -4,7 +4,7 @@ from importlib.metadata import version
 
 from mcp.server import MCPServer
 
-from counsel.mcp import advice, history, terminal
+from counsel.mcp import advice, daily, history, terminal
 from counsel.mcp.access import Access
 from counsel.mcp.tools import Tool, register
 
@@ -24,6 +24,7 @@ _READING: list[Tool] = [
     advice.lessons,
     advice.suggestions,
     advice.suggestion,
+    *daily.TOOLS,
     *terminal.TOOLS,
 ]
 

@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from counsel.core.events import Event
+from counsel.core.events import Event, Session
 from counsel.core.matching.commands import LOOKS, READ_ONLY_GIT, stem, step_action
 from counsel.core.matching.shell import Step, steps
 from counsel.core.projects import project_name
 from counsel.core.text import content_words
-from counsel.detect.forms import culprit
-from counsel.detect.recoveries import recovery
+from counsel.detect.episodes import Episode, signals
+from counsel.detect.forms import is_shortcut
+from counsel.detect.leads import Transcript
 from counsel.detect.signals import is_edit
 
 _MENDING = re.compile(r"fix|write|(?:fmt|format)(?!.*check)")
@@ -24,16 +25,34 @@ class Fix:
     said: Event | None  # the agent's account of the cause
 
 
-def fix_of(failed: Event, later: Sequence[Event]) -> Fix | None:
-    """It reads an episode as the counselor does, so the two cannot disagree."""
-    if (found := recovery(failed, culprit(failed.command, failed.error), later)) is None:
+def episode_of(session: Session, failed: Event, later: Sequence[Event] = ()) -> Episode | None:
+    """None for a failure that is harmless, such as a search that finds nothing."""
+    first = next(signals(Transcript(session, [failed, *later])), None)
+    is_own = first is not None and first.event is failed
+    return first.facts if first and is_own and isinstance(first.facts, Episode) else None
+
+
+def fix_of(session: Session, failed: Event, later: Sequence[Event]) -> Fix | None:
+    """It reads the counselor's own episode, so the two cannot disagree."""
+    found = episode_of(session, failed, later)
+    worked = next((event for event in later if found and event.id == found.worked), None)
+    if found is None or worked is None or not _does_the_job(failed, worked):
         return None
-    worked, instead = found.worked, found.right if found.way == "form" else ""
+    instead = found.right if found.way == "form" else ""
     if found.way == "folder":
         instead = f"cd {found.right} && {found.wrong}"
+    if is_shortcut(instead, found.wrong):  # It is shown as what ran, and not recommended.
+        instead = ""
     between = later[: later.index(worked)]
     changes = [event for event in between if _changes_something(event, failed)]
     return Fix(worked, instead, changes, _account(failed, between, changes))
+
+
+def _does_the_job(failed: Event, worked: Event) -> bool:
+    """A command that only looks proves nothing about one that did more."""
+    return all(map(_only_looks, steps(failed.command))) or not all(
+        map(_only_looks, steps(worked.command))
+    )
 
 
 def _account(failed: Event, between: Sequence[Event], changes: list[Event]) -> Event | None:

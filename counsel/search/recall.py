@@ -10,12 +10,12 @@ from counsel.core.matching.failures import error_lines
 from counsel.core.redaction import redact
 from counsel.core.text import one_line
 from counsel.search import keywords
-from counsel.search.fixes import Fix, fix_of
+from counsel.search.fixes import Fix, episode_of, fix_of
 from counsel.search.hits import update_index
 from counsel.search.keywords import Spread
 from counsel.search.query import Term, cleaned, terms_of
 from counsel.search.words import normal
-from counsel.store import record
+from counsel.store import record, work
 from counsel.store import search as index
 from counsel.store.connection import Store
 from counsel.store.filters import Filters
@@ -95,7 +95,7 @@ def recall(db: Store, error: str, filters: Filters, limit: int = 5) -> list[Reco
         closeness, line = _closest_line(failed, spreads)
         if closeness < _SAME_FAILURE or failed.session not in sessions:
             continue
-        if fix := fix_of(failed, index.events_after(db, failed, _REACH)):
+        if fix := fix_of(sessions[failed.session], failed, index.events_after(db, failed, _REACH)):
             # Of several tries, the last is the one whose changes did it.
             if fix.worked.id in mended:
                 continue
@@ -105,6 +105,13 @@ def recall(db: Store, error: str, filters: Filters, limit: int = 5) -> list[Reco
         kinds.setdefault(kind, item).sessions.add(failed.session)
     found = [item for item in kinds.values() if item.fix] or list(kinds.values())
     return sorted(found, key=_order)[:limit]
+
+
+def last_failure(db: Store, filters: Filters) -> Event | None:
+    """The latest command that failed, passing over those that did no harm."""
+    failures = work.latest_failures(db, filters, 20)
+    sessions = index.sessions_by_id(db, {failed.session for failed in failures})
+    return next((e for e in reversed(failures) if episode_of(sessions[e.session], e)), None)
 
 
 def _order(item: Recollection) -> tuple[float, bool, int]:

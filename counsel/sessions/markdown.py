@@ -25,8 +25,8 @@ def session_markdown(
 
 def _summary(detail: SessionDetail) -> Iterator[str]:
     totals = detail.totals
-    yield f"# {_plain(detail.title or detail.id)}"
-    yield from map(_plain, filter(None, [detail.written_recap, detail.recap]))
+    yield f"# {plain(detail.title or detail.id)}"
+    yield from map(plain, filter(None, [detail.written_recap, detail.recap]))
     about = {
         "Session": detail.id,
         "Agent": detail.agent,
@@ -41,7 +41,7 @@ def _summary(detail: SessionDetail) -> Iterator[str]:
         "Slash commands": ", ".join(use.name for use in detail.slash_commands),
         "MCP tools": ", ".join(use.name for use in detail.mcp_tools),
     }
-    yield "\n".join(f"- **{name}:** {_plain(value)}" for name, value in about.items() if value)
+    yield "\n".join(f"- **{name}:** {plain(value)}" for name, value in about.items() if value)
     yield from _table(
         "Models",
         ["Model", "Input", "Output", "Cache write", "Cache read", "Cost"],
@@ -63,7 +63,7 @@ def _summary(detail: SessionDetail) -> Iterator[str]:
     friction = [(str(friction.event), friction.text) for friction in detail.friction]
     yield from _table("Friction", ["Event", "What happened"], friction)
     if detail.findings:
-        yield from ["## Findings", *(_plain(finding.text) for finding in detail.findings)]
+        yield from ["## Findings", *(plain(finding.text) for finding in detail.findings)]
     if detail.resume:
         yield from ["## Resume", _fenced(detail.resume, "sh")]
 
@@ -71,18 +71,18 @@ def _summary(detail: SessionDetail) -> Iterator[str]:
 def _event(event: EventItem) -> Iterator[str]:
     notes = [event.at, f"event {event.id}", event.actor and f"subagent {event.actor}"]
     notes.append(ending(event))
-    yield f"**{_plain(speaker(event))}** ({_plain(', '.join(filter(None, notes)))})"
+    yield f"**{plain(speaker(event))}** ({plain(', '.join(filter(None, notes)))})"
     yield from (_fenced(text) for text in (gist(event), event.output or event.error) if text)
 
 
 def _table(title: str, heads: list[str], rows: Sequence[Iterable[object]]) -> Iterator[str]:
     if rows:
-        lines = [heads, ["---"] * len(heads), *([_plain(cell) for cell in row] for row in rows)]
+        lines = [heads, ["---"] * len(heads), *([plain(cell) for cell in row] for row in rows)]
         yield f"## {title}"
         yield "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def _plain(value: object) -> str:
+def plain(value: object) -> str:
     text = f"{value:,}" if isinstance(value, int) else one_line(inert(str(value)), 2000)
     return _MARKUP.sub(r"\\\g<0>", text)
 
@@ -91,3 +91,8 @@ def _fenced(text: str, language: str = "text") -> str:
     text = inert(text)
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}{language}\n{text}\n{fence}"
+
+
+def code(text: str) -> str:
+    """One line of it."""
+    return f"`{one_line(inert(text)).replace('`', chr(39))}`"

@@ -6,7 +6,7 @@ from dataclasses import fields
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from counsel.core.events import Batch, Clue, Event, Request, Session
+from counsel.core.events import Batch, Clue, Event, LimitReading, Request, Session
 from counsel.store import clues
 from counsel.store.connection import Store
 from counsel.store.record import IN_LIST, current_revision
@@ -27,6 +27,7 @@ class Rows(NamedTuple):
     requests: list[tuple[Any, ...]]
     clues: Sequence[Clue] = ()
     retracted: Sequence[int] = ()
+    limits: Sequence[LimitReading] = ()
 
 
 def rows_of(batch: Batch) -> Rows:
@@ -36,6 +37,7 @@ def rows_of(batch: Batch) -> Rows:
         list(map(attrgetter(*_REQUEST), batch.requests)),
         batch.clues,
         batch.retracted,
+        batch.limits,
     )
 
 
@@ -43,6 +45,9 @@ def write(db: Store, rows: Rows) -> None:
     """Store redacted records, each once. Every session that they name must be in `rows`."""
     if rows.retracted:
         _retract(db, rows.retracted)
+    if rows.limits:
+        query = "INSERT OR IGNORE INTO limit_readings VALUES (?, ?, ?, ?, ?, ?, ?)"
+        db.executemany(query, rows.limits)
     if not rows.sessions:
         return
     with db.writing():

@@ -8,7 +8,7 @@ from counsel.store.connection import FILE_NAME
 _LOCKS = "actions background migrate sweep sync mirror pet serve summaries"
 _PATTERNS = (
     *(f"{FILE_NAME}{suffix}" for suffix in ("", "-wal", "-shm")),
-    *("catches.log", "notices.json", "pending.json", "server.json", "settings.cache"),
+    *("catches.log", "limits.log", "notices.json", "pending.json", "server.json", "settings.cache"),
     *(f"{name}.lock" for name in _LOCKS.split()),
     *(".*.counsel", "*/.*.counsel"),  # what a killed write left
     f"settings-backups/{'[0-9a-f]' * 6}*-*",

@@ -13,6 +13,7 @@ from counsel.store.rollups import ALL, Cell, Tally
 from counsel.usage.activity import Span, active, packed, span_of
 from counsel.usage.prices import Pricer
 from counsel.usage.skills import skill_of
+from counsel.usage.steering import FACET, count_steering
 
 NO_TOOL = ""  # requests that answered in words alone
 # Every time zone's midnight falls on a quarter of an hour.
@@ -77,23 +78,32 @@ def tallied(
         moments[model].append(span_of(event))
     for request in requests:
         day, model = places.at(request.at, request.key)
-        _charge(cells, request, price(request), day, tools.get(request.key) or [NO_TOOL])
+        # A subagent's cost is part of what the model in charge spent on the prompt.
+        in_charge = places.at(request.at)[1] if request.actor else model
+        _charge(cells, request, price(request), day, tools.get(request.key) or [NO_TOOL], in_charge)
         moments[model].append((request.at // 1000,) * 2)
     if not moments:
         cells[ALL, "", *places.at(started)] = Tally()
     for place, spans in _active(places, moments).items():
         cells[ALL, "", *place].spans = packed(spans)
     _share_whole_session(cells, topic)
+    count_steering(cells, events, places.of)
     return cells
 
 
 def _charge(
-    cells: dict[Cell, Tally], request: Request, nanos: int | None, day: str, tools: list[str]
+    cells: dict[Cell, Tally],
+    request: Request,
+    nanos: int | None,
+    day: str,
+    tools: list[str],
+    in_charge: str,
 ) -> None:
     """A request that made several calls is shared evenly between their tools."""
     counts = (1, request.input, request.output, request.cache_write, request.cache_read)
     amounts = (*counts, nanos or 0, sum(counts[1:]) if nanos is None else 0)
     cells[ALL, "", day, request.model].charge(*amounts)
+    cells[FACET, "", day, in_charge].charge(*amounts)
     for place, tool in enumerate(tools):
         share = [(amount + place) // len(tools) for amount in amounts] if tools[1:] else amounts
         cells["tool", tool, day, request.model].charge(*share)

@@ -6,7 +6,7 @@ from typing import Any
 
 from counsel.agents.claude.calls import input_of, overwritten
 from counsel.agents.claude.desktop import shared_folders
-from counsel.agents.claude.records import Block, Fork, Record, Relayed, Worktree
+from counsel.agents.claude.records import Block, Fork, Quota, Record, Relayed, Worktree
 from counsel.agents.claude.requests import Requests
 from counsel.agents.claude.text import (
     feedback_in,
@@ -17,7 +17,9 @@ from counsel.agents.claude.text import (
 )
 from counsel.agents.intake import keep_instructions, redacted_name
 from counsel.agents.reader import Reader
+from counsel.core import clock
 from counsel.core.events import SHELL, Event, Kind, TitleRank, key_of
+from counsel.core.limit_log import WINDOWS
 from counsel.core.redaction import redact
 from counsel.core.text import ends
 
@@ -99,6 +101,8 @@ class ClaudeReader(Reader):
         if message.model == "<synthetic>":
             if (text := text_of(message.content)) != "No response requested.":
                 self._say("api_error", record, text)
+            if record.quotaLimits and record.apiError == "usage_limit_reached":
+                self._limit_reached(record.quotaLimits)
             return
         origin = record.requestSessionId
         if origin and origin != self.state.session:
@@ -110,6 +114,12 @@ class ClaudeReader(Reader):
                 self._say("reply", record, block.text.strip(), request=request)
             elif block.type == "tool_use":
                 self._call(block, request)
+
+    def _limit_reached(self, quota: Quota) -> None:
+        kind = quota.rateLimitType or ""
+        for window, minutes in WINDOWS.items():
+            if kind.startswith(window):  # One model's own limit is "seven_day_opus".
+                self.limit(kind[len(window) + 1 :], minutes, 100, clock.parse(quota.resetsAt))
 
     def _call(self, block: Block, request: int) -> None:
         call_id = block.id or ""

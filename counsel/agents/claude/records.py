@@ -85,6 +85,11 @@ class Worktree(Struct, gc=False):
     worktreePath: str | None = None
 
 
+class Quota(Struct, gc=False):
+    rateLimitType: str | None = None
+    resetsAt: float | str | None = None
+
+
 class Record(Struct, gc=False):
     type: str = ""
     subtype: str | None = None
@@ -116,4 +121,6 @@ class Record(Struct, gc=False):
     permissionDecision: Decision | None = None
     forkedFrom: Fork | str | None = None
     worktreeSession: Worktree | None = None
+    apiError: Any = None
+    quotaLimits: Quota | None = None
     toolUseResult: Raw = Raw()  # two fifths of a log, and seldom needed

@@ -5,6 +5,7 @@ from typing import Any, BinaryIO
 
 from counsel.agents.claude.text import text_of
 from counsel.agents.codex.calls import Calls
+from counsel.agents.codex.limits import note_limits
 from counsel.agents.codex.records import Item, Payload, Record, Tokens
 from counsel.agents.codex.text import bare_command, instructions_in, parsed, spoken, typed
 from counsel.agents.codex.tiers import note_tier, tier_in
@@ -84,6 +85,9 @@ class CodexReader(Reader):
             memory["total"] = _total(payload) or memory.get("total")
         elif kind == "token_count":
             self._count(record, payload)
+            if payload.rate_limits:
+                self._locate(record)
+                note_limits(self, payload.rate_limits)
         elif kind == "message":
             self._message(record, payload)
         else:

@@ -74,6 +74,7 @@ class Payload(Item, gc=False):
     model: str | None = None
     approvals_reviewer: Any = None
     info: Counts | None = None
+    rate_limits: Raw = Raw()  # raw, so that an odd one cannot lose the counts beside it
     usage: Tokens | None = None
     response_id: str | None = None
     session_id: Any = None

@@ -42,7 +42,7 @@ def without_withheld(rows: Rows, moments: Mapping[str, int]) -> Rows:
         return rows
     sessions, events = starmap(Session, rows.sessions), starmap(Event, rows.events)
     batch = Batch([*sessions], [*events], [*starmap(Request, rows.requests)], [*rows.clues])
-    return rows_of(_without(batch, moments))._replace(retracted=rows.retracted)
+    return rows_of(_without(batch, moments))._replace(retracted=rows.retracted, limits=rows.limits)
 
 
 def _without(batch: Batch, moments: Mapping[str, int]) -> Batch:
@@ -54,4 +54,5 @@ def _without(batch: Batch, moments: Mapping[str, int]) -> Batch:
         [request for request in batch.requests if moments.get(request.session) != WHOLLY],
         batch.clues,
         batch.retracted,
+        batch.limits,
     )

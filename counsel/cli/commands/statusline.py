@@ -1,0 +1,23 @@
+import json
+import sys
+
+import click
+
+from counsel.cli.output import say
+from counsel.core.paths import state_dir
+from counsel.statusline import command_for, status_line
+
+
+@click.command("statusline")
+@click.option("--setup", is_flag=True, help="Print the setting for Claude Code, and stop.")
+def command(setup: bool) -> None:
+    """Print the context used, the nearest limit and this project's pending count.
+
+    It reads what Claude Code gives a status line from stdin. The command that --setup prints does
+    the same and starts faster.
+    """
+    folder = str(state_dir())
+    if setup:
+        say(json.dumps({"statusLine": {"type": "command", "command": command_for(folder)}}))
+    else:
+        say(status_line(folder, b"" if sys.stdin.isatty() else sys.stdin.buffer.read()))

@@ -1,0 +1,54 @@
+"""The tests, checks and builds that failed and were not seen to pass again."""
+
+from collections.abc import Sequence
+
+from counsel.core.events import Event
+from counsel.core.matching.commands import CHECKS, stem, step_action
+from counsel.core.matching.shell import Step, steps, unquoted
+from counsel.core.text import one_line
+from counsel.detect.forms import culprit
+from counsel.detect.recoveries import is_verdict
+
+
+def left_failing(calls: Sequence[Event]) -> list[tuple[Event, str]]:
+    """Each with the step that failed. `calls` are one project's, the oldest first."""
+    failing: list[tuple[Event, Step]] = []
+    for call in calls:
+        if call.action not in CHECKS or call.has("background") or call.has("empty"):
+            continue
+        checks = [step for step in steps(call.command) if step_action(step) in CHECKS]
+        if call.outcome == "ok":
+            failing = [f for f in failing if not any(_covers(step, f[1]) for step in checks)]
+        elif checks and is_verdict(call):
+            blamed = culprit(call.command, call.error)
+            step = blamed if blamed in checks and len(checks) == 1 else _likeliest(call, checks)
+            failing = [*(f for f in failing if not _covers(step, f[1])), (call, step)]
+    return [(call, one_line(" ".join(step.words), 100)) for call, step in failing]
+
+
+def _likeliest(call: Event, checks: list[Step]) -> Step:
+    """Of several in one command, the last that its output names."""
+    named = [step for step in checks if stem(step).split()[-1] in call.output]
+    return (named or checks)[-1]
+
+
+def _covers(later: Step, failed: Step) -> bool:
+    """Tests are run in many ways, so any run of the same ones counts. A linter is only itself."""
+    if step_action(later) != step_action(failed):
+        return stem(later).endswith(("verify", "validate", " ci"))
+    if step_action(later) == "check" and _job(later) != _job(failed):
+        return stem(later).endswith(("verify", "validate", " ci", " check"))
+    wide, narrow = _targets(later), _targets(failed)
+    return not wide or any(a in b or b in a for a in wide for b in narrow)
+
+
+def _job(step: Step) -> str:
+    name = stem(step).split()[-1]
+    return next((job for job in ("lint", "fmt", "type") if job in stem(step)), name)
+
+
+def _targets(step: Step) -> list[str]:
+    """The files and folders that it was limited to."""
+    words = (unquoted(word) for word in step.words[1:] if not word.startswith("-"))
+    paths = (w.removesuffix("...").strip("./") for w in words if "/" in w or "." in w)
+    return [path for path in paths if path]

@@ -1,0 +1,28 @@
+"""What is on record about plans' limits."""
+
+from collections.abc import Iterator
+from itertools import starmap
+
+from counsel.core.events import LOCAL, LimitReading, Request
+from counsel.store.connection import Store
+
+
+def readings(db: Store, user: str, since: int, until: int) -> list[LimitReading]:
+    query = "SELECT * FROM limit_readings WHERE user = ? AND at BETWEEN ? AND ?"
+    return list(starmap(LimitReading, db.execute(query, (user, since, until))))
+
+
+def api_errors(db: Store, user: str, since: int, until: int) -> list[tuple[str, int, str]]:
+    """The agent, time and text of each, the oldest first."""
+    query = """SELECT s.agent, e.at, e.text FROM events e INDEXED BY api_errors
+        CROSS JOIN sessions s ON s.id = e.session
+        WHERE e.kind = 'api_error' AND e.at BETWEEN ? AND ? AND s.user = ? ORDER BY e.at"""
+    return db.execute(query, (since, until, user)).fetchall()
+
+
+def requests(db: Store, user: str, agent: str, since: int, until: int) -> Iterator[Request]:
+    """Those that a vendor answered."""
+    query = """SELECT r.* FROM sessions s CROSS JOIN requests r ON r.session = s.id
+        WHERE s.ended >= ?1 AND s.user = ?3 AND s.agent = ?4 AND r.at BETWEEN ?1 AND ?2
+        AND r.tier != ?5"""
+    return starmap(Request, db.execute(query, (since, until, user, agent, LOCAL)))

@@ -1,0 +1,167 @@
+"""Plan limits: the vendor's own figures, and counsel's estimates under names that say so."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from counsel.capture.logs import account_name
+from counsel.core import clock, limit_log
+from counsel.core.events import LimitReading, Request
+from counsel.core.settings import Settings
+from counsel.store import limits as stored
+from counsel.store import search
+from counsel.store.connection import Store
+from counsel.usage.limit_hits import hits_in
+from counsel.usage.price_list import PriceList
+
+_VENDORS = {"claude-code": ("claude",), "codex": ("gpt", "codex", "o3", "o4", "unknown")}
+_LOG_BYTES = 2_000_000
+_LEAST_ELAPSED = 0.1  # of a window, before its pace means anything
+_MOST_SHARES = 10
+
+
+@dataclass
+class Share:
+    key: str  # a project, or a session's id
+    project: str
+    estimated_share: float  # of what is on record in the window, from 0 to 1
+
+
+@dataclass
+class LimitWindow:
+    agent: str
+    name: str  # such as "5-hour"
+    minutes: int
+    since: str  # when it began; with no figure, one window's length ago
+    requests: int
+    projects: list[Share]
+    sessions: list[Share]
+    # The vendor's. All are None when it has given no figure for the present window.
+    used_percent: float | None = None
+    reported_at: str | None = None
+    resets_at: str | None = None
+    requests_since_report: int = 0
+    # If the window's average pace holds.
+    estimated_percent_at_reset: int | None = None
+    estimated_full_at: str | None = None
+
+
+@dataclass
+class LimitHit:
+    agent: str
+    at: str
+    name: str | None
+    resets_at: str | None
+
+
+@dataclass
+class Limits:
+    windows: list[LimitWindow]
+    hits: list[LimitHit]  # the latest first
+    days: int  # in which hits were looked for
+
+
+def limits(
+    db: Store,
+    settings: Settings,
+    *,
+    days: int = 30,
+    agent: str | None = None,
+    user: str | None = None,
+) -> Limits:
+    """For one person's plans; by default, the account's own."""
+    now, me = clock.now(), account_name()
+    user, since = user or me, now - days * clock.DAY
+    readings = stored.readings(db, user, min(since, now - 31 * clock.DAY), now)
+    if user == me:
+        rows = limit_log.latest(str(db.folder), _LOG_BYTES)
+        readings += [
+            LimitReading("claude-code", me, "", minutes, at, used, resets)
+            for at, minutes, used, resets in rows
+            if at <= now
+        ]
+    readings.sort(key=lambda reading: reading.at)
+    with db.writing():  # Prices are kept in the store.
+        prices = PriceList(db, settings.prices)
+        windows = [
+            window
+            for name in _VENDORS
+            if agent in (None, name)
+            for window in _windows(db, prices, name, user, readings)
+        ]
+    hits = [
+        LimitHit(
+            hit.agent,
+            clock.iso(hit.at),
+            limit_log.window_name(hit.minutes) if hit.minutes else None,
+            clock.iso(hit.resets) if hit.resets else None,
+        )
+        for hit in hits_in(stored.api_errors(db, user, since, now), readings)
+        if hit.at >= since and agent in (None, hit.agent)
+    ]
+    return Limits(windows, hits[::-1], days)
+
+
+def _windows(
+    db: Store, prices: PriceList, agent: str, user: str, readings: list[LimitReading]
+) -> Iterator[LimitWindow]:
+    now = clock.now()
+    own = [reading for reading in readings if reading.agent == agent]
+    current = {(r.name, r.minutes): r for r in own if r.resets > now}
+    # Codex gives all of a plan's windows at once, and not every plan has both.
+    latest = [r.minutes for r in own if r.at == own[-1].at and not r.name and agent == "codex"]
+    kinds = sorted({*current, *(("", m) for m in latest or limit_log.WINDOWS.values())})
+    starts = {
+        kind: (current[kind].resets if kind in current else now) - kind[1] * clock.MINUTE
+        for kind in kinds
+    }
+    costed = [
+        (request, prices.cost(request))
+        for request in stored.requests(db, user, agent, min(starts.values()), now)
+        if any(word in request.model.lower() for word in _VENDORS[agent])
+    ]
+    for (name, minutes), start in starts.items() if costed or current else ():
+        inside = [p for p in costed if p[0].at >= start and name.lower() in p[0].model.lower()]
+        label = f"{limit_log.window_name(minutes)} {name}".strip()
+        window = LimitWindow(
+            agent, label, minutes, clock.iso(start), len(inside), *_shares(db, inside)
+        )
+        if reading := current.get((name, minutes)):
+            late = sum(request.at > reading.at + clock.MINUTE for request, _ in inside)
+            _add_figures(window, reading, start, late)
+        yield window
+
+
+def _add_figures(window: LimitWindow, reading: LimitReading, start: int, late: int) -> None:
+    window.used_percent, window.requests_since_report = reading.used, late
+    window.reported_at, window.resets_at = clock.iso(reading.at), clock.iso(reading.resets)
+    # With no request since, the figure still holds now.
+    elapsed, length = (reading.at if late else clock.now()) - start, reading.resets - start
+    if 0 < reading.used < 100 and elapsed >= _LEAST_ELAPSED * length:
+        window.estimated_percent_at_reset = round(reading.used * length / elapsed)
+        if (full := start + int(elapsed * 100 / reading.used)) < reading.resets:
+            window.estimated_full_at = clock.iso(max(full, clock.now()))
+
+
+def _shares(db: Store, costed: list[tuple[Request, int | None]]) -> tuple[list[Share], list[Share]]:
+    """By API cost, since no vendor says how it weighs tokens. An unpriced one costs the average."""
+
+    def tokens(request: Request) -> int:
+        return request.input + request.output + request.cache_read + request.cache_write
+
+    priced = sum(tokens(request) for request, cost in costed if cost)
+    average = sum(cost or 0 for _, cost in costed) / priced if priced else 1
+    by_session: Counter[str] = Counter()
+    for request, cost in costed:
+        by_session[request.session] += cost or round(tokens(request) * average)
+    sessions, total = search.sessions_by_id(db, by_session), by_session.total() or 1
+    by_project: Counter[str] = Counter()
+    for name, weight in by_session.items():
+        by_project[sessions[name].project] += weight
+    return (
+        [Share(p, p, round(n / total, 3)) for p, n in by_project.most_common(_MOST_SHARES)],
+        [
+            Share(name, sessions[name].project, round(n / total, 3))
+            for name, n in by_session.most_common(_MOST_SHARES)
+        ],
+    )
