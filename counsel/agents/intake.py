@@ -16,6 +16,7 @@ _COMMAND = (3_000, 1_000)
 _INPUT = (300, 0)
 _OUTPUT = (300, 300)
 _FAILED_OUTPUT = (700, 900)
+_REPORT = (6_000, 2_000)
 _INSTRUCTIONS = (40_000, 0)
 # Nothing further than this from either end can be kept, or reveal a secret in what is.
 _MARGIN = 200_000
@@ -49,6 +50,9 @@ def settle(event: Event, outcome: Outcome, output: str) -> Event:
     if outcome == "ok" and event.path and event.action in ("read", "write"):
         if may_leak(output):  # A file's text is not kept, but a key in it is worth a warning.
             _redacted(event, output)
+        return event
+    if outcome == "ok" and event.subagent:
+        event.output = ends(_redacted(event, output).strip(), *_REPORT)
         return event
     is_news = bool(announcements(event.command, output))
     if outcome == "ok" and event.action not in CHECKS and not is_news:

@@ -129,6 +129,10 @@ class Reader(ABC):
         del self.state.open_calls[:-_MOST_OPEN_CALLS]
         return event
 
+    def waiting(self, call_id: str) -> Event | None:
+        """The call that `result` would complete."""
+        return next((event for name, event in self.state.open_calls if name == call_id), None)
+
     def result(self, call_id: str, outcome: Outcome, output: str) -> Event | None:
         """Complete the oldest open call with this id."""
         calls = self.state.open_calls

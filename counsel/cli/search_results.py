@@ -79,7 +79,8 @@ def show(session: Session, at: int, note: str, rows: Sequence[Row]) -> None:
     """One result: where it is from, its labelled rows, and the way back into the session."""
     facts = [clock.minute(at), session.agent, one_line(session.title, 60), note]
     about = "".join(f"  {fact}" for fact in facts if fact)
-    _print([(project_name(session.project) or "no project", "bold cyan"), (about, "dim")])
+    name = project_name(session.project) or "no project"
+    _print([(name, "bold cyan"), (about, "dim")], wrap=True)
     for label, parts in rows:
         _print(parts, label, wrap=True)
     if resume := resume_command(session):

@@ -36,6 +36,7 @@ Mark = Literal[
     "approved",  # the person approved this call by hand
     "masked",  # failed, though a pipe or a later command hid the exit code
     "empty",  # a test command that passed with no test run
+    "unconfined",  # a command that was run outside the sandbox
     "created",  # a write that makes a new file
     "instructions",  # its output is the whole of a file of the setup
 ]
@@ -80,6 +81,7 @@ class Event:
     leaks: str = ""  # kinds of key found in it, separated by spaces
     cwd: str = ""
     actor: str = ""  # a subagent's id; "" in the main conversation
+    subagent: str = ""  # the `actor` that this call started
     request: int = 0  # the key of the request that produced it
     key: int = 0  # the same wherever this event is copied, so that it is stored once
     echo: int = 0  # a second identity, for history replayed under new ids

@@ -4,16 +4,23 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from counsel.core.checks import runs_on
 from counsel.core.events import Event, Session
 from counsel.core.matching.commands import LOOKS, READ_ONLY_GIT, stem, step_action
+from counsel.core.matching.failures import (
+    is_about_a_missing_path,
+    is_misuse,
+    is_refused_by_the_system,
+)
 from counsel.core.matching.shell import Step, steps
 from counsel.core.projects import project_name
 from counsel.core.text import content_words
 from counsel.detect.episodes import Episode, signals
-from counsel.detect.forms import is_shortcut
+from counsel.detect.forms import culprit, is_shortcut
 from counsel.detect.leads import Transcript
 from counsel.detect.signals import is_edit
 
+OUTSIDE_THE_SANDBOX = "the same command, outside the sandbox"
 _MENDING = re.compile(r"fix|write|(?:fmt|format)(?!.*check)")
 
 
@@ -33,11 +40,15 @@ def episode_of(session: Session, failed: Event, later: Sequence[Event] = ()) -> 
 
 
 def fix_of(session: Session, failed: Event, later: Sequence[Event]) -> Fix | None:
-    """It reads the counselor's own episode, so the two cannot disagree."""
-    found = episode_of(session, failed, later)
+    """It reads the counselor's own episode, among the later calls that could prove a fix."""
+    step = culprit(failed.command, failed.error)
+    found = episode_of(session, failed, [e for e in later if not _misleads(failed, step, e)])
     worked = next((event for event in later if found and event.id == found.worked), None)
-    if found is None or worked is None or not _does_the_job(failed, worked):
+    if found is None or worked is None:
         return None
+    was_confined = worked.has("unconfined") and not failed.has("unconfined")
+    if was_confined and is_refused_by_the_system(failed.error):
+        return Fix(worked, OUTSIDE_THE_SANDBOX, [], None)
     instead = found.right if found.way == "form" else ""
     if found.way == "folder":
         instead = f"cd {found.right} && {found.wrong}"
@@ -48,11 +59,22 @@ def fix_of(session: Session, failed: Event, later: Sequence[Event]) -> Fix | Non
     return Fix(worked, instead, changes, _account(failed, between, changes))
 
 
-def _does_the_job(failed: Event, worked: Event) -> bool:
-    """A command that only looks proves nothing about one that did more."""
-    return all(map(_only_looks, steps(failed.command))) or not all(
-        map(_only_looks, steps(worked.command))
-    )
+def _misleads(failed: Event, step: Step | None, call: Event) -> bool:
+    """Whether it would pass for the failed command working, without showing that it does."""
+    if step is None or not call.command:
+        return False
+    # Another failure shows progress only where the command could not even start before.
+    if call.outcome == "failed" and not is_misuse(failed.error):
+        return True
+    others = steps(call.command)
+    if all(map(_only_looks, others)):
+        return not all(map(_only_looks, steps(failed.command)))
+    same = [other for other in others if stem(other) == stem(step)]
+    if step_action(step) != "test" or not same or is_misuse(failed.error):
+        return False
+    has_moved = any(other.program == "cd" for other in (*others, *steps(failed.command)))
+    is_narrower = not has_moved and not any(runs_on(o, step, wholly=True) for o in same)
+    return is_narrower and not is_about_a_missing_path(failed.error)
 
 
 def _account(failed: Event, between: Sequence[Event], changes: list[Event]) -> Event | None:

@@ -53,7 +53,7 @@ class Recollection:
     def edited(self) -> list[str]:
         changes = self.fix.changes if self.fix else []
         paths = (e.path for e in changes if e.action == "write" and not e.command)
-        return list(dict.fromkeys(path.removeprefix(f"{self.session.project}/") for path in paths))
+        return list(dict.fromkeys(path.removeprefix(f"{self.session.root}/") for path in paths))
 
     def as_json(self) -> dict[str, Any]:
         fix = self.fix and {

@@ -10,7 +10,9 @@ from counsel.sessions.events import EventItem, ending, gist, list_events, speake
 from counsel.store.connection import Store
 from counsel.usage.figures import cost, duration
 
-_MARKUP = re.compile(r"[\\`*\[\]<>|&~$#!]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=\d)[.)](?= )")
+_MARKUP = re.compile(
+    r"[\\`*\[\]<>|&~$#!]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?:(?<=^\d)|(?<=^\d\d)|(?<=\d\d\d))[.)](?= )"
+)
 
 
 def session_markdown(

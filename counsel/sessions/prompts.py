@@ -2,6 +2,7 @@
 
 import re
 
+from counsel.agents.harness import own_words
 from counsel.core.events import Event
 from counsel.store import record, work
 from counsel.store.connection import Store
@@ -20,7 +21,8 @@ _WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\s\u3040-\u9fff]+")
 
 
 def asks_for_work(event: Event) -> bool:
-    return bool(IMAGE.sub("", event.text).strip()) and not _BUILT_IN.match(event.text)
+    words = own_words(event.text)  # A harness's own text is on record too, as a brief.
+    return bool(IMAGE.sub("", words).strip()) and not _BUILT_IN.match(event.text)
 
 
 def stands_alone(event: Event) -> bool:

@@ -1,5 +1,6 @@
 """What was asked, committed, opened as a pull request and left failing, by project."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -7,10 +8,11 @@ from datetime import datetime
 from counsel.capture.logs import account_name
 from counsel.core import clock
 from counsel.core.events import Event, Session
+from counsel.core.matching.failures import is_summary
 from counsel.core.projects import project_name
 from counsel.core.shipping import commits_of, listed_commits, pull_of
 from counsel.core.spellings import comparable
-from counsel.core.text import one_line
+from counsel.core.text import inert, one_line
 from counsel.sessions.markdown import code, plain
 from counsel.sessions.prompts import asks_for_work, stands_alone
 from counsel.sessions.unfinished import left_failing
@@ -20,6 +22,7 @@ from counsel.store.filters import Filters
 from counsel.usage.titles import opening_of
 
 _MOST_LINES = 12
+_SOME_FAILED = re.compile(r"[1-9]\d* (?:fail|error|problem)|fail\w*:? +[1-9]", re.IGNORECASE)
 _SCRATCH = ("/tmp/", "/private/", "/var/folders/")
 
 
@@ -101,11 +104,16 @@ def _work_in(project: str, events: list[Event], sessions: dict[str, Session]) ->
         if (pull := pull_of(call))
     }
     failing = [
-        Failing(call.session, clock.iso(call.at), call.id, command, call.error)
+        Failing(call.session, clock.iso(call.at), call.id, command, _telling(call))
         for call, command in left_failing(events)
     ]
     asked, commits = list(_asked(events, sessions)), _commits(events, sessions)
     return ProjectWork(project, asked, commits, sorted(pulls.values(), key=lambda p: p.at), failing)
+
+
+def _telling(call: Event) -> str:
+    """A tally with no failure in it would read as a pass."""
+    return "" if is_summary(call.error) and not _SOME_FAILED.search(call.error) else call.error
 
 
 def _asked(events: Sequence[Event], sessions: dict[str, Session]) -> Iterator[Asked]:
@@ -148,13 +156,13 @@ def as_markdown(found: Standup, *, is_full: bool = False) -> str:
     for each in found.projects:
         lines += ["", f"## {plain(project_name(each.project) or 'No project')}"]
         sections = {
-            "Asked": list(dict.fromkeys(plain(one_line(a.text, 140)) for a in each.asked)),
+            "Asked": list(dict.fromkeys(_readable(_shortened(a.text)) for a in each.asked)),
             "Committed": [
-                f"{plain(c.subject or 'A commit')}{f' ({c.sha[:7]})' if c.sha else ''}"
+                f"{_readable(c.subject or 'A commit')}{f' ({c.sha[:7]})' if c.sha else ''}"
                 for c in each.commits
             ],
             "Pull requests": [
-                f"{plain(p.title)} {_link(p.url)}".strip() for p in each.pull_requests
+                f"{_readable(p.title)} {_link(p.url)}".strip() for p in each.pull_requests
             ],
             "Left failing": [
                 ": ".join(filter(None, [code(f.command), plain(one_line(f.error, 140))]))
@@ -167,6 +175,21 @@ def as_markdown(found: Standup, *, is_full: bool = False) -> str:
             if items:
                 lines += ["", f"**{title}**", "", *(f"- {item}" for item in items)]
     return "\n".join(lines if found.projects else [*lines, "", "No work is on record."])
+
+
+def _shortened(text: str) -> str:
+    cut = one_line(text, 140)
+    return f"{cut.rpartition(' ')[0]} …" if cut.endswith("…") and " " in cut[100:] else cut
+
+
+def _readable(text: str) -> str:
+    """Code in backticks stays code, in which nothing is markup."""
+    parts = re.split(r"(?<!`)(`[^`|]+`)(?!`)", one_line(inert(text), 2000))
+    escaped = (
+        part if place % 2 else part.replace(part.strip(), plain(part), 1)
+        for place, part in enumerate(parts)
+    )
+    return "".join(escaped)
 
 
 def _link(url: str) -> str:

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from counsel.core.checks import runs_on
 from counsel.core.events import Event
 from counsel.core.matching.commands import CHECKS, stem, step_action
-from counsel.core.matching.shell import Step, steps, unquoted
+from counsel.core.matching.shell import Step, steps
 from counsel.core.text import one_line
 from counsel.detect.forms import culprit
 from counsel.detect.recoveries import is_verdict
@@ -38,17 +39,9 @@ def _covers(later: Step, failed: Step) -> bool:
         return stem(later).endswith(("verify", "validate", " ci"))
     if step_action(later) == "check" and _job(later) != _job(failed):
         return stem(later).endswith(("verify", "validate", " ci", " check"))
-    wide, narrow = _targets(later), _targets(failed)
-    return not wide or any(a in b or b in a for a in wide for b in narrow)
+    return runs_on(later, failed)
 
 
 def _job(step: Step) -> str:
     name = stem(step).split()[-1]
     return next((job for job in ("lint", "fmt", "type") if job in stem(step)), name)
-
-
-def _targets(step: Step) -> list[str]:
-    """The files and folders that it was limited to."""
-    words = (unquoted(word) for word in step.words[1:] if not word.startswith("-"))
-    paths = (w.removesuffix("...").strip("./") for w in words if "/" in w or "." in w)
-    return [path for path in paths if path]

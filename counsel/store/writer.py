@@ -15,7 +15,7 @@ _SESSION = [field.name for field in fields(Session)][:-1]
 _EVENT = [field.name for field in fields(Event)][:-1]
 _REQUEST = [field.name for field in fields(Request)]
 _RESULT = ("outcome", "exit_code", "error", "output", "size", "millis", "marks", "leaks")
-_READING = ("kind", "text", "tool", "action", "path", "span", "diff")
+_READING = ("kind", "text", "tool", "action", "path", "span", "diff", "subagent")
 _COUNTS = ("input", "output", "cache_read", "cache_write", "cache_write_1h")
 
 

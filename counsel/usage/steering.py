@@ -14,7 +14,8 @@ _OBJECTION = re.compile(
     r"|revert (?:that|this|it)|do ?n[o']?t\b|not (?:that|like|what)|i (?:said|told|asked|meant)\b"
     r"|(?:that|this|it)(?:'s| is) (?:not|wrong|incorrect|still)|why (?:did|are|would) you"
     r"|you (?:did ?n[o']?t|forgot|missed|broke|should ?n[o']?t|were supposed)"
-    r"|(?:it )?still (?:fail|not|broken|does ?n|the same|get)|(?:that|it) (?:did|does) ?n[o']?t work"
+    r"|(?:it )?still (?:fail|not|broken|does ?n|the same|get)"
+    r"|(?:that|it) (?:did|does)(?: no|n')t work"
     r"|不對|不对|不是|不要|錯了|错了|違う|nein\b|non,|não,)",
     re.IGNORECASE,
 )

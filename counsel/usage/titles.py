@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from counsel.agents.harness import own_words
 from counsel.core.events import Event
 from counsel.core.text import one_line
 
@@ -17,11 +18,11 @@ _WRAPPING = re.compile(
 def opening_of(events: Sequence[Event]) -> str:
     """The first thing that was asked for. A bare slash command is only a last resort."""
     asked = next(filter(None, map(_request, events)), "")
-    return one_line(asked or (events[0].text if events else ""), 160)
+    return one_line(asked or (own_words(events[0].text) if events else ""), 160)
 
 
 def _request(event: Event) -> str:
     if event.kind == "brief":
-        return _WRAPPING.sub("", event.text).strip().partition("\n")[0]
+        return _WRAPPING.sub("", own_words(event.text)).strip().partition("\n")[0]
     is_request = event.kind == "prompt" or (event.kind == "slash" and len(event.text.split()) > 3)
     return IMAGE.sub("", event.text).strip() if is_request else ""

@@ -74,3 +74,33 @@ def test_the_persons_own_fix_in_a_terminal_is_recalled(world):
     commands = [("npm start", error, 1), ("kill 4242", "", 0), ("npm start", "ready", 0)]
     record(*(ran(*command, cwd=world.project) for command in commands))
     assert [fix["ran"] for fix in fixes(world, error.replace("3000", "8080"))] == [["kill 4242"]]
+
+
+NO_PORT = "panic: listen tcp6 [::1]:0: bind: operation not permitted\nFAIL\tshop/api\t0.1s"
+
+
+def test_a_run_that_proves_nothing_is_no_fix(world):
+    session = world.session().run("go test ./...", NO_PORT, 1)
+    session.run("GOOS=windows go test ./...", "fork/exec a.exe: exec format error\nFAIL\tshop", 1)
+    session.run("GOOS=windows go test -c ./api").run(
+        "CGO_ENABLED=0 go test ./cart", "ok  shop/cart"
+    )
+    world.save(session)
+    assert fixes(world, NO_PORT) == [None]
+
+
+def test_leaving_the_sandbox_is_the_fix_and_an_edit_in_between_is_not(world):
+    session = world.session().run("go test ./...", NO_PORT, 1).edit("cart.go")
+    given = {"command": "go test ./...", "dangerouslyDisableSandbox": True}
+    world.save(session.call("Bash", given, "ok  shop/api"))
+    (fix,) = fixes(world, NO_PORT)
+    assert (fix["instead"], fix["edited"]) == ("the same command, outside the sandbox", [])
+
+
+def test_with_no_argument_it_takes_this_projects_last_failure(world):
+    assert "No failure is on record" in world.run("recall", exit=1).stderr
+    world.save(bare_pytest(world.session(4)), installs_yaml(world.session(3)))
+    again = world.session(2).run("python app.py", traceback("/new", 9), 1)
+    world.save(again.run("ls gone", "ls: gone: No such file or directory", 2))
+    world.save(bare_pytest(world.session(1, world.repository("blog"))))
+    assert [item["fix"]["ran"] for item in world.json("recall")] == [["pip install pyyaml"]]

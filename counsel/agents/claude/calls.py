@@ -42,6 +42,8 @@ def input_of(tool: str, given: Any) -> Input:
     if tool in _SHELLS:
         command = text_of(given.get("command"))
         details = {"marks": "background"} if given.get("run_in_background") is True else {}
+        if given.get("dangerouslyDisableSandbox") is True:
+            details["marks"] = f"{details.get('marks', '')} unconfined".lstrip()
         if tool == SHELL:
             return Input(SHELL, command, details, command)
         return Input(SHELL, command, details | {"path": ""}, _main(tool, given))

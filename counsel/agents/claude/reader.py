@@ -8,6 +8,7 @@ from counsel.agents.claude.calls import input_of, overwritten
 from counsel.agents.claude.desktop import shared_folders
 from counsel.agents.claude.records import Block, Fork, Quota, Record, Relayed, Worktree
 from counsel.agents.claude.requests import Requests
+from counsel.agents.claude.results import details_of, notice_in, with_announcements
 from counsel.agents.claude.text import (
     feedback_in,
     outcome_of,
@@ -24,6 +25,7 @@ from counsel.core.redaction import redact
 from counsel.core.text import ends
 
 _READ = frozenset(["user", "assistant", "system", "attachment", "queue-operation", "progress"])
+_DELEGATES = ("Agent", "Task")
 _TITLES = ("ai-title", "custom-title")
 _SETUP_FILE = re.compile(
     r"(?:CLAUDE|AGENTS|CLAUDE\.local)\.md$|\.claude/(?:settings\.json|commands/.*\.md|.*/memory/.*\.md)$"
@@ -147,6 +149,7 @@ class ClaudeReader(Reader):
             for block in content:
                 if block.type == "tool_result":
                     self._result(record, block)
+        self._notice(content)
         origin = record.origin.kind if record.origin else None
         if record.isMeta or record.isCompactSummary or origin not in (None, "human"):
             return
@@ -173,7 +176,12 @@ class ClaudeReader(Reader):
         if block.is_error and output.startswith("Exit code "):
             first, _, output = output.partition("\n")
             code = first.removeprefix("Exit code ")
-        event = self.result(str(key_of(block.tool_use_id or "")), outcome, output)
+        call_id = str(key_of(block.tool_use_id or ""))
+        if (call := self.waiting(call_id)) and call.command:
+            output = with_announcements(record, call.command, output)
+        elif call and call.tool in _DELEGATES:
+            self._link(call, record)
+        event = self.result(call_id, outcome, output)
         if event and code.isdecimal() and len(code) < 10:
             event.exit_code = int(code)
         if event and event.tool == "Write" and outcome == "ok":
@@ -185,6 +193,17 @@ class ClaudeReader(Reader):
             keep_instructions(event, text)
         if words := feedback_in(record, event.tool if event else "", outcome, output):
             self._say("feedback", record, words)
+
+    def _link(self, call: Event, record: Record) -> None:
+        details = details_of(record)
+        call.subagent = _actor(details.agentId) if details.agentId else ""
+        if details.isAsync and call.subagent:  # Its real result comes later, as a notice.
+            call.mark("background")
+            self.state.open_calls.append((f"task {call.subagent}", call))
+
+    def _notice(self, content: Any) -> None:
+        if notice := notice_in(text_of(content)):
+            self.result(f"task {_actor(notice.subagent)}", notice.outcome, notice.report)
 
     def _system(self, record: Record) -> None:
         if record.subtype == "compact_boundary":
@@ -215,6 +234,7 @@ class ClaudeReader(Reader):
         memory = self.state.memory
         queue: list[str] = memory.setdefault("queue", [])
         if record.operation == "enqueue":
+            self._notice(record.content)
             queue.append(_queued_prompt(record.content))
             del queue[:-50]
         elif record.operation == "popAll":

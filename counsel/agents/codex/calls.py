@@ -5,6 +5,7 @@ have ids of their own, so they are matched by subject: a command, a file or a to
 """
 
 import posixpath
+import re
 from typing import Any
 
 from counsel.agents.claude.calls import arguments
@@ -34,10 +35,12 @@ _SHELL_TOOLS = frozenset(
 )
 _PATCH = "apply_patch"
 _SCRIPT = "exec"
+_SPAWN = "spawn_agent"
 _FILE_TOOLS = {"view_image": "read", "read_file": "read", "list_dir": "discover"}
 _ACTIONS = {"web__run": "web", "web_search": "web", "grep_files": "search"} | _FILE_TOOLS
 _GIST = ("query", "q", "search_query", "url", "pattern", "task_name", "message", "input")
 _MOST_POLLS = 50
+_AGENT_ID = re.compile(r'"agent_id": ?"([\w-]{1,64})"')
 
 
 class Calls:
@@ -69,6 +72,9 @@ class Calls:
                 )
             if command:
                 event = self._open(call_id, command, place, SHELL, command)
+                asked = given.get("sandbox_permissions") or given.get("with_escalated_permissions")
+                if asked in ("require_escalated", True):
+                    event.mark("unconfined")
                 if (folder := text_of(given.get("workdir"))) and folder != event.cwd:
                     event.cwd = redact(self._absolute(folder[:4096]))
             return bool(command)
@@ -84,8 +90,17 @@ class Calls:
             return True
         path = text_of(given.get("path") or given.get("file_path")) if tool in _FILE_TOOLS else ""
         details = {"action": _ACTIONS.get(tool, ""), "path": path and self._absolute(path)}
-        self._open(call_id, tool, place, tool, _gist(tool, given), **details)
+        text = _gist(tool, given)
+        if tool == _SPAWN and (task := text_of(given.get("message"))) not in text:
+            text = f"{text}\n{task}"
+        self._open(call_id, tool, place, tool, text, **details)
         return True
+
+    def started(self, call_id: str, thread: str) -> None:
+        """A call started a subagent, whose own rollout has its report."""
+        for _, event in self._waiting(_opaque(call_id)):
+            if event.tool == _SPAWN:
+                event.subagent = redact(thread[:200])[:64]
 
     def _open(
         self, call_id: str, subject: str, place: int, tool: str, text: str, **details: Any
@@ -122,6 +137,8 @@ class Calls:
         first = output_of(blocks[0] if blocks else "")
         if not (blocks and blocks[0].startswith("Script ")):
             whole = first._replace(text="\n".join([first.text, *blocks[1:]]))
+            if waiting[0][1].tool == _SPAWN and (thread := _AGENT_ID.search(whole.text)):
+                waiting[0][1].subagent = redact(thread[1])  # as older clients give it
             self._settle(waiting, whole, scripted=False)
             return answers_in(whole.text) if waiting[0][1].tool == "request_user_input" else ""
         printed = [output_of(block) for block in (first.text.strip(), *blocks[1:]) if block]

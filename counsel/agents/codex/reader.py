@@ -234,6 +234,8 @@ class CodexReader(Reader):
             self._reply(text_of(parsed(item.content)))
         elif item.type == "Plan":
             self._reply(text_of(item.text))
+        elif item.type == "SubAgentActivity" and item.agent_thread_id:
+            self._calls.started(item.id or "", item.agent_thread_id)
         elif item.type in _ITEM_ENDINGS:
             self._ended(item)
 

@@ -53,6 +53,7 @@ class Item(Struct, gc=False):
     server: str | None = None
     tool: Any = None
     arguments: Any = None
+    agent_thread_id: str | None = None
     invocation: dict[str, Any] | None = None
     result: Any = None
     error: Any = None

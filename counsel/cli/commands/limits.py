@@ -63,7 +63,9 @@ def _print_window(db: Store, window: LimitWindow) -> None:
     head = f"{window.agent}, {window.name} limit"
     if window.used_percent is None or not (window.resets_at and window.reported_at):
         line(f"{head}: no current figure from the vendor", "bold")
-        line(f"  {count(window.requests, 'request')} since {local(window.since)}")
+        span = duration(window.minutes * 60).removesuffix(" 00m")
+        span = count(window.minutes // 1440, "day") if window.minutes >= 1440 else span
+        line(f"  {count(window.requests, 'request')} in the last {span}")
     else:
         line(f"{head}: {window.used_percent:g}% used", "bold")
         line(f"  Resets {local(window.resets_at)}, in {_between(None, window.resets_at)}")

@@ -69,6 +69,8 @@ def _rows(item: dict[str, Any]) -> Iterator[Row]:
         yield "edited", [(", ".join(fix["edited"]), "bold")]
     if fix["instead"]:
         yield "use", [(fix["instead"], "bold")]
-    unchanged = fix["worked"] == item["failed"] and not (fix["ran"] or fix["edited"])
+    unchanged = fix["worked"] == item["failed"] and not (
+        fix["ran"] or fix["edited"] or fix["instead"]
+    )
     again = " (with no recorded change in between)" * unchanged
     yield "worked", [(fix["worked"], "green"), (again, "dim")]

@@ -10,6 +10,8 @@ CREATE TABLE limit_readings (
     PRIMARY KEY (user, at, agent, name, minutes)
 ) WITHOUT ROWID;
 
+ALTER TABLE events ADD COLUMN subagent TEXT NOT NULL DEFAULT '';
+
 CREATE INDEX api_errors ON events (at) WHERE kind = 'api_error';
 CREATE INDEX edits_by_path ON events (path) WHERE action = 'write' AND path != '';
 CREATE INDEX git_calls ON events (at) WHERE tool = 'Bash' AND instr(text, 'git ');
