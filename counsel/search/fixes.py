@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from counsel.core.checks import runs_on
 from counsel.core.events import Event, Session
@@ -34,8 +34,10 @@ class Fix:
 
 def episode_of(session: Session, failed: Event, later: Sequence[Event] = ()) -> Episode | None:
     """None for a failure that is harmless, such as a search that finds nothing."""
-    first = next(signals(Transcript(session, [failed, *later])), None)
-    is_own = first is not None and first.event is failed
+    # What the person ran in a terminal is read as an agent's calls are.
+    calls = [replace(e, kind="call") if e.kind == "shell" else e for e in (failed, *later)]
+    first = next(signals(Transcript(session, calls)), None)
+    is_own = first is not None and first.event.id == failed.id
     return first.facts if first and is_own and isinstance(first.facts, Episode) else None
 
 

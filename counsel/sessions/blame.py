@@ -15,6 +15,7 @@ from counsel.core.events import Event
 from counsel.core.matching.touches import touches
 from counsel.core.projects import is_within, project_name, root_of
 from counsel.core.redaction import redact
+from counsel.core.shipping import pull_of
 from counsel.core.spellings import comparable, joined, native
 from counsel.core.worktrees import layout_of
 from counsel.sessions import repository
@@ -26,6 +27,7 @@ from counsel.store.connection import Store
 
 _HASH = re.compile(r"[0-9a-fA-F]{4,64}")
 _LINE = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?::\d+)?:?")
+_MERGED = re.compile(r"^Merge pull request #(\d+)|\(#(\d+)\)$")
 _TELLING = 12  # characters, below which a line could have come from anywhere
 _BEFORE_A_COMMIT = 7 * clock.DAY
 _MOST_FILES = 50
@@ -147,7 +149,12 @@ def _of_commit(
                 for call in _changes(db, f"{root}/{file}")
                 if 0 <= known.authored - call.at <= _BEFORE_A_COMMIT and _adds(call, telling)
             ]
-    return _blamed(db, writers, f"wrote lines of {label}")
+    if writers or not (merged := _MERGED.search(known.subject)):
+        return _blamed(db, writers, f"wrote lines of {label}")
+    number = merged[1] or merged[2]
+    pulls = ((call, pull_of(call)) for call in work.commands_naming(db, project, " create"))
+    openers = [call for call, pull in pulls if pull and pull.url.endswith(f"/{number}")]
+    return _blamed(db, openers, f"opened #{number}, merged as {label}")
 
 
 def _blamed(db: Store, calls: Iterable[Event], did: str) -> list[Blamed]:

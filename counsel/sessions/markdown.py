@@ -11,7 +11,8 @@ from counsel.store.connection import Store
 from counsel.usage.figures import cost, duration
 
 _MARKUP = re.compile(
-    r"[\\`*\[\]<>|&~$#!]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?:(?<=^\d)|(?<=^\d\d)|(?<=\d\d\d))[.)](?= )"
+    r"[\\`*\[\]<>|&~$#!]|(?<![^\W_])_|_(?![^\W_])|^[-+=]"
+    r"|(?:(?<=^\d)|(?<=^\d\d)|(?<=\d\d\d))[.)](?= )"
 )
 
 

@@ -42,4 +42,6 @@ def leading_to(db: Store, event: Event) -> tuple[str, str]:
 
 def title_of(db: Store, name: str) -> str:
     session = record.session(db, name)
-    return (session and session.title) or opening_of(work.requests_in(db, name))
+    title = (session and session.title) or opening_of(work.requests_in(db, name))
+    # Of a review that Codex ran, only the subagent's task is logged.
+    return title or opening_of(record.events_of(db, name))

@@ -53,7 +53,8 @@ SUMS = ", ".join(f"CAST(total(t.{field.name}) AS INTEGER)" for field in fields(T
 def bare_events(db: Store, session: str) -> list[Event]:
     """A session's events with only what tallies need, which leaves out nearly all their text."""
     query = """SELECT session, kind, at,
-            iif(tool = 'Skill' OR kind = 'slash' OR instr(text, 'SKILL.md'), text, ''),
+            iif(tool = 'Skill' OR kind = 'slash' OR instr(text, 'SKILL.md'), text,
+                iif(kind = 'prompt' AND NOT instr(marks, 'headless'), substr(text, 1, 200), '')),
             tool, action, iif(action = 'write' OR instr(path, 'SKILL.md'), path, ''),
             outcome, millis, actor, request, id
         FROM events WHERE session = ? ORDER BY id"""

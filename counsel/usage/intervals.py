@@ -51,8 +51,9 @@ def _ratio(pairs: Pairs) -> tuple[float, float]:
 
 
 def _student(pairs: Pairs) -> float:
-    """The first terms of the series for t, which is within 1% from four degrees of freedom up."""
-    freedom = max(len(pairs) - 1, 1)
+    """The first terms of the series for t. A few large sessions count as a small sample."""
+    sizes = [size for _, size in pairs]
+    freedom = max(sum(sizes) ** 2 / sum(size * size for size in sizes) - 1, 2)
     second = (5 * _Z**5 + 16 * _Z**3 + 3 * _Z) / (96 * freedom**2)
     third = (3 * _Z**7 + 19 * _Z**5 + 17 * _Z**3 - 15 * _Z) / (384 * freedom**3)
     return _Z + (_Z**3 + _Z) / (4 * freedom) + second + third

@@ -17,6 +17,7 @@ from counsel.sessions.blame import blame
 from counsel.store.connection import open_store
 
 MADE = re.compile(r'(?:\\n|")\[(?:detached HEAD|[\w./-]+)(?: \(root-commit\))? ([0-9a-f]{7,40})\] ')
+PARENT = re.compile(r'"parent_thread_id": ?"([^"]+)"')  # of a subagent
 ASKS = re.compile(r"git\b.*\b(?:commit|cherry-pick|revert|rebase|merge)\b|write_stdin")
 
 
@@ -29,7 +30,8 @@ def exchanges(log):
         except ValueError:
             continue
         payload = record.get("payload") or {}
-        session = record.get("sessionId") or session or payload.get("session_id", payload.get("id"))
+        parent = PARENT.search(line) if record.get("type") == "session_meta" else None
+        session = record.get("sessionId") or session or (parent[1] if parent else payload.get("id"))
         content = (record.get("message") or {}).get("content")
         for block in content if isinstance(content, list) else [payload]:
             if block.get("type") in ("tool_use", "function_call", "custom_tool_call"):

@@ -95,6 +95,15 @@ def test_a_line_and_a_persons_own_commit_are_blamed_on_who_wrote_them(world, sho
     assert item["session"] == "writer" and item["did"].startswith("wrote lines of")
 
 
+def test_a_merge_is_blamed_on_who_opened_its_pull_request(world, shop, monkeypatch):
+    opener = world.session(name="opener").prompt("open it")
+    world.save(opener.run("gh pr create --fill", "https://github.com/ann/shop/pull/12"))
+    assert blamed(world, commit(world, monkeypatch, clock.now(), "Round (#2)")) == []
+    assert blamed(world, commit(world, monkeypatch, clock.now(), "A (#12)")) == [
+        ("opener", "open it")
+    ]
+
+
 def test_bad_targets_are_named(world, shop):
     world.save(world.session().run("git commit -m a", MADE + "\n[main a1b2fff] Another"))
     assert "More than one commit" in world.run("blame", "a1b2", exit=1).stderr

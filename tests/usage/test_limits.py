@@ -53,7 +53,7 @@ def test_codex_gives_the_share_and_counsel_estimates_the_pace_and_who_used_it(wo
 
 
 def test_an_older_codex_gives_the_time_left(world, noon):
-    codex(world, HOUR, 10, used_percent=7, window_minutes=299, resets_in_seconds=7190)
+    codex(world, HOUR, 10, used_percent=7, window_minutes=299, resets_in_seconds=7188)
     assert windows(world)["codex", "5-hour"]["resets_at"] == "2027-01-11T13:00:00Z"
 
 
