@@ -112,7 +112,7 @@ def add_up(db: Store, merge_spans: Callable[[str], str]) -> None:
         SELECT group_concat(number, ' '), t.cohort, facet, name, t.day, model, {SUMS},
             iif(count(*) > 1, merge_spans(group_concat(spans, ' ')), spans)
         FROM {stale} s CROSS JOIN tallies t ON t.day = s.day AND t.cohort = s.cohort
-        GROUP BY facet, t.day, t.cohort, name, model""")
+        WHERE facet IN ({facets}) GROUP BY facet, t.day, t.cohort, name, model""")
     db.execute("DELETE FROM stale_totals")
     db.put(_GENERATION, os.urandom(8).hex())
 

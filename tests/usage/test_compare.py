@@ -44,6 +44,7 @@ def test_periods_that_are_alike_show_no_difference_and_thin_ones_no_verdict(worl
 
 def test_an_unpriced_model_is_not_called_cheaper(world):
     sessions(world, "claude-opus-4-1")
+    world.run("compare")  # The same days are then added up again.
     sessions(world, "house-model")
     cost = measures(world, "opus", "house")["cost_per_prompt"]
     assert (cost["verdict"], cost["second"]["value"]) == ("no price", None)
