@@ -77,7 +77,7 @@ def test_the_real_client_carries_a_sweep_to_the_ledger_and_leaks_nothing(world):
     hooks = dict.fromkeys(["SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"], hook)
     old_file(world.claude / "settings.json", json.dumps({"hooks": hooks, "verbose": True}))
     mock_complaints(world)
-    session = world.session().prompt(f"/cost and read @{private} or @~/private.txt")
+    session = world.session().prompt(f"/review and read @{private} or @~/private.txt")
     for planted in secrets(3):
         session.prompt(planted.line)
     world.save(session)

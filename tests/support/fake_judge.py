@@ -51,6 +51,8 @@ def step_of(args):
 
 
 def main(folder, args):
+    if "-p" not in args:  # It is only being asked how it is logged in.
+        return print("{}")
     prompt, step = sys.stdin.read(), step_of(args)
     with FileLock(folder / "judge.lock"):
         rules = json.loads((folder / "judge.json").read_text())
