@@ -16,7 +16,8 @@ _RISKY_COMMANDS = re.compile(
     r"\b(?:git (?:-C \S+ )?(?:push|merge(?!-)|rebase|reset|clean|filter-|branch -[dD]|stash drop"
     r"|commit[^`]*--amend|worktree remove)|(?:gh|glab) (?:pr|mr|issue|release|repo) "
     r"(?:create|merge|comment|review|close|edit|delete)|gh api[^`]* (?:-X|--method|-[fF]) "
-    r"|\w+ (?:run )?(?:publish|deploy|release)\b|docker push|terraform (?:apply|destroy)"
+    r"|(?:(?<=`)\w+|npm|pnpm|yarn|bun|cargo|make|just) (?:run )?(?:publish|deploy|release)\b"
+    r"|docker push|terraform (?:apply|destroy)"
     r"|kubectl (?:apply|delete)|rm )"
 )
 _RISKY_VERBS = (
@@ -65,7 +66,7 @@ def acts_unasked(standing: str) -> Iterator[str]:
     for sentence in sentences(standing):
         # "Before you push" and "after a merge" only say when.
         rest = _A_MOMENT.sub(", ", sentence)
-        risk = _RISKY_COMMANDS.search(" ".join(re.findall(r"`([^`]+)`", rest) or [rest]))
+        risk = _RISKY_COMMANDS.search(" ".join(re.findall(r"`[^`]+`", rest) or [rest]))
         start = rest.find(risk[0]) if risk else len(rest)
         if order := _ORDER.search(re.sub(r"`[^`]*`", lambda span: "x" * len(span[0]), rest)):
             start = min(start, order.start())

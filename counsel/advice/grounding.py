@@ -15,6 +15,7 @@ from counsel.core.matching.shell import Step, steps, unquoted
 from counsel.core.matching.spellings import command_matches
 from counsel.core.projects import remote_of
 from counsel.remedies.known import Known
+from counsel.search.query import FILLER
 
 # Commands that change nothing, with whatever flags.
 _EVERYDAY = (
@@ -42,6 +43,9 @@ _FETCHES_AND_RUNS = re.compile(
 )
 _SCRIPT = re.compile(
     r"\b(?:node|python3?|ruby|perl|deno|bun|tsx|php|bash|sh|zsh|source) +([\w-]+\.[a-z]{1,4})\b"
+)
+_BEFORE_A_FLAG = frozenset(
+    [*FILLER, "no", "use", "pass", "add", "omit", "without", "flag", "lacks"]
 )
 # Outside backticks, a command shows by its program or by a flag.
 _IN_PROSE = re.compile(
@@ -185,4 +189,6 @@ class Grounds:
 
 def _in_prose(text: str) -> Iterator[str]:
     for found in _IN_PROSE.findall(text):
+        if found.split()[0] in _BEFORE_A_FLAG:
+            continue
         yield found if " " in found else f"{found} X"

@@ -36,6 +36,8 @@ _ROUNDS = 3
 _MOST_SUGGESTIONS = 20
 _MOST_LOOK_UPS = 8
 _LEAST_CONFIDENCE = 0.6
+# A doubt matters more when few sessions stand behind a suggestion.
+_FEW_SESSIONS, _LEAST_CONFIDENCE_ON_FEW = 4, 0.7
 _SAME_EVIDENCE = 0.8
 
 
@@ -64,6 +66,8 @@ class Inquiry:
     def question(self, *more: Record, is_first: bool = True) -> Question:
         prompts = ["diagnosis"] if is_first else ["diagnosis", "last_pass"]
         records = [*self._dossier, *self._standing(), *more]
+        if not is_first:
+            records.append({"cited_by_nothing": self._uncited()})
         return question(prompts, records, schema.Diagnoses)
 
     def conversation(self, tokens: int) -> Conversation:
@@ -118,6 +122,11 @@ class Inquiry:
                     "remedy": proposal.remedies[0].offer().fields,
                 }
 
+    def _uncited(self) -> list[str]:
+        cited = {event for each in self._current.values() for event in each.tally.events}
+        shown = self.view.leads.items()
+        return [name for name, lead in shown if 2 * len(lead.events & cited) < len(lead.events)]
+
     def _keep(self, answer: schema.Diagnoses) -> list[Record]:
         """Store what passes. Returns what did not, each with why."""
         refused: list[Record] = []
@@ -146,6 +155,9 @@ class Inquiry:
             ]
         if reasons := objections_to(proposal, self.view.known):
             return reasons
+        is_thin = len(proposal.tally.sessions) <= _FEW_SESSIONS
+        if is_thin and advice.confidence < _LEAST_CONFIDENCE_ON_FEW:
+            return []
         if any(
             _repeats(proposal, other) and type(remedy) is type(other.remedies[0]) for other in kept
         ):

@@ -47,13 +47,7 @@ class Proposal:
 
     @property
     def is_of_turns(self) -> bool:
-        return is_of_turns(self.tally)
-
-
-def is_of_turns(tally: Tally) -> bool:
-    return 2 * sum(bool(o.turns and not o.calls) for o in tally.occurrences) > len(
-        tally.occurrences
-    )
+        return self.tally.is_of_turns
 
 
 def overlap(these: Iterable[int], those: Iterable[int], *, of_both: bool) -> float:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from counsel.advice.candidates import occurrences_of
-from counsel.advice.proposals import is_of_turns, leads_of, overlap
+from counsel.advice.proposals import leads_of, overlap
 from counsel.core.suggestions import Suggestion
 from counsel.core.text import content_words
 from counsel.detect.episodes import CHECK, EPISODE, Episode
@@ -23,7 +23,7 @@ def friction_of(item: Suggestion, leads: Sequence[Lead], known: Known, fix: int)
     own = leads_of(probe, leads)
     own += [lead for lead in leads if overlap(lead.events, probe.events, of_both=True) >= _ALIKE]
     tally = Tally([*occurrences_of(probe, known), *(o for lead in own for o in lead.occurrences)])
-    if is_of_turns(tally):
+    if tally.is_of_turns:
         return Tally(
             _without_the_remedy([*tally.occurrences, *_rephrased(tally, known)], item, known)
         )

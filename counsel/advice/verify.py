@@ -55,7 +55,8 @@ def _of_evidence(proposal: Proposal, known: Known) -> Iterator[str]:
         yield f"what it cites is in under {LEAST_SESSIONS} sessions, or on under {LEAST_DAYS} days"
         return
     starts = [s.started for s in known.sessions.values() if s.agent in tally.agents]
-    if tally.has_stopped(starts):
+    # Requests come in bursts, with the work of the day. Only the judge can tell if that is over.
+    if tally.has_stopped(starts, by_days=tally.is_of_turns and proposal.source == "judged"):
         yield "it has stopped happening"
     if proposal.matcher:
         matcher = Matcher(**proposal.matcher)  # type: ignore[arg-type]

@@ -8,6 +8,7 @@ from msgspec import Struct
 from counsel.core.events import Event
 from counsel.core.matching.commands import CHECKS, LOOKS, stem, step_action
 from counsel.core.matching.failures import (
+    failed_test,
     is_about_a_missing_path,
     is_misuse,
     is_refused_by_the_system,
@@ -106,6 +107,8 @@ def _subject(call: Event, form: str, trouble: str) -> str:
         return f"empty {form}"
     if call.path and is_about_a_missing_path(call.error):
         return f"no file {call.path.rpartition('/')[2]}"
+    if test := failed_test(call.error):
+        return f"test {test}"
     return "" if is_summary(call.error) else signature(call.error)
 
 

@@ -6,6 +6,7 @@ from counsel.detect import (
     broken_rules,
     consent,
     episodes,
+    excuses,
     pastes,
     repeats,
     risks,
@@ -17,6 +18,7 @@ from counsel.detect.signals import Signal
 
 FAMILIES = [
     episodes.FAMILY,
+    excuses.FAMILY,
     repeats.FAMILY,
     setup_faults.FAMILY,
     broken_rules.FAMILY,

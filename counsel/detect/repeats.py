@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from counsel.core.events import Event, key_of
+from counsel.core.matching.matcher import Matcher
 from counsel.core.suggestions import LEAST_SESSIONS
 from counsel.core.text import content_words
 from counsel.detect.leads import Family, History, Lead
@@ -130,7 +131,12 @@ def _attachments(history: History, turns: Sequence[Event]) -> Iterator[Lead]:
     for turn in turns:
         for name in set(_ATTACHED.findall(turn.text[:_LONGEST])):
             named[name].append(turn)
-    return (Lead("attached", name, map(history.occurrence, own)) for name, own in named.items())
+    for name, own in named.items():
+        lead = Lead("attached", name, map(history.occurrence, own))
+        edits = history.calls(Matcher(path=name)) if lead.recurs else []
+        # A file that is being worked on is the task itself, and not guidance for it.
+        if 4 * len({call.session for call in edits} & set(lead.sessions)) <= len(lead.sessions):
+            yield lead
 
 
 def _commands(history: History, turns: Sequence[Event]) -> Iterator[Lead]:

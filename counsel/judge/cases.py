@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from counsel.core import clock
+from counsel.core.sampling import evenly
 from counsel.core.text import one_line
 from counsel.detect.episodes import Episode
+from counsel.detect.excuses import EXCUSE, Excuse
 from counsel.detect.leads import Lead
 from counsel.detect.registry import meaning_of
 from counsel.detect.repeats import Repeat
@@ -20,6 +22,7 @@ from counsel.store.signals import TOPIC
 
 _OF_EPISODES = ("episode", "check", "step", "astray", "sandbox", "command")
 _MOST_MENTIONS = 4
+_MOST_EXCUSES = 10
 _SHORT_REPEAT = 40
 
 
@@ -36,8 +39,9 @@ def case_of(view: View, lead: Lead, examples: int) -> Record:
         "sessions": len(lead.sessions),
         "first": clock.day(first),
         "last": clock.day(last),
-        "sessions_since": sum(view.known.sessions[s].started > last for s in view.sessions),
     }
+    if not lead.is_of_turns:
+        case["sessions_since"] = sum(view.known.sessions[s].started > last for s in view.sessions)
     chosen = _spread(lead, _how_many(lead, examples))
     events = record.events_by_id(view.known.db, chosen)
     longest = 1100 if lead.kind == "repeat" else 110 * examples + 100
@@ -52,7 +56,7 @@ def _how_many(lead: Lead, examples: int) -> int:
         return examples if len(lead.detail.turns[-1][0].text) < _SHORT_REPEAT else min(2, examples)
     return (
         min(examples, 2)
-        if lead.kind in ("started", "attached", "heavy", "not loaded")
+        if lead.kind in ("started", "attached", "heavy", "not loaded", EXCUSE)
         else examples
     )
 
@@ -60,9 +64,7 @@ def _how_many(lead: Lead, examples: int) -> int:
 def _spread(lead: Lead, most: int) -> list[int]:
     """From different sessions, always with the latest."""
     firsts = list({o.session: o.event for o in reversed(lead.occurrences)}.values())
-    if len(firsts) > most:
-        firsts = [firsts[n * (len(firsts) - 1) // max(1, most - 1)] for n in range(most)]
-    return firsts[::-1]
+    return evenly(firsts, most)[::-1]
 
 
 def _about(view: View, lead: Lead) -> Record:
@@ -79,6 +81,9 @@ def _about(view: View, lead: Lead) -> Record:
             "file": faults[0].file,
             "about": [f"{f.subject} {f.now and '→'} {f.now}".strip() for f in faults],
         }
+    if lead.kind == EXCUSE:
+        said = {o.session: f"{clock.day(o.at)} {each.said}" for o, each in lead.facts(Excuse)}
+        return {"about": lead.subject, "excuses": evenly(list(said.values()), _MOST_EXCUSES)}
     if lead.kind not in _OF_EPISODES:
         return {"about": lead.subject}
     episodes = [episode for _, episode in lead.facts(Episode)]

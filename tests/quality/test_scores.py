@@ -15,8 +15,8 @@ from tests.support.world import SHARED
 SCORES = {
     "agent-tail": ({"wrap-up-chain", "explore-then-discuss"}, 0),
     "bmad-module-skill-forge": ({"fix-issues-command"}, 0),
-    "chkit": ({"verify-not-bare-test", "worktree-setup"}, 0),
-    "code-insights": ({"release-step-cd-cli", "gh-pr-diff-stat"}, 1),
+    "chkit": ({"worktree-setup"}, 0),
+    "code-insights": ({"release-step-cd-cli", "gh-pr-diff-stat"}, 0),
     "forge": ({"lib-runs-zero-tests", "cwd-left-in-ui"}, 0),
     "git-sync": ({"codex-sandbox-go", "zsh-unquoted-globs"}, 0),
 }

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from counsel.advice.conduct import freezes_a_one_off
 from counsel.advice.proofs.phrases import code, share
 from counsel.advice.proposals import Proposal
 from counsel.core.events import key_of
 from counsel.core.matching.failures import error_lines
-from counsel.core.matching.matcher import Matcher
 from counsel.core.text import one_line
 from counsel.detect.leads import Lead
 from counsel.detect.repeats import VARYING, Repeat, Sentence
@@ -24,6 +24,9 @@ _OUTPUT = re.compile(
     r"^\s*(?:[$❯>] |at \S+ \(|\[?\d\d:\d\d|\w+: .*\d+%)|\S\t+\S|\S {3,}\S.* {3,}\S", re.M
 )
 _NAMED_ERROR = re.compile(r"(?i)(?:error|exception|fatal|failed to [^:]*):")
+_LIST = re.compile(r"^(?:[-*]|\d+[.)]) .+(?:\n(?:[-*]|\d+[.)]) .+)+", re.MULTILINE)
+_SAME_ITEM = 85
+_LEAST_DAYS = 3
 _LEAST_ATTACHED_SESSIONS = 5
 _POLITE = "please these your run add use make sure best way want need should let first just help"
 _NOT_A_NAME = frozenset([*FILLER, *_POLITE.split()])
@@ -33,15 +36,18 @@ def pasted_prompt(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal 
     repeat = lead.detail
     assert isinstance(repeat, Repeat)
     sentences = _latest_wording(repeat)
+    if lead.days < _LEAST_DAYS:  # It may be one task, tried again.
+        return None
     if _size(sentences, repeat) < _LONG_BYTES or not _is_typed(repeat, known):
         return None
     if not _is_a_request("".join(s.text for s in sentences if s.group in repeat.common)):
         return None
     steps = _template(sentences, repeat)
+    name, steps = _name(steps, repeat), _with_latest_list(steps, lead, known)
     opening = one_line(steps.replace("$ARGUMENTS", "…").strip("…- \n"), 70)
     title = f"You paste the same long request in {share(lead, known)}: “{opening}”"
     arguments = "[details]" if "$ARGUMENTS" in steps else ""
-    command = Command(_name(steps, repeat), opening, steps, arguments)
+    command = Command(name, opening, steps, arguments)
     return Proposal(title, "No command holds it.", [command], [lead], 0.6)
 
 
@@ -54,6 +60,21 @@ def _latest_wording(repeat: Repeat) -> list[Sentence]:
 
     recent = [own for turn, own in repeat.turns[-4:] if turn.kind != "shell"]
     return max(reversed(recent), key=lambda own: (is_whole(own), _size(own, repeat)), default=[])
+
+
+def _with_latest_list(steps: str, lead: Lead, known: Known) -> str:
+    """A checklist gains and loses items, until it is no near copy of what it was."""
+    from rapidfuzz.fuzz import partial_ratio
+
+    old = max(_LIST.findall(steps), key=len, default="")
+    items = old.splitlines()
+    later = (turn for turn in reversed(known.turns) if turn.at >= lead.occurrences[-1].at)
+    for turn in later if items else ():
+        for new in _LIST.findall(re.sub(r"\\(?=\s)", "", turn.text)):
+            kept = sum(partial_ratio(item, new) >= _SAME_ITEM for item in items)
+            if 2 * kept >= len(items) and not any(freezes_a_one_off(new)):
+                return steps.replace(old, new)
+    return steps
 
 
 def _size(sentences: list[Sentence], repeat: Repeat) -> int:
@@ -117,14 +138,14 @@ def _without_one_offs(sentence: str, copies: list[str]) -> str:
 
 def attached_file(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal | None:
     name = lead.subject
-    if len(lead.sessions) < _LEAST_ATTACHED_SESSIONS or lead.days < 3 or not name.endswith(".md"):
+    if (
+        len(lead.sessions) < _LEAST_ATTACHED_SESSIONS
+        or lead.days < _LEAST_DAYS
+        or not name.endswith(".md")
+    ):
         return None
     is_named = any(name in file.text for file in known.setup.of_kind("instructions"))
     if name not in known.setup.tracked or is_named or known.setup.file(name):
-        return None
-    # A file that is being worked on is the task itself, and not guidance for it.
-    edited = {call.session for call in known.calls(Matcher(path=name))}
-    if 4 * len(edited.intersection(lead.sessions)) > len(lead.sessions):
         return None
     title = f"You attach {code(name)} by hand in {share(lead, known)}."
     rule = Rule(f"Read {code(name)} before you start on a change, and follow it.")

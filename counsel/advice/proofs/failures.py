@@ -30,6 +30,7 @@ from counsel.store.signals import Occurrence
 Episodes = list[tuple[Occurrence, Episode]]
 _TOLERATED = 0.2  # successes, for each failure
 _ALIGNED_COMMENT = re.compile(r"(.*\S) {2,}(#.*)")
+_FOR_THE_PROGRAM = re.compile(r"no matches found: (?:-|\S*[?\[])")
 _NOT_FOUND = re.compile(r"command not found: ([\w.+-]+)|([\w.+-]+): (?:command )?not found$")
 
 
@@ -38,7 +39,9 @@ def changed_command(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposa
     if len(episodes) < LEAST_SESSIONS or any(episode.astray for _, episode in episodes):
         return None
     if lead.subject == "no matches found":
-        return _unquoted_glob(lead, known)
+        # Quotes do not help a glob that the shell was meant to expand.
+        sessions = {o.session for o, e in episodes if _FOR_THE_PROGRAM.search(e.error)}
+        return _unquoted_glob(lead, known) if len(sessions) >= LEAST_SESSIONS else None
     if change := _usual_change(episodes):
         return _proposal(lead, known, change, episodes)
     if change := _task_that_works(lead, known, episodes):

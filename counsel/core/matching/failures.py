@@ -25,6 +25,7 @@ _FAILED_TEST = re.compile(
     r"thread '\S+' .{0,12}panicked|"
     r"--- fail: |\(fail\) |failed \S+::|test \S+ \.\.\. failed|[✗×●] \S"
 )
+_TEST_NAME = re.compile(r"(?:thread '|test |--- FAIL: |FAILED )(?!result|main')([\w:./\[\]-]+)")
 _STATED = re.compile(
     r"(?:error|fatal|panic)(?:\[\w+\])?:|npm (?:err!|error) \S|e {3}\w*error\b"
     r"|[\w.]*(?:error|exception)(?: \[\w+\])?: |\S+: error\b|\S+\.go:\d+:\d+: "
@@ -116,6 +117,12 @@ def signature(error: str) -> str:
     """An error without the paths, numbers and speakers that differ each time."""
     said = _OFFENDER.sub(r"\1", _SPEAKER.sub("", error.strip().lower()))
     return " ".join(_VARYING.sub("#", said).split())[:120]
+
+
+def failed_test(error: str) -> str:
+    """The name of the test, which a runner reports in several ways."""
+    found = _FAILED_TEST.match(error.lower()) and _TEST_NAME.match(error)
+    return found[1] if found else ""
 
 
 def is_summary(error: str) -> bool:

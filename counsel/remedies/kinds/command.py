@@ -27,7 +27,8 @@ _BUILT_IN = {
 
 class Command(Remedy, frozen=True, tag="command"):
     """A chore, as a slash command that only the person can start. `steps` is its whole Markdown
-    body, in which $ARGUMENTS stands for what they type after it, as `arguments` describes."""
+    body, in which $ARGUMENTS stands for what they type after it, and `arguments` is a
+    hint of a word or two for that, such as [PR number]."""
 
     label = "Add a command"
     wording = "steps"
