@@ -102,8 +102,8 @@ def _is_typed(repeat: Repeat, known: Known) -> bool:
 
 def _is_a_request(text: str) -> bool:
     """And not a log, a table or a harness's wrapper that was pasted or sent along."""
-    words = VARYING.sub("", text).strip()
-    is_wordy = sum(c.isalpha() or c in " ,.\n" for c in words) > 0.7 * len(text.strip())
+    words = VARYING.sub("#" * 8, text).strip()  # However long a path is, it is one word.
+    is_wordy = sum(c.isalpha() or c in " ,.\n" for c in words) > 0.7 * len(words)
     is_output = _OUTPUT.search(text) or any(
         map(_NAMED_ERROR.search, error_lines(text, 3, or_last=False))
     )
