@@ -40,7 +40,7 @@ class Pull(NamedTuple):
 def announcements(command: str, output: str) -> list[str]:
     """The lines that name a new commit or pull request, which must survive the output's cut."""
     found = []
-    if "git " in command and _makers(command, ""):
+    if "git " in command and "] " in output and _makers(command, ""):
         found += [made[0][:200] for made in _MADE.finditer(output)]
     if " create" in command and _opener(command):
         found += _PULL.findall(output)[-1:]
@@ -50,7 +50,8 @@ def announcements(command: str, output: str) -> list[str]:
 def commits_of(call: Event) -> list[Commit]:
     if call.outcome not in ("ok", "failed", "") or "git " not in call.command:
         return []
-    if not (makers := _makers(call.command, call.cwd)):
+    may_make = any(verb in call.command for verb in _MAKERS)
+    if not may_make or not (makers := _makers(call.command, call.cwd)):
         return []
     asked = [
         Commit("", _subject(words, call.command, place), folder, "--amend" in words)

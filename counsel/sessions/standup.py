@@ -1,15 +1,16 @@
 """What was asked, committed, opened as a pull request and left failing, by project."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from counsel.capture.logs import account_name
 from counsel.core import clock
 from counsel.core.events import Event, Session
 from counsel.core.matching.failures import is_summary
-from counsel.core.projects import project_name
+from counsel.core.projects import is_within, project_name
 from counsel.core.shipping import commits_of, listed_commits, pull_of
 from counsel.core.spellings import comparable
 from counsel.core.text import inert, one_line
@@ -128,26 +129,31 @@ def _asked(events: Sequence[Event], sessions: dict[str, Session]) -> Iterator[As
 
 
 def _commits(events: Sequence[Event], sessions: dict[str, Session]) -> list[Committed]:
-    made: list[Committed] = []
+    made: dict[str, list[Committed]] = {}
+    listed: dict[str, str] = {}
     for call in events:
-        root = comparable(sessions[call.session].root)
         for commit in commits_of(call):
-            # A throwaway repository that a test made is not the project's work.
-            folder = comparable(commit.folder)
-            if "$" in folder or (folder.startswith(_SCRATCH) and not folder.startswith(root)):
+            if _is_scratch(commit.folder, sessions[call.session].root):
                 continue
-            own = [earlier for earlier in made if earlier.session == call.session]
-            subject = commit.subject or (own[-1].subject if commit.amends and own else "")
-            gone = own[-1:] if commit.amends else []
+            own = made.setdefault(call.session, [])
+            amended = own.pop().subject if commit.amends and own else ""
+            subject = commit.subject or amended
             # The same subject again is a retry, a rebase or a cherry-pick.
-            gone += [c for c in own if subject and c.subject == subject]
-            made = [earlier for earlier in made if earlier not in gone]
-            made.append(Committed(call.session, clock.iso(call.at), commit.sha or None, subject))
+            own[:] = [earlier for earlier in own if not subject or earlier.subject != subject]
+            own.append(Committed(call.session, clock.iso(call.at), commit.sha or None, subject))
+            listed.pop(subject, None)
         if "git log" in call.command:
-            listed = listed_commits(call.output)
-            for earlier in made:
-                earlier.sha = earlier.sha or listed.get(earlier.subject)
-    return made
+            listed |= listed_commits(call.output)
+    every = sorted((commit for own in made.values() for commit in own), key=lambda c: c.at)
+    return [replace(commit, sha=commit.sha or listed.get(commit.subject)) for commit in every]
+
+
+def _is_scratch(folder: str, root: str) -> bool:
+    """A throwaway repository that a test made is not the project's work."""
+    folder = comparable(folder)
+    is_named_so = re.search(r"\$[{(]?\w*(?:te?mp|scratch)", folder, re.IGNORECASE) is not None
+    is_near = is_within(folder, os.path.dirname(comparable(root)))  # as a second checkout is
+    return is_named_so or (folder.startswith(_SCRATCH) and not is_near)
 
 
 def as_markdown(found: Standup, *, is_full: bool = False) -> str:

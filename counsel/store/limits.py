@@ -8,7 +8,10 @@ from counsel.store.connection import Store
 
 
 def readings(db: Store, user: str, since: int, until: int) -> list[LimitReading]:
-    query = "SELECT * FROM limit_readings WHERE user = ? AND at BETWEEN ? AND ?"
+    """Those that show a limit reached, a window still open, or an agent's last word."""
+    query = """SELECT * FROM limit_readings WHERE user = ?1 AND at BETWEEN ?2 AND ?3
+        AND (used >= 100 OR resets > ?3 OR at IN (SELECT max(at) FROM limit_readings
+            WHERE user = ?1 AND at BETWEEN ?2 AND ?3 GROUP BY agent))"""
     return list(starmap(LimitReading, db.execute(query, (user, since, until))))
 
 

@@ -49,9 +49,12 @@ def commands_naming(db: Store, project: str, name: str) -> list[Event]:
 
 
 def days_work(db: Store, sessions: Iterable[str], since: int, until: int) -> list[Event]:
-    """Requests, commands and MCP calls."""
+    """Requests, checks, and the calls that may have committed or opened a pull request."""
     rest = f"""events e WHERE e.session {IN_LIST} AND e.at >= ? AND e.at < ?
-        AND ({_ASKING} OR e.tool = 'Bash' OR e.tool GLOB 'mcp__*')"""
+        AND ({_ASKING} OR e.tool GLOB 'mcp__*_request' OR (e.tool = 'Bash'
+            AND (e.action IN ('test', 'check', 'build') OR instr(e.text, ' create')
+                OR (instr(e.text, 'git ') AND (instr(e.text, 'commit') OR instr(e.text, 'git log')
+                    OR instr(e.output, '] '))))))"""
     return _events(db, rest, (json.dumps(list(sessions)), since, until))
 
 

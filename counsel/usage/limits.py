@@ -81,14 +81,13 @@ def limits(
             if at <= now
         ]
     readings.sort(key=lambda reading: reading.at)
-    with db.writing():  # Prices are kept in the store.
-        prices = PriceList(db, settings.prices)
-        windows = [
-            window
-            for name in _VENDORS
-            if agent in (None, name)
-            for window in _windows(db, prices, name, user, readings)
-        ]
+    prices = PriceList(db, settings.prices)
+    windows = [
+        window
+        for name in _VENDORS
+        if agent in (None, name)
+        for window in _windows(db, prices, name, user, readings)
+    ]
     hits = [
         LimitHit(
             hit.agent,

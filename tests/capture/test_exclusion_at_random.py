@@ -11,7 +11,7 @@ import pytest
 
 from counsel.core.errors import CounselError
 from counsel.core.settings import load_settings
-from counsel.mcp import advice, history, terminal
+from counsel.mcp import advice, daily, history, terminal
 from counsel.mcp.access import Access
 from tests.support.habits import diagnosis, files_in
 from tests.support.rollouts import Rollout
@@ -146,6 +146,7 @@ def served():
         replies = [terminal.recent_commands(db, access, tail=20, limit=50)]
         replies.append(history.sessions(db, access, limit=50))
         replies += [advice.lessons(db, access), advice.suggestions(db, access)]
+        replies += [daily.standup(db, access, days=30), daily.limits(db, access)]
         for tool, most in ((history.event, 400), (advice.suggestion, 40)):
             for number in range(1, most):
                 with suppress(CounselError):
