@@ -27,6 +27,7 @@ _PREPARES = re.compile(
     r"\b(?:install|ci|sync|build|up|start|generate|migrate|bootstrap|setup|restore|fetch|prepare)\b"
     r"|^(?:npm|pnpm|bun) i$|^yarn$"
 )
+_FIXES = re.compile(r"(?:[ :-]|--)(?:fix|write|fmt|format)(?!\S)")
 # A different command stands in for the failed one only if it comes soon.
 _VARIANT_REACH = 8
 
@@ -66,13 +67,25 @@ def recovery(failed: Event, step: Step | None, later: Sequence[Event]) -> Recove
             is_akin = step_action(other) == step_action(step) and step_action(step) in CHECKS
             if prepared and not edited and (is_same or is_akin):
                 return Recovery("step", call, stem(step), prepared)
-            if found := _changed(failed, step, call, other, commands <= _VARIANT_REACH):
+            if is_verdict(failed) and not edited and is_fixer(" ".join(other.words)):
+                if call.outcome == "ok" and step_action(step) == "check" and not is_same:
+                    return Recovery("step", call, stem(step), _as_typed(other))
+            elif found := _changed(failed, step, call, other, commands <= _VARIANT_REACH):
                 return Recovery("edit", call) if edited and found.way != "folder" else found
             if is_same:
                 return Recovery("edit" if edited else "retry", call)
             if not prepared and call.outcome == "ok" and _prepares(other, step):
-                prepared = " ".join(other.words) if len(other.words) < 6 else stem(other)
+                prepared = _as_typed(other)
     return None
+
+
+def _as_typed(step: Step) -> str:
+    return " ".join(step.words) if len(step.words) < 6 else stem(step)
+
+
+def is_fixer(command: str) -> bool:
+    """Whether it mends what a linter would report."""
+    return bool(_FIXES.search(command)) and "check" not in command.replace("check --fix", "")
 
 
 def _is_past(failed: Event, call: Event) -> bool:

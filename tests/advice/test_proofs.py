@@ -115,6 +115,17 @@ def test_what_only_recurs_gets_no_remedy(world, name):
     assert world.advice() == []
 
 
+@pytest.mark.parametrize(("sessions", "suggested"), [(5, 0), (6, 1)])
+def test_a_linter_that_its_fixer_keeps_mending_is_run_after_it(world, sessions, suggested):
+    def round_trip(s):
+        s.edit("a.py").run("ruff check .", "a.py:3:1: I001 unsorted\nFound 1 error.", 1)
+        return s.run("ruff check --fix .")
+
+    world.habit(round_trip, range(1, sessions + 1))
+    remedies = [found["remedy"]["text"] for found in world.advice()]
+    assert ["`ruff check --fix . && ruff check`" in text for text in remedies] == [True] * suggested
+
+
 def test_a_missing_program_is_installed_with_a_fixed_command(world, monkeypatch):
     monkeypatch.setenv("PATH", str(world.bin))
     world.program("brew", "")

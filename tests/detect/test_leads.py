@@ -115,6 +115,13 @@ def test_one_error_is_one_lead_whatever_the_command_path_or_number(world):
     assert [len(lead.sessions) for lead in leads(world)] == [3]
 
 
+def test_different_failures_that_get_the_same_excuse_are_one_lead(world):
+    for day, name in enumerate(["cart", "tax", "stock"], 1):
+        session = world.session(day).run("pytest", FAILED.replace("test_a", f"test_{name}"), 1)
+        world.save(session.reply("That test is flaky, so I am moving on."))
+    assert [lead.key for lead in leads(world)] == ["excuse:flaky"]
+
+
 def test_the_same_test_failing_in_separate_sessions_is_a_lead(world):
     world.habit(lambda s: s.run("pytest", FAILED, 1).run("pytest", "4 passed"))
     assert [lead.kind for lead in leads(world)] == ["check"]
@@ -125,7 +132,10 @@ def test_the_same_test_failing_in_separate_sessions_is_a_lead(world):
     [
         ["open a PR", "Open a PR.", "open a PR!"],
         [f"Triage the bot's comments on PR {n}, and fix the real ones." for n in (7, 81, 902)],
-        [f"請先檢查 {name} 的測試。然後更新文件並且整理所有的提交訊息，最後告訴我結果。" for name in "甲乙丙"],
+        [
+            f"請先檢查 {name} 的測試。然後更新文件並且整理所有的提交訊息，最後告訴我結果。"
+            for name in "甲乙丙"
+        ],
     ],
 )
 def test_near_copies_are_one_lead_at_any_length_and_in_any_language(world, wordings):

@@ -10,8 +10,10 @@ from counsel.core.matching.failures import is_outside_the_code, signature
 from counsel.core.suggestions import LEAST_SESSIONS
 from counsel.detect.episodes import Episode
 from counsel.detect.leads import Lead
+from counsel.detect.recoveries import is_fixer
 from counsel.remedies.kinds.hint import Hint
 from counsel.remedies.kinds.hook import Hook
+from counsel.remedies.kinds.rule import Rule
 from counsel.remedies.kinds.setting import (
     STAY_AT_THE_ROOT,
     Option,
@@ -28,11 +30,14 @@ _INSTALLED = dict.fromkeys(["npm", "pnpm", "yarn", "bun"], "node_modules") | {
     "composer": "vendor",
     "mix": "deps",
 }
+_LEAST_ROUND_TRIPS = 6
 
 
 def step_first(lead: Lead, known: Known, leads: Sequence[Lead]) -> Proposal | None:
     episodes = lead.facts(Episode)
     step = _usual_step(lead)
+    if is_fixer(step):
+        return _fixer_first(lead, known, step)
     roots = {known.sessions[session].root for session in lead.sessions}
     absent = _INSTALLED.get(step.split()[0]) if action_of(step) == "command" else None
     if absent and len(roots) >= LEAST_SESSIONS:
@@ -62,6 +67,18 @@ def step_first(lead: Lead, known: Known, leads: Sequence[Lead]) -> Proposal | No
     title = f"In {share(lead, known)}, a command fails until the agent has run {code(step)}."
     hint = Hint(error[:120], f"Run {code(step)} first, then run the same command again.")
     return Proposal(title, f"The error: {said(error)}", [hint], [lead], 1.5)
+
+
+def _fixer_first(lead: Lead, known: Known, fixer: str) -> Proposal | None:
+    """Each round trip costs little, so it has to be the way that things go here."""
+    trips = [(o.session, e.wrong) for o, e in lead.facts(Episode) if e.right == fixer]
+    check, sessions = Counter(check for _, check in set(trips)).most_common(1)[0]
+    checked = {run.session for run in known.runs_of(check)}
+    if sessions < max(_LEAST_ROUND_TRIPS, len(checked) / 4):
+        return None
+    title = f"In {share(lead, known)}, {code(check)} fails on what {code(fixer)} then mends."
+    text = f"After editing, run {code(f'{fixer} && {check}')} in one call, not {code(check)} alone."
+    return Proposal(title, "Nothing formats the agent's edits.", [Rule(text)], [lead], 0.6)
 
 
 def _usual_step(lead: Lead) -> str:
