@@ -56,7 +56,8 @@ def _of_evidence(proposal: Proposal, known: Known) -> Iterator[str]:
         return
     starts = [s.started for s in known.sessions.values() if s.agent in tally.agents]
     # Requests come in bursts, with the work of the day. Only the judge can tell if that is over.
-    if tally.has_stopped(starts, by_days=tally.is_of_turns and proposal.source == "judged"):
+    is_left_to_the_judge = tally.is_of_turns and proposal.source == "judged"
+    if not is_left_to_the_judge and tally.has_stopped(starts):
         yield "it has stopped happening"
     if proposal.matcher:
         matcher = Matcher(**proposal.matcher)  # type: ignore[arg-type]

@@ -71,20 +71,16 @@ class Tally:
             self.occurrences
         )
 
-    def has_stopped(self, session_starts: Sequence[int], *, by_days: bool) -> bool:
+    def has_stopped(self, session_starts: Sequence[int]) -> bool:
         """Whether so much work has passed without it that chance is no explanation."""
         first, last = self.occurrences[0].at, self.occurrences[-1].at
         quiet = [start for start in session_starts if start > last]
         if not quiet or max(quiet) - last < _QUIET_DAYS * clock.DAY:
             return False
-        during = [start for start in session_starts if first < start <= last]
-        chances, hits, misses = len(during), len(self.sessions), len(quiet)
-        if by_days:
-            chances, misses = (len(set(map(clock.day, each))) for each in (during, quiet))
-            hits = self.days
-        # The first and the last are affected by definition, so they say nothing of its rate.
-        rate = min(1, (hits - 1) / (chances + 2))
-        return bool((1 - rate) ** misses < 0.01)
+        during = sum(first < start <= last for start in session_starts) + 1
+        # The first and last sessions are affected by definition, so they say nothing of its rate.
+        rate = min(1, (len(self.sessions) - 1) / (during + 1))
+        return bool((1 - rate) ** len(quiet) < 0.01)
 
     def facts(self, kind: type[Facts], most: int | None = 300) -> list[tuple[Occurrence, Facts]]:
         """The typed record of each of the latest."""
