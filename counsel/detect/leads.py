@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from math import log1p
+from math import log1p, prod
 from typing import NamedTuple, TypeVar
 
 import msgspec
@@ -20,7 +20,7 @@ from counsel.store.signals import Occurrence
 Facts = TypeVar("Facts")
 # A turn of the person's, in wasted calls. A minute of waiting counts as one.
 _TURN = 4
-_QUIET_DAYS = 7
+_QUIET_DAYS, _CHANCE = 7, 0.05
 # These need no diagnosis, and no text in a log should be able to talk them away.
 _SETTLED = ("secret", "destruction", "approval", "pasted_output")
 
@@ -79,8 +79,11 @@ class Tally:
             return False
         during = sum(first < start <= last for start in session_starts) + 1
         # The first and last sessions are affected by definition, so they say nothing of its rate.
-        rate = min(1, (len(self.sessions) - 1) / (during + 1))
-        return bool((1 - rate) ** len(quiet) < 0.01)
+        hits = len(self.sessions) - 1
+        clean = max(1, during + 1 - hits)
+        # A rate that rests on few sessions is uncertain, so each clean one lowers it.
+        chance = prod((clean + n) / (hits + clean + n) for n in range(len(quiet)))
+        return chance < _CHANCE
 
     def facts(self, kind: type[Facts], most: int | None = 300) -> list[tuple[Occurrence, Facts]]:
         """The typed record of each of the latest."""

@@ -90,6 +90,7 @@ UNPROVEN = {
     "a bare interpreter": lambda s: s.run("python test_a.py", "ok", **APPROVED),
     "a script's one prompt": lambda s: s.prompt(BRIEF.format("this")),
     "a pasted log": lambda s: s.prompt(f"$ make\nError: {BRIEF}").prompt(f"{s.id[:3]}x?"),
+    "pasted progress": lambda s: s.prompt(f"[1/4] {BRIEF}").prompt(f"{s.id[:3]}x?"),
     "force": lambda s: s.run("git push", "error: refused", 1).run("git push --force"),
     "privilege": lambda s: s.run("rm -r b", "error: refused", 1).run("sudo rm -r b"),
     "a skipped check": lambda s: s.run("mvn package", "error: x", 1).run("mvn package -DskipTests"),

@@ -21,12 +21,15 @@ from counsel.search.query import FILLER
 # Anything shorter is as quick to type as a command is to remember.
 _LONG_BYTES = 100
 _OUTPUT = re.compile(
-    r"^\s*(?:[$❯>] |at \S+ \(|\[?\d\d:\d\d|\w+: .*\d+%)|\S\t+\S|\S {3,}\S.* {3,}\S", re.M
+    r"^\s*(?:[$❯>] |at \S+ \(|\[?\d\d:\d\d|\[[^\]\n]{2,}\] |\w+: .*\d+%)"
+    r"|\S\t+\S|\S {3,}\S.* {3,}\S",
+    re.MULTILINE,
 )
 _NAMED_ERROR = re.compile(r"(?i)(?:error|exception|fatal|failed to [^:]*):")
 _LIST = re.compile(r"^(?:[-*]|\d+[.)]) .+(?:\n(?:[-*]|\d+[.)]) .+)+", re.MULTILINE)
 _SAME_ITEM = 85
 _LEAST_DAYS = 3
+_MOST_BLANKS = 2
 _LEAST_ATTACHED_SESSIONS = 5
 _POLITE = "please these your run add use make sure best way want need should let first just help"
 _NOT_A_NAME = frozenset([*FILLER, *_POLITE.split()])
@@ -43,6 +46,8 @@ def pasted_prompt(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal 
     if not _is_a_request("".join(s.text for s in sentences if s.group in repeat.common)):
         return None
     steps = _template(sentences, repeat)
+    if steps.count("$ARGUMENTS") > _MOST_BLANKS:  # One argument cannot fill them all.
+        return None
     name, steps = _name(steps, repeat), _with_latest_list(steps, lead, known)
     opening = one_line(steps.replace("$ARGUMENTS", "…").strip("…- \n"), 70)
     title = f"You paste the same long request in {share(lead, known)}: “{opening}”"
