@@ -6,7 +6,14 @@ from dataclasses import dataclass, replace
 
 from counsel.core.checks import runs_on
 from counsel.core.events import Event, Session
-from counsel.core.matching.commands import LOOKS, READ_ONLY_GIT, stem, step_action
+from counsel.core.matching.commands import (
+    CHECKS,
+    LOOKS,
+    READ_ONLY_GIT,
+    action_of,
+    stem,
+    step_action,
+)
 from counsel.core.matching.failures import (
     is_about_a_missing_path,
     is_misuse,
@@ -18,9 +25,12 @@ from counsel.core.text import content_words
 from counsel.detect.episodes import Episode, signals
 from counsel.detect.forms import culprit, is_shortcut
 from counsel.detect.leads import Transcript
+from counsel.detect.recoveries import is_verdict
 from counsel.detect.signals import is_edit
 
 OUTSIDE_THE_SANDBOX = "the same command, outside the sandbox"
+_IS_ACCESS = re.compile(r"sign|gpg|auth|permission|connect|resolve host|\.lock", re.IGNORECASE)
+_FILTERS = {"--filter", "--grep", "--package", "--workspace", "--deselect", "-k", "-run", "-t"}
 _MENDING = re.compile(r"fix|write|(?:fmt|format)(?!.*check)")
 
 
@@ -48,17 +58,38 @@ def fix_of(session: Session, failed: Event, later: Sequence[Event]) -> Fix | Non
     worked = next((event for event in later if found and event.id == found.worked), None)
     if found is None or worked is None:
         return None
+    worked = _finished(failed, later[: later.index(worked)]) or worked
     was_confined = worked.has("unconfined") and not failed.has("unconfined")
     if was_confined and is_refused_by_the_system(failed.error):
         return Fix(worked, OUTSIDE_THE_SANDBOX, [], None)
-    instead = found.right if found.way == "form" else ""
-    if found.way == "folder":
-        instead = f"cd {found.right} && {found.wrong}"
-    if is_shortcut(instead, found.wrong):  # It is shown as what ran, and not recommended.
-        instead = ""
+    if found.way == "folder" and is_verdict(failed):  # It checked other code there.
+        return None
+    instead = _instead(found, step)
     between = later[: later.index(worked)]
     changes = [event for event in between if _changes_something(event, failed)]
+    if step and step_action(step) == "git" and _IS_ACCESS.search(failed.error):
+        changes = [e for e in changes if e.command]  # No edit to the code mends that.
     return Fix(worked, instead, changes, _account(failed, between, changes))
+
+
+def _instead(found: Episode, step: Step | None) -> str:
+    if found.way == "folder":
+        where = "the project's root" if found.right == "." else found.right
+        return f"the same command, from {where}"
+    # A shortcut, or a check of another kind, is shown as what ran and is not recommended.
+    if found.way != "form" or is_shortcut(found.right, found.wrong):
+        return ""
+    jobs = {step_action(step) if step else "", action_of(found.right)}
+    return "" if len(jobs) > 1 and jobs <= {*CHECKS} else found.right.strip()
+
+
+def _finished(failed: Event, between: Sequence[Event]) -> Event | None:
+    """A chain is often taken up again at its last step, without those that had gone through."""
+    if failed.action != "git":  # In a chain of checks, the last may not be the one that failed.
+        return None
+    acting = [step.words for step in steps(failed.command) if not _only_looks(step)]
+    passed = (call for call in between if call.outcome == "ok" and not call.error and acting[1:])
+    return next((c for c in passed if acting[-1] in [s.words for s in steps(c.command)]), None)
 
 
 def _misleads(failed: Event, step: Step | None, call: Event) -> bool:
@@ -72,11 +103,17 @@ def _misleads(failed: Event, step: Step | None, call: Event) -> bool:
     if all(map(_only_looks, others)):
         return not all(map(_only_looks, steps(failed.command)))
     same = [other for other in others if stem(other) == stem(step)]
-    if step_action(step) != "test" or not same or is_misuse(failed.error):
+    if step_action(step) not in CHECKS or not same or is_misuse(failed.error):
         return False
+    if all(_filters(other) - _filters(step) for other in same):
+        return True
     has_moved = any(other.program == "cd" for other in (*others, *steps(failed.command)))
     is_narrower = not has_moved and not any(runs_on(o, step, wholly=True) for o in same)
     return is_narrower and not is_about_a_missing_path(failed.error)
+
+
+def _filters(step: Step) -> set[str]:
+    return {word.partition("=")[0] for word in step.words} & _FILTERS
 
 
 def _account(failed: Event, between: Sequence[Event], changes: list[Event]) -> Event | None:

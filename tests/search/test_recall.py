@@ -85,7 +85,7 @@ def test_a_run_that_proves_nothing_is_no_fix(world):
     session.run("GOOS=windows go test -c ./api").run(
         "CGO_ENABLED=0 go test ./cart", "ok  shop/cart"
     )
-    world.save(session)
+    world.save(session.run("go test ./... -run TestCart", "ok  shop/cart"))
     assert fixes(world, NO_PORT) == [None]
 
 
@@ -104,3 +104,20 @@ def test_with_no_argument_it_takes_this_projects_last_failure(world):
     world.save(again.run("ls gone", "ls: gone: No such file or directory", 2))
     world.save(bare_pytest(world.session(1, world.repository("blog"))))
     assert [item["fix"]["ran"] for item in world.json("recall")] == [["pip install pyyaml"]]
+
+
+def test_later_work_is_not_the_fix_for_a_commit_that_a_retry_mended(world):
+    error = "error: gpg failed to sign the data"
+    session = world.session().run("git add a.py && git commit -m One", error, 128)
+    session.run("git commit -m One").edit("a.py").run("git add a.py && git commit -m Two")
+    world.save(session)
+    (fix,) = fixes(world, error)
+    assert (fix["worked"], fix["ran"], fix["edited"]) == ("git commit -m One", [], [])
+
+
+def test_the_folder_that_worked_is_named(world):
+    error = "fatal: pathspec 'cli/a.py' did not match any files"
+    session = world.session().prompt("go")
+    session.cwd = f"{world.project}/cli"
+    world.save(session.run("git add cli/a.py", error, 128).run("cd .. && git add cli/a.py"))
+    assert fixes(world, error)[0]["instead"] == "the same command, from the project's root"
