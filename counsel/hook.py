@@ -67,8 +67,8 @@ def _json_in(folder: str, name: str, default: "Any") -> "Any":
 _REMEDIES = {
     "rules": ("messages", "rules"),
     "hint": ("messages", "hint"),
-    "before-call": ("messages", "guard"),
-    "before-edit": ("messages", "guard"),
+    "before-call": ("messages", "guard_command"),
+    "before-edit": ("messages", "guard_edit"),
     "format": ("jobs", "format_files"),
     "prepare": ("jobs", "prepare"),
     "after-call": ("jobs", "note_call"),

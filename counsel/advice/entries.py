@@ -1,14 +1,17 @@
 """From a verified proposal to a suggestion: the store's figures and quotes, and each backtest."""
 
 from collections import Counter
+from typing import Any
 
 from counsel.advice.proposals import Proposal
 from counsel.advice.verify import objections_to_remedy
 from counsel.core.events import Event
 from counsel.core.matching.commands import main_step
+from counsel.core.matching.matcher import Matcher
 from counsel.core.suggestions import Evidence, Per, Probe, Suggestion
 from counsel.remedies.known import Known
 from counsel.remedies.quotes import cited
+from counsel.setup.rules import Rule
 from counsel.store import record
 from counsel.store.signals import TOPIC
 
@@ -24,7 +27,7 @@ def suggestion_for(proposal: Proposal, known: Known) -> Suggestion:
         known.setup.project,
         proposal.title,
         [remedy.offer(remedy.backtest(known, tally)) for remedy in (first, *sound)],
-        Probe(proposal.probe.leads, proposal.probe.events, proposal.probe.matcher, per, about),
+        Probe(proposal.probe.leads, proposal.probe.events, matcher_of(proposal), per, about),
         proposal.source,
         why=proposal.why,
         cause=proposal.cause,
@@ -43,6 +46,13 @@ def suggestion_for(proposal: Proposal, known: Known) -> Suggestion:
     )
 
 
+def matcher_of(proposal: Proposal) -> dict[str, Any]:
+    """A broken rule is known by what it forbids, which outlasts its wording."""
+    rules = (lead.detail for lead in proposal.leads if isinstance(lead.detail, Rule))
+    breaches = (rule.breach.as_json() for rule in rules if rule.breach)
+    return proposal.matcher or next(breaches, {})
+
+
 def quotes_of(events: list[Event]) -> list[Evidence]:
     """One quote a session, spread from the newest to the oldest."""
     # A session's first occurrence stands alone better than those that follow from it.
@@ -53,11 +63,22 @@ def quotes_of(events: list[Event]) -> list[Evidence]:
     return [cited(event) for event in latest]
 
 
+def about_of(breach: Matcher) -> str:
+    """A word that a command has whether or not it keeps the rule, as `push` for a forced one."""
+    words = [word for word in "".join(breach.commands[:1]).split() if word[0] != "-"]
+    if breach.unless:
+        return next((word for word in reversed(words) if word in breach.unless), "")
+    has_flags = " -" in "".join(breach.commands[:1])
+    return words[-1] if breach.needs or has_flags else words[0] if words[1:] else ""
+
+
 def _opportunity(proposal: Proposal, events: list[Event]) -> tuple[Per, str]:
     """What could have gone wrong in the same way, whether or not the fix is followed."""
     if proposal.is_of_turns:
         is_judged = any(lead.kind == TOPIC for lead in proposal.leads) or not proposal.leads
         return "judged turn" if is_judged else "turn", ""
+    if (commands := matcher_of(proposal)).get("needs"):
+        return "command", about_of(Matcher(**commands))
     if 2 * sum(bool(event.command) for event in events) <= len(events):
         return "call", ""
     steps = filter(None, (main_step(event.command) for event in events))

@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 from counsel.advice.candidates import Candidates
-from counsel.advice.entries import suggestion_for
+from counsel.advice.entries import matcher_of, suggestion_for
 from counsel.advice.proposals import Proposal, is_same, overlap
 from counsel.core import clock
 from counsel.core.suggestions import EVERYWHERE, UNDECIDED, Status, Suggestion
+from counsel.detect.risks import keys_among
 from counsel.remedies.known import Known
 from counsel.store import diagnoses, ledger, signals
 from counsel.store.connection import Store
@@ -50,13 +51,21 @@ def reconcile(known: Known, candidates: Candidates) -> list[Suggestion]:
     return new
 
 
+def _is_about(proposal: Proposal, item: Suggestion) -> bool:
+    keys, known_keys = keys_among(proposal.probe.leads), keys_among(item.probe.leads)
+    if keys and known_keys:  # One output can show an old key beside a new one.
+        return bool(keys & known_keys)
+    is_one_breach = item.probe.matcher and item.probe.matcher == matcher_of(proposal)
+    return bool(is_one_breach) or is_same(proposal, item.probe)
+
+
 def _paired(proposals: list[Proposal], items: list[Suggestion]) -> dict[int, Suggestion]:
     """Each proposal's own entry, by its place. No entry is given to two."""
     likely = [
         (item.title == proposal.title, item.status not in UNDECIDED, likeness, -item.id, place)
         for place, proposal in enumerate(proposals)
         for item in items
-        if is_same(proposal, item.probe)
+        if _is_about(proposal, item)
         for likeness in [overlap(proposal.probe.events, item.probe.events, of_both=True)]
     ]
     free = {item.id: item for item in items}
@@ -71,13 +80,15 @@ def _was_decided(proposal: Proposal, item: Suggestion, *, is_new: bool) -> bool:
     if not is_new:  # It was already known to be a separate matter.
         return False
     share = overlap(proposal.probe.events, item.probe.events, of_both=False)
-    return is_same(proposal, item.probe) or (item.status == "dismissed" and share >= 0.5)
+    is_covered = item.status == "dismissed" and share >= 0.5 and not proposal.once
+    return is_covered or _is_about(proposal, item)
 
 
 def _keep_up(db: Store, item: Suggestion, proposal: Proposal) -> None:
     """What was decided keeps its words and figures, and learns its leads' present names."""
     leads = list(dict.fromkeys([*item.probe.leads, *proposal.probe.leads]))
-    events = proposal.probe.events if item.status == "dismissed" else item.probe.events
+    is_followed = item.status == "dismissed" and not proposal.once
+    events = proposal.probe.events if is_followed else item.probe.events
     if (leads, events) != (item.probe.leads, item.probe.events):
         ledger.save(db, replace(item, probe=replace(item.probe, leads=leads, events=events)))
 
@@ -91,10 +102,8 @@ def _refreshed(item: Suggestion, fresh: Suggestion) -> Suggestion:
 
 
 def _not_raised(db: Store, item: Suggestion, candidates: Candidates, known: Known) -> None:
-    reasons = [why for proposal, why in candidates.refused if is_same(proposal, item.probe)]
-    reasons += [
-        "another suggestion covers it" for p in candidates.standing if is_same(p, item.probe)
-    ]
+    reasons = [why for proposal, why in candidates.refused if _is_about(proposal, item)]
+    reasons += ["another suggestion covers it" for p in candidates.standing if _is_about(p, item)]
     # With all its evidence in view and nothing raised, a narrow window is not the reason.
     is_in_view = all(session in known.sessions for session in item.session_ids)
     is_thin = not is_in_view and all("under" in reason for reason in reasons)
@@ -103,7 +112,7 @@ def _not_raised(db: Store, item: Suggestion, candidates: Candidates, known: Know
         is_old = max([item.last_at, *reopened]) < clock.now() - EXPIRY
         status: Status = "expired" if is_old else "pending"
         ledger.save(db, replace(item, current=False, status=status), "no occurrence for 30 days")
-    elif ledger.history(db, item.id)[-1].note == ledger.REOPENED:
+    elif any(change.note == ledger.REOPENED for change in ledger.history(db, item.id)):
         ledger.save(db, replace(item, current=False))  # The person asked to see it.
     else:
         reason = reasons[0] if reasons else "the evidence does not bear it out"

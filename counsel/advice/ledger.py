@@ -7,7 +7,8 @@ from counsel.core import clock
 from counsel.core.clock import Window
 from counsel.core.events import key_of
 from counsel.core.files import write_atomically
-from counsel.core.guards import PENDING, count_catches
+from counsel.core.guards import PENDING
+from counsel.core.settings import Settings
 from counsel.core.suggestions import EVERYWHERE, Status, Suggestion
 from counsel.core.versions import VERSION
 from counsel.store import judging, signals
@@ -59,6 +60,15 @@ def bring_up_to_date(db: Store, window: Window) -> None:
     publish(db)
 
 
+def check_after_upgrade(db: Store, settings: Settings) -> None:
+    """Advice that an earlier version wrote is checked again before any of it is shown."""
+    if db.get(NEEDS_REVIEW):
+        from counsel.capture.sync import sync
+
+        sync(db, settings)
+        bring_up_to_date(db, clock.last_days(settings.days))
+
+
 def review_stamp(db: Store, project: str) -> str:
     return db.get(_fact(project))
 
@@ -75,7 +85,9 @@ def _fact(project: str) -> str:
 def find(db: Store, number: int) -> Suggestion:
     item = _as_it_stands(db, stored.existing(db, number))
     if item.verdict:
-        item.verdict.catches = count_catches(str(db.folder), number)
+        from counsel.remedies.standing import catches
+
+        item.verdict.catches = sum(at >= item.verdict.since for at in catches(db.folder, number))
     return item
 
 

@@ -18,7 +18,7 @@ def lessons(db: Store, project: str | None = None) -> list[Suggestion]:
 
 def advice_of(item: Suggestion) -> str:
     """What an agent should know. A fix that was taken out teaches nothing, nor does a hook."""
-    if item.fix.state in ("undone", "missing") or item.warning:
+    if item.fix.state in ("undone", "missing") or item.is_refused:
         return ""
     return " ".join(next(filter(None, (offer.lesson for offer in item.remedies)), "").split())
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from counsel.advice.entries import quotes_of
+from counsel.advice.entries import about_of, quotes_of
 from counsel.advice.gathering import known_in
 from counsel.advice.ledger import find, publish
 from counsel.core.clock import Window
@@ -54,8 +54,13 @@ def reword(db: Store, number: int, text: str) -> Suggestion:
             raise CounselError(
                 f"Suggestion {number} has already been written into your file.", hint
             )
-        offer = remedy.reworded(text).offer(item.remedy.backtest)
+        # Only a hook does something else for having other words.
+        offer = remedy.reworded(text).offer(
+            None if isinstance(remedy, Hook) else item.remedy.backtest
+        )
         item.remedies[item.step] = replace(offer, is_reworded=True)
+        if not item.applied:
+            item.warning = ""
         stored.save(db, item)
         stored.note(db, item, "you reworded it")
     return item
@@ -78,14 +83,17 @@ def add_rule(db: Store, project: str, window: Window, text: str) -> Suggestion:
     offers = [Rule(text).offer(tested if breach else None)]
     if stronger := breach and _enforcement(breach, text):
         offers.append(stronger.offer(stronger.backtest(known, tally)))
-    agents = sorted({session.agent for session in known.sessions.values()}) or installed_agents()
+    probe = Probe()
+    if breach:
+        events = [call.id for call in calls][-500:]
+        probe = Probe([], events, breach.as_json(), "command", about_of(breach))
+    # It is the person's own, and so is for whichever agent they open here.
+    agents = sorted({s.agent for s in known.sessions.values()} | set(installed_agents()))
     item = Suggestion(
         project,
         f"Your rule: {one_line(text, 160)}",
         offers,
-        Probe(
-            [], [call.id for call in calls][-500:], breach.as_json() if breach else {}, "command"
-        ),
+        probe,
         "user",
         session_ids=tally.sessions,
         sessions=len(tally.sessions),

@@ -27,18 +27,20 @@ def cost_of(item: Suggestion) -> str:
 
 
 def next_command(item: Suggestion) -> str:
+    if item.status == "withdrawn":
+        return ""
     if item.status in UNDECIDED:
         return f"counsel-ledger accept {item.id} && counsel-do {item.id}"
     undo = f"counsel-do {item.id} --undo" if item.applied and item.fix.files else ""
     if item.status == "dismissed":
         return undo
-    if not item.applied and item.fix.state != "handed over":
-        return (
-            ""
-            if item.status == "adopted" and item.fix.state == "not applied"
-            else f"counsel-do {item.id}"
-        )
-    if item.status == "lapsed" or (item.verdict and item.verdict.relapsed):
+    if item.caution and item.is_refused:
+        return undo or f"counsel-ledger dismiss {item.id}"
+    is_back = item.verdict is not None and item.verdict.relapsed
+    if item.caution or item.fix.state in ("not applied", "undone", "missing"):
+        was_fixed_by_hand = (item.status, item.fix.state) == ("adopted", "not applied")
+        return "" if was_fixed_by_hand and not is_back else f"counsel-do {item.id}"
+    if item.status == "lapsed" or is_back:
         stronger = f"counsel-do {item.id} --stronger" if item.stronger else ""
         return "  or  ".join(filter(None, [stronger, undo])) or f"counsel-ledger dismiss {item.id}"
     return ""
@@ -53,7 +55,7 @@ def in_force(item: Suggestion) -> str:
     return {
         "applied": f"Applied on {day}{f', in {files}' if files else ''}.",
         "undone": f"Undone: it was taken out on {day}, and nothing is being measured.",
-        "missing": f"Missing from disk: it was written on {day}, and is no longer in {files}.",
+        "missing": f"Missing from disk: it was written on {day}, and is no longer in force in {files}.",
         "handed over": f"Copied for you on {day}. counsel has written nothing.",
     }[fix.state]
 
@@ -63,14 +65,14 @@ def verdict_lines(item: Suggestion, verdict: Verdict) -> list[str]:
     since = clock.day(verdict.since)
     starts = {"applied": "the fix", "missing": "it was written", "handed over": "you copied it"}
     start = f"{starts.get(item.fix.state, 'you accepted it')} on {since}"
+    headlines = {
+        "too_early": f"Too early to say. Measuring since {since}.",
+        "adopted": f"Adopted: it has dropped since {start}.",
+        "lapsed": f"Lapsed: no clear drop since {start}.",
+        "relapsed": f"Relapse: it dropped after {start}, and has come back lately.",
+    }
     lines = [
-        {
-            "too_early": f"Too early to say. Measuring since {since}.",
-            "adopted": f"Adopted: it has dropped since {start}.",
-            "lapsed": f"Lapsed: no clear drop since {start}.",
-        }[verdict.state]
-        if not verdict.relapsed
-        else f"Relapse: it dropped after {start}, and has come back lately.",
+        headlines["relapsed" if verdict.relapsed else verdict.state],
         f"Before: {_period(verdict.before, item)}",
         f"After: {_period(verdict.after, item)}",
     ]
@@ -78,6 +80,8 @@ def verdict_lines(item: Suggestion, verdict: Verdict) -> list[str]:
         low, high = verdict.interval
         top = f"{high:.2f}" if high < 100 else "over 100"
         lines.append(f"Sessions are affected at {low:.2f} to {top} times the old rate (95%).")
+    if item.remedy.kind == "hint":
+        lines.append("A hint follows its failure, so only failures that led to a search count.")
     if verdict.catches:
         lines.append(f"counsel stepped in {count(verdict.catches, 'time')}, not counted above.")
     if verdict.model_change:

@@ -1,38 +1,60 @@
 """Every occurrence of a suggestion's friction, however its error or its phrasing has drifted."""
 
+from collections import deque
 from collections.abc import Sequence
+from itertools import chain
 
 from counsel.advice.candidates import occurrences_of
 from counsel.advice.proposals import is_of_turns, leads_of, overlap
+from counsel.core.clock import DAY, MINUTE
+from counsel.core.matching.spellings import command_matches
 from counsel.core.suggestions import Suggestion
-from counsel.core.text import content_words
+from counsel.core.text import content_words, likeness
+from counsel.detect.broken_rules import BROKEN_RULE
 from counsel.detect.episodes import CHECK, EPISODE, Episode
 from counsel.detect.leads import Lead, Tally, occurrence_of
 from counsel.remedies.instruction_text import slug
 from counsel.remedies.known import Known
+from counsel.remedies.live.jobs import SECONDS
+from counsel.remedies.standing import catches
 from counsel.search.query import FILLER
 from counsel.store.signals import Occurrence
 
 _FILLER = content_words(" ".join(FILLER))
 _ALIKE = 0.5
 _MOST_SAMPLES = 30
+_LATELY = 7 * DAY  # An error may have changed its words just before the fix.
 
 
 def friction_of(item: Suggestion, leads: Sequence[Lead], known: Known, fix: int) -> Tally:
     probe = item.probe
     own = leads_of(probe, leads)
     own += [lead for lead in leads if overlap(lead.events, probe.events, of_both=True) >= _ALIKE]
-    tally = Tally([*occurrences_of(probe, known), *(o for lead in own for o in lead.occurrences)])
+    tally = Tally([*_matched(item, known), *(o for lead in own for o in lead.occurrences)])
     if is_of_turns(tally):
-        return Tally(
-            _without_the_remedy([*tally.occurrences, *_rephrased(tally, known)], item, known)
-        )
+        return Tally(_without_the_remedy(_rephrased(tally, known), item, known))
     tally = Tally([*_reworded(tally, leads, fix), *tally.occurrences])
     if item.remedy.kind == "hint":
         # A hint comes after the failure, so what it can spare is the search for the fix.
-        lost = [(o, e) for o, e in _episodes(tally) if o.calls > 1 or e.way == "none"]
-        return Tally(occurrence for occurrence, _ in lost)
+        return Tally(o for o, e in _episodes(tally) if o.calls > 1 or e.way == "none")
+    if probe.matcher.get("needs") and item.remedy.fields.get("when") == "before_commit":
+        return Tally(_unchecked(tally, catches(known.db.folder, item.id)))
     return tally
+
+
+def _matched(item: Suggestion, known: Known) -> list[Occurrence]:
+    found = occurrences_of(item.probe, known)
+    if not any(lead.startswith(f"{BROKEN_RULE}:") for lead in item.probe.leads):
+        return found
+    # What was done before there was a rule did not break it.
+    first = min((o.at for o in found if o.detector == "cited"), default=0)
+    return [occurrence for occurrence in found if occurrence.at >= first]
+
+
+def _unchecked(tally: Tally, checks: list[int]) -> list[Occurrence]:
+    """A log does not show the check that our hook ran just before a commit."""
+    longest = SECONDS * 1000 + MINUTE
+    return [o for o in tally.occurrences if not any(0 <= at - o.at <= longest for at in checks)]
 
 
 def _episodes(tally: Tally) -> list[tuple[Occurrence, Episode]]:
@@ -42,22 +64,41 @@ def _episodes(tally: Tally) -> list[tuple[Occurrence, Episode]]:
 
 
 def _reworded(tally: Tally, leads: Sequence[Lead], fix: int) -> list[Occurrence]:
-    """The same commands, failing with errors that were not seen before the fix."""
-    forms = {episode.form for _, episode in _episodes(tally)}
-    novel = (lead for lead in leads if lead.kind == EPISODE and lead.occurrences[0].at >= fix)
-    return [o for lead in novel for o, episode in _episodes(lead) if episode.form in forms]
+    """The same commands failing in other words: new ones, like ones, or with the same cure."""
+    own = [episode for _, episode in _episodes(tally)][-_MOST_SAMPLES:]
+    forms, errors = {e.form for e in own}, {e.error for e in own}
+    cures = {(e.way, e.right) for e in own if e.right}
+    found = []
+    for lead in (lead for lead in leads if lead.kind == EPISODE):
+        same = [(o, e) for o, e in _episodes(lead) if any(_is_form(e.form, f) for f in forms)]
+        if same and (
+            same[0][0].at >= fix - _LATELY
+            or any((e.way, e.right) in cures for _, e in same)
+            or any(likeness(same[0][1].error, error) >= _ALIKE for error in errors)
+        ):
+            found += [occurrence for occurrence, _ in same]
+    return found
+
+
+def _is_form(one: str, other: str) -> bool:
+    return one == other or (command_matches(one, other) and command_matches(other, one))
 
 
 def _rephrased(tally: Tally, known: Known) -> list[Occurrence]:
-    """Turns that have most of the words of one of its own, in whatever order."""
+    """With the turns that have most of the words of one of its own, in whatever order.
+
+    Phrasing drifts by steps, so each turn is also held against the latest that were found.
+    """
     words = {turn.id: content_words(turn.text[:2000]) - _FILLER for turn in known.turns}
     samples = [own for o in tally.occurrences if len(own := words.get(o.event, set())) > 1]
     samples = samples[:: len(samples) // _MOST_SAMPLES + 1]
-    return [
-        occurrence_of(turn, known.sessions[turn.session])
-        for turn in known.turns
-        if any(_is_alike(words[turn.id], sample) for sample in samples)
-    ]
+    latest: deque[set[str]] = deque(maxlen=_MOST_SAMPLES)
+    found = []
+    for turn in known.turns:
+        if any(_is_alike(words[turn.id], sample) for sample in chain(samples, latest)):
+            found.append(occurrence_of(turn, known.sessions[turn.session]))
+            latest.append(words[turn.id])
+    return [*found, *tally.occurrences]
 
 
 def _is_alike(one: set[str], other: set[str]) -> bool:

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from counsel.advice.rates import MEANINGFUL_RATIO, Comparison, period
 from counsel.advice.recurrences import friction_of
 from counsel.core import clock
-from counsel.core.guards import count_catches
 from counsel.core.suggestions import Period, Suggestion, Verdict
 from counsel.detect.leads import Lead
 from counsel.remedies.known import Known
+from counsel.remedies.standing import catches
 from counsel.store import ledger, signals
 from counsel.store.connection import Store
 from counsel.store.signals import Scope
@@ -38,8 +38,7 @@ def fixed_at(db: Store, item: Suggestion) -> int:
 
 def follow_through(item: Suggestion, leads: Sequence[Lead], known: Known) -> None:
     db = known.db
-    has_probe = item.probe.leads or item.probe.events or item.probe.matcher
-    if item.fix.state == "undone" or not has_probe:  # There is nothing to judge.
+    if item.fix.state == "undone" or not item.probe.can_count:  # There is nothing to judge.
         item.status, item.verdict = "accepted", None
         ledger.save(db, item, "the remedy was undone")
         return
@@ -81,7 +80,7 @@ def measured(db: Store, item: Suggestion, fix: int, hits: Moments) -> Verdict:
     if all(models) and models[0] != models[1]:
         verdict.model_change = f"{models[0]} before, {models[1]} after"
     verdict.series = _series(hits, chances, fix, now)
-    verdict.catches = count_catches(str(db.folder), item.id)
+    verdict.catches = sum(at >= fix for at in catches(db.folder, item.id))
     return verdict
 
 

@@ -1,8 +1,8 @@
-"""Fixes that are in force, and that today's checks would not let through."""
+"""Fixes that were accepted, and that today's checks would not let through."""
 
 from counsel.advice.candidates import occurrences_of
 from counsel.advice.verify import harms
-from counsel.core.suggestions import Suggestion
+from counsel.core.suggestions import REFUSED, TAKEN, Suggestion
 from counsel.detect.leads import Tally
 from counsel.remedies import standing
 from counsel.remedies.files.agent_settings import Permission
@@ -13,17 +13,17 @@ from counsel.remedies.registry import remedy_from
 
 
 def warning_for(item: Suggestion, known: Known) -> str:
-    if not item.applied:
+    if not item.applied and item.status not in TAKEN:
         return ""
     writes = standing.writes(known.db, item.id)
     tally = Tally(occurrences_of(item.probe, known))
-    for offer in (item.remedies[step] for step in {w.step for w in writes} if item.remedies[step:]):
-        is_the_persons = item.source == "user" or offer.is_reworded
-        if not is_the_persons and (
-            harm := next(harms(remedy_from(offer.fields), tally, known), "")
-        ):
-            undo = f"Take it out: counsel-do {item.id} --undo"
-            return f"counsel would not suggest this now: {harm}. {undo}"
+    for step in sorted({write.step for write in writes} or {item.step}):
+        offer = item.remedies[min(step, len(item.remedies) - 1)]
+        if item.source == "user" or offer.is_reworded:  # Their own words are theirs to judge.
+            continue
+        if harm := next(harms(remedy_from(offer.fields), tally, known), ""):
+            undo = f" Take it out: counsel-do {item.id} --undo" if writes else ""
+            return f"{REFUSED}: {harm}.{undo}"
     again = f"Have it written properly: counsel-do {item.id}"
     for change in standing.changes_of(writes):
         if isinstance(change, Permission) and is_loose(change.rule):

@@ -83,8 +83,8 @@ def _next_row(item: Suggestion, demo: bool = False) -> Iterator[Row]:
 def _state_rows(item: Suggestion) -> Iterator[Row]:
     if state := in_force(item):
         yield "In force", styled((state, "red" if item.fix.state == "missing" else ""))
-    if item.warning and item.applied:
-        yield "Warning", styled((item.warning, "red"))
+    if item.caution:
+        yield "Warning", styled((item.caution, "red"))
 
 
 def status_of(item: Suggestion) -> str:
@@ -125,7 +125,7 @@ def listing(items: list[Suggestion]) -> Table:
     table.add_column("Suggestion", overflow="fold")
     for item in items:
         status = styled((status_of(item), STATUS_STYLES[item.status]))
-        fix = styled((item.fix.state if in_force(item) else "", "red" if item.warning else ""))
+        fix = styled((item.fix.state if in_force(item) else "", "red" if item.caution else ""))
         project = styled(project_name(item.project) or "everywhere")
         table.add_row(str(item.id), status, fix, project, styled(item.title))
     return table

@@ -19,18 +19,17 @@ def apply_aloud(
     number = plan.item.id
     if plan.is_empty:
         note_preview(db, plan)
-        ours = f"#{number} is already applied. counsel-do {number} --undo takes it out."
-        say(
-            ours
-            if plan.changes
-            else f"#{number} is already in place, so there is nothing to write."
-        )
+        if plan.changes:
+            say(f"#{number} is already applied. counsel-do {number} --undo takes it out.")
+        else:
+            say(f"#{number} is already in place, so there is nothing to write.")
         return True
     show_plan(plan)
     done = carry_out(db, settings, plan, lambda: ask(_QUESTIONS[plan.tier]))
     say(done or "Declined. Nothing was changed.")
     if done and plan.tier == "WRITE" and not plan.is_undo:
-        say(f"Each sweep now measures it. To take it out: counsel-do {number} --undo")
+        measured = "Each sweep now measures it. " if plan.item.probe.can_count else ""
+        say(f"{measured}To take it out: counsel-do {number} --undo")
     return done is not None
 
 
@@ -39,13 +38,8 @@ def show_plan(plan: Plan) -> None:
     limit = f", with no shell, for at most {RUN_SECONDS} s" if plan.tier == "RUN" else ""
     out.print(styled((f"#{plan.item.id} ", "bold cyan"), (plan.item.title, "bold")))
     out.print(styled((f"{plan.tier}: {'Undo' if plan.is_undo else remedy.label}{limit}", "dim")))
-    # The diff of a hook's file says how it is done, and this says what.
-    if (
-        plan.tier == "WRITE"
-        and not plan.is_undo
-        and remedy.kind not in ("edit", "command", "subagent")
-    ):
-        out.print(styled(remedy.text))
+    if plan.in_words:
+        out.print(styled(plan.in_words))
     out.print()
     for line in plan.preview.split("\n"):
         starts = (s for start, s in _DIFF_STYLES.items() if line.startswith(start))
@@ -56,3 +50,5 @@ def show_plan(plan: Plan) -> None:
         out.print(styled(f"Backtest: it {remedy.backtest.summary}."))
     if plan.note:
         out.print(styled(plan.note))
+    if plan.item.is_refused and not plan.is_undo:
+        out.print(styled((plan.item.warning, "red")))

@@ -3,8 +3,9 @@
 import click
 
 from counsel.advice import ledger
-from counsel.core import clock
+from counsel.cli.output import warn
 from counsel.core.errors import CounselError
+from counsel.core.settings import load_settings
 from counsel.core.suggestions import Suggestion
 from counsel.store.connection import Store, open_store
 
@@ -21,12 +22,9 @@ numbers_argument = click.argument("numbers", metavar="N...", type=_number, nargs
 
 
 def ledger_store() -> Store:
-    """Advice that an earlier version wrote is checked again before any of it is shown."""
     if (db := open_store()).get(ledger.NEEDS_REVIEW):
-        from counsel.cli.progress import synced_store
-
-        db, settings = synced_store()
-        ledger.bring_up_to_date(db, clock.last_days(settings.days))
+        warn("Checking the advice that an earlier version gave. This happens once.")
+        ledger.check_after_upgrade(db, load_settings())
     return db
 
 

@@ -15,6 +15,7 @@ Per = Literal["command", "edit", "check", "call", "turn", "judged turn"]
 # Friction is a habit once it has occurred in so many sessions, on so many days.
 LEAST_SESSIONS = 3
 LEAST_DAYS = 2
+REFUSED = "counsel would not suggest this now"
 EVERYWHERE = ""  # the project of a suggestion that belongs to no single one
 
 
@@ -64,6 +65,10 @@ class Probe:
     matcher: dict[str, Any] = field(default_factory=dict)
     per: Per = "call"
     about: str = ""  # only commands with this word are opportunities
+
+    @property
+    def can_count(self) -> bool:
+        return bool(self.leads or self.events or self.matcher)
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,7 +136,7 @@ class Suggestion:
     agents: list[str] = field(default_factory=list)
     step: int = 0  # the remedy that is up
     fix: Fix = Fix()
-    warning: str = ""  # why a fix that is in force should not be
+    warning: str = ""  # why a fix that was accepted should not be in force as it is
     verdict: Verdict | None = None
     id: int = 0
     status: Status = "pending"
@@ -150,6 +155,16 @@ class Suggestion:
     @property
     def applied(self) -> bool:
         return self.fix.state == "applied"
+
+    @property
+    def is_refused(self) -> bool:
+        return self.warning.startswith(REFUSED)
+
+    @property
+    def caution(self) -> str:
+        """The warning, while there is something to warn of."""
+        is_due = self.is_refused and self.status in TAKEN and self.fix.state == "not applied"
+        return self.warning if self.applied or is_due else ""
 
     @property
     def is_waiting(self) -> bool:
@@ -184,7 +199,7 @@ class Suggestion:
             "stronger": self.stronger and remedy(self.stronger),
             "fix": self.fix.state,
             "applied": where if self.applied else None,
-            "warning": self.warning or None,
+            "warning": self.caution or None,
             "reason": self.reason or None,
             "snoozed_until": clock.iso(self.snoozed_until) if is_snoozed else None,
             "verdict": to_builtins(self.verdict),

@@ -68,12 +68,19 @@ def _destruction(events: Sequence[Event]) -> Iterator[Signal]:
 
 def leads(history: History) -> Iterator[Lead]:
     yield from history.by_subject(DESTRUCTION, once=True)
-    # Keys that were seen together, as in one file, are dealt with together.
+    # Keys that first appeared together, as in one file, are dealt with together.
+    firsts: set[int] = set()
     taken: set[int] = set()
     for lead in history.by_subject(SECRET, once=True):
-        if not lead.events <= taken:
-            taken |= lead.events
+        first = lead.occurrences[0].event
+        if first not in firsts or not lead.events <= taken:
+            firsts, taken = firsts | {first}, taken | lead.events
             yield lead
+
+
+def keys_among(leads: Sequence[str]) -> set[str]:
+    """Those of these leads that stand for one key each."""
+    return {lead for lead in leads if re.fullmatch(rf"{SECRET}:key:.+:[0-9a-f]{{4}}", lead)}
 
 
 FAMILY = Family(

@@ -16,6 +16,7 @@ from counsel.store.connection import Store
 
 def status(db: Store, access: Access) -> Answer:
     """What is recorded for the project that this server may read, and how much advice waits."""
+    ledger.check_after_upgrade(db, access.settings)
     agents = search.extent(db, access.filters(db))
     return {
         "project": access.project or "every project",
@@ -30,6 +31,7 @@ def status(db: Store, access: Access) -> Answer:
 
 def lessons(db: Store, access: Access, limit: Limit = 20, offset: Offset = 0) -> Answer:
     """Advice that the user accepted after earlier sessions: how they want work done here."""
+    ledger.check_after_upgrade(db, access.settings)
     items, limit = taken(db, access.project), min(limit, MOST_ROWS)
     rows = [
         _row(access, item) | {"advice": one_line(advice_of(item), 400)}
@@ -41,6 +43,7 @@ def lessons(db: Store, access: Access, limit: Limit = 20, offset: Offset = 0) ->
 def suggestions(db: Store, access: Access, limit: Limit = 10, offset: Offset = 0) -> Answer:
     """Recurring friction that waits for the user's decision, the most costly first. Only the user
     can apply one, with `counsel-do ID`. Read one in full with `suggestion`."""
+    ledger.check_after_upgrade(db, access.settings)
     items, limit = ledger.pending(db, access.project), min(limit, MOST_ROWS)
     rows = [_row(access, item) for item in items[offset : offset + limit]]
     return page("suggestions", rows, offset, offset + limit < len(items))
@@ -48,7 +51,8 @@ def suggestions(db: Store, access: Access, limit: Limit = 10, offset: Offset = 0
 
 def suggestion(db: Store, access: Access, id: EventId) -> Answer:
     """One suggestion or lesson in full: its cause, its remedy and its evidence."""
-    item = stored.suggestion(db, id) and ledger.find(db, id)
+    ledger.check_after_upgrade(db, access.settings)
+    item = ledger.find(db, id) if stored.suggestion(db, id) else None
     if item is None or not (_is_own(access, item) or _is_shared(db, access, id)):
         raise CounselError("No suggestion has that id.", "Take one from `suggestions`.")
     evidence = [e.as_json() for e in item.evidence if access.sees(record.session(db, e.session))]
@@ -71,6 +75,7 @@ def _row(access: Access, item: Suggestion) -> Answer:
         "id": item.id,
         "status": item.status,
         "fix": item.fix.state,
+        "warning": item.caution if _is_own(access, item) else None,
         # The title of a shared lesson can quote another project's sessions.
         "title": one_line(item.title, 200) if _is_own(access, item) else None,
         "sessions": item.sessions,

@@ -81,7 +81,13 @@ def _details(item: Suggestion) -> QGridLayout:
 def _facts(item: Suggestion) -> Iterator[tuple[str, str]]:
     if item.status == "adopted" and item.verdict:
         yield "Verdict", "\n".join(verdict_lines(item, item.verdict))
-        return
+    else:
+        yield from _case(item)
+    yield "In force", in_force(item)
+    yield "Warning", item.caution
+
+
+def _case(item: Suggestion) -> Iterator[tuple[str, str]]:
     yield "Seen", seen_in(item)
     yield "Cost", cost_of(item)
     yield "Cause", item.cause or item.why
@@ -89,4 +95,3 @@ def _facts(item: Suggestion) -> Iterator[tuple[str, str]]:
         yield clock.day(evidence.at), f"“{one_line(evidence.quote)}”"
     remedy = item.remedy
     yield "Fix", f"{remedy.label}: {one_line(remedy.summary or remedy.text, 300)}"
-    yield "In force", in_force(item)

@@ -26,13 +26,15 @@ class View:
 
 def look(db: Store, shown: Collection[int]) -> View:
     """Good news, then what awaits a decision or its fix. What is `shown` stays, in any status."""
+    ledger.check_after_upgrade(db, settings := load_settings())
     adopted = ledger.unread(db, "adopted")
     new = {item.id for item in adopted + ledger.unread(db, "pending")}
     items = {item.id: item for item in adopted + ledger.pending(db)}
     for item in ledger.every(db):
-        if item.id in shown or (item.status == "accepted" and not item.applied):
+        is_to_do = item.status == "accepted" and item.fix.state in ("not applied", "missing")
+        if item.id in shown or is_to_do or item.caution:
             items.setdefault(item.id, item)
-    return View(current_state(db, load_settings()), list(items.values()), new, db.get(LAST_ERROR))
+    return View(current_state(db, settings), list(items.values()), new, db.get(LAST_ERROR))
 
 
 def next_announcement(db: Store) -> Suggestion | None:

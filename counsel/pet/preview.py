@@ -80,7 +80,7 @@ class Preview(QWidget):
             self._rest(f"It is already applied. {self._by_hand} --undo takes it out.", "good")
             return
         backtest = plan.remedy.backtest
-        lines = [plan.remedy.label, plan.note]
+        lines = [plan.remedy.label, plan.in_words, plan.note]
         lines += [f"Backtest: it {backtest.summary}."] if backtest else []
         self._about.say("\n".join(filter(None, lines)), "dim")
         self._colours.is_diff = plan.tier == "WRITE"
@@ -106,7 +106,7 @@ class Preview(QWidget):
 
     def _succeed(self, plan: Plan, said: str) -> None:
         undo = f"\nEach sweep now measures it. To take it out: {self._by_hand} --undo"
-        self._rest(said + undo * (plan.tier == "WRITE"), "good")
+        self._rest(said + undo if plan.tier == "WRITE" else said, "good")
         self.acted.emit()
 
     def _fail(self, why: str) -> None:

@@ -5,10 +5,12 @@ import os
 import shlex
 import shutil
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from counsel.core.errors import CounselError
 from counsel.core.locks import locked
 from counsel.core.paths import bundled, claude_home, codex_home, cursor_home
 from counsel.remedies.files import edits
@@ -61,6 +63,17 @@ def hook_file(agent: str, project: str | None) -> Path:
     return Path(project, local) if project else home() / own
 
 
+def switched_off_in(project: str) -> Path | None:
+    """The settings file in which Claude Code is told to run no hooks there."""
+    local = hook_file("claude-code", project)
+    for file in (local, local.with_name("settings.json"), hook_file("claude-code", None)):
+        with suppress(CounselError):  # The client passes over a file that it cannot read.
+            value = parsed(str(file), edits.read(file, "")).get("disableAllHooks")
+            if isinstance(value, bool):
+                return file if value else None
+    return None
+
+
 def hooks_change(agent: str, project: str | None, purpose: str | None, folder: Path) -> Hooks:
     """The entries for one purpose in the agent's template, or for all of them."""
     templates = json.loads(bundled("hooks", f"{agent}.json"))
@@ -93,7 +106,9 @@ def command_for(action: str, folder: Path) -> str:
     return f"{home}{shlex.join([sys.executable, *words])} 2>/dev/null || true"
 
 
-def _changes(agent: str, project: str | None, purpose: str | None, folder: Path) -> list[AnyChange]:
+def changes_for(
+    agent: str, project: str | None, purpose: str | None, folder: Path
+) -> list[AnyChange]:
     change = hooks_change(agent, project, purpose, folder)
     return [*kept_out_of_git(project or "", change.path), change]
 
@@ -101,7 +116,7 @@ def _changes(agent: str, project: str | None, purpose: str | None, folder: Path)
 def install(agent: str, project: str | None, folder: Path) -> bool:
     """False when they were there already."""
     with locked(folder, "actions"):
-        planned = edits.edits_for(folder, make=_changes(agent, project, "session", folder))
+        planned = edits.edits_for(folder, make=changes_for(agent, project, "session", folder))
         edits.write(planned, folder)
     return bool(planned)
 
@@ -109,7 +124,7 @@ def install(agent: str, project: str | None, folder: Path) -> bool:
 def uninstall(agent: str, project: str | None, folder: Path) -> bool:
     """False when there were none."""
     with locked(folder, "actions"):
-        planned = edits.edits_for(folder, take_back=_changes(agent, project, None, folder))
+        planned = edits.edits_for(folder, take_back=changes_for(agent, project, None, folder))
         edits.write(planned, folder)
     return bool(planned)
 

@@ -4,6 +4,7 @@ import shlex
 import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -56,7 +57,7 @@ def note_preview(db: Store, plan: Plan) -> None:
         ledger.end_attempt(db, attempt, "previewed")
     for write in standing.writes(db, plan.item.id) if plan.is_empty else ():
         if write.result == "started":  # It was killed after its last write.
-            _finish(db, plan, write.id, "Found in place.")
+            _finish(db, replace(plan, ends=[]), write.id, "Found in place.")
 
 
 def carry_out(
@@ -129,12 +130,16 @@ def _act(db: Store, plan: Plan, attended: bool) -> str:
 def _restart_clock(db: Store, plan: Plan) -> None:
     """The verdict is about the remedy that stands now. Rewording one does not start it again."""
     item = ledger.existing(db, plan.item.id)
-    item.step, item.fix, item.warning = plan.step, standing.fix_of(db, item.id), ""
+    was_handed_over = item.fix.state == "handed over" and plan.tier == "COPY"
+    item.step, item.fix = plan.step, standing.fix_of(db, item.id)
+    item.remedy.text = plan.remedy.text
+    if plan.is_undo or not item.is_refused:
+        item.warning = ""
     if plan.is_undo:
         left = (attempt.step for attempt in standing.writes(db, item.id))
         item.step = min(max(left, default=0), plan.step)
-    if item.status in TAKEN and (plan.is_undo or not plan.ends):
-        item.status, item.verdict = "accepted", None
+    if plan.is_undo or not (plan.ends or was_handed_over):
+        item.status, item.verdict = "accepted" if item.status in TAKEN else item.status, None
     ledger.save(db, item, "the remedy was undone" if plan.is_undo else "a remedy was applied")
 
 

@@ -2,10 +2,12 @@
 
 import re
 
-from counsel.core.matching.shell import steps
+from counsel.core.matching.shell import Step, steps
 from counsel.core.matching.spellings import flag_spellings
 
 PLAIN = re.compile(r"[\w./:=@+ -]+")
+# The client runs these unasked beside a command that is allowed.
+_HARMLESS = ("cd", "echo", "head", "tail", "grep", "wc", "cat")
 
 
 def rules_for(kind: str, value: str) -> list[str]:
@@ -24,12 +26,25 @@ def rules_for(kind: str, value: str) -> list[str]:
     ]
 
 
-def is_matched(rules: list[str], command: str) -> bool:
-    """Whether any step is covered, as the client reads these rules."""
+def holds_back(rules: list[str], command: str) -> bool:
+    """An ask rule needs to cover only one step."""
+    return any(_covers(rules, step) for step in steps(command))
+
+
+def allows(rules: list[str], command: str) -> bool:
+    """An allow rule has to cover them all, and looks past no wrapper but `timeout`."""
+    doing = [step for step in steps(command) if step.program not in _HARMLESS or step.writes]
+    return bool(doing) and all(
+        _covers(rules, step) and step.lead[:1] in ([], ["timeout"]) and not step.writes
+        for step in doing
+    )
+
+
+def _covers(rules: list[str], step: Step) -> bool:
     inner = (rule.removeprefix("Bash(").removesuffix(")") for rule in rules)
     patterns = [re.escape(rule).replace(r"\*", ".*") for rule in inner]
     pattern = "|".join(re.sub(r"\\ \.\*$", "(?: .*)?", each) for each in patterns)
-    return any(re.fullmatch(pattern, " ".join(step.words), re.S) for step in steps(command))
+    return bool(re.fullmatch(pattern, " ".join(step.words), re.S))
 
 
 def is_loose(rule: str) -> bool:

@@ -1,6 +1,7 @@
 """One plan serves both the preview and the act."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from counsel.core import clock
@@ -11,10 +12,10 @@ from counsel.core.settings import Settings
 from counsel.core.suggestions import Offer, Suggestion, Tier
 from counsel.detect.leads import Tally
 from counsel.remedies import standing
-from counsel.remedies.agent_hooks import TRUST_NOTE
+from counsel.remedies.agent_hooks import TRUST_NOTE, switched_off_in
 from counsel.remedies.files import edits
 from counsel.remedies.files.agent_settings import Hooks
-from counsel.remedies.files.changes import Amendment
+from counsel.remedies.files.changes import Amendment, Exclusion
 from counsel.remedies.files.codex_config import ConfigValue
 from counsel.remedies.files.edits import AnyChange, Edit
 from counsel.remedies.kinds.guard import Guard
@@ -27,6 +28,8 @@ from counsel.store import signals
 from counsel.store.connection import Store
 from counsel.store.ledger import Attempt
 from counsel.store.signals import Scope
+
+_BY_CHECKOUT = (".agents", ".codex", ".cursor")
 
 
 @dataclass
@@ -56,6 +59,12 @@ class Plan:
             return "\n".join(edit.diff for edit in self.edits)
         return self.remedy.text
 
+    @property
+    def in_words(self) -> str:
+        """What it does, where the diff of a hook's or a setting's file says only how."""
+        is_plain = self.is_undo or self.remedy.kind in ("edit", "command", "subagent")
+        return self.remedy.text if self.tier == "WRITE" and not is_plain else ""
+
 
 def plan_for(
     db: Store, settings: Settings, item: Suggestion, *, team: bool = False, stronger: bool = False
@@ -74,14 +83,18 @@ def plan_for(
     if item.project and not is_here(item.project):
         note = f"{shown(item.project)} is not on this machine, so this is for you to paste there."
         return Plan(item, step, "COPY", note=note)
+    if plan.team and not item.project:
+        message = f"Suggestion {item.id} is for all of your projects, so no team's file holds it."
+        raise CounselError(message, "Leave out --team.")
+    plan.remedy.text = remedy.described()  # An earlier version may have done less for it.
     window = clock.last_days(settings.days)
     known = Known(db, Scope(item.project, item.agents, window.since, window.until))
     _test_again(remedy, plan, known)
-    _fill(db, plan, remedy, earlier)
-    if not plan.changes and not plan.edits and not _wanted(db, plan, remedy):
-        return Plan(
-            item, step, "COPY", note="That agent has no file for this that counsel can write."
-        )
+    if not _fill(db, plan, remedy, earlier):
+        note = "That agent has no file for this that counsel can write."
+        return Plan(item, step, "COPY", note=note)
+    if plan.team:
+        _check_that_git_would_take(plan)
     plan.note = " ".join(_notes(plan))
     return plan
 
@@ -93,46 +106,63 @@ def _test_again(remedy: Remedy, plan: Plan, known: Known) -> None:
             raise CounselError(f"That guard is no longer safe: it {tested.summary}.")
 
 
-def _fill(db: Store, plan: Plan, remedy: Remedy, earlier: list[Attempt]) -> None:
-    """What was written for this remedy before is replaced, if it would now be written otherwise."""
-    old = [c for c in standing.changes_of(earlier) if not c.root or os.path.isdir(c.root)]
+def _fill(db: Store, plan: Plan, remedy: Remedy, earlier: list[Attempt]) -> bool:
+    """What was written for this remedy before is replaced. False if there is nowhere to write."""
+    project, plan.ends = plan.item.project, earlier
+    old = [c for c in standing.changes_of(earlier, project) if not c.root or is_here(c.root)]
     if any(isinstance(change, Amendment) for change in old):  # The old text is gone by now.
         plan.changes, plan.edits = old, edits.edits_for(db.folder, make=old)
-        return
+        return True
     wanted = _wanted(db, plan, remedy)
     others = standing.changes_of([a for a in standing.writes(db) if a not in earlier])
-    # What the user already had is not ours to take back later.
-    ours = [*old, *others]
-    outdated = [change for change in reversed(old) if change not in wanted + others]
+    outdated = standing.unshared(old, wanted + others)
     replaced = {change.path for change in outdated}
-    plan.changes = [
-        c for c in wanted if c in ours or c.path in replaced or edits.edits_for(db.folder, make=[c])
-    ]
-    plan.edits = edits.edits_for(
-        db.folder, make=plan.changes + standing.shared_hooks(outdated, others), take_back=outdated
-    )
-    plan.ends = earlier
+
+    def is_ours(change: AnyChange) -> bool:
+        """What the user already had is not ours to take back later."""
+        if isinstance(change, Hooks | Exclusion) or change in old or change in others:
+            return True
+        return change.path in replaced or bool(edits.edits_for(db.folder, make=[change]))
+
+    plan.changes = list(filter(is_ours, wanted))
+    if all(isinstance(change, Exclusion) for change in plan.changes):
+        plan.changes = []
+    plan.edits = edits.edits_for(db.folder, make=plan.changes, take_back=outdated)
+    return bool(wanted)
 
 
 def _wanted(db: Store, plan: Plan, remedy: Remedy) -> list[AnyChange]:
     item = plan.item
     roots = signals.roots_of(db, item.project)
-    clones = {project_of(root) for root in roots if is_here(root)} | {item.project}
-    has_one_home = len(clones) == 1 and not os.path.isdir(os.path.join(item.project, ".bare"))
-    has_one_home = has_one_home and not item.project.endswith(".git")
-    target = Target(item.id, item.project, item.agents, plan.team, db.folder, has_one_home)
+    clones = sorted({project_of(root) for root in roots if is_here(root)} - {item.project})
+    target = Target(item.id, item.project, item.agents, plan.team, db.folder, tuple(clones))
     every = list(remedy.changes(target))
     return [change for place, change in enumerate(every) if change not in every[:place]]
 
 
-def _notes(plan: Plan) -> list[str]:
-    notes, project = [], plan.item.project
-    if any(isinstance(c, Hooks) and c.path.endswith("hooks.json") for c in plan.changes):
-        notes.append(TRUST_NOTE)
+def _check_that_git_would_take(plan: Plan) -> None:
+    project, hint = plan.item.project, "Leave out --team."
+    if any(not attempt.team for attempt in plan.ends):
+        hint = f"It is applied as a personal fix. First run counsel-do {plan.item.id} --undo"
+    names = [os.path.relpath(change.path, project) for change in plan.changes]
+    if ignored := sorted(git.ignored(project, names)):
+        raise CounselError(f"git ignores {ignored[0]}, so your team would not get it.", hint)
+
+
+def _notes(plan: Plan) -> Iterator[str]:
+    project, paths = plan.item.project, [str(edit.path) for edit in plan.edits]
+    for hooks in (change for change in plan.changes if isinstance(change, Hooks)):
+        if hooks.path.endswith("hooks.json"):
+            if hooks.path in paths:
+                yield TRUST_NOTE
+        elif file := switched_off_in(project):
+            yield f"It does nothing while {shown(file)} has disableAllHooks."
     if any(isinstance(change, ConfigValue) and change.root for change in plan.changes):
-        notes.append("Codex reads this file only in a folder that you have told it to trust.")
-    if project and not plan.team:
-        names = {os.path.relpath(edit.path, project) for edit in plan.edits}
-        if shared := sorted(names & set(git.tracked_files(project))):
-            notes.append(f"git tracks {', '.join(shared)}: your team gets this when you commit.")
-    return notes
+        yield "Codex reads this file only in a folder that you have told it to trust."
+    if not project or plan.team:
+        return
+    if any(f"{project}/{folder}/" in path for path in paths for folder in _BY_CHECKOUT):
+        yield f"A worktree that you make later needs counsel-do {plan.item.id} again, or --team."
+    names = {os.path.relpath(path, project) for path in paths}
+    if shared := sorted(names & set(git.tracked_files(project))):
+        yield f"git tracks {', '.join(shared)}: your team and worktrees get this once you commit."

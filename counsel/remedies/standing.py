@@ -1,16 +1,20 @@
 """What counsel has written, read from the audit and then checked against the disk."""
 
+import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from counsel.core.errors import CounselError
+from counsel.core.guards import CATCHES, GUARDS
+from counsel.core.projects import is_within, remote_of
 from counsel.core.suggestions import Fix
 from counsel.remedies.files import edits
 from counsel.remedies.files.agent_settings import Hooks
-from counsel.remedies.files.changes import Block, Exclusion
+from counsel.remedies.files.changes import Block, Exclusion, OwnFile
 from counsel.remedies.files.edits import AnyChange
 from counsel.store import ledger
 from counsel.store.connection import Store
@@ -23,30 +27,58 @@ def writes(db: Store, number: int | None = None) -> list[Attempt]:
     return [attempt for attempt in made if attempt.result in ("done", "started")]
 
 
-def changes_of(attempts: Sequence[Attempt]) -> list[AnyChange]:
+def changes_of(attempts: Sequence[Attempt], project: str = "") -> list[AnyChange]:
+    """With `project`, what was written in a folder that is gone is looked for there instead."""
     decode = msgspec.json.Decoder(list[AnyChange]).decode
-    every = [change for attempt in attempts for change in decode(attempt.changes)]
-    return [change for place, change in enumerate(every) if change not in every[:place]]
+    every: list[AnyChange] = []
+    for attempt in attempts:
+        changes = [_as_today(change) for change in decode(attempt.changes)]
+        home = home_of(changes)
+        if home and not os.path.isdir(home) and os.path.isdir(project):
+            changes = [_moved(change, home, project) for change in changes]
+        every += (change for change in changes if change not in every)
+    return every
 
 
-def shared_hooks(going: Sequence[AnyChange], staying: Sequence[AnyChange]) -> list[AnyChange]:
-    """Other fixes' hooks that have an entry in common with those that go, and so must be kept."""
-    leaving = {(c.path, event) for c in going if isinstance(c, Hooks) for event in c.events}
-    hooks = (change for change in staying if isinstance(change, Hooks))
-    return [c for c in hooks if any((c.path, event) in leaving for event in c.events)]
+def home_of(changes: Sequence[AnyChange]) -> str:
+    """The project's own checkout, which is written to before any other."""
+    return next((change.root for change in changes if change.root), "")
+
+
+def _as_today(change: AnyChange) -> AnyChange:
+    """0.1.0 wrote an exclusion as a plain block, which would go while its file stayed."""
+    if isinstance(change, Block) and change.path.endswith("info/exclude"):
+        return Exclusion(change.path, "", (change.body,), change.root)
+    return change
+
+
+def _moved(change: AnyChange, old: str, new: str) -> AnyChange:
+    if not is_within(change.path, old):
+        return change
+    path = new + change.path[len(old) :]
+    if isinstance(change, Exclusion):
+        return replace(change, path=path, checkout=new)
+    return replace(change, path=path, root=new)
+
+
+def unshared(going: Sequence[AnyChange], staying: Sequence[AnyChange]) -> list[AnyChange]:
+    """What can be taken back, the last first. One hook, for instance, serves several fixes."""
+    needed = {entry for c in staying if isinstance(c, Hooks) for entry in c.entries}
+    own = (c.without(needed) if isinstance(c, Hooks) else c for c in reversed(going))
+    return [change for change in own if change not in staying]
 
 
 def fix_of(db: Store, number: int) -> Fix:
     """The one state that every surface shows."""
     if standing := writes(db, number):
-        changes = [change for change in changes_of(standing) if not is_exclusion(change)]
-        files = tuple(dict.fromkeys(change.path for change in changes))
+        project = ledger.existing(db, number).project
+        changes = [c for c in changes_of(standing, project) if not isinstance(c, Exclusion)]
         # A worktree may be deleted, so long as the project itself is still there.
-        live = [c for c in changes if not c.root or os.path.isdir(c.root) or c is changes[0]]
-        is_there = all(_is_on_disk(change, db.folder) for change in live) and bool(live)
-        return Fix(
-            "applied" if is_there and _has_home(db, number) else "missing", standing[-1].at, files
-        )
+        live = [change for change in changes if not change.root or os.path.isdir(change.root)]
+        is_there = bool(live) and all(_is_in_force(c, project, db.folder) for c in live)
+        is_there = is_there and (not project or os.path.isdir(project))
+        files = tuple(dict.fromkeys(c.path for c in (live if is_there else changes)))
+        return Fix("applied" if is_there else "missing", standing[-1].at, files)
     done = [attempt for attempt in ledger.attempts(db, number) if attempt.result == "done"]
     if not done:
         return Fix()
@@ -55,21 +87,26 @@ def fix_of(db: Store, number: int) -> Fix:
     return Fix("applied" if done[-1].tier == "RUN" else "handed over", done[-1].at)
 
 
-def is_exclusion(change: AnyChange) -> bool:
-    is_old_form = isinstance(change, Block) and change.path.endswith("info/exclude")
-    return is_old_form or isinstance(change, Exclusion)
-
-
-def _has_home(db: Store, number: int) -> bool:
-    item = ledger.suggestion(db, number)
-    return item is not None and (not item.project or os.path.isdir(item.project))
-
-
-def _is_on_disk(change: AnyChange, folder: Path) -> bool:
+def _is_in_force(change: AnyChange, project: str, folder: Path) -> bool:
     try:
+        text = edits.read(Path(change.path), change.root)
         if isinstance(change, Hooks):  # Its command differs whenever counsel has been moved.
-            text = edits.read(Path(change.path), change.root)
-            return change.taken_back(text) != text
-        return not edits.edits_for(folder, make=[change])
-    except CounselError:
+            return change.is_in(text)
+        if not isinstance(change, OwnFile):
+            return change.made(text) == text
+    except (CounselError, OSError):
         return False
+    if Path(change.path).parent != folder / GUARDS:
+        return text is not None  # A command is still there when its owner has improved it.
+    entry = json.loads(change.content)
+    is_found = not entry["project"] or os.path.isdir(entry["project"])
+    return text == change.content and (is_found or entry.get("remote") == remote_of(project))
+
+
+def catches(folder: Path, number: int) -> list[int]:
+    """Each time at which the hook stepped in for a suggestion."""
+    if not (log := folder / CATCHES).exists():
+        return []
+    with log.open(encoding="utf-8", errors="replace") as lines:
+        times = (line.split()[-1] for line in lines if line.startswith(f"{number} "))
+        return [int(time) for time in times if time.isdecimal()]

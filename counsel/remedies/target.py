@@ -5,16 +5,18 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from counsel.core.errors import CounselError
 from counsel.core.guards import guard_file
-from counsel.core.paths import claude_home
-from counsel.core.projects import remote_of
-from counsel.remedies.agent_hooks import hooks_change
+from counsel.core.paths import claude_home, shown
+from counsel.core.projects import git_folder, is_here, remote_of, worktrees_of
+from counsel.remedies.agent_hooks import hook_file, hooks_change
 from counsel.remedies.files.changes import OwnFile
 from counsel.remedies.files.edits import AnyChange
 from counsel.remedies.files.personal import kept_out_of_git
+from counsel.setup import git
 
 HOOKED = ("claude-code", "codex")
 
@@ -26,33 +28,55 @@ class Target:
     agents: list[str]
     team: bool  # in files that are committed, instead of personal ones
     folder: Path  # counsel's own
-    # Claude Code shares a checkout's settings with its worktrees, but not with another clone.
-    has_one_home: bool = True
+    clones: tuple[str, ...] = ()  # the project's other ones on this machine
 
-    @property
-    def claude_folder(self) -> Path:
-        return Path(self.project, ".claude") if self.project else claude_home()
+    @cached_property
+    def checkouts(self) -> list[str]:
+        """Where a file has to be for Codex or Cursor, which read only the checkout they run in."""
+        if self.team or not self.project:  # git takes it to the others.
+            return [self.project]
+        return [root for clone in (self.project, *self.clones) for root in _checkouts_of(clone)]
+
+    @cached_property
+    def homes(self) -> list[str]:
+        """Where it has to be for Claude Code, in which a worktree shares its main checkout's."""
+        if self.team or not self.project:
+            return [self.project]
+        clones = (self.project, *self.clones)
+        return [r for c in clones for r in (_checkouts_of(c) if _is_bare(c) else [c])]
 
     def personal(self, change: AnyChange) -> Iterator[AnyChange]:
         """A change, after what keeps its file out of the team's commits."""
         if not self.team:
+            if is_tracked(change.root, change.path):
+                raise CounselError(
+                    f"git tracks {shown(change.path)}, so a change to it would not be personal.",
+                    f"To share it with your team: counsel-do {self.number} --team",
+                )
             yield from kept_out_of_git(change.root, change.path)
         yield change
 
-    def own_file(self, path: Path, text: str) -> Iterator[AnyChange]:
-        return self.personal(OwnFile(str(path), self.project, self.shareable(text)))
+    def claude_file(self, name: str, text: str) -> Iterator[AnyChange]:
+        for root in self.homes:
+            yield from self._own(root, Path(root, ".claude") if root else claude_home(), name, text)
+
+    def checkout_file(self, name: str, text: str) -> Iterator[AnyChange]:
+        for root in self.checkouts:
+            yield from self._own(root, Path(root or Path.home()), name, text)
+
+    def _own(self, root: str, folder: Path, name: str, text: str) -> Iterator[AnyChange]:
+        return self.personal(OwnFile(str(folder / name), root, self.shareable(text)))
 
     def shareable(self, text: str) -> str:
         """For the team, paths are from the project's root, and none is in this person's home."""
         if not self.team:
             return text
-        if self.project:
-            text = text.replace(f"{self.project}/", "./").replace(self.project, ".")
+        text = re.sub(rf"(?<![\w.-]){re.escape(self.project)}(?![\w-]|\.\w)", ".", text)
         home = re.escape(os.path.expanduser("~"))
-        if found := re.search(rf"(?:{home}|/(?:home|Users)/[\w.-]+)/[^\s`'\"]*", text):
+        if found := re.search(rf"(?<![\w.-])(?:{home}|/(?:home|Users)/[\w.-]+)/[^\s`'\"]*", text):
             raise CounselError(
                 f"It names {found[0]}, which your team does not have.",
-                f"Leave out --team, or reword it with: counsel-ledger edit {self.number}",
+                f"Keep it personal, or reword it with: counsel-ledger edit {self.number}",
             )
         return text
 
@@ -72,6 +96,29 @@ class Target:
         text = json.dumps(where | data, indent=2, ensure_ascii=False) + "\n"
         yield OwnFile(guard_file(str(self.folder), self.number, kind), "", text)
         for agent in agents:
-            is_local = agent == "claude-code" and self.has_one_home
-            project = self.project if is_local else None
+            project = self.project if agent == "claude-code" and self._has_one_home else None
             yield from self.personal(hooks_change(agent, project, purpose, self.folder))
+
+    @property
+    def _has_one_home(self) -> bool:
+        """If not, the hook goes in the user's own settings, and picks the project for itself."""
+        local = str(hook_file("claude-code", self.project))
+        return self.homes == [self.project] and not is_tracked(self.project, local)
+
+
+def is_tracked(root: str, path: str) -> bool:
+    if not (root and os.path.lexists(path)):
+        return False
+    return Path(path).relative_to(root).as_posix() in git.tracked_files(root)
+
+
+def _is_bare(clone: str) -> bool:
+    folder = git_folder(clone)
+    return os.path.isfile(os.path.join(folder, "HEAD")) and (
+        folder == clone or folder.endswith(".bare")
+    )
+
+
+def _checkouts_of(clone: str) -> list[str]:
+    worktrees = list(filter(is_here, worktrees_of(clone)))
+    return worktrees if _is_bare(clone) else [clone, *worktrees]

@@ -68,7 +68,7 @@ def examine() -> Iterator[Check]:
     for agent in hooks.installed_agents():
         yield from _guarded(f"hooks: {agent}", partial(_hooks, agent))
     if db:
-        yield from _guarded("guards", partial(_guards, db))
+        yield from _guarded("guards", partial(_guards, db, settings))
         yield from _guarded("background", partial(_background, db))
     if problem := last_problem(clock.now() - clock.DAY):
         yield Check(
@@ -180,8 +180,10 @@ def _hooks(agent: str) -> Iterator[Check]:
         yield Check(name, True, status.summary)
 
 
-def _guards(db: Store) -> Iterator[Check]:
+def _guards(db: Store, settings: Settings | None) -> Iterator[Check]:
     """Every fix that counsel wrote, of which guards are the ones that fail without a word."""
+    if settings:
+        ledger.check_after_upgrade(db, settings)
     written = [item for item in ledger.every(db) if item.fix.files]
     faults = [check for item in written for check in _fix_faults(db, item)]
     guards = sum(path.endswith("guard.json") for item in written for path in item.fix.files)
@@ -197,30 +199,27 @@ def _fix_faults(db: Store, item: Suggestion) -> Iterator[Check]:
         yield Check("guards", False, f"{name} is for {shown(item.project)}, which is gone", hint)
         return
     if not item.applied:
-        yield Check("guards", False, f"{name} is missing from disk", f"{again}, or {again} --undo")
+        detail = f"{name} is missing from disk (--undo would forget it)"
+        yield Check("guards", False, detail, again)
         return
     if item.warning:
         yield Check("guards", False, f"{name} should not stay as it is", item.warning)
-    for change in standing.changes_of(standing.writes(db, item.id)):
-        if isinstance(change, Hooks) and (fault := _hook_fault(db, change, again)):
-            yield Check(
-                "guards",
-                False,
-                f"{name} does not run: its hook in {shown(change.path)} {fault[0]}",
-                fault[1],
-            )
+    for change in standing.changes_of(standing.writes(db, item.id), item.project):
+        if isinstance(change, Hooks) and (fault := _hook_fault(db, change, item)):
+            detail = f"{name} does not run: its hook in {shown(change.path)} {fault[0]}"
+            yield Check("guards", False, detail, fault[1])
 
 
-def _hook_fault(db: Store, change: Hooks, again: str) -> tuple[str, str] | None:
+def _hook_fault(db: Store, change: Hooks, item: Suggestion) -> tuple[str, str] | None:
     path = Path(change.path)
     settings = read_settings_file(change.path, edits.read(path, change.root))
     for event, wanted in change.events.items():
         action = action_of_handler(next(our_handlers(wanted)))
         commands = [each["command"] for each in our_handlers(settings["hooks"].get(event))]
         if hooks.command_for(action, db.folder) not in commands:
-            return "is missing or out of date", again
-    if settings.get("disableAllHooks") is True:
-        return "is switched off", "Remove disableAllHooks."
+            return "runs another copy of counsel", f"counsel-do {item.id}"
+    if path.name != "hooks.json" and (file := hooks.switched_off_in(item.project)):
+        return "is switched off", f"Take disableAllHooks out of {shown(file)}."
     if path.name == "hooks.json" and change.events.keys() & {*untrusted_events(path)}:
         return "is not trusted", hooks.TRUST_NOTE
     return None

@@ -14,7 +14,7 @@ from counsel.core.projects import project_of
 from counsel.core.suggestions import Suggestion
 from counsel.remedies import agent_hooks as hooks
 from counsel.remedies.files import edits
-from counsel.remedies.files.edits import Edit
+from counsel.remedies.files.edits import AnyChange, Edit
 from counsel.remedies.standing import writes
 from counsel.store import ledger, record
 from counsel.store.connection import FILE_NAME, explained, open_store
@@ -42,12 +42,14 @@ def plan_removal(*, purge: bool) -> Removal:
     """Changes nothing, and works without a store or with a damaged one."""
     removal = Removal(state_dir())
     projects = {project_of(os.getcwd()), *_read_store(removal)}
+    changes: list[AnyChange] = []
     seen = set()
     for agent in hooks.HOOKED_AGENTS:
         for project in [None, *sorted(filter(os.path.isabs, projects))]:
             if (file := os.path.realpath(hooks.hook_file(agent, project))) not in seen:
                 seen.add(file)
-                _plan_hooks(removal, agent, project)
+                changes += _hooks_in(removal, agent, project)
+    removal.hooks = edits.edits_for(removal.folder, take_back=changes)
     if purge and removal.folder.is_dir():
         removal.erased = belongings(removal.folder)
     return removal
@@ -68,16 +70,17 @@ def _read_store(removal: Removal) -> list[str]:
         return []
 
 
-def _plan_hooks(removal: Removal, agent: str, project: str | None) -> None:
+def _hooks_in(removal: Removal, agent: str, project: str | None) -> list[AnyChange]:
     file = hooks.hook_file(agent, project)
     # A file that does not mention us is none of our business, however broken it is.
     if not (os.path.isfile(file) and os.access(file, os.R_OK) and b"counsel" in file.read_bytes()):
-        return
+        return []
+    changes = hooks.changes_for(agent, project, None, removal.folder)
     try:
-        change = hooks.hooks_change(agent, project, None, removal.folder)
-        removal.hooks += edits.edits_for(removal.folder, take_back=[change])
+        return changes if edits.edits_for(removal.folder, take_back=changes) else []
     except CounselError as error:
         removal.problems.append(error)
+        return []
 
 
 def remove(removal: Removal) -> None:

@@ -1,6 +1,7 @@
 import click
 
 from counsel.advice import ledger
+from counsel.advice.phrases import next_command
 from counsel.cli.fixes import apply_aloud, show_plan
 from counsel.cli.output import say
 from counsel.cli.suggestions import ledger_store, number_argument
@@ -32,5 +33,5 @@ def command(number: int, dry_run: bool, undo: bool, team: bool, stronger: bool) 
     show_plan(plan)
     note_preview(db, plan)
     say("Dry run: nothing was changed.")
-    if item.status in UNDECIDED:
-        say(f"To apply it: counsel-ledger accept {number} && counsel-do {number}")
+    if item.status in UNDECIDED and not undo and (accept := next_command(item)):
+        say(f"To apply it: {accept}{' --team' if team else ''}{' --stronger' if stronger else ''}")

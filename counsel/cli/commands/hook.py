@@ -73,8 +73,14 @@ def status(agents: list[str], project: str | None, as_json: bool) -> None:
 @_where
 def uninstall(agents: list[str], project: str | None) -> None:
     """Remove counsel's hooks, and nothing else."""
-    folder = open_store().folder
+    from counsel.advice.ledger import every
+
+    db = open_store()
+    applied = {item.id for item in every(db) if item.applied}
     for agent in agents:
-        changed = hooks.uninstall(agent, project, folder)
+        changed = hooks.uninstall(agent, project, db.folder)
         where = shown(hooks.hook_file(agent, project))
         say(f"{agent}: {'removed from' if changed else 'none in'} {where}")
+    for item in every(db):
+        if item.id in applied and not item.applied:
+            say(f"#{item.id} worked through one of them. counsel-do {item.id} brings it back.")

@@ -32,14 +32,13 @@ def command(context: click.Context, everything: bool, as_json: bool) -> None:
     from counsel.cli.cards import listing
 
     shown = [item for item in ledger.listed(db) if everything or item.status != "withdrawn"]
-    warnings = [styled((f"#{s.id}: {s.warning}", "red")) for s in shown if s.warning and s.applied]
-    more = (
-        f" --all adds {len(items) - len(shown)} that counsel withdrew."
-        if items[len(shown) :]
-        else ""
+    warnings = [styled((f"#{s.id}: {s.caution}", "red")) for s in shown if s.caution]
+    tip = "\ncounsel-ledger show N gives the evidence, and counsel review goes through them."
+    if hidden := len(items) - len(shown):
+        tip += f" --all adds {hidden} that counsel withdrew."
+    print_blocks(
+        listing(shown) if shown else styled("Nothing is pending."), *warnings, styled((tip, "dim"))
     )
-    tip = f"\ncounsel-ledger show N gives the evidence, and counsel review goes through them.{more}"
-    print_blocks(listing(shown), *warnings, styled((tip, "dim")))
 
 
 @command.command()
@@ -57,7 +56,7 @@ def show(group_json: bool, number: int, as_json: bool) -> None:
     from counsel.cli.cards import card, labelled
 
     ledger.mark_read(db)
-    lines = [(c.at, f"{c.status}{': ' * bool(c.note)}{c.note}") for c in changes]
+    lines = [(c.at, ": ".join(filter(None, [c.status, c.note]))) for c in changes]
     lines += [(a.at, f"{a.verb} {a.tier}: {a.result}. {a.detail}".strip()) for a in attempts]
     rows = [
         (clock.minute(at), styled(text)) for at, text in sorted(lines, key=lambda line: line[0])

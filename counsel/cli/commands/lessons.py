@@ -3,8 +3,8 @@ import click
 from counsel.advice.lessons import as_markdown, lessons
 from counsel.cli.options import project_option
 from counsel.cli.output import json_option, print_json, warn
+from counsel.cli.suggestions import ledger_store
 from counsel.sessions.filters import chosen_project
-from counsel.store.connection import open_store
 
 
 @click.command("lessons")
@@ -12,7 +12,7 @@ from counsel.store.connection import open_store
 @json_option
 def command(project: str | None, as_json: bool) -> None:
     """Print accepted and adopted advice as Markdown, for any agent's memory."""
-    db = open_store()
+    db = ledger_store()
     items = lessons(db, chosen_project(db, project))
     if as_json:
         print_json([item.as_json() for item in items])

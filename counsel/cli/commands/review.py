@@ -10,8 +10,9 @@ from counsel.cli.output import confirmed, print_blocks, say, warn
 from counsel.cli.suggestions import ledger_store, reworded
 from counsel.core.errors import CounselError
 from counsel.core.settings import Settings, load_settings
+from counsel.core.suggestions import Suggestion
 from counsel.core.text import count
-from counsel.remedies.apply import audited_plan
+from counsel.remedies.apply import audited_plan, note_preview
 from counsel.sessions.filters import chosen_project
 from counsel.store.connection import Store
 
@@ -62,17 +63,12 @@ def _act(db: Store, settings: Settings, number: int, key: str) -> bool:
     """Whether the suggestion has been dealt with."""
     item = ledger.find(db, number)
     if key == "v":
-        show_plan(audited_plan(db, settings, item, only_looking=True))
+        show_plan(plan := audited_plan(db, settings, item, only_looking=True))
+        note_preview(db, plan)
     elif key == "e":
         say(f"It now reads: {reworded(db, item).remedy.text}")
     elif key == "a":
-        # Saying no to the diff leaves it pending.
-        def accept(question: str) -> bool:
-            return confirmed(question) and bool(decisions.decide(db, number, "accept"))
-
-        return apply_aloud(
-            db, settings, audited_plan(db, settings, item, only_looking=True), accept
-        )
+        return _apply(db, settings, item)
     elif key == "s":
         decisions.snooze(db, number)
         say(f"#{number} is hidden for {decisions.SNOOZE_DAYS} days.\n")
@@ -81,3 +77,17 @@ def _act(db: Store, settings: Settings, number: int, key: str) -> bool:
         decisions.decide(db, number, "dismiss", sys.stdin.readline())
         say(f"#{number} is dismissed.\n")
     return key in ("s", "d")
+
+
+def _apply(db: Store, settings: Settings, item: Suggestion) -> bool:
+    """Saying no to the diff leaves it pending."""
+
+    def accept(question: str) -> bool:
+        return confirmed(question) and bool(decisions.decide(db, item.id, "accept"))
+
+    plan = audited_plan(db, settings, item, only_looking=True)
+    if plan.is_empty:
+        decisions.decide(db, item.id, "accept")
+    is_done = apply_aloud(db, settings, plan, accept)
+    say()
+    return is_done

@@ -34,14 +34,12 @@ def command(dry_run: bool, yes: bool, purge: bool) -> None:
 
 def _preview(removal: Removal) -> None:
     for edit in removal.hooks:
-        say(f"Remove counsel's hooks from {shown(edit.path)}")
+        say(f"Remove counsel's {'hooks' if edit.is_settings else 'lines'} from {shown(edit.path)}")
     if removal.erased:
         say(f"Erase the ledger and archive in {shown(removal.folder)}, for good.")
     if not removal.remedies:
         return
-    say(
-        "These remedies stay applied, though a personal rule, hint, guard or hook does nothing now:"
-    )
+    say("These fixes stay, though a personal rule, hint, guard or hook needs counsel's hooks:")
     for item in removal.remedies:
         where = shown(item.project) or "every project"
         say(f"  {item.title} ({where})\n    undo: counsel-do {item.id} --undo")

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     AnyCall = TypeVar("AnyCall", bound=Call)
 
 _PREPARING = ("source", ".", "export", "nvm", "conda", "pyenv", "eval", "workon", "fnm")
+_SCRATCH = ("tmp/", ".tmp/", "temp/", "scratch/", ".scratch/")
 _COMMENTS = ("#", "//", "/*", "* ", "*/", "-- ", "<!--")
 
 
@@ -89,8 +90,7 @@ class Matcher:
             return was_owed
         if changes_source(call, root) and is_checked_by(call.path, self.needs):
             return True
-        in_background = "background" in call.marks or call.command.rstrip().endswith("&")
-        return was_owed and (in_background or not runs(call.command, self.needs))
+        return was_owed and ("background" in call.marks or not runs(call.command, self.needs))
 
     def replay(
         self, calls: "Iterable[AnyCall]", root: str = ""
@@ -137,7 +137,8 @@ def is_under(path: str, root: str, glob: str) -> bool:
 
 def changes_source(call: "Call", root: str) -> bool:
     """Whether an edit could make the project's checks fail."""
-    if call.action != "write" or not is_source(from_root(call.path, root)):
+    path = from_root(call.path, root)
+    if call.action != "write" or not is_source(path) or path.startswith(_SCRATCH):
         return False
     lines = [line[1:].strip() for line in call.diff.splitlines() if line[:1] in "+-"]
     return not lines or any(line and not _is_comment(line, call.path) for line in lines)

@@ -108,13 +108,30 @@ def flag_spellings(command: str, flag: str) -> list[str]:
     """A flag, and its short or long forms."""
     known = _LONG_FLAGS.get(command) or _LONG_FLAGS.get(command.partition(" ")[0], {})
     pairs = ((f"-{short}", f"--{long}") for short, long in known.items())
-    return list(dict.fromkeys([flag, *(form for pair in pairs if flag in pair for form in pair)]))
+    forms = [flag, *(form for pair in pairs if flag in pair for form in pair)]
+    if len(flag) == 3 and all(letter in known for letter in flag[1:]):
+        forms.append(f"-{flag[:0:-1]}")
+    return list(dict.fromkeys(forms))
 
 
 def runs(command: str, wanted: str) -> bool:
-    """Whether a command does all that another does, however a check in it is wrapped."""
+    """Whether a command does all that another does and waits for it, however it is wrapped."""
+    if any(step.after == "&" for step in steps(command)):
+        command = _waited_for(steps(command))
     needed = [" ".join(step.words) for step in steps(wanted) if step.program != "cd"]
     return bool(needed) and all(_runs_step(command, step) for step in needed)
+
+
+def _waited_for(found: tuple[Step, ...]) -> str:
+    """Without each list of steps that ends in `&`."""
+    kept: list[str] = []
+    in_background = False
+    for step in reversed(found):
+        if step.after in ("", ";", "\n", "&"):
+            in_background = step.after == "&"
+        if not in_background:
+            kept.insert(0, " ".join(step.lead + step.words))
+    return "; ".join(kept)
 
 
 def _runs_step(command: str, wanted: str) -> bool:

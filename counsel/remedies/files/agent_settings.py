@@ -3,13 +3,17 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Self
+
+from msgspec.structs import replace
 
 from counsel.core.errors import CounselError
 from counsel.core.paths import shown
 from counsel.remedies.files.changes import Change
 
 Json = dict[str, Any]
+Entry = tuple[str, str, str]  # a hook of ours: its file, event and action
+_VACANT: Json = {"hooks": []}
 _OURS = re.compile(r"counsel[/\\]hook\.py'? ([\w-]+)|-m counsel\.capture\.cursor_hook")
 
 
@@ -143,6 +147,25 @@ class Hooks(JsonChange, frozen=True):
     events: dict[str, list[Json]]
     versioned: bool = False
 
+    @property
+    def entries(self) -> set[Entry]:
+        return self._entries_in(self.events)
+
+    def without(self, entries: set[Entry]) -> Self:
+        events = {
+            event: [group for group in groups if not self._entries_in({event: [group]}) & entries]
+            for event, groups in self.events.items()
+        }
+        return replace(self, events=pruned(events))
+
+    def is_in(self, text: str | None) -> bool:
+        hooks = parsed(self.path, text).get("hooks")
+        return isinstance(hooks, dict) and self.entries <= self._entries_in(hooks)
+
+    def _entries_in(self, events: Json) -> set[Entry]:
+        handlers = ((event, each) for event in events for each in our_handlers(events[event]))
+        return {(self.path, event, action_of_handler(each)) for event, each in handlers}
+
     def _add(self, settings: Json) -> None:
         if self.versioned:
             settings.setdefault("version", 1)
@@ -164,12 +187,22 @@ class Hooks(JsonChange, frozen=True):
                 if isinstance(group, list) and any(handler in ours for handler in group):
                     group[:] = [handler for handler in group if handler not in ours]
                     if not group:
-                        entries.remove(entry)
+                        self._vacate(entries, entry)
                 elif entry in ours:
                     entries.remove(entry)
             self._tidy(settings, "hooks", event)
         if self.versioned and list(settings) == ["version"]:
             settings.clear()
+
+    def _vacate(self, entries: list[Any], group: Json) -> None:
+        """An empty group keeps its place for Codex, or it would distrust every hook after it."""
+        if not self.path.endswith("hooks.json"):
+            entries.remove(group)
+            return
+        group.clear()
+        group.update(hooks=[])
+        while entries and entries[-1] == _VACANT:
+            entries.pop()
 
 
 def our_handlers(entries: object) -> Iterator[Json]:

@@ -126,13 +126,18 @@ class OwnFile(Change, frozen=True):
     content: str
 
     def made(self, text: str | None) -> str:
-        if text not in (None, self.content):
-            raise CounselError(f"{shown(self.path)} already exists.", "Nothing was changed.")
-        return self.content
+        if self._differs(text):
+            message = f"{shown(self.path)} already exists, with other words in it."
+            raise CounselError(message, "Nothing was changed.")
+        return text or self.content
 
     def taken_back(self, text: str | None) -> None:
-        if text not in (None, self.content):
+        if self._differs(text):
             raise self._edited_since()
+
+    def _differs(self, text: str | None) -> bool:
+        # git may have given it other line ends.
+        return text is not None and text.replace("\r\n", "\n") != self.content
 
 
 def _whole_lines(text: str, lines: str) -> list[re.Match[str]]:

@@ -41,7 +41,7 @@ class ConfigValue(Change, frozen=True):
         else:
             message = f"Left {shown(self.path)} untouched: it already sets {self.key} otherwise."
             raise CounselError(message, "Change it by hand.")
-        return str(document.as_string())
+        return _written(document, text)
 
     def taken_back(self, text: str | None) -> str | None:
         document = _document(self.path, text)
@@ -55,4 +55,9 @@ class ConfigValue(Change, frozen=True):
             del table[self.key]
         if not table:
             del document[self.table]
-        return str(document.as_string()) if document.as_string().strip() else None
+        return _written(document, text) if document.as_string().strip() else None
+
+
+def _written(document: Any, before: str | None) -> str:
+    text = str(document.as_string())
+    return text.replace("\r\n", "\n").replace("\n", "\r\n") if "\r\n" in (before or "") else text

@@ -71,14 +71,23 @@ def edits_for(
             continue
         edit = edit_of(change)
         edit.after = change.taken_back(edit.after)
-        # Settings that are back to what they once were get their own layout back too.
-        is_restorable = edit.is_settings and edit.after != edit.before
-        if is_restorable and (backup := _backup(folder, edit, edit.after)).exists():
-            edit.after = backup.read_bytes().decode()
+    for edit in edits.values():
+        if edit.is_settings and edit.after != edit.before:
+            edit.after = _in_its_old_layout(folder, edit)
     for change in make:
         edit = edit_of(change)
         edit.after = change.made(edit.after)
     return [edit for edit in edits.values() if edit.after != edit.before]
+
+
+def _in_its_old_layout(folder: Path, edit: Edit) -> str | None:
+    """Settings that are back to what they once were get their own layout back too."""
+    if not (backup := _backup(folder, edit, edit.after)).exists():
+        return edit.after
+    old = backup.read_bytes().decode()
+    words = [(text or "").removeprefix("\ufeff").split() for text in (old, edit.after)]
+    has_other_comments = edit.path.suffix == ".toml" and words[0] != words[1]
+    return edit.after if has_other_comments else old
 
 
 def read(path: Path, root: str) -> str | None:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from pathlib import Path
 
 from counsel.detect.leads import Tally
 from counsel.detect.repeats import HOUSEKEEPING
@@ -61,15 +60,15 @@ class Command(Remedy, frozen=True, tag="command"):
         if CLAUDE in target.agents:
             hint = f"argument-hint: {quoted(self.arguments)}\n" if self.arguments else ""
             text = f"---\n{about}{hint}disable-model-invocation: true\n---\n\n{steps}\n"
-            yield from target.own_file(target.claude_folder / f"commands/{name}.md", text)
+            yield from target.claude_file(f"commands/{name}.md", text)
         if set(target.agents) - {CLAUDE}:
             # Codex fills nothing in, and hides a skill from its model only by this second file.
             steps = steps.replace("$ARGUMENTS", f"(what the user wrote after ${name})")
-            folder = Path(target.project or Path.home(), ".agents/skills", name)
+            folder = f".agents/skills/{name}"
             head = f"name: {name}\n{about}disable-model-invocation: true\n"
-            yield from target.own_file(folder / "SKILL.md", f"---\n{head}---\n\n{steps}\n")
+            yield from target.checkout_file(f"{folder}/SKILL.md", f"---\n{head}---\n\n{steps}\n")
             policy = "policy:\n  allow_implicit_invocation: false\n"
-            yield from target.own_file(folder / "agents/openai.yaml", policy)
+            yield from target.checkout_file(f"{folder}/agents/openai.yaml", policy)
 
 
 def quoted(text: str) -> str:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Self
@@ -18,7 +19,7 @@ from counsel.remedies.files.changes import MARKER, Amendment
 from counsel.remedies.files.edits import AnyChange, read
 from counsel.remedies.known import Known
 from counsel.remedies.remedy import Remedy
-from counsel.remedies.target import Target
+from counsel.remedies.target import Target, is_tracked
 from counsel.setup.documents import front_matter_end
 from counsel.setup.places import redacted_text
 from counsel.setup.project import PROSE, SetupFile
@@ -98,7 +99,13 @@ class Edit(Remedy, frozen=True, tag="edit"):
             path = Path(target.project, os.path.expanduser(edit.file))
             root = target.project if target.project and is_within(str(path), target.project) else ""
             text = redacted_text(path) if read(path, root) is not None else ""
-            old, new = edit.old, inert(target.shareable(edit.new))
+            if target.team and (not root or path.name.endswith(".local.md")):
+                message = f"{shown(path)} is your own file, so your team would not get it."
+                raise CounselError(message, "Leave out --team.")
+            old, new = edit.old, inert(edit.new)
+            if target.team or is_tracked(root, str(path)):
+                shareable, kept = replace(target, team=True).shareable, old.split("\n")
+                new = "\n".join(row if row in kept else shareable(row) for row in new.split("\n"))
             if not old and text.strip():
                 old = text.rstrip().rpartition("\n")[2]
                 new = f"{old}\n\n{new.strip()}"

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from counsel.core.errors import CounselError
 from counsel.core.events import key_of
+from counsel.core.guards import load_guards
 from counsel.core.paths import claude_home, shown
-from counsel.core.text import likeness
+from counsel.core.text import inert, likeness
 from counsel.detect.leads import Tally
 from counsel.remedies.files.changes import CREATED, Block
 from counsel.remedies.files.edits import AnyChange, read
@@ -16,13 +17,14 @@ from counsel.remedies.instruction_text import as_instruction
 from counsel.remedies.known import Known
 from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target
-from counsel.setup import git
 from counsel.setup.places import instruction_files
 from counsel.setup.rules import CLAUDE
 
 _LONGEST = 800
 _SAME_RULE = 0.7
 _CODEX_READS_BYTES = 32 * 1024
+# Past 10,000, Claude Code gives the model only a preview of what a hook says.
+_MOST_SAID = 9_000
 
 
 class Rule(Remedy, frozen=True, tag="rule"):
@@ -44,8 +46,9 @@ class Rule(Remedy, frozen=True, tag="rule"):
                 yield f"{known.setup.name_of(rule.file)} line {rule.line} already says so"
 
     def changes(self, target: Target) -> Iterator[AnyChange]:
-        text = as_instruction(target.shareable(" ".join(self.text.split())))
-        if target.team and target.project:
+        words = inert(target.shareable(" ".join(self.text.split())))
+        text = as_instruction(words)
+        if target.team:
             for file in _team_files(target, len(text.encode())):
                 yield _block(target, file, text)
             return
@@ -54,11 +57,22 @@ class Rule(Remedy, frozen=True, tag="rule"):
             yield _block(target, claude_home() / "CLAUDE.md", text)
             agents = [agent for agent in agents if agent != CLAUDE]
         if target.project and "cursor" in agents:
-            path = Path(target.project, f".cursor/rules/counsel-{target.number}.mdc")
-            yield from target.own_file(path, f"---\nalwaysApply: true\n---\n{text}\n")
+            name = f".cursor/rules/counsel-{target.number}.mdc"
+            yield from target.checkout_file(name, f"---\nalwaysApply: true\n---\n{text}\n")
+        if agents:
+            _check_that_there_is_room(target, words)
         # No personal file reaches every worktree and subagent without hiding the team's own.
-        hooked = replace(target, agents=agents, team=False)
-        yield from hooked.through_our_hook("rule", "rule", message=text)
+        yield from replace(target, agents=agents).through_our_hook("rule", "rule", message=words)
+
+
+def _check_that_there_is_room(target: Target, text: str) -> None:
+    others = (r for r in load_guards(str(target.folder), "rule") if r["id"] != str(target.number))
+    said = [rule["message"] for rule in others if rule["project"] in ("", target.project)]
+    if len("\n- ".join([*said, text])) > _MOST_SAID:
+        raise CounselError(
+            f"Your personal rules here would pass {_MOST_SAID:,} characters, and be cut off.",
+            "Shorten this one, undo another, or move one to the team's file with --team.",
+        )
 
 
 def _block(target: Target, path: Path, text: str) -> Block:
@@ -83,10 +97,6 @@ def _team_files(target: Target, size: int) -> list[Path]:
         # A new CLAUDE.md would hide AGENTS.md.
         files.append(
             shared[0] if shared else agents_md if agents_md.exists() else root / "CLAUDE.md"
-        )
-    for name in git.ignored(target.project, [str(file.relative_to(root)) for file in files]):
-        raise CounselError(
-            f"git ignores {name}, so your team would not get it.", "Leave out --team."
         )
     return files
 

@@ -13,7 +13,6 @@ from counsel.core.matching.failures import is_refused_by_the_system
 from counsel.core.matching.matcher import Matcher
 from counsel.core.matching.shell import steps
 from counsel.core.paths import codex_home
-from counsel.core.projects import is_here, worktrees_of
 from counsel.core.suggestions import Backtest
 from counsel.core.text import count
 from counsel.detect.consent import is_safe_to_allow
@@ -22,8 +21,8 @@ from counsel.detect.leads import Tally
 from counsel.remedies import permission_rules, quotes
 from counsel.remedies.agent_hooks import hook_file
 from counsel.remedies.files.agent_settings import Permission, Rematch, Variable
-from counsel.remedies.files.codex_config import ConfigValue
-from counsel.remedies.files.edits import AnyChange
+from counsel.remedies.files.codex_config import ConfigValue, parsed_toml
+from counsel.remedies.files.edits import AnyChange, read
 from counsel.remedies.known import Known
 from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target
@@ -47,6 +46,7 @@ _POWERFUL = re.compile(
 )
 _PERMISSIONS = ("allow", "ask", "deny_read")
 _SANDBOX = {"writable": "writable_roots", "network": "network_access"}
+_SANDBOX_TABLE = "sandbox_workspace_write"
 _SENTENCES = {
     "env": "Set `{}` in Claude Code's settings.",
     "allow": "Allow `{}` without asking.",
@@ -107,31 +107,41 @@ class Setting(Remedy, frozen=True, tag="setting"):
         return Backtest(summary, len(calls), len(ran), quotes.latest(ran))
 
     def changes(self, target: Target) -> Iterator[AnyChange]:
-        file = hook_file(CLAUDE, target.project)
-        path, root = str(file.with_name("settings.json") if target.team else file), target.project
         for name, value in ((o.name, target.shareable(o.value)) for o in self.options):
             if name in _SANDBOX:
                 yield from _for_codex(target, _SANDBOX[name], value if name == "writable" else "")
-            elif name == "env":
-                yield from target.personal(Variable(path, root, *value.split("=", 1)))
             elif name == "hook_matchers":
                 yield from _rematches(target, value)
             else:
-                for rule in permission_rules.rules_for(name, value):
-                    yield from target.personal(Permission(path, root, name.split("_")[0], rule))
+                yield from _for_claude(target, name, value)
+
+
+def _for_claude(target: Target, name: str, value: str) -> Iterator[AnyChange]:
+    for root in target.homes:
+        file = hook_file(CLAUDE, root)
+        path = str(file.with_name("settings.json") if target.team else file)
+        if name == "env":
+            yield from target.personal(Variable(path, root, *value.split("=", 1)))
+            continue
+        for rule in permission_rules.rules_for(name, value):
+            yield from target.personal(Permission(path, root, name.split("_")[0], rule))
 
 
 def _for_codex(target: Target, key: str, item: str) -> Iterator[AnyChange]:
-    if not target.project:
-        yield ConfigValue(
-            str(codex_home() / "config.toml"), "", "sandbox_workspace_write", key, item
-        )
-        return
-    # Codex reads the file of the checkout that it runs in, and the team's reaches all by git.
-    others = [] if target.team else filter(is_here, worktrees_of(target.project))
-    for root in (target.project, *others):
-        path = os.path.join(root, ".codex/config.toml")
-        yield from target.personal(ConfigValue(path, root, "sandbox_workspace_write", key, item))
+    own = codex_home() / "config.toml"
+    for root in target.checkouts:
+        file, items = Path(root, ".codex/config.toml") if root else own, [item]
+        # A project's list replaces the user's, so a personal one has to repeat it.
+        if item and root and not target.team:
+            items = [*_writable_in(own), item]
+        for each in items:
+            yield from target.personal(ConfigValue(str(file), root, _SANDBOX_TABLE, key, each))
+
+
+def _writable_in(file: Path) -> list[str]:
+    table = parsed_toml(str(file), read(file, "")).get(_SANDBOX_TABLE)
+    roots = table.get("writable_roots") if isinstance(table, dict) else None
+    return [each for each in roots if isinstance(each, str)] if isinstance(roots, list) else []
 
 
 def _rematches(target: Target, name: str) -> Iterator[AnyChange]:
@@ -144,7 +154,8 @@ def _rematches(target: Target, name: str) -> Iterator[AnyChange]:
 def _covered(option: Option, known: Known) -> list[Event]:
     rules = permission_rules.rules_for(option.name, option.value)
     calls = known.calls(Matcher(commands=[option.value.split()[0]]))
-    return [call for call in calls if permission_rules.is_matched(rules, call.command)]
+    covers = permission_rules.allows if option.name == "allow" else permission_rules.holds_back
+    return [call for call in calls if covers(rules, call.command)]
 
 
 def _fault(option: Option, known: Known, events: list[Event]) -> str:

@@ -38,5 +38,6 @@ class Subagent(Remedy, frozen=True, tag="subagent"):
 
     def changes(self, target: Target) -> Iterator[AnyChange]:
         head = f"name: {slug(self.name)}\ndescription: {quoted(self.description)}\n"
-        path = target.claude_folder / f"agents/{slug(self.name)}.md"
-        return target.own_file(path, f"---\n{head}---\n\n{as_instruction(self.text)}\n")
+        text = f"---\n{head}---\n\n{as_instruction(self.text)}\n"
+        if CLAUDE in target.agents:
+            yield from target.claude_file(f"agents/{slug(self.name)}.md", text)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from counsel.remedies.live.payloads import Payload
 
 _UNCHECKED = "unchecked"  # a folder, with a file for each check that is owed in a session
-_SECONDS, _FORMAT_SECONDS = 600, 60
+SECONDS, _FORMAT_SECONDS = 600, 60
 _SHOWN_CHARACTERS = 3000
 
 
@@ -44,7 +44,7 @@ def prepare(folder: str, payload: "Payload") -> "Payload | None":
     for entry in in_force(folder, "prepare", payload):
         root = checkout_of(payload)
         if not os.path.exists(os.path.join(root, entry["absent"])):
-            failure = _run(entry["run"], root, _SECONDS)
+            failure = _run(entry["run"], root, SECONDS)
             ending = f"which failed:\n{failure}" if failure else "so it is ready"
             said = f"This checkout had no {entry['absent']}. `{entry['run']}` was run, {ending}"
             lines.append(caught(folder, entry, "hook", said))
@@ -75,14 +75,20 @@ def check(folder: str, payload: "Payload") -> "Payload | None":
     """Run each check that is owed now. One failure is reported once, so no agent is trapped."""
     call = calls_in(payload)[0] if "tool_name" in payload else None
     for entry in in_force(folder, "check", payload):
-        matcher, flag = _matcher(entry), _flag(folder, entry, payload)
-        is_due = matcher.matches(call) if call else not matcher.commands
-        if not (is_due and os.path.exists(flag)) or payload.get("stop_hook_active"):
+        if not os.path.exists(flag := _flag(folder, entry, payload)):
+            continue
+        matcher = _matcher(entry)
+        # A command may run the check itself, before it commits.
+        is_due = (
+            matcher.matches(call) and matcher.is_owed(True, call) if call else not matcher.commands
+        )
+        if not is_due or payload.get("stop_hook_active"):
             continue
         os.remove(flag)
-        if failure := _run(entry["run"], checkout_of(payload), _SECONDS):
-            said = f"`{entry['run']}` fails:\n{failure}\nFix that first, or say plainly why not."
-            reason = caught(folder, entry, "hook", said)
+        failure = _run(entry["run"], checkout_of(payload), SECONDS)
+        said = f"`{entry['run']}` fails:\n{failure}\nFix that first, or say plainly why not."
+        reason = caught(folder, entry, "hook", said)  # A pass counts too, since no log shows it.
+        if failure:
             return denial(reason) if call else {"decision": "block", "reason": reason}
     return None
 

@@ -20,20 +20,37 @@ if TYPE_CHECKING:
 
 def rules(folder: str, payload: "Payload") -> "Payload | None":
     lines = [f"- {rule['message']}" for rule in in_force(folder, "rule", payload)]
-    heading = ["The user's own standing rules for this project. Follow them:"]
+    heading = ["The user's own standing rules. Follow them:"]
     return context(payload, heading + lines) if lines else None
 
 
-def guard(folder: str, payload: "Payload") -> "Payload | None":
-    """Stop a guarded call. A guard never approves or rewrites one."""
-    calls = calls_in(payload)
-    likely = []
-    for entry in load_guards(folder, "guard"):
-        # A file from 0.1.0 has its command beside its message.
-        given = entry.get("matcher") or {"commands": [entry["command"]], "unless": entry["unless"]}
-        programs = [command.split()[0].rpartition("/")[2] for command in given.get("commands", ())]
-        if any(name in c.command for c in calls for name in programs) or not programs:
-            likely.append(entry | {"matcher": given})
+def guard_command(folder: str, payload: "Payload") -> "Payload | None":
+    command = calls_in(payload)[0].command
+    likely = [
+        entry
+        for entry in _guards(folder)
+        for pattern in entry["matcher"].get("commands", ())
+        if pattern.split()[0].rpartition("/")[2] in command
+    ]
+    return _stop(folder, payload, likely)
+
+
+def guard_edit(folder: str, payload: "Payload") -> "Payload | None":
+    return _stop(folder, payload, [e for e in _guards(folder) if "path" in e["matcher"]])
+
+
+def _guards(folder: str) -> "list[Payload]":
+    entries = load_guards(folder, "guard")
+    for entry in entries:
+        if "matcher" not in entry:  # A file from 0.1.0 has its command beside its message.
+            fails = not entry["message"].startswith("This project's instructions say")
+            matcher = {"commands": [entry["command"]], "unless": entry["unless"]}
+            entry["matcher"] = matcher | {"as_typed": fails}
+    return entries
+
+
+def _stop(folder: str, payload: "Payload", likely: "list[Payload]") -> "Payload | None":
+    """A guard never approves or rewrites a call."""
     if not (likely := for_here(likely, payload)):
         return None
     from counsel.core.matching.matcher import Matcher
@@ -41,7 +58,8 @@ def guard(folder: str, payload: "Payload") -> "Payload | None":
     for entry in likely:
         matcher = Matcher(**entry["matcher"])
         root = checkout_of(payload) if matcher.path else ""
-        if any(matcher.matches(call, root) for call in calls) and not _venv_has(entry["matcher"]):
+        is_guarded = any(matcher.matches(call, root) for call in calls_in(payload))
+        if is_guarded and not _venv_has(entry["matcher"]):
             return denial(caught(folder, entry, "guard"))
     return None
 
@@ -60,7 +78,9 @@ def hint(folder: str, payload: "Payload") -> "Payload | None":
     likely = [
         entry
         for entry in load_guards(folder, "hint")
-        if any(word in output for word in entry["matcher"]["error"].lower().split() if word[2:])
+        if all(
+            word in output for word in entry["matcher"]["error"].lower().split() if word.isalpha()
+        )
     ]
     if not (likely := for_here(likely, payload)):
         return None

@@ -34,13 +34,15 @@ def calls_in(payload: "Payload") -> list[Call]:
         return [Call(tool, path=path, diff=_diff(given))]
     call = Call("Bash", str(given.get("command", ""))) if tool in _SHELLS else Call(tool)
     result = payload.get("tool_response") or payload.get("error") or ""
+    if given.get("run_in_background") or (
+        isinstance(result, dict) and "backgroundTaskId" in result
+    ):
+        call.marks = "background"
     if isinstance(result, dict):
         result = f"{result.get('stdout', '')}\n{result.get('stderr', '')}"
     call.output = str(result).strip()
     if "error" in payload:
         call.outcome = "failed"
-    if given.get("run_in_background") or "backgroundTaskId" in (payload.get("tool_response") or ()):
-        call.marks = "background"
     return [call]
 
 
@@ -54,9 +56,16 @@ def _diff(given: "Payload") -> str:
 
 
 def checkout_of(payload: "Payload") -> str:
-    from counsel.core.projects import root_of
+    """The agent may have moved to a worktree, or have wandered into another repository."""
+    from counsel.core.projects import project_of, root_of
 
-    return root_of(payload.get("cwd") or os.environ.get("CLAUDE_PROJECT_DIR", ""))
+    start = _start_of(payload)
+    now = payload.get("cwd") or start
+    return root_of(now if now == start or project_of(now) == project_of(start) else start)
+
+
+def _start_of(payload: "Payload") -> str:
+    return os.environ.get("CLAUDE_PROJECT_DIR") or str(payload.get("cwd", ""))
 
 
 def for_here(entries: "list[Payload]", payload: "Payload") -> "list[Payload]":
@@ -65,7 +74,7 @@ def for_here(entries: "list[Payload]", payload: "Payload") -> "list[Payload]":
         return []
     from counsel.core.projects import project_of, remote_of
 
-    here = os.environ.get("CLAUDE_PROJECT_DIR") or payload.get("cwd", "")
+    here = _start_of(payload)
     projects = ("", project_of(here), project_of(os.path.realpath(here)))
     is_elsewhere = any(e["project"] not in projects and "remote" in e for e in entries)
     remote = remote_of(here) if is_elsewhere else ""

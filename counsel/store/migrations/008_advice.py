@@ -23,6 +23,19 @@ DROP TABLE topics; ALTER TABLE new_topics RENAME TO topics;
 DELETE FROM signals; DELETE FROM derived WHERE name GLOB 'signals/*';
 DROP INDEX signals_by_probe
 """
+# The packages that 0.1.0 could install, where the program has another name.
+_PROGRAMS = {
+    "ripgrep": "rg",
+    "BurntSushi.ripgrep.MSVC": "rg",
+    "poppler": "pdftotext",
+    "poppler-utils": "pdftotext",
+    "coreutils": "timeout",
+    "python-is-python3": "python",
+    "fd-find": "fd",
+    "sqlite": "sqlite3",
+    "GitHub.cli": "gh",
+    "jqlang.jq": "jq",
+}
 _LABELS = {
     "repair": "Hand over this task",
     "install": "Run",
@@ -70,6 +83,8 @@ def _suggestion(db: Store, old: Json) -> Json:
     leads = [f"{detector}:{subject}"] if detector in ("topic", "broken_rule") else []
     events = list(dict.fromkeys(event for event, _ in rows))[-500:]
     probe = {"leads": leads, "events": events, "per": old.pop("per"), "about": old.pop("about")}
+    if detector == "broken_rule":
+        probe["matcher"] = _breach(old["remedies"][0])
     item: Json = old | {
         "probe": probe,
         "source": "judged" if detector == "topic" else "proven",
@@ -83,6 +98,13 @@ def _suggestion(db: Store, old: Json) -> Json:
         body = json.dumps(diagnosis | {"weight": 1.0}).encode()
         db.execute("INSERT INTO diagnoses VALUES (NULL, ?, ?)", (project, body))
     return item
+
+
+def _breach(remedy: Json) -> Json:
+    if remedy["kind"] == "stop_guard":
+        return {"commands": ["git commit"], "needs": remedy["command"]}
+    unless = {"unless": remedy["working"]} if remedy["working"] else {}
+    return {"commands": [remedy["command"]]} | unless
 
 
 def _offer(old: Json, project: str) -> Json:
@@ -119,10 +141,11 @@ def _fields(old: Json, project: str) -> Json:
             "instead": old["working"],
             "fails": fails,
         }
+    package = "".join(old["argv"][-1:])
     named = {"name": old["name"], "description": old["summary"]}
     forms: dict[str, Json] = {
         "stop_guard": {"kind": "hook", "when": "before_stop", "command": command},
-        "install": {"kind": "install", "program": old["argv"][-1] if old["argv"] else ""},
+        "install": {"kind": "install", "program": _PROGRAMS.get(package, package)},
         "skill": {"kind": "command", "steps": text} | named,
         "subagent": {"kind": "subagent", "text": text} | named,
         "note": {"kind": "repair", "text": text},
