@@ -7,40 +7,19 @@ import time
 
 import pytest
 
-from tests.support.habits import (
-    accepted,
-    bare_pytest,
-    false_done,
-    files_in,
-    mock_complaints,
-    old_file,
-    pattern,
-)
+from counsel.core.locks import locked
+from counsel.remedies.kinds.guard import Guard
+from counsel.remedies.kinds.hint import Hint
+from counsel.remedies.kinds.hook import Hook
+from counsel.remedies.kinds.rule import Rule
+from tests.support.fixes import applied, call, claude, do, fire, hook_commands, is_denied
+from tests.support.habits import accepted, bare_pytest, files_in, mock_complaints, pattern
 
 
 @pytest.fixture(autouse=True)
 def awkward_state_folder(world, monkeypatch):
     world.state = world.root / "it's my $(state)"
     monkeypatch.setenv("COUNSEL_HOME", str(world.state))
-
-
-def command_for(world, event):
-    files = [
-        *world.claude.glob("settings.json"),
-        *world.project.glob(".claude/settings.local.json"),
-    ]
-    tables = (json.loads(file.read_text())["hooks"] for file in files)
-    return next(table[event][0]["hooks"][0]["command"] for table in tables if event in table)
-
-
-def fire(world, event, stdin=None, **payload):
-    payload = {"session_id": "s", "cwd": str(world.project), "tool_name": "Bash"} | payload
-    stdin = json.dumps(payload) if stdin is None else stdin
-    done = subprocess.run(
-        command_for(world, event), shell=True, input=stdin, capture_output=True, text=True
-    )
-    assert (done.returncode, done.stderr) == (0, "")
-    return json.loads(done.stdout) if done.stdout else None
 
 
 def guarded(world):
@@ -76,7 +55,7 @@ def test_a_guard_stops_only_the_failing_form_in_its_own_project_and_never_approv
     assert answer["hookSpecificOutput"] == {
         "hookEventName": "PreToolUse",
         "permissionDecision": "deny",
-        "permissionDecisionReason": "`pytest` is not on the PATH here. "
+        "permissionDecisionReason": "`pytest` fails here. "
         "Run `uv run pytest` instead. (counsel guard 1)",
     }
     assert fire(world, "PreToolUse", tool_input={"command": "uv run pytest"}) is None
@@ -101,28 +80,104 @@ def test_undoing_a_guard_leaves_nothing_behind(world):
     assert list(world.state.glob("guards/*")) == []
 
 
-def test_a_stop_guard_asks_once_when_source_changed_after_the_check_passed(world):
-    def edit(path):
-        fire(world, "PostToolUse", tool_name="Edit", tool_input={"file_path": path})
+@pytest.mark.parametrize(
+    ("pattern", "stopped", "passed"),
+    [
+        (
+            "git push --force",
+            ["git push -f", "/usr/bin/git push origin -uf", "bash -c 'git -C . push --force'"],
+            ["git push origin my-feature", "git push --force-with-lease", "echo 'git push -f'"],
+        ),
+        ("npm test", ["npm run test", "npm t -- -x", "CI=1 npm test"], ["npm run test:unit"]),
+    ],
+)
+def test_a_guard_treats_the_spellings_of_a_command_alike(world, pattern, stopped, passed):
+    applied(world, Guard("No.", pattern))
+    assert [command for command in stopped + passed if is_denied(world, command)] == stopped
 
-    def check(command, output):
-        fire(
-            world, "PostToolUse", tool_input={"command": command}, tool_response={"stdout": output}
-        )
 
-    accepted(world, false_done)
-    assert "would have asked for `make test` at 3 of 3" in world.run("do", 1, input="y\n").stdout
-    edit("a.py")
-    check("make test", "4 passed")
-    edit("README.md")
-    assert fire(world, "Stop") is None
-    edit("a.py")
-    check("make test | tail -1", "1 failed")
+def test_a_guard_lets_a_missing_program_run_where_it_may_be_found(world, monkeypatch):
+    guarded(world)
+    for command in (
+        "source .venv/bin/activate && pytest",
+        ".venv/bin/pytest",
+        "PATH=.:$PATH pytest",
+    ):
+        assert not is_denied(world, command)
+    assert is_denied(world, "pytest")
+    monkeypatch.setenv("VIRTUAL_ENV", str(world.root))
+    world.program("pytest", "")
+    assert not is_denied(world, "pytest")
+
+
+def edited(path, old="a = 1", new="a = 2"):
+    given = {"file_path": path, "old_string": old, "new_string": new}
+    return {"tool_name": "Edit", "tool_input": given}
+
+
+def ran(command, output="4 passed", **given):
+    return {"tool_input": {"command": command} | given, "tool_response": {"stdout": output}}
+
+
+EDIT = edited("a.js")
+OWED = {
+    "an edit": ([EDIT], True),
+    "a pass": ([EDIT, ran("npm test")], False),
+    "another spelling": ([EDIT, ran("npm run test 2>&1 | tail")], False),
+    "beside a server": ([EDIT, ran("serve & npm test")], False),
+    "an edit since": ([EDIT, ran("npm test"), EDIT], True),
+    "a hidden failure": ([EDIT, ran("npm test | tail -1", "1 failed")], True),
+    "no test run": ([EDIT, ran("npm test", "No tests found")], True),
+    "in the background": ([EDIT, ran("npm test", "", run_in_background=True)], True),
+    "behind an ampersand": ([EDIT, ran("npm test > log 2>&1 & echo started", "")], True),
+    "a document": ([edited("README.md")], False),
+    "a comment": ([edited("a.js", "a = 1", "// Why.\na = 1")], False),
+    "a scratch file": ([edited("/tmp/elsewhere/probe.js"), edited("tmp/probe.js")], False),
+}
+
+
+@pytest.mark.parametrize("name", OWED)
+def test_a_check_runs_once_if_source_has_changed_since_it_passed(world, name):
+    calls, is_owed = OWED[name]
+    world.program("npm", "echo 1 failed; exit 1")
+    applied(world, Hook("before_stop", "npm test"))
+    for payload in calls:
+        fire(world, "PostToolUse", **payload)
     assert fire(world, "Stop", session_id="another") is None
-    assert "`make test`" in fire(world, "Stop")["reason"]
-    edit("a.py")
     assert fire(world, "Stop", stop_hook_active=True) is None
+    assert (
+        "`npm test` fails:\n1 failed" in (fire(world, "Stop") or {}).get("reason", "")
+    ) == is_owed
     assert fire(world, "Stop") is None
+
+
+def test_a_check_that_passes_is_silent_and_runs_in_the_project_wherever_the_shell_is(world):
+    world.program("verify", f"pwd >> {world.root}/runs")
+    applied(world, Hook("before_commit", "verify"))
+    os.environ["CLAUDE_PROJECT_DIR"] = str(world.project)
+    fire(world, "PostToolUse", **EDIT)
+    assert not is_denied(world, "verify && git commit -m x")
+    assert not (world.root / "runs").exists()
+    assert not is_denied(world, "git commit -m x", cwd=str(world.repository("other")))
+    assert (world.root / "runs").read_text() == f"{world.project}\n"
+
+
+def test_a_hint_keeps_quiet_when_a_file_only_mentions_its_error(world):
+    applied(world, Hint("no such table", "Migrate."))
+    assert fire(world, "PostToolUse", **ran("cat notes.md", "Error: no such table")) is None
+    failed = {"tool_input": {"command": "app"}, "error": "Exit code 1\nError: No such table: t"}
+    said = fire(world, "PostToolUseFailure", **failed)["hookSpecificOutput"]
+    assert said["additionalContext"] == "Migrate. (counsel hint 1)"
+
+
+def test_a_hook_that_two_fixes_share_stays_until_both_are_undone(world):
+    first, second = (applied(world, Rule(text)) for text in ("Be kind.", "Be brief."))
+    do(world, first, "--undo")
+    said = fire(world, "SessionStart")["hookSpecificOutput"]["additionalContext"]
+    assert ("Be kind." in said, "Be brief." in said) == (False, True)
+    assert (
+        f"counsel-do {second} brings it back" in world.run("hook", "uninstall", "--project").stdout
+    )
 
 
 def test_a_hook_fails_open(world):
@@ -138,92 +193,47 @@ def test_a_hook_fails_open(world):
 
 def test_the_hook_loads_no_database_and_no_third_party_package(world):
     guarded(world)
-    command = (
-        command_for(world, "PreToolUse")
-        .replace(" -S ", " -S -X importtime ")
-        .replace("2>/dev/null", "")
-    )
-    payload = {"cwd": str(world.project), "tool_name": "Bash", "tool_input": {"command": "pytest"}}
-    done = subprocess.run(
-        command, shell=True, input=json.dumps(payload), capture_output=True, text=True
-    )
-    assert "deny" in done.stdout  # -S hides every installed package
-    assert "sqlite3" not in done.stderr
+    applied(world, Hint("no such table", "Migrate."))
+    applied(world, Hook("before_stop", "false"))
+    applied(world, Rule("Be kind."))
+    answers = 0
+    for event, payload in [
+        ("SessionStart", {}),
+        ("PreToolUse", ran("pytest")),
+        ("PostToolUse", ran("app", "no such table")),
+        ("PostToolUse", EDIT),
+        ("Stop", {}),
+    ]:
+        common = {"cwd": str(world.project), "session_id": "s", "hook_event_name": event}
+        payload = common | ({"tool_name": "Bash"} if payload else {}) | payload
+        for command in hook_commands(world, event, payload.get("tool_name", "")):
+            command = command.replace(" -S ", " -S -X importtime ").replace("2>/dev/null", "")
+            given = json.dumps(payload)
+            done = subprocess.run(command, shell=True, input=given, capture_output=True, text=True)
+            # -S hides every installed package.
+            assert not any(word in done.stderr for word in ("sqlite3", "Traceback"))
+            answers += bool(done.stdout)
+    assert answers == 4
 
 
-def claude(world, *options):
-    world.needs("node")
-    command = [world.needs("claude"), "-p", "go", *options]
-    done = subprocess.run(
-        command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=120
-    )
-    assert done.returncode == 0, done.stderr
-    return done.stdout
-
-
-def test_with_the_real_client_a_rule_a_skill_and_agents_md_reach_the_model(world):
-    old_file(world.project / "AGENTS.md", "Speak like a librarian.\n")
-    world.habit(bare_pytest)
-    mock_complaints(world)
-    skill = {
-        "kind": "skill",
-        "name": "real-db",
-        "use_when": "Use when: testing storage.",
-        "text": "No mocks.",
-    }
-    world.judge({"answer": pattern(remedy=skill)})
-    world.run("sweep")
-    (world.bin / "claude").unlink()
-    for number in (1, 2):
-        world.run("ledger", "accept", number)
-        world.run("do", number, input="y\n")
-    with world.model_api():
-        claude(world)
-    sent = json.dumps(world.api_requests())
-    for part in ("Run `uv run pytest` instead", "real-db", "testing storage", "like a librarian"):
-        assert part in sent
-
-
-def test_with_the_real_client_guards_stop_a_call_and_ask_for_the_check_once(world):
-    world.habit(lambda s: false_done(bare_pytest(s)))
-    for found in world.advice():
-        world.run("ledger", "accept", found["id"])
-        world.run(
-            "do", found["id"], *["--stronger"] * (found["remedy"]["kind"] == "rule"), input="y\n"
-        )
-    world.program("pytest", f"touch {world.root}/ran")
-    write = {"tool": "Write", "input": {"file_path": str(world.project / "b.py"), "content": "x"}}
-    run = {"tool": "Bash", "input": {"command": "pytest -x"}}
-    with world.model_api({"reply": [run], "tools": True}, {"reply": [write], "tools": True}):
-        claude(world, "--allowedTools", "Bash,Write")
-    last = json.dumps(world.api_requests()[-1])
-    assert not (world.root / "ran").exists()
-    assert "Run `uv run pytest` instead" in last
-    assert "since `make test` last passed" in last
-    assert len(world.api_requests()) == 4
+def test_with_the_real_client_a_guards_catch_is_recorded_as_blocked(world):
+    guarded(world)
+    with world.model_api(call("Bash", command="pytest -x")):
+        claude(world, "--allowedTools", "Bash")
     assert "blocked" in [event.outcome for event in world.events()]
 
 
-def test_with_the_real_client_an_ask_rule_holds_back_only_its_own_command(world):
-    accepted(world, lambda s: s.run("git commit -m x", "1 failed", 1).run("git commit --no-verify"))
-    world.run("do", 1, input="y\n")
-    commands = ["git commit -m x --no-verify", "git commit --no-verify -m x", "git commit -m x"]
-    calls = [
-        {"reply": [{"tool": "Bash", "input": {"command": c}}], "tools": True} for c in commands
-    ]
-    with world.model_api(*calls):
-        claude(world, "--allowedTools", "Bash")
-    outcomes = [event.outcome for event in world.events() if event.kind == "call"][-3:]
-    assert [outcome == "denied" for outcome in outcomes] == [True, True, False]
-
-
 def test_with_the_real_client_ending_a_session_starts_one_sweep_and_no_loop(world):
+    def digests():
+        return sum("Read this digest" in json.dumps(request) for request in world.api_requests())
+
     mock_complaints(world, range(1, 12))
     world.run("hook", "install")
     cited = [f"e{event.id}" for event in world.events()]
+    advice = pattern(leads=[], events=cited) | {"topics": []}
     answer = {
         "has": "Read this digest",
-        "reply": [{"tool": "StructuredOutput", "input": pattern(events=cited)}],
+        "reply": [{"tool": "StructuredOutput", "input": advice}],
     }
     with world.model_api(answer):
         claude(world)
@@ -231,10 +241,12 @@ def test_with_the_real_client_ending_a_session_starts_one_sweep_and_no_loop(worl
         while not world.json("ledger"):
             assert time.monotonic() < deadline
             time.sleep(0.2)
+        with locked(world.state, "background"):  # until that sweep has ended
+            read = digests()
         mock_complaints(world, range(12, 24))
         claude(world)
         time.sleep(3)
-    assert sum("Read this digest" in json.dumps(request) for request in world.api_requests()) == 1
+    assert digests() == read
 
 
 @pytest.mark.parametrize("breakage", [(" -S ", " -S /removed"), ("python", "no-such-python")])
@@ -243,11 +255,7 @@ def test_with_the_real_client_a_broken_counsel_does_not_disturb_the_session(worl
     world.run("hook", "install")
     for file in (world.claude / "settings.json", world.project / ".claude/settings.local.json"):
         file.write_text(file.read_text().replace(*breakage))
-    call = {
-        "reply": [{"tool": "Bash", "input": {"command": f"touch {world.root}/ran"}}],
-        "tools": True,
-    }
-    with world.model_api(call):
-        assert claude(world, "--allowedTools", "Bash").strip() == "ok"
+    with world.model_api(call("Bash", command=f"touch {world.root}/ran")):
+        claude(world, "--allowedTools", "Bash")
     assert os.path.exists(world.root / "ran")
     assert len(world.api_requests()) == 2

@@ -55,7 +55,7 @@ def in_force(item: Suggestion) -> str:
     return {
         "applied": f"Applied on {day}{f', in {files}' if files else ''}.",
         "undone": f"Undone: it was taken out on {day}, and nothing is being measured.",
-        "missing": f"Missing from disk: it was written on {day}, and is no longer in force in {files}.",
+        "missing": f"Missing from disk: what was written on {day} is not all in {files}.",
         "handed over": f"Copied for you on {day}. counsel has written nothing.",
     }[fix.state]
 

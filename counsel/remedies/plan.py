@@ -14,7 +14,7 @@ from counsel.detect.leads import Tally
 from counsel.remedies import standing
 from counsel.remedies.agent_hooks import TRUST_NOTE, switched_off_in
 from counsel.remedies.files import edits
-from counsel.remedies.files.agent_settings import Hooks
+from counsel.remedies.files.agent_settings import Hooks, Rematch
 from counsel.remedies.files.changes import Amendment, Exclusion
 from counsel.remedies.files.codex_config import ConfigValue
 from counsel.remedies.files.edits import AnyChange, Edit
@@ -22,14 +22,12 @@ from counsel.remedies.kinds.guard import Guard
 from counsel.remedies.known import Known
 from counsel.remedies.registry import remedy_from
 from counsel.remedies.remedy import Remedy
-from counsel.remedies.target import Target
+from counsel.remedies.target import Target, stays_in_its_checkout
 from counsel.setup import git
 from counsel.store import signals
 from counsel.store.connection import Store
 from counsel.store.ledger import Attempt
 from counsel.store.signals import Scope
-
-_BY_CHECKOUT = (".agents", ".codex", ".cursor")
 
 
 @dataclass
@@ -110,7 +108,7 @@ def _fill(db: Store, plan: Plan, remedy: Remedy, earlier: list[Attempt]) -> bool
     """What was written for this remedy before is replaced. False if there is nowhere to write."""
     project, plan.ends = plan.item.project, earlier
     old = [c for c in standing.changes_of(earlier, project) if not c.root or is_here(c.root)]
-    if any(isinstance(change, Amendment) for change in old):  # The old text is gone by now.
+    if any(isinstance(c, Amendment | Rematch) for c in old):  # What they mend is gone by now.
         plan.changes, plan.edits = old, edits.edits_for(db.folder, make=old)
         return True
     wanted = _wanted(db, plan, remedy)
@@ -161,8 +159,9 @@ def _notes(plan: Plan) -> Iterator[str]:
         yield "Codex reads this file only in a folder that you have told it to trust."
     if not project or plan.team:
         return
-    if any(f"{project}/{folder}/" in path for path in paths for folder in _BY_CHECKOUT):
-        yield f"A worktree that you make later needs counsel-do {plan.item.id} again, or --team."
-    names = {os.path.relpath(path, project) for path in paths}
-    if shared := sorted(names & set(git.tracked_files(project))):
+    tracked = git.tracked_files(project)
+    own = (os.path.relpath(c.path, project) for c in plan.changes if c.root == project)
+    if shared := sorted({os.path.relpath(path, project) for path in paths} & set(tracked)):
         yield f"git tracks {', '.join(shared)}: your team and worktrees get this once you commit."
+    elif plan.remedy.kind != "edit" and any(stays_in_its_checkout(name, tracked) for name in own):
+        yield f"A worktree that you make later needs counsel-do {plan.item.id} again, or --team."

@@ -57,8 +57,14 @@ class Target:
         yield change
 
     def claude_file(self, name: str, text: str) -> Iterator[AnyChange]:
-        for root in self.homes:
+        folder = name.partition("/")[0]
+        apart = (root for root in self.checkouts if Path(root, ".claude", folder).is_dir())
+        for root in dict.fromkeys([*self.homes, *apart]):
             yield from self._own(root, Path(root, ".claude") if root else claude_home(), name, text)
+
+    def reaches_new_worktrees(self, name: str) -> bool:
+        is_personal = self.project and not self.team
+        return not (is_personal and stays_in_its_checkout(name, git.tracked_files(self.project)))
 
     def checkout_file(self, name: str, text: str) -> Iterator[AnyChange]:
         for root in self.checkouts:
@@ -104,6 +110,14 @@ class Target:
         """If not, the hook goes in the user's own settings, and picks the project for itself."""
         local = str(hook_file("claude-code", self.project))
         return self.homes == [self.project] and not is_tracked(self.project, local)
+
+
+def stays_in_its_checkout(name: str, tracked: list[str]) -> bool:
+    """In a worktree, Claude Code reads a folder of the main checkout's only if it has none."""
+    top, _, rest = name.partition("/")
+    if top != ".claude":
+        return top in (".agents", ".codex", ".cursor")
+    return any(file.startswith(f"{top}/{rest.partition('/')[0]}/") for file in tracked)
 
 
 def is_tracked(root: str, path: str) -> bool:

@@ -1,7 +1,16 @@
 import pytest
 from freezegun import freeze_time
 
-from tests.support.habits import bare_pytest, mock_complaints, pattern, proper_pytest
+from tests.support.fixes import do, fire, is_denied
+from tests.support.habits import (
+    accepted,
+    bare_pytest,
+    diagnosis,
+    mock_complaints,
+    old_file,
+    pattern,
+    proper_pytest,
+)
 
 
 @pytest.fixture
@@ -80,6 +89,120 @@ def test_a_change_of_model_and_a_relapse_are_flagged(world, clock):
     world.habit(bare_pytest, range(1, 6))
     assert swept(world)["verdict"]["relapsed"]
     assert "Relapse" in world.run("report").stdout
+
+
+def test_an_undone_fix_is_neither_lapsed_nor_adopted(world, clock):
+    world.habit(proper_pytest, range(1, 21))
+    assert swept(world)["status"] == "adopted"
+    do(world, 1, "--undo")
+    for day, script in [("04-12", bare_pytest), ("05-03", proper_pytest)]:
+        clock.move_to(f"2027-{day}")
+        world.habit(script, range(1, 21))
+        item = swept(world)
+        assert (item["status"], item["fix"], item["verdict"]) == ("accepted", "undone", None)
+        assert "taken out on 2027-03-22" in world.run("ledger", "show", 1).stdout
+
+
+def test_a_verdict_that_was_earned_outlasts_a_change_of_mind_and_new_words(world, clock):
+    world.habit(proper_pytest, range(1, 21))
+    earned = swept(world)["verdict"]
+    for decision in ("dismiss", "reopen", "accept"):
+        world.run("ledger", decision, 1)
+        swept(world)
+    world.run("ledger", "edit", 1, "--text", "Always use `uv run pytest`.")
+    do(world, 1)
+    item = swept(world)
+    assert (item["status"], item["verdict"]) == ("adopted", earned)
+
+
+@pytest.mark.parametrize("was_written", [False, True], ids=["never applied", "reverted"])
+def test_what_is_not_on_disk_is_measured_and_is_not_called_the_fix(world, was_written):
+    with freeze_time("2027-03-01") as clock:
+        world.habit(bare_pytest, range(4, 11))
+        accepted(world)
+        if was_written:
+            do(world, 1, "--team")
+            (world.project / "CLAUDE.md").unlink()
+        clock.move_to("2027-03-22")
+        world.habit(bare_pytest, range(1, 21))
+        said = world.run("report").stdout
+    assert "Lapsed" in said
+    assert ("Missing from disk" if was_written else "counsel has written nothing") in said
+    assert ("counsel-do 1\n" in said, "--undo" in said, "since the fix" in said) == (
+        True,
+        False,
+        False,
+    )
+
+
+@pytest.mark.parametrize(
+    ("command", "error"),
+    [
+        ("npm test", 'npm error Missing script: "test"'),
+        ("npm run test", "Error: this package defines no such task"),
+    ],
+)
+def test_a_failure_in_other_words_is_no_cure(world, command, error):
+    def fails(*how):
+        return lambda s: s.run(*how, 1).run("npm run test:unit", "4 passed")
+
+    with freeze_time("2027-03-01") as clock:
+        world.habit(fails("npm test", 'npm ERR! Missing script: "test"'), range(1, 13))
+        world.run("ledger", "accept", world.advice()[0]["id"])
+        clock.move_to("2027-03-22")
+        world.habit(fails(command, error), range(1, 13))
+        item = swept(world)
+    assert (item["status"], item["verdict"]["after"]["affected"]) == ("lapsed", 12)
+
+
+def test_one_habit_is_counted_whole_however_it_is_phrased(world):
+    brief = "Read the review comments on the pull request, fix each valid one, and run the linter."
+    later = [
+        "Fix each valid review comment on the pull request and then run the linter",
+        "run the linter after you fix the valid comments from the review",
+    ]
+    with freeze_time("2027-03-01") as clock:
+        world.habit(lambda s: s.prompt(brief), range(1, 13))
+        command = {"kind": "command", "name": "triage", "description": "Triage.", "steps": brief}
+        world.judge({"answer": diagnosis("review comments", command)})
+        world.run("ledger", "accept", world.json("sweep")["suggestions"][0]["id"])
+        clock.move_to("2027-03-22")
+        for text in [*later, f"/triage {brief}", "Add a coupon field to the checkout form"]:
+            world.habit(lambda s, text=text: s.prompt(text), range(1, 15))
+        assert swept(world, "--no-judge")["verdict"]["after"]["hits"] == 28
+
+
+def test_adding_a_word_to_a_broken_rule_keeps_its_baseline_and_its_count(world):
+    with freeze_time("2027-03-01") as clock:
+        old_file(world.project / "CLAUDE.md", "- Never run `git stash`.\n", days_ago=15)
+        world.habit(lambda s: s.run("git stash"), range(4, 25))
+        accepted(world, lambda s: s.run("git stash"))
+        before = swept(world)["verdict"]["before"]
+        clock.move_to("2027-03-22")
+        world.habit(lambda s: s.run("git stash"), range(1, 21))
+        old_file(world.project / "CLAUDE.md", "- Please never run `git stash`.\n", days_ago=0)
+        item = swept(world)
+    assert before["hits"] == 15
+    assert (item["verdict"]["before"], item["verdict"]["after"]["hits"]) == (before, 20)
+
+
+@pytest.mark.parametrize(("hook_runs", "status"), [(True, "adopted"), (False, "lapsed")])
+def test_a_commit_that_our_hook_checked_is_not_friction(world, monkeypatch, hook_runs, status):
+    def commit(session):
+        return session.edit("a.py").run("git commit -m x")
+
+    monkeypatch.setenv("COUNSEL_NOW", "2027-03-01")
+    world.habit(commit, range(1, 11))
+    world.program("make", "true")
+    world.run("ledger", "add", "Run `make test` before you commit.")
+    do(world, 1, "--stronger")
+    for day in range(10, 20):
+        monkeypatch.setenv("COUNSEL_NOW", f"2027-03-{day}T09:00")
+        world.save(commit(world.session(0.001)))
+        if hook_runs:
+            fire(world, "PostToolUse", tool_name="Write", tool_input={"file_path": "a.py"})
+            assert not is_denied(world, "git commit -m x")
+    assert swept(world)["status"] == status
 
 
 def test_turns_that_the_judge_has_not_read_are_no_evidence_of_a_drop(world):

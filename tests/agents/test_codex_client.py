@@ -2,7 +2,9 @@
 
 import json
 
+from counsel.remedies.kinds.hook import Hook
 from counsel.upkeep.doctor import examine
+from tests.support.fixes import CODEX, applied
 from tests.support.rollouts import Codex, Rollout
 
 
@@ -88,7 +90,7 @@ def test_a_rule_reaches_the_model_and_a_guard_stops_a_call_once_it_is_trusted(wo
     rules = [script(command("pytest -x")) | {"when": word} for word in ("Before", "After")]
     with world.model_api(*rules) as api:
         codex = Codex(world, api)
-        assert failed_checks(world) == ["guards"]
+        assert set(failed_checks(world)) == {"guards"}
         codex.exec("Before")
         codex.trust_hooks()
         assert failed_checks(world) == []
@@ -111,18 +113,12 @@ def test_codex_finds_the_hooks_of_the_user_and_of_the_project(world):
     assert failed_checks(world) == ["logs"]
 
 
-def test_a_stop_guard_asks_for_the_check_in_words_that_are_not_the_persons(world):
-    for day in (1, 2, 3):
-        rollout = Rollout(world, day).prompt(f"task {day}").run("make test", "4 passed")
-        rollout.call("apply_patch", patch("*** Update File: a.py")[1], "Exit code: 0\nOutput:\n")
-        rollout.run("make test", "1 failed, 3 passed", 1).reply("Done.").save()
-    (found,) = world.advice()
-    world.run("ledger", "accept", found["id"])
-    world.run("do", found["id"], input="y\n")
+def test_a_failed_check_goes_back_in_words_that_are_not_the_persons(world):
+    applied(world, Hook("before_stop", "false"), agents=[CODEX])
     with world.model_api(script(patch("*** Add File: new.py\n+a = 1"))) as api:
         codex = Codex(world, api)
         codex.trust_hooks()
         codex.exec("Add it.")
 
-    assert "counsel guard" in json.dumps(world.api_requests()[-1])
-    assert [e.text for e in world.events() if e.kind == "prompt"][3:] == ["Add it."]
+    assert "counsel hook" in json.dumps(world.api_requests()[-1])
+    assert [e.text for e in world.events() if e.kind == "prompt"] == ["Add it."]

@@ -11,7 +11,7 @@ from mcp import Client, StdioServerParameters
 from counsel.core.settings import Settings
 from counsel.mcp.access import MOST_ROWS, Access
 from counsel.mcp.server import build_server
-from tests.support.habits import accepted, bare_pytest, false_done
+from tests.support.habits import accepted, bare_pytest
 from tests.support.rollouts import Codex
 from tests.support.terminals import ran, record
 
@@ -46,7 +46,7 @@ def stdio(*options, cwd):
 def calls(world):
     """A call to each tool, all about the project, and a word that its answer must have."""
     lesson = accepted(world)
-    world.habit(false_done)
+    world.habit(lambda s: s.run("rspec", "rspec: command not found", 127).run("bin/rspec", "ok"))
     world.save(world.session(name="walrus-session").prompt("feed the walrus"))
     (pending,) = world.advice()
     ((command, _),) = record(ran("make tusks", "tusks built", 0, cwd=world.project))

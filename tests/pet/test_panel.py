@@ -14,11 +14,14 @@ from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 
 from counsel.advice.mood import Mood
 from counsel.core import clock
-from counsel.core.suggestions import Evidence, Remedy
+from counsel.core.suggestions import Evidence
 from counsel.pet.app import Pet
 from counsel.pet.face import face
+from counsel.remedies.kinds.install import Install
+from counsel.remedies.kinds.repair import Repair
 from counsel.store import ledger
 from counsel.store.connection import open_store
+from tests.support.habits import old_file
 
 MARKUP = '<b>bold</b> <img src="x.png"> &amp;'
 
@@ -108,7 +111,7 @@ def audit(world):
 
 
 def written(world):
-    return "".join(path.read_text() for path in world.project.rglob("*.md"))
+    return "".join(path.read_text() for path in world.state.glob("guards/*"))
 
 
 def test_accept_preview_and_confirm_write_what_the_cli_would(world, user):
@@ -142,11 +145,11 @@ def test_a_failed_preview_cannot_be_confirmed_even_after_a_good_one(world, user)
 def test_a_file_that_changed_since_the_preview_needs_another(world, user):
     user.open()
     user.click("Accept", "Do")
-    (world.project / "CLAUDE.local.md").write_text("Mine.\n")
+    file = old_file(world.project / ".claude/settings.local.json", '{"model": "mine"}')
     user.click("Confirm")
-    assert written(world) == "Mine.\n"
+    assert (written(world), file.read_text()) == ("", '{"model": "mine"}')
     user.click("Preview again", "Confirm")
-    assert "Mine." in written(world) and "uv run pytest" in written(world)
+    assert "mine" in file.read_text() and "uv run pytest" in written(world)
 
 
 def test_switching_execution_off_stops_a_running_pet_too(world, user):
@@ -176,15 +179,18 @@ def test_a_dismissal_can_be_taken_back_without_waking_the_pet(world, user):
     assert (user.pet.tray.toolTip(), user.told) == ("counsel: asleep, 1 pending", [])
 
 
-def test_a_note_goes_to_the_clipboard(user):
-    change(remedies=[Remedy("note", "Free port 3000.")])
+def test_a_repair_goes_to_the_clipboard(user):
+    change(remedies=[Repair("Free port 3000.").offer()])
     user.open()
     user.click("Accept", "Do", "Confirm")
     assert QApplication.clipboard().text() == "Free port 3000."
 
 
-def test_sudo_is_sent_to_a_terminal(user):
-    change(remedies=[Remedy("install", "", argv=["sudo", "apt-get", "install", "-y", "jq"])])
+def test_sudo_is_sent_to_a_terminal(world, user, monkeypatch):
+    monkeypatch.setenv("PATH", str(world.bin))
+    for program in ("sudo", "apt-get"):
+        world.program(program, "exit 1")
+    change(remedies=[Install("jq").offer()])
     user.open()
     user.click("Accept", "Do", "Copy command")
     assert not user.button("Confirm").isEnabled()
@@ -194,7 +200,7 @@ def test_sudo_is_sent_to_a_terminal(user):
 def test_a_slow_install_leaves_the_pet_awake_and_its_failure_is_not_lost(world, user):
     gate = world.root / "gate"
     world.program("brew", f"until [ -s {gate} ]; do sleep 0.02; done; cat {gate} >&2; exit 3")
-    change(remedies=[Remedy("install", "", argv=["brew", "install", "jq"])])
+    change(remedies=[Install("yq").offer()])
     user.open()
     user.click("Accept", "Do")
     user.click("Confirm", wait=False)
@@ -226,6 +232,22 @@ def test_opening_the_panel_shows_good_news_once(world, user):
     assert "Nothing needs you." in user.reads
 
 
+def test_a_card_says_what_is_in_force_and_an_undone_fix_is_not_asked_for_again(world, user):
+    user.open()
+    user.click("Accept")
+    assert "counsel has written nothing" in user.reads
+    user.click("Do", "Confirm", "Back")
+    assert "#1 · applied" in user.reads
+    for file, reads in [("1.rule.json", "Missing from disk"), ("", "Nothing needs you.")]:
+        if file:
+            (world.state / "guards" / file).unlink()
+        else:
+            world.run("do", 1, "--undo", input="y\n")
+        user.panel.close()
+        user.open()
+        assert reads in user.reads
+
+
 def test_each_suggestion_is_announced_once_even_after_a_restart(world, user, users):
     world.habit(missing("ruff"))
     world.advice()
@@ -254,7 +276,7 @@ def test_what_was_read_in_the_ledger_is_not_announced(world, user):
 
 def test_log_text_stays_text(user):
     quote = Evidence(1, "s", clock.now(), f"{MARKUP}\x1b[31m\u202e" + "x" * 150)
-    change(title=MARKUP, evidence=[quote], remedies=[Remedy("note", MARKUP)])
+    change(title=MARKUP, evidence=[quote], remedies=[Repair(MARKUP).offer()])
     user.pet.refresh()
     user.settle()
     assert not set("<>&") & set(user.told[0] + user.pet.tray.toolTip())

@@ -6,13 +6,18 @@ import stat
 import pyperclip
 import pytest
 
+from counsel.advice import ledger
 from counsel.core.errors import CounselError
 from counsel.core.settings import Settings
 from counsel.remedies import apply as acting
 from counsel.remedies import plan as plans
+from counsel.remedies.kinds.repair import Repair
+from counsel.remedies.kinds.rule import Rule
+from counsel.remedies.kinds.setting import Option, Setting
+from tests.support.fixes import applied, changed_in_git, do, planted, real_project, state
 from tests.support.habits import accepted, bare_pytest, files_in, old_file
 
-RULE = "- `pytest` is not on the PATH here. Run `uv run pytest` instead of `pytest`."
+RULE = "Run `uv run pytest`, never `pytest`"
 
 
 def audit(world, number=1):
@@ -30,10 +35,18 @@ def test_only_an_accepted_suggestion_is_applied(world):
     assert audit(world) == ["refused"]
 
 
+def test_a_dry_run_needs_no_acceptance_and_starts_no_measurement(world):
+    world.habit(bare_pytest)
+    world.advice()
+    assert "counsel-ledger accept 1 && counsel-do 1" in do(world, 1, "--dry-run").stdout
+    (item,) = world.advice()
+    assert (item["status"], item["fix"], item["verdict"]) == ("pending", "not applied", None)
+
+
 def test_a_dry_run_a_no_and_no_stdin_change_nothing_and_are_audited(world):
     accepted(world)
     before = files_in(world.project)
-    assert f"+{RULE}" in world.run("do", 1, "--dry-run").stdout
+    assert RULE in world.run("do", 1, "--dry-run").stdout
     world.run("do", 1, input="n\n")
     assert "Declined" in world.spawn("do", 1).communicate()[0]
     assert files_in(world.project) == before
@@ -41,50 +54,57 @@ def test_a_dry_run_a_no_and_no_stdin_change_nothing_and_are_audited(world):
     assert "apply WRITE: declined" in world.run("ledger", "show", 1).stdout
 
 
-def test_a_rule_goes_once_into_a_personal_file_of_the_project_it_came_from(world, monkeypatch):
+def test_a_rule_goes_once_to_the_project_it_came_from(world, monkeypatch):
     accepted(world)
     (elsewhere := world.root / "other/src").mkdir(parents=True)
     (elsewhere.parent / ".git").mkdir()
     monkeypatch.chdir(elsewhere)
     world.run("do", 1, input="y\n")
     assert "already applied" in world.run("do", 1, input="y\n").stdout
-    assert (world.project / "CLAUDE.local.md").read_text().count(RULE) == 1
-    assert "\n/CLAUDE.local.md" in (world.project / ".git/info/exclude").read_text()
-    assert list(elsewhere.parent.rglob("*.md")) == []
+    (file,) = world.state.glob("guards/*")
+    assert json.loads(file.read_text())["project"] == str(world.project)
+    assert "\n/.claude/settings.local.json" in (world.project / ".git/info/exclude").read_text()
+    assert not (elsewhere.parent / ".claude").exists()
 
 
 @pytest.mark.parametrize("order", [(1, 2), (2, 1)])
 @pytest.mark.parametrize("mine", [None, "", "Mine", "\ufeffMine\r\n\r\n"])
 def test_undo_restores_every_byte_in_any_order(world, order, mine):
     if mine is not None:
-        old_file(world.project / "CLAUDE.local.md", mine)
-    old_file(world.project / "AGENTS.md", "Be kind.\n")
-    world.habit(lambda s: bare_pytest(s).prompt("update the changelog"))
-    world.advice()
+        old_file(world.project / "CLAUDE.md", mine)
     before = files_in(world.project)
-    for number in (1, 2):
-        world.run("ledger", "accept", number)
-        world.run("do", number, input="y\n")
-    assert (world.project / "CLAUDE.local.md").read_text().count("<!-- /counsel") == 2
+    for text in ("Be kind.", "Be brief."):
+        applied(world, Rule(text), "--team")
+    assert (world.project / "CLAUDE.md").read_text().count("<!-- /counsel") == 2
     for number in order:
-        world.run("do", number, "--undo", input="y\n")
+        do(world, number, "--undo")
     assert files_in(world.project) == before
-    world.run("do", 1, "--undo", exit=1)
+    assert "Nothing is left" in do(world, 1, "--undo", exit=1).stderr
 
 
 def test_undo_keeps_the_users_own_edits_and_refuses_to_take_an_edited_block(world):
-    accepted(world)
-    file = world.project / "CLAUDE.local.md"
-    world.run("do", 1, input="y\n")
-    ours = file.read_text()
+    do(world, accepted(world), "--team")
+    ours = (file := world.project / "CLAUDE.md").read_text()
     file.write_text(ours.replace("uv run", "poetry run"))
-    assert "edited since" in world.run("do", 1, "--undo", input="y\n", exit=1).stderr
+    assert "edited since" in do(world, 1, "--undo", exit=1).stderr
     file.write_text(f"Top\n{ours}Bottom\n")
-    world.run("do", 1, "--undo", input="y\n")
-    assert [line for line in file.read_text().splitlines() if "counsel" not in line] == [
-        "Top",
-        "Bottom",
-    ]
+    do(world, 1, "--undo")
+    kept = [line for line in file.read_text().splitlines() if "counsel" not in line]
+    assert kept == ["Top", "Bottom"]
+
+
+def test_personal_files_stay_out_of_git_after_an_undo_and_in_a_submodule(world):
+    real_project(world)
+    number = applied(world, Rule("Be kind."))
+    (world.project / "CLAUDE.local.md").write_text("My private note\n")
+    do(world, number, "--undo")
+    world.run("hook", "install", "--project")
+    assert changed_in_git(world) == ""
+    add = ["-c", "protocol.file.allow=always", "submodule", "add", world.repository("lib"), "lib"]
+    world.git(world.project, *add)
+    applied(world, Rule("Be kind."), project=world.project / "lib")
+    assert (world.project / "lib/.claude/settings.local.json").exists()
+    assert changed_in_git(world, world.project / "lib") == ""
 
 
 def test_the_team_file_is_written_on_request_and_agents_md_is_not_hidden(world):
@@ -98,23 +118,23 @@ def test_the_team_file_is_written_on_request_and_agents_md_is_not_hidden(world):
 def test_a_file_that_changed_since_the_preview_is_refused(world):
     accepted(world)
     db = world.store()
-    plan = plans.plan_for(db, Settings(), 1)
+    plan = plans.plan_for(db, Settings(), ledger.find(db, 1), team=True)
 
     def consent():
         assert audit(world) == ["asked"]
-        return old_file(world.project / "CLAUDE.local.md", "Just written")
+        return old_file(world.project / "CLAUDE.md", "Just written")
 
     with pytest.raises(CounselError, match="changed since the preview"):
         acting.carry_out(db, Settings(), plan, consent)
-    assert (world.project / "CLAUDE.local.md").read_text() == "Just written"
+    assert (world.project / "CLAUDE.md").read_text() == "Just written"
 
 
 @pytest.mark.parametrize("target", ["../home/.bashrc", ".git/config"])
 def test_a_link_that_leaves_the_project_is_refused(world, target):
     accepted(world)
     victim = old_file(world.project / target, "mine")
-    (world.project / "CLAUDE.local.md").symlink_to(target)
-    assert "leaves the project" in world.run("do", 1, input="y\n", exit=1).stderr
+    (world.project / "CLAUDE.md").symlink_to(target)
+    assert "leaves the project" in do(world, 1, "--team", exit=1).stderr
     assert victim.read_text() == "mine"
 
 
@@ -138,18 +158,19 @@ def test_execution_off_disables_write_but_not_the_preview(world, monkeypatch):
     monkeypatch.setenv("COUNSEL_EXECUTION", "off")
     world.run("do", 1, "--dry-run")
     assert "Execution is off" in world.run("do", 1, input="y\n", exit=1).stderr
-    assert not (world.project / "CLAUDE.local.md").exists()
+    assert not (world.project / ".claude").exists()
 
 
 def test_copy_goes_to_the_clipboard_or_else_is_printed(world, monkeypatch):
-    accepted(world, lambda s: s.run("./deploy", "fatal: no credentials", 1))
-    said = world.run("do", 1, input="y\n").stdout
-    assert "no clipboard" in said
-    assert "Find the cause" in said
+    planted(world, Repair("Pin node in `.nvmrc`."))
+    said = do(world, 1).stdout
+    assert all(words in said for words in ("no clipboard", "Pin node"))
+    assert (audit(world), state(world)) == (["printed"], "not applied")
     copied = []
     monkeypatch.setattr(pyperclip, "copy", copied.append)
-    world.run("do", 1, input="y\n")
-    assert "Find the cause" in copied[0]
+    do(world, 1)
+    assert (copied, state(world)) == (["Pin node in `.nvmrc`."], "handed over")
+    assert "written nothing" in do(world, 1, "--undo", exit=1).stderr
 
 
 def test_a_project_on_another_machine_gets_text_to_paste(world):
@@ -159,7 +180,7 @@ def test_a_project_on_another_machine_gets_text_to_paste(world):
     assert "not on this machine" in world.run("do", 1, "--dry-run").stdout
 
 
-def test_run_is_the_playbooks_command_shown_verbatim_with_a_time_limit(world, monkeypatch):
+def test_run_is_a_fixed_command_shown_verbatim_with_a_time_limit(world, monkeypatch):
     monkeypatch.setenv("PATH", str(world.bin))
     world.program("brew", f'echo "$@" > {world.root}/ran')
     accepted(world, lambda s: s.run("rg 'x; reboot'", "bash: rg: command not found", 127))
@@ -190,6 +211,6 @@ def test_a_permission_is_narrow_and_undone_to_the_byte(world):
 def test_a_permission_that_the_user_already_had_is_not_ours_to_remove(world):
     allowed = json.dumps({"permissions": {"allow": ["Bash(make test *)"]}})
     old_file(world.project / ".claude/settings.local.json", allowed)
-    accepted(world, approved_check)
-    world.run("do", 1, input="y\n")
+    planted(world, Setting((Option("allow", "make test"),)))
+    assert "already in place" in do(world, 1).stdout
     assert "written nothing" in world.run("do", 1, "--undo", input="y\n", exit=1).stderr

@@ -45,11 +45,12 @@ def test_applied_remedies_are_listed_and_can_still_be_undone(world):
     world.run("do", number, input="y\n")
     world.run("do", number, "--stronger", input="y\n")
     assert f"counsel-do {number} --undo" in world.run("uninstall", "--yes").stdout
-    assert (world.project / "CLAUDE.local.md").exists()
+    assert len(list(world.state.glob("guards/*"))) == 2
     assert not (world.project / ".claude/settings.local.json").exists()
     for _ in range(2):
         world.run("do", number, "--undo", input="y\n")
-    assert not (world.project / "CLAUDE.local.md").exists()
+    assert list(world.state.glob("guards/*")) == []
+    assert not (world.project / ".claude").exists()
 
 
 def test_purge_erases_only_what_is_ours(world):

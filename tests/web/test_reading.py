@@ -42,7 +42,7 @@ def test_pages_cover_every_event_once(world, api):
 
 def test_a_dry_run_and_a_decision_change_no_file(world, api):
     world.habit(bare_pytest)
-    old_file(world.project / "CLAUDE.local.md", f"Deploy with {TOKEN}\n")
+    old_file(world.project / "CLAUDE.local.md", f"Deploy with {TOKEN}\n\n- Run `pytest`.\n")
     world.advice()
     admin = api.client("admin")
     files = {path: path.read_bytes() for path in world.project.rglob("*") if path.is_file()}

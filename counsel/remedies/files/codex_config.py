@@ -53,7 +53,7 @@ class ConfigValue(Change, frozen=True):
             return text
         if value is True or not value:
             del table[self.key]
-        if not table:
+        if not table and "#" not in table.as_string():
             del document[self.table]
         return _written(document, text) if document.as_string().strip() else None
 

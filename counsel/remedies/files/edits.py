@@ -3,6 +3,7 @@
 import difflib
 import json
 import os
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -85,8 +86,8 @@ def _in_its_old_layout(folder: Path, edit: Edit) -> str | None:
     if not (backup := _backup(folder, edit, edit.after)).exists():
         return edit.after
     old = backup.read_bytes().decode()
-    words = [(text or "").removeprefix("\ufeff").split() for text in (old, edit.after)]
-    has_other_comments = edit.path.suffix == ".toml" and words[0] != words[1]
+    then, now = (re.findall(r"#[^\r\n]*", text or "") for text in (old, edit.before))
+    has_other_comments = edit.path.suffix == ".toml" and then != now
     return edit.after if has_other_comments else old
 
 

@@ -60,7 +60,10 @@ class Command(Remedy, frozen=True, tag="command"):
         if CLAUDE in target.agents:
             hint = f"argument-hint: {quoted(self.arguments)}\n" if self.arguments else ""
             text = f"---\n{about}{hint}disable-model-invocation: true\n---\n\n{steps}\n"
-            yield from target.claude_file(f"commands/{name}.md", text)
+            # A skill is started in the same way, and may reach worktrees that a command would not.
+            files = (f"commands/{name}.md", f"skills/{name}/SKILL.md")
+            usable = (file for file in files if target.reaches_new_worktrees(f".claude/{file}"))
+            yield from target.claude_file(next(usable, files[0]), text)
         if set(target.agents) - {CLAUDE}:
             # Codex fills nothing in, and hides a skill from its model only by this second file.
             steps = steps.replace("$ARGUMENTS", f"(what the user wrote after ${name})")

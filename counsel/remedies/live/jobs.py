@@ -43,7 +43,9 @@ def prepare(folder: str, payload: "Payload") -> "Payload | None":
     lines = []
     for entry in in_force(folder, "prepare", payload):
         root = checkout_of(payload)
-        if not os.path.exists(os.path.join(root, entry["absent"])):
+        # The session's own checkout had its turn when the session started.
+        is_new = "agent_id" not in payload or root != checkout_of(payload | {"cwd": ""})
+        if is_new and not os.path.exists(os.path.join(root, entry["absent"])):
             failure = _run(entry["run"], root, SECONDS)
             ending = f"which failed:\n{failure}" if failure else "so it is ready"
             said = f"This checkout had no {entry['absent']}. `{entry['run']}` was run, {ending}"

@@ -78,9 +78,7 @@ def hint(folder: str, payload: "Payload") -> "Payload | None":
     likely = [
         entry
         for entry in load_guards(folder, "hint")
-        if all(
-            word in output for word in entry["matcher"]["error"].lower().split() if word.isalpha()
-        )
+        if any(word in output for word in entry["matcher"]["error"].lower().split() if word[2:])
     ]
     if not (likely := for_here(likely, payload)):
         return None
