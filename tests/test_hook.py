@@ -227,17 +227,19 @@ def test_with_the_real_client_ending_a_session_starts_one_sweep_and_no_loop(worl
     def digests():
         return sum("Read this digest" in json.dumps(request) for request in world.api_requests())
 
+    world.settings("background_api_key = true")
     mock_complaints(world, range(1, 12))
     world.run("hook", "install")
     cited = [f"e{event.id}" for event in world.events()]
     advice = pattern(leads=[], events=cited) | {"topics": []}
     answer = {
         "has": "Read this digest",
+        "times": 0,
         "reply": [{"tool": "StructuredOutput", "input": advice}],
     }
     with world.model_api(answer):
         claude(world)
-        deadline = time.monotonic() + 90
+        deadline = time.monotonic() + 60
         while not world.json("ledger"):
             assert time.monotonic() < deadline
             time.sleep(0.2)

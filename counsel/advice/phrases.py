@@ -90,6 +90,8 @@ def verdict_lines(item: Suggestion, verdict: Verdict) -> list[str]:
 
 
 def _period(period: Period, item: Suggestion) -> str:
+    if not period.sessions:
+        return "nothing to count yet"
     per, about = item.probe.per, item.probe.about
     chances = count(period.chances, f"`{about}` {per}" if about else per)
     sessions = f"{period.affected:,} of {count(period.sessions, 'session')}"

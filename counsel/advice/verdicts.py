@@ -25,6 +25,8 @@ def fixed_at(db: Store, item: Suggestion) -> int:
     """When the remedy that stands was first applied, or else accepted, to be applied by hand."""
     attempts = [a for a in ledger.attempts(db, item.id) if a.result in ("done", "replaced")]
     accepted = [change.at for change in ledger.history(db, item.id) if change.status == "accepted"]
+    # Writing a milder remedy again does not start the stronger one's clock afresh.
+    attempts = [a for a in attempts if a.verb == "undo" or a.step >= item.step]
     if not attempts:
         return accepted[0]
     # Writing it again, in other words or in another place, does not make it another fix.

@@ -5,10 +5,7 @@ from counsel.advice.verify import harms
 from counsel.core.suggestions import REFUSED, TAKEN, Suggestion
 from counsel.detect.leads import Tally
 from counsel.remedies import standing
-from counsel.remedies.files.agent_settings import Permission
-from counsel.remedies.files.changes import Block
 from counsel.remedies.known import Known
-from counsel.remedies.permission_rules import is_loose
 from counsel.remedies.registry import remedy_from
 
 
@@ -24,12 +21,5 @@ def warning_for(item: Suggestion, known: Known) -> str:
         if harm := next(harms(remedy_from(offer.fields), tally, known), ""):
             undo = f" Take it out: counsel-do {item.id} --undo" if writes else ""
             return f"{REFUSED}: {harm}.{undo}"
-    again = f"Have it written properly: counsel-do {item.id}"
-    for change in standing.changes_of(writes):
-        if isinstance(change, Permission) and is_loose(change.rule):
-            return f"The permission {change.rule} does not match what it was meant to. {again}"
-        if isinstance(change, Block) and change.path.endswith("CLAUDE.local.md"):
-            return f"CLAUDE.local.md reaches no other worktree, and can hide AGENTS.md. {again}"
-        if isinstance(change, Block) and change.body.startswith("- In `") and not change.root:
-            return f"It is in Codex's file for every project. {again}"
-    return ""
+    fault = standing.fault_in(standing.changes_of(writes))
+    return fault and f"{fault} Have it written properly: counsel-do {item.id}"

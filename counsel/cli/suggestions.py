@@ -37,4 +37,8 @@ def reworded(db: Store, item: Suggestion, text: str | None = None) -> Suggestion
             text = click.edit(f"{wording_of(item)}\n", extension=".md", require_save=False)
         except click.ClickException as error:
             raise CounselError(f"{error.message}.", "Set EDITOR, or give --text.") from error
+        except UnicodeDecodeError as error:
+            raise CounselError(
+                "The editor did not save it as UTF-8.", "Nothing was changed."
+            ) from error
     return reword(db, item.id, text or "")

@@ -131,8 +131,8 @@ def _restart_clock(db: Store, plan: Plan) -> None:
     """The verdict is about the remedy that stands now. Rewording one does not start it again."""
     item = ledger.existing(db, plan.item.id)
     was_handed_over = item.fix.state == "handed over" and plan.tier == "COPY"
-    item.step, item.fix = plan.step, standing.fix_of(db, item.id)
-    item.remedy.text = plan.remedy.text
+    item.step, item.fix = max(item.step, plan.step), standing.fix_of(db, item.id)
+    item.remedies[plan.step].text = plan.remedy.text
     if plan.is_undo or not item.is_refused:
         item.warning = ""
     if plan.is_undo:

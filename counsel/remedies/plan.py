@@ -70,11 +70,11 @@ def plan_for(
     """What applying it would do. It changes nothing."""
     if stronger and not item.stronger:
         raise CounselError(f"Suggestion {item.id} has no stronger remedy.")
-    step = item.step + stronger
+    step = item.step + 1 if stronger else _step_to_write(db, item)
     remedy = remedy_from(item.remedies[step].fields)
     earlier = [attempt for attempt in standing.writes(db, item.id) if attempt.step == step]
     plan = Plan(item, step, remedy.tier, team=team or any(attempt.team for attempt in earlier))
-    if plan.tier == "RUN" and remedy.described() != plan.remedy.text:
+    if plan.tier == "RUN" and not (plan.remedy.text and plan.remedy.text == remedy.described()):
         raise CounselError("That program is already installed, or can no longer be installed so.")
     if plan.tier != "WRITE":
         return plan
@@ -95,6 +95,13 @@ def plan_for(
         _check_that_git_would_take(plan)
     plan.note = " ".join(_notes(plan))
     return plan
+
+
+def _step_to_write(db: Store, item: Suggestion) -> int:
+    """The one that is up, unless a milder one below it was written in a way that does not work."""
+    writes = standing.writes(db, item.id)
+    faulty = (write.step for write in writes if standing.fault_in(standing.changes_of([write])))
+    return next(faulty, item.step)
 
 
 def _test_again(remedy: Remedy, plan: Plan, known: Known) -> None:
@@ -126,6 +133,8 @@ def _fill(db: Store, plan: Plan, remedy: Remedy, earlier: list[Attempt]) -> bool
     if all(isinstance(change, Exclusion) for change in plan.changes):
         plan.changes = []
     plan.edits = edits.edits_for(db.folder, make=plan.changes, take_back=outdated)
+    # An exclusion stays while its file does, so a later undo has to know of it.
+    plan.changes += (change for change in outdated if isinstance(change, Exclusion))
     return bool(wanted)
 
 
@@ -142,7 +151,7 @@ def _check_that_git_would_take(plan: Plan) -> None:
     project, hint = plan.item.project, "Leave out --team."
     if any(not attempt.team for attempt in plan.ends):
         hint = f"It is applied as a personal fix. First run counsel-do {plan.item.id} --undo"
-    names = [os.path.relpath(change.path, project) for change in plan.changes]
+    names = [os.path.relpath(change.path, project) for change in plan.changes if change.root]
     if ignored := sorted(git.ignored(project, names)):
         raise CounselError(f"git ignores {ignored[0]}, so your team would not get it.", hint)
 

@@ -13,9 +13,10 @@ from counsel.core.guards import CATCHES, GUARDS
 from counsel.core.projects import is_within, remote_of
 from counsel.core.suggestions import Fix
 from counsel.remedies.files import edits
-from counsel.remedies.files.agent_settings import Hooks
+from counsel.remedies.files.agent_settings import Hooks, Permission
 from counsel.remedies.files.changes import Block, Exclusion, OwnFile
 from counsel.remedies.files.edits import AnyChange
+from counsel.remedies.permission_rules import is_loose
 from counsel.store import ledger
 from counsel.store.connection import Store
 from counsel.store.ledger import Attempt
@@ -101,6 +102,18 @@ def _is_in_force(change: AnyChange, project: str, folder: Path) -> bool:
     entry = json.loads(change.content)
     is_found = not entry["project"] or os.path.isdir(entry["project"])
     return text == change.content and (is_found or entry.get("remote") == remote_of(project))
+
+
+def fault_in(changes: Sequence[AnyChange]) -> str:
+    """What is wrong with the way that 0.1.0 wrote a fix."""
+    for change in changes:
+        if isinstance(change, Permission) and is_loose(change.rule):
+            return f"The permission {change.rule} does not match what it was meant to."
+        if isinstance(change, Block) and change.path.endswith("CLAUDE.local.md"):
+            return "CLAUDE.local.md reaches no other worktree, and can hide AGENTS.md."
+        if isinstance(change, Block) and change.body.startswith("- In `") and not change.root:
+            return "It is in Codex's file for every project."
+    return ""
 
 
 def catches(folder: Path, number: int) -> list[int]:

@@ -1,4 +1,4 @@
-"""Planning to take out the last thing that was written for a suggestion."""
+"""Planning to take out the strongest remedy that was written for a suggestion."""
 
 import os
 
@@ -18,12 +18,13 @@ def undo_plan(db: Store, item: Suggestion) -> Plan:
         is_undone = item.fix.state == "undone"
         said = "Nothing is left to take out" if is_undone else "counsel has written nothing"
         raise CounselError(f"{said} for suggestion {item.id}.")
-    ends = [attempt for attempt in writes if attempt.step == writes[-1].step]
+    strongest = max(attempt.step for attempt in writes)
+    ends = [attempt for attempt in writes if attempt.step == strongest]
     project = _where_it_is_now(db, item, ends)
     others = standing.changes_of([a for a in standing.writes(db) if a not in ends], project)
     changes = standing.unshared(standing.changes_of(ends, project), others)
     planned = edits.edits_for(db.folder, take_back=changes)
-    step = min(writes[-1].step, len(item.remedies) - 1)
+    step = min(strongest, len(item.remedies) - 1)
     note = "" if planned else "It is no longer on disk, so only the ledger changes."
     return Plan(item, step, "WRITE", True, ends=ends, changes=changes, edits=planned, note=note)
 

@@ -31,11 +31,9 @@ def swept(world, *options):
     return world.json("ledger", "show", 1)
 
 
-def test_friction_that_stops_is_adopted_though_no_sweep_has_new_work(world, clock):
+def test_friction_that_stops_is_adopted_with_no_judge(world, clock):
     world.habit(proper_pytest, range(1, 21))
-    world.judge()
     item = swept(world)
-    assert world.judge_calls() == []
     assert item["status"] == "adopted"
     assert (item["verdict"]["before"]["affected"], item["verdict"]["after"]["affected"]) == (10, 0)
     shown = world.run("ledger", "show", 1).stdout

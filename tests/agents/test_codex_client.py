@@ -96,7 +96,7 @@ def test_a_rule_reaches_the_model_and_a_guard_stops_a_call_once_it_is_trusted(wo
         assert failed_checks(world) == []
         codex.exec("After")
 
-    assert json.dumps(found["remedy"]["text"])[1:-1] in json.dumps(world.api_requests()[0])
+    assert json.dumps(found["remedy"]["text"])[1:-1] in json.dumps(world.api_requests()[-1])
     assert [call.outcome for call in calls(world, "Before")] == ["ok"]
     assert [call.outcome for call in calls(world, "After")] == ["blocked"]
 

@@ -13,35 +13,45 @@ RUNS = 40
 
 def run(bench):
     bench.output("counsel-report --no-judge")
-    project = str(bench.home)
     for number in range(1001, 1001 + GUARDS):
-        write_guard(bench, number, "guard", f"tool{number} run")
-    write_guard(bench, 1000, "stop_guard", "make test")
+        write(bench, number, "guard", matcher={"commands": [f"tool{number} run"]})
+        write(bench, number, "hint", matcher={"error": f"widget{number} is out of order"})
+        write(bench, number, "rule")
+    write(bench, 1000, "check", matcher={"needs": "make test"}, run="true")
 
-    def payload(command):
-        call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_response": {}}
-        return json.dumps({"session_id": "s", "cwd": project, **call})
+    def payload(command, output=""):
+        call = {"tool_name": "Bash", "tool_input": {"command": command}}
+        common = {"session_id": "s", "cwd": str(bench.home), "hook_event_name": "PostToolUse"}
+        return json.dumps(common | call | {"tool_response": {"stdout": output}})
 
+    log = "The build of this module is done, in order and without a warning.\n" * 100
     theirs = bench.time("vidura-hook session-start", runs=RUNS, stdin=payload(""))
-    for job, action, command in [
-        ("session start", "session-start", ""),
-        (f"{GUARDS} guards, a call that passes", "before-call", "cd web && npm test | tail"),
-        (f"{GUARDS} guards, a call that is stopped", "before-call", "cd web && tool1050 run x"),
-        ("stop guard, after a call", "after-call", "make test"),
-        ("stop guard, at a stop", "stop", ""),
-        ("session end", "session-end", ""),
+    for job, action, given in [
+        ("session start", "session-start", payload("")),
+        (f"{GUARDS} rules", "rules", payload("")),
+        (
+            f"{GUARDS} guards, a call that passes",
+            "before-call",
+            payload("cd web && npm test | tail"),
+        ),
+        (f"{GUARDS} guards, a call that is stopped", "before-call", payload("tool1050 run x")),
+        (f"{GUARDS} hints, none due", "hint", payload("make", log)),
+        (f"{GUARDS} hints, one due", "hint", payload("make", f"{log}widget1050 is out of order")),
+        ("a check, after a call", "after-call", payload("make test")),
+        ("a check that is not owed", "check", payload("git status")),
+        ("session end", "session-end", payload("")),
     ]:
         call = f"command_for('{action}', Path('{bench.state}'))"
         script = f"from counsel.remedies.agent_hooks import *; print({call})"
         line = bench.output(f'{sys.executable} -c "{script}"').strip()
         # The sweep that a session's end starts would compete with the next run.
         settle = (lambda: time.sleep(1)) if action == "session-end" else None
-        ours = bench.time(line, runs=7 if settle else RUNS, stdin=payload(command), before=settle)
+        ours = bench.time(line, runs=7 if settle else RUNS, stdin=given, before=settle)
         bench.row(f"hook: {job}", ours, "vidura-hook session-start", theirs)
 
 
-def write_guard(bench, number, kind, command):
+def write(bench, number, kind, **fields):
     path = Path(guard_file(str(bench.state), number, kind))
     path.parent.mkdir(exist_ok=True)
-    guard = {"id": str(number), "project": str(bench.home), "command": command}
-    path.write_text(json.dumps(guard | {"unless": "", "message": "No."}))
+    entry = {"id": str(number), "project": str(bench.home), "message": "No."}
+    path.write_text(json.dumps(entry | fields))

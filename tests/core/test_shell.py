@@ -1,11 +1,11 @@
 import pytest
-from counsel.core.matching.spellings import command_matches
 from hypothesis import given
 from hypothesis import strategies as st
 
 from counsel.core.matching.commands import action_of
 from counsel.core.matching.failures import masked_failure
 from counsel.core.matching.shell import steps
+from counsel.core.matching.spellings import command_matches
 
 
 @pytest.mark.parametrize(

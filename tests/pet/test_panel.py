@@ -197,10 +197,13 @@ def test_sudo_is_sent_to_a_terminal(world, user, monkeypatch):
     assert QApplication.clipboard().text() == "counsel-do 1"
 
 
-def test_a_slow_install_leaves_the_pet_awake_and_its_failure_is_not_lost(world, user):
+def test_a_slow_install_leaves_the_pet_awake_and_its_failure_is_not_lost(world, user, monkeypatch):
+    monkeypatch.setenv("PATH", str(world.bin))
     gate = world.root / "gate"
-    world.program("brew", f"until [ -s {gate} ]; do sleep 0.02; done; cat {gate} >&2; exit 3")
-    change(remedies=[Install("yq").offer()])
+    world.program(
+        "brew", f"until [ -s {gate} ]; do /bin/sleep 0.02; done; /bin/cat {gate} >&2; exit 3"
+    )
+    change(remedies=[Install("pdftotext").offer()])
     user.open()
     user.click("Accept", "Do")
     user.click("Confirm", wait=False)

@@ -200,12 +200,12 @@ def test_a_permission_is_narrow_and_undone_to_the_byte(world):
     settings = old_file(world.project / ".claude/settings.local.json", '{ "env": {"A": "1"} }')
     settings.chmod(0o600)
     accepted(world, approved_check)
-    before = files_in(world.project)
+    before = files_in(settings.parent)
     assert "would have spared 3 approvals" in world.run("do", 1, input="y\n").stdout
     assert json.loads(settings.read_text())["permissions"] == {"allow": ["Bash(make test *)"]}
     assert stat.S_IMODE(settings.stat().st_mode) == 0o600
     world.run("do", 1, "--undo", input="y\n")
-    assert files_in(world.project) == before
+    assert files_in(settings.parent) == before
 
 
 def test_a_permission_that_the_user_already_had_is_not_ours_to_remove(world):

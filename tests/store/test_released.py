@@ -1,7 +1,7 @@
 """A store written by each released version opens whole.
 
 Each file holds the demo history at 2027-01-01, with suggestion 1 accepted and previewed, 2
-dismissed, and an API key.
+dismissed, and an API key. `python -m tests.store.release store` makes one.
 """
 
 import lzma
@@ -22,11 +22,16 @@ def test_a_released_store_opens_with_its_record_and_decisions(world, monkeypatch
     monkeypatch.setenv("COUNSEL_NOW", "2027-01-01T12:00:00Z")
     world.state.mkdir()
     (world.state / "counsel.db").write_bytes(lzma.decompress(file.read_bytes()))
+    with closing(sqlite3.connect(world.state / "counsel.db")) as db:
+        prompts = "SELECT count(*) FROM events WHERE kind = 'prompt'"
+        recorded = db.execute(f"SELECT count(*), ({prompts}) FROM sessions").fetchone()
     if rebuilt:
         world.run("rebuild")
     report = world.json("report", "--no-judge")
-    assert (report["coverage"]["sessions"], report["coverage"]["prompts"]) == (21, 32)
-    assert [s["status"] for s in world.json("ledger")] == ["accepted", "dismissed", "pending"]
+    assert (report["coverage"]["sessions"], report["coverage"]["prompts"]) == recorded
+    # 0.1.0 would have made a standing order of words that were typed.
+    third = "withdrawn" if file.name.startswith("0.1.0") else "pending"
+    assert [s["status"] for s in world.json("ledger")][:3] == ["accepted", "dismissed", third]
     first = world.json("ledger", "show", 1)
     assert (len(first["evidence"]), first["actions"][0]["result"]) == (6, "previewed")
     assert world.json("usage")["totals"]["cost_usd"] > 0

@@ -64,6 +64,8 @@ def migrate(db: Store) -> None:
         "SELECT id, result, changes FROM attempts"
     ).fetchall():
         _clean_attempt(db, number, result, json.loads(changes))
+    query = "UPDATE attempts SET result = 'printed' WHERE result = 'done' AND detail LIKE ?"
+    db.execute(query, ("%no clipboard%",))
     if db.execute("SELECT 1 FROM new_suggestions").fetchone():
         db.put("needs_review", "1")
     for statement in _SWAP.split(";"):
