@@ -37,7 +37,7 @@ def next_command(item: Suggestion) -> str:
     if item.caution and item.is_refused:
         return undo or f"counsel-ledger dismiss {item.id}"
     is_back = item.verdict is not None and item.verdict.relapsed
-    if item.caution or item.fix.state in ("not applied", "undone", "missing"):
+    if item.warning or item.fix.state in ("not applied", "undone", "missing"):
         was_fixed_by_hand = (item.status, item.fix.state) == ("adopted", "not applied")
         return "" if was_fixed_by_hand and not is_back else f"counsel-do {item.id}"
     if item.status == "lapsed" or is_back:

@@ -78,6 +78,7 @@ class Fix:
     state: Literal["not applied", "applied", "undone", "missing", "handed over"] = "not applied"
     at: int = 0
     files: tuple[str, ...] = ()
+    obstacle: str = ""  # why the agent does not act on it, though it is written
 
 
 @dataclass(frozen=True, slots=True)
@@ -164,7 +165,7 @@ class Suggestion:
     def caution(self) -> str:
         """The warning, while there is something to warn of."""
         is_due = self.is_refused and self.status in TAKEN and self.fix.state == "not applied"
-        return self.warning if self.applied or is_due else ""
+        return (self.warning or self.fix.obstacle) if self.applied or is_due else ""
 
     @property
     def is_waiting(self) -> bool:

@@ -12,7 +12,7 @@ from typing import Any
 
 from counsel.core.errors import CounselError
 from counsel.core.locks import locked
-from counsel.core.paths import bundled, claude_home, codex_home, cursor_home
+from counsel.core.paths import bundled, claude_home, codex_home, cursor_home, shown
 from counsel.remedies.files import edits
 from counsel.remedies.files.agent_settings import Hooks, action_of_handler, our_handlers, parsed
 from counsel.remedies.files.edits import AnyChange
@@ -63,15 +63,15 @@ def hook_file(agent: str, project: str | None) -> Path:
     return Path(project, local) if project else home() / own
 
 
-def switched_off_in(project: str) -> Path | None:
-    """The settings file in which Claude Code is told to run no hooks there."""
+def switched_off_note(project: str) -> str:
+    """Empty unless Claude Code is told to run no hooks there."""
     local = hook_file("claude-code", project)
     for file in (local, local.with_name("settings.json"), hook_file("claude-code", None)):
         with suppress(CounselError):  # The client passes over a file that it cannot read.
             value = parsed(str(file), edits.read(file, "")).get("disableAllHooks")
             if isinstance(value, bool):
-                return file if value else None
-    return None
+                return f"It does nothing while {shown(file)} has disableAllHooks." if value else ""
+    return ""
 
 
 def hooks_change(agent: str, project: str | None, purpose: str | None, folder: Path) -> Hooks:

@@ -12,7 +12,7 @@ from counsel.core.settings import Settings
 from counsel.core.suggestions import Offer, Suggestion, Tier
 from counsel.detect.leads import Tally
 from counsel.remedies import standing
-from counsel.remedies.agent_hooks import TRUST_NOTE, switched_off_in
+from counsel.remedies.agent_hooks import TRUST_NOTE, switched_off_note
 from counsel.remedies.files import edits
 from counsel.remedies.files.agent_settings import Hooks, Rematch
 from counsel.remedies.files.changes import Amendment, Exclusion
@@ -22,7 +22,7 @@ from counsel.remedies.kinds.guard import Guard
 from counsel.remedies.known import Known
 from counsel.remedies.registry import remedy_from
 from counsel.remedies.remedy import Remedy
-from counsel.remedies.target import Target, stays_in_its_checkout
+from counsel.remedies.target import Target, TrackedFileError, stays_in_its_checkout
 from counsel.setup import git
 from counsel.store import signals
 from counsel.store.connection import Store
@@ -88,12 +88,17 @@ def plan_for(
     window = clock.last_days(settings.days)
     known = Known(db, Scope(item.project, item.agents, window.since, window.until))
     _test_again(remedy, plan, known)
-    if not _fill(db, plan, remedy, earlier):
+    try:
+        has_a_place = _fill(db, plan, remedy, earlier)
+    except TrackedFileError as error:
+        plan.team, plan.note = True, f"{error.message} Your team gets it once you commit."
+        has_a_place = _fill(db, plan, remedy, earlier)
+    if not has_a_place:
         note = "That agent has no file for this that counsel can write."
         return Plan(item, step, "COPY", note=note)
     if plan.team:
         _check_that_git_would_take(plan)
-    plan.note = " ".join(_notes(plan))
+    plan.note = " ".join([plan.note, *_notes(plan)]).strip()
     return plan
 
 
@@ -133,8 +138,6 @@ def _fill(db: Store, plan: Plan, remedy: Remedy, earlier: list[Attempt]) -> bool
     if all(isinstance(change, Exclusion) for change in plan.changes):
         plan.changes = []
     plan.edits = edits.edits_for(db.folder, make=plan.changes, take_back=outdated)
-    # An exclusion stays while its file does, so a later undo has to know of it.
-    plan.changes += (change for change in outdated if isinstance(change, Exclusion))
     return bool(wanted)
 
 
@@ -162,8 +165,8 @@ def _notes(plan: Plan) -> Iterator[str]:
         if hooks.path.endswith("hooks.json"):
             if hooks.path in paths:
                 yield TRUST_NOTE
-        elif file := switched_off_in(project):
-            yield f"It does nothing while {shown(file)} has disableAllHooks."
+        elif note := switched_off_note(project):
+            yield note
     if any(isinstance(change, ConfigValue) and change.root for change in plan.changes):
         yield "Codex reads this file only in a folder that you have told it to trust."
     if not project or plan.team:

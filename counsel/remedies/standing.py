@@ -12,6 +12,8 @@ from counsel.core.errors import CounselError
 from counsel.core.guards import CATCHES, GUARDS
 from counsel.core.projects import is_within, remote_of
 from counsel.core.suggestions import Fix
+from counsel.remedies.agent_hooks import TRUST_NOTE, switched_off_note
+from counsel.remedies.codex_trust import untrusted_events
 from counsel.remedies.files import edits
 from counsel.remedies.files.agent_settings import Hooks, Permission
 from counsel.remedies.files.changes import Block, Exclusion, OwnFile
@@ -79,7 +81,10 @@ def fix_of(db: Store, number: int) -> Fix:
         is_there = bool(live) and all(_is_in_force(c, project, db.folder) for c in live)
         is_there = is_there and (not project or os.path.isdir(project))
         files = tuple(dict.fromkeys(c.path for c in (live if is_there else changes)))
-        return Fix("applied" if is_there else "missing", standing[-1].at, files)
+        if not is_there:
+            return Fix("missing", standing[-1].at, files)
+        obstacles = (_obstacle(change, project) for change in live if isinstance(change, Hooks))
+        return Fix("applied", standing[-1].at, files, next(filter(None, obstacles), ""))
     done = [attempt for attempt in ledger.attempts(db, number) if attempt.result == "done"]
     if not done:
         return Fix()
@@ -102,6 +107,16 @@ def _is_in_force(change: AnyChange, project: str, folder: Path) -> bool:
     entry = json.loads(change.content)
     is_found = not entry["project"] or os.path.isdir(entry["project"])
     return text == change.content and (is_found or entry.get("remote") == remote_of(project))
+
+
+def _obstacle(hooks: Hooks, project: str) -> str:
+    """Why an agent passes over a hook that is in its settings."""
+    if not hooks.path.endswith("hooks.json"):
+        return switched_off_note(project)
+    try:
+        return TRUST_NOTE if hooks.events.keys() & untrusted_events(Path(hooks.path)) else ""
+    except CounselError as error:
+        return error.message
 
 
 def fault_in(changes: Sequence[AnyChange]) -> str:

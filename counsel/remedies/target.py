@@ -21,6 +21,10 @@ from counsel.setup import git
 HOOKED = ("claude-code", "codex")
 
 
+class TrackedFileError(CounselError):
+    """The only file that would do is the team's."""
+
+
 @dataclass(frozen=True)
 class Target:
     number: int  # the suggestion's
@@ -49,9 +53,8 @@ class Target:
         """A change, after what keeps its file out of the team's commits."""
         if not self.team:
             if is_tracked(change.root, change.path):
-                raise CounselError(
-                    f"git tracks {shown(change.path)}, so a change to it would not be personal.",
-                    f"To share it with your team: counsel-do {self.number} --team",
+                raise TrackedFileError(
+                    f"git tracks {shown(change.path)}, so this cannot be personal."
                 )
             yield from kept_out_of_git(change.root, change.path)
         yield change

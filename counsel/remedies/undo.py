@@ -8,9 +8,11 @@ from counsel.core.projects import project_of
 from counsel.core.suggestions import Suggestion
 from counsel.remedies import standing
 from counsel.remedies.files import edits
+from counsel.remedies.files.changes import Exclusion
+from counsel.remedies.files.edits import AnyChange
 from counsel.remedies.plan import Plan
 from counsel.store.connection import Store
-from counsel.store.ledger import Attempt, suggestions
+from counsel.store.ledger import Attempt, attempts, suggestions
 
 
 def undo_plan(db: Store, item: Suggestion) -> Plan:
@@ -22,11 +24,20 @@ def undo_plan(db: Store, item: Suggestion) -> Plan:
     ends = [attempt for attempt in writes if attempt.step == strongest]
     project = _where_it_is_now(db, item, ends)
     others = standing.changes_of([a for a in standing.writes(db) if a not in ends], project)
-    changes = standing.unshared(standing.changes_of(ends, project), others)
+    own = standing.changes_of(ends, project)
+    changes = standing.unshared([*_left_behind(db, own), *own], others)
     planned = edits.edits_for(db.folder, take_back=changes)
     step = min(strongest, len(item.remedies) - 1)
     note = "" if planned else "It is no longer on disk, so only the ledger changes."
     return Plan(item, step, "WRITE", True, ends=ends, changes=changes, edits=planned, note=note)
+
+
+def _left_behind(db: Store, going: list[AnyChange]) -> list[AnyChange]:
+    """An exclusion stays while its file does, and so may have outlived the fix that it came with."""
+    past = [attempt for attempt in attempts(db) if attempt.result in ("undone", "replaced")]
+    paths = {change.path for change in going}
+    exclusions = (change for change in standing.changes_of(past) if isinstance(change, Exclusion))
+    return [each for each in exclusions if paths.intersection(map(str, each.files))]
 
 
 def _where_it_is_now(db: Store, item: Suggestion, ends: list[Attempt]) -> str:

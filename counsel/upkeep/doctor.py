@@ -26,7 +26,7 @@ from counsel.remedies import agent_hooks as hooks
 from counsel.remedies import standing
 from counsel.remedies.codex_trust import untrusted_events
 from counsel.remedies.files import edits
-from counsel.remedies.files.agent_settings import Hooks, action_of_handler, our_handlers
+from counsel.remedies.files.agent_settings import Hooks, our_handlers
 from counsel.remedies.files.agent_settings import parsed as read_settings_file
 from counsel.store import sources, upkeep
 from counsel.store.connection import FILE_NAME, Store, explained, open_store
@@ -204,25 +204,21 @@ def _fix_faults(db: Store, item: Suggestion) -> Iterator[Check]:
         return
     if item.warning:
         yield Check("guards", False, f"{name} should not stay as it is", item.warning)
+    if item.fix.obstacle:
+        yield Check("guards", False, f"{name} is written, and does not run", item.fix.obstacle)
     for change in standing.changes_of(standing.writes(db, item.id), item.project):
-        if isinstance(change, Hooks) and (fault := _hook_fault(db, change, item)):
-            detail = f"{name} does not run: its hook in {shown(change.path)} {fault[0]}"
-            yield Check("guards", False, detail, fault[1])
+        if isinstance(change, Hooks) and not _runs_this_counsel(db, change):
+            detail = f"the hook of {name} in {shown(change.path)} runs another copy of counsel"
+            yield Check("guards", False, detail, again)
 
 
-def _hook_fault(db: Store, change: Hooks, item: Suggestion) -> tuple[str, str] | None:
-    path = Path(change.path)
-    settings = read_settings_file(change.path, edits.read(path, change.root))
-    for event, wanted in change.events.items():
-        action = action_of_handler(next(our_handlers(wanted)))
-        commands = [each["command"] for each in our_handlers(settings["hooks"].get(event))]
-        if hooks.command_for(action, db.folder) not in commands:
-            return "runs another copy of counsel", f"counsel-do {item.id}"
-    if path.name != "hooks.json" and (file := hooks.switched_off_in(item.project)):
-        return "is switched off", f"Take disableAllHooks out of {shown(file)}."
-    if path.name == "hooks.json" and change.events.keys() & {*untrusted_events(path)}:
-        return "is not trusted", hooks.TRUST_NOTE
-    return None
+def _runs_this_counsel(db: Store, change: Hooks) -> bool:
+    installed = read_settings_file(change.path, edits.read(Path(change.path), change.root))["hooks"]
+    return all(
+        hooks.command_for(action, db.folder)
+        in (h["command"] for h in our_handlers(installed[event]))
+        for _, event, action in change.entries
+    )
 
 
 def _background(db: Store) -> Iterator[Check]:

@@ -60,6 +60,7 @@ def _project(site: Site, given: str | None) -> str | None:
 @read.get("/suggestions", response_model=Page[Json])
 def get_suggestions(site: ThisSite, paging: Paged, status: Status | None = None) -> Json:
     """The ledger: what is pending first, and the most costly first within each status."""
+    ledger.check_after_upgrade(site.db, site.settings)
     items = [item for item in ledger.listed(site.db) if status in (None, item.status)]
     return paging.page([_worded(item) for item in paging.part(items)], len(items))
 
@@ -95,6 +96,7 @@ def audit_rules(site: ThisSite, project: Project, paging: Paged) -> Json:
 @read.get("/lessons", response_model=Lessons)
 def get_lessons(site: ThisSite, paging: Paged, project: Project = None) -> Json:
     """Accepted and adopted advice. A project's lessons include those that hold everywhere."""
+    ledger.check_after_upgrade(site.db, site.settings)
     taken = lessons(site.db, _project(site, project))
     part = list(paging.part(taken))
     page = paging.page([item.as_json() for item in part], len(taken))

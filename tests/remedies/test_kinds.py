@@ -186,11 +186,10 @@ def test_personal_rules_stop_short_of_what_the_client_would_cut_off(world):
     assert "be cut off" in do(world, planted(world, Rule("Be kind. " * 500)), exit=1).stderr
 
 
-def test_a_personal_fix_stays_out_of_a_file_that_git_tracks(world):
+def test_a_file_that_git_tracks_is_avoided_or_else_is_said_to_be_the_teams(world):
     real_project(world, {".codex/config.toml": "", ".claude/settings.local.json": "{}"})
-    world.git(world.project, "add", "-f", ".claude")
     number = planted(world, setting("network"), agents=[CODEX])
-    assert f"counsel-do {number} --team" in do(world, number, exit=1).stderr
+    assert "cannot be personal. Your team gets it" in do(world, number, "--dry-run").stdout
     applied(world, Rule("Be brief."))
     assert changed_in_git(world) == ""
     assert "SubagentStart" in (world.claude / "settings.json").read_text()

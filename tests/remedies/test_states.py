@@ -11,7 +11,7 @@ from counsel.remedies.kinds.hook import Hook
 from counsel.remedies.kinds.rule import Rule
 from counsel.store import ledger as stored
 from counsel.web.api_advice import _worded
-from tests.support.fixes import applied, do, is_denied, real_project, state
+from tests.support.fixes import CODEX, applied, do, is_denied, real_project, state
 from tests.support.habits import accepted, old_file, proper_pytest
 
 
@@ -63,7 +63,24 @@ def test_a_fix_with_one_of_its_hooks_gone_is_missing(world):
 def test_hooks_that_are_switched_off_are_pointed_out(world):
     old_file(world.claude / "settings.json", '{"disableAllHooks": true}')
     assert "does nothing while ~/.claude/settings.json" in do(world, accepted(world)).stdout
-    assert "Take disableAllHooks out" in world.run("doctor", exit=1).stdout
+    assert "disableAllHooks" in world.run("doctor", exit=1).stdout
+    assert "disableAllHooks" in world.run("ledger").stdout
+    (world.claude / "settings.json").unlink()
+    assert world.json("ledger")[0]["warning"] is None
+
+
+def test_a_hook_that_codex_does_not_trust_yet_is_pointed_out(world):
+    applied(world, Rule("Be kind."), agents=[CODEX])
+    assert "once you trust it" in world.json("ledger")[0]["warning"]
+
+
+def test_a_fix_whose_hook_runs_a_counsel_that_has_moved_is_written_again(world):
+    do(world, accepted(world))
+    file = world.project / ".claude/settings.local.json"
+    file.write_text(file.read_text().replace("bin/python", "old/python"))
+    assert "another copy of counsel" in world.run("doctor", exit=1).stdout
+    do(world, 1)
+    world.run("doctor")
 
 
 def rename(world, monkeypatch):
