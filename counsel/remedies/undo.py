@@ -33,7 +33,7 @@ def undo_plan(db: Store, item: Suggestion) -> Plan:
 
 
 def _left_behind(db: Store, going: list[AnyChange]) -> list[AnyChange]:
-    """An exclusion stays while its file does, and so may have outlived the fix that it came with."""
+    """An exclusion stays while its file does, and so can outlive the fix that it came with."""
     past = [attempt for attempt in attempts(db) if attempt.result in ("undone", "replaced")]
     paths = {change.path for change in going}
     exclusions = (change for change in standing.changes_of(past) if isinstance(change, Exclusion))

@@ -54,7 +54,7 @@ def failing_command(rng):
 
 
 def repeated_request(rng):
-    """From the fix on, each telling is shuffled, and swaps up to three of its ten words for good."""
+    """From the fix on, each telling is shuffled, and swaps up to 3 of its 10 words for good."""
     words = list(WORDS)
 
     def events(day):

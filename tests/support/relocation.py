@@ -30,8 +30,7 @@ def _in_store(file, moves):
         )
         for (table,) in db.execute(tables).fetchall():
             for (name,) in db.execute("SELECT name FROM pragma_table_info(?)", (table,)).fetchall():
-                db.execute(
-                    f'UPDATE "{table}" SET "{name}" = moved("{name}") WHERE "{name}" != moved("{name}")'
-                )
+                moved = f'moved("{name}")'
+                db.execute(f'UPDATE "{table}" SET "{name}" = {moved} WHERE "{name}" != {moved}')
         db.execute("VACUUM")
         db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
