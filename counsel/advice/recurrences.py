@@ -23,6 +23,7 @@ from counsel.store.signals import Occurrence
 _FILLER = content_words(" ".join(FILLER))
 _ALIKE = 0.5
 _MOST_SAMPLES = 30
+_LEAST_TO_FOLLOW = 6  # words. From a shorter turn, two steps lead to another subject.
 _LATELY = 7 * DAY  # An error may have changed its words just before the fix.
 
 
@@ -97,7 +98,8 @@ def _rephrased(tally: Tally, known: Known) -> list[Occurrence]:
     for turn in known.turns:
         if any(_is_alike(words[turn.id], sample) for sample in chain(samples, latest)):
             found.append(occurrence_of(turn, known.sessions[turn.session]))
-            latest.append(words[turn.id])
+            if len(words[turn.id]) >= _LEAST_TO_FOLLOW:
+                latest.append(words[turn.id])
     return [*found, *tally.occurrences]
 
 

@@ -6,16 +6,19 @@ import time
 from pathlib import Path
 
 from counsel.core.guards import guard_file
+from counsel.core.matching.matcher import clue_to
 
 GUARDS = 50
 RUNS = 40
+NAMES = [f"widget{one}{other}" for one in "abcde" for other in "abcdefghij"]
 
 
 def run(bench):
     bench.output("counsel-report --no-judge")
     for number in range(1001, 1001 + GUARDS):
         write(bench, number, "guard", matcher={"commands": [f"tool{number} run"]})
-        write(bench, number, "hint", matcher={"error": f"widget{number} is out of order"})
+        error = f"{NAMES[number % GUARDS]} is out of order"
+        write(bench, number, "hint", matcher={"error": error}, clue=clue_to(error))
         write(bench, number, "rule")
     write(bench, 1000, "check", matcher={"needs": "make test"}, run="true")
 
@@ -36,7 +39,7 @@ def run(bench):
         ),
         (f"{GUARDS} guards, a call that is stopped", "before-call", payload("tool1050 run x")),
         (f"{GUARDS} hints, none due", "hint", payload("make", log)),
-        (f"{GUARDS} hints, one due", "hint", payload("make", f"{log}widget1050 is out of order")),
+        (f"{GUARDS} hints, one due", "hint", payload("make", f"{log}{NAMES[0]} is out of order")),
         ("a check, after a call", "after-call", payload("make test")),
         ("a check that is not owed", "check", payload("git status")),
         ("session end", "session-end", payload("")),

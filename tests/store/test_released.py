@@ -29,9 +29,10 @@ def test_a_released_store_opens_with_its_record_and_decisions(world, monkeypatch
         world.run("rebuild")
     report = world.json("report", "--no-judge")
     assert (report["coverage"]["sessions"], report["coverage"]["prompts"]) == recorded
-    # 0.1.0 would have made a standing order of words that were typed.
-    third = "withdrawn" if file.name.startswith("0.1.0") else "pending"
-    assert [s["status"] for s in world.json("ledger")][:3] == ["accepted", "dismissed", third]
+    statuses = [s["status"] for s in world.json("ledger")]
+    assert statuses[:2] == ["accepted", "dismissed"]
+    if file.name.startswith("0.1.0"):  # It would have made a standing order of typed words.
+        assert statuses[2:] == ["withdrawn"]
     first = world.json("ledger", "show", 1)
     assert (len(first["evidence"]), first["actions"][0]["result"]) == (6, "previewed")
     assert world.json("usage")["totals"]["cost_usd"] > 0

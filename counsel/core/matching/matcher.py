@@ -109,9 +109,13 @@ class Matcher:
                 owed = changed = False
 
 
+def clue_to(words: str) -> str:
+    """A word that every output which `says` these has, in lower case."""
+    return max(signature(words).replace("#", " ").split(), key=len, default="")
+
+
 def says(output: str, words: str) -> bool:
-    wanted = signature(words)
-    longest = max(wanted.replace("#", " ").split(), key=len, default="")
+    wanted, longest = signature(words), clue_to(words)
     lines = (line for line in output.splitlines() if longest in line.lower())
     # "0 tests" is not "12 tests", though numbers are otherwise masked.
     if "0" in words.split():

@@ -98,7 +98,10 @@ class Edit(Remedy, frozen=True, tag="edit"):
         for edit in self.edits:
             path = Path(target.project, os.path.expanduser(edit.file))
             root = target.project if target.project and is_within(str(path), target.project) else ""
-            text = redacted_text(path) if read(path, root) is not None else ""
+            if re.search(r"\r(?!\n)", raw := read(path, root) or ""):
+                message = f"{shown(path)} has lines that end in a carriage return alone."
+                raise CounselError(message, "Save it with ordinary line ends first.")
+            text = redacted_text(path) if raw else ""
             if target.team and (not root or path.name.endswith(".local.md")):
                 message = f"{shown(path)} is your own file, so your team would not get it."
                 raise CounselError(message, "Leave out --team.")

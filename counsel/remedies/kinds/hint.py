@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from counsel.core.matching.commands import LOOKS
-from counsel.core.matching.matcher import Matcher
+from counsel.core.matching.matcher import Matcher, clue_to
 from counsel.core.suggestions import Backtest
 from counsel.core.text import count
 from counsel.detect.leads import Tally
@@ -54,5 +54,6 @@ class Hint(Remedy, frozen=True, tag="hint"):
         return Backtest(summary, len(calls) - len(good), len(good), quotes.latest(good))
 
     def changes(self, target: Target) -> Iterator[AnyChange]:
-        matcher = self.matcher.as_json()
-        return target.through_our_hook("hint", "hint", matcher=matcher, message=self.text)
+        # The clue spares the hook from loading the matcher after every call.
+        data = {"matcher": self.matcher.as_json(), "clue": clue_to(self.error)}
+        return target.through_our_hook("hint", "hint", **data, message=self.text)

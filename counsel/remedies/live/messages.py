@@ -75,11 +75,7 @@ def _venv_has(matcher: "Payload") -> bool:
 def hint(folder: str, payload: "Payload") -> "Payload | None":
     call = calls_in(payload)[0]
     output = call.output.lower()
-    likely = [
-        entry
-        for entry in load_guards(folder, "hint")
-        if any(word in output for word in entry["matcher"]["error"].lower().split() if word[2:])
-    ]
+    likely = [entry for entry in load_guards(folder, "hint") if entry["clue"] in output]
     if not (likely := for_here(likely, payload)):
         return None
     from counsel.core.matching.commands import LOOKS, action_of
