@@ -107,11 +107,9 @@ def test_a_loose_permission_and_a_misplaced_rule_are_repaired_with_consent(world
         do(world, number)
     world.advice()
     now = by_project(world.json("ledger"))
-    assert {name for name, item in now.items() if item["warning"]} == {
-        "harmful",
-        "harmful-accepted",
-        "skill",
-    }
+    warned = {name for name, item in now.items() if item["warning"]}
+    assert warned == {"harmful", "harmful-accepted", "skill", "codex"}
+    assert "once you trust it" in now["codex"]["warning"]
     settings = json.loads((world.home / "allow/.claude/settings.local.json").read_text())
     assert settings == {"permissions": {"allow": ["Bash(python3 -m pytest *)"]}}
     assert not (world.home / "guard/CLAUDE.local.md").exists()
