@@ -55,7 +55,9 @@ def _of_evidence(proposal: Proposal, known: Known) -> Iterator[str]:
         yield f"what it cites is in under {LEAST_SESSIONS} sessions, or on under {LEAST_DAYS} days"
         return
     starts = [s.started for s in known.sessions.values() if s.agent in tally.agents]
-    if tally.has_stopped(starts):
+    # Requests come in bursts, with the work of the day. Only the judge can tell if that is over.
+    is_left_to_the_judge = tally.is_of_turns and proposal.source == "judged"
+    if not is_left_to_the_judge and tally.has_stopped(starts):
         yield "it has stopped happening"
     if proposal.matcher:
         matcher = Matcher(**proposal.matcher)  # type: ignore[arg-type]

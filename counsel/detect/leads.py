@@ -65,8 +65,14 @@ class Tally:
             by_session[o.session] = by_session.get(o.session, 0) + cost
         return sum(map(log1p, by_session.values()))
 
+    @property
+    def is_of_turns(self) -> bool:
+        return 2 * sum(bool(o.turns and not o.calls) for o in self.occurrences) > len(
+            self.occurrences
+        )
+
     def has_stopped(self, session_starts: Sequence[int]) -> bool:
-        """Whether so many sessions have passed without it that chance is no explanation."""
+        """Whether so much work has passed without it that chance is no explanation."""
         first, last = self.occurrences[0].at, self.occurrences[-1].at
         quiet = [start for start in session_starts if start > last]
         if not quiet or max(quiet) - last < _QUIET_DAYS * clock.DAY:
