@@ -22,7 +22,7 @@ from counsel.remedies.kinds.guard import Guard
 from counsel.remedies.known import Known
 from counsel.remedies.registry import remedy_from
 from counsel.remedies.remedy import Remedy
-from counsel.remedies.target import Target, TrackedFileError, stays_in_its_checkout
+from counsel.remedies.target import Target, TrackedFileError, is_bare, stays_in_its_checkout
 from counsel.setup import git
 from counsel.store import signals
 from counsel.store.connection import Store
@@ -152,6 +152,8 @@ def _wanted(db: Store, plan: Plan, remedy: Remedy) -> list[AnyChange]:
 
 def _check_that_git_would_take(plan: Plan) -> None:
     project, hint = plan.item.project, "Leave out --team."
+    if is_bare(project):
+        raise CounselError(f"{shown(project)} is a bare repository, with no files to commit.", hint)
     if any(not attempt.team for attempt in plan.ends):
         hint = f"It is applied as a personal fix. First run counsel-do {plan.item.id} --undo"
     names = [os.path.relpath(change.path, project) for change in plan.changes if change.root]

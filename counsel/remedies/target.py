@@ -47,7 +47,7 @@ class Target:
         if self.team or not self.project:
             return [self.project]
         clones = (self.project, *self.clones)
-        return [r for c in clones for r in (_checkouts_of(c) if _is_bare(c) else [c])]
+        return [r for c in clones for r in (_checkouts_of(c) if is_bare(c) else [c])]
 
     def personal(self, change: AnyChange) -> Iterator[AnyChange]:
         """A change, after what keeps its file out of the team's commits."""
@@ -129,7 +129,7 @@ def is_tracked(root: str, path: str) -> bool:
     return Path(path).relative_to(root).as_posix() in git.tracked_files(root)
 
 
-def _is_bare(clone: str) -> bool:
+def is_bare(clone: str) -> bool:
     folder = git_folder(clone)
     return os.path.isfile(os.path.join(folder, "HEAD")) and (
         folder == clone or folder.endswith(".bare")
@@ -138,4 +138,4 @@ def _is_bare(clone: str) -> bool:
 
 def _checkouts_of(clone: str) -> list[str]:
     worktrees = list(filter(is_here, worktrees_of(clone)))
-    return worktrees if _is_bare(clone) else [clone, *worktrees]
+    return worktrees if is_bare(clone) else [clone, *worktrees]

@@ -206,6 +206,9 @@ def test_a_fix_reaches_another_clone_or_a_bare_layout_and_no_other_project(world
     world.save(world.session(project=there).prompt("hello"))
     for remedy in (Rule(RULE), SHIP, Setting((Option("env", "FRUIT=quince"),))):
         applied(world, remedy, project=project)
+    if layout == "bare":
+        number = planted(world, Rule("Be kind."), project=project)
+        assert "a bare repository" in do(world, number, "--team", exit=1).stderr
     other = world.repository("other", "git@example.com:dev/other.git")
     with world.model_api(*(rule | {"when": "blue"} for rule in bash("printenv FRUIT") * 2)):
         here = claude(world, *TOOLS, prompt="/ship blue", cwd=there)[-1]
