@@ -171,6 +171,8 @@ def _notes(plan: Plan) -> Iterator[str]:
             yield note
     if any(isinstance(change, ConfigValue) and change.root for change in plan.changes):
         yield "Codex reads this file only in a folder that you have told it to trust."
+    if plan.team and any(isinstance(c, ConfigValue) and c.item for c in plan.changes):
+        yield "In this project, that list replaces any writable_roots of your own."
     if not project or plan.team:
         return
     tracked = git.tracked_files(project)

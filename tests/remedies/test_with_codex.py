@@ -16,6 +16,7 @@ from tests.support.fixes import (
     applied,
     changed_in_git,
     do,
+    planted,
     real_project,
     requests_of,
     worktree,
@@ -121,6 +122,18 @@ def test_a_sandbox_setting_is_taken_up_and_the_users_own_folders_stay_writable(w
     assert [words in before for words in told] == [True, False, False]
     assert [words in after for words in told] == [True, True, True]
     assert changed_in_git(world, folder) == ""
+
+
+def test_the_teams_writable_folders_replace_the_users_and_the_preview_says_so(world):
+    for name in ("uv", "mine"):
+        (world.home / ".cache" / name).mkdir(parents=True)
+    number = planted(world, Setting((Option("writable", "~/.cache/uv"),)), agents=[CODEX])
+    assert "replaces any writable_roots" in do(world, number, "--team").stdout
+    with client(world) as run:
+        with (world.home / ".codex/config.toml").open("a") as config:
+            config.write('[sandbox_workspace_write]\nwritable_roots = ["~/.cache/mine"]\n')
+        (sent,) = run(sandbox="workspace-write")
+    assert [f"{world.home}/.cache/{name}" in sent for name in ("uv", "mine")] == [True, False]
 
 
 def test_nothing_reaches_another_project(world):
