@@ -20,7 +20,7 @@ from counsel.store import judging
 
 _DESCRIPTION = re.compile(r"^description: *[>|\"']?-?\s*(.+)", re.MULTILINE)
 _OWN_TOOLS = ("Read", "Edit", "Write", "Bash", "Grep", "Glob")
-_SMALL_SCRIPT = 700
+_SMALL = {"hook": 700, "memory": 1400}  # characters
 
 
 def setup_records(view: View, room: int) -> list[Record]:
@@ -33,17 +33,24 @@ def setup_records(view: View, room: int) -> list[Record]:
         records.append(file_record(view, file, share // (len(instructions) - place)))
         share -= size_of(records[-1:])
     others = [f for f in view.files if f.kind in ("command", "skill", "subagent", "memory", "hook")]
+    dead = " ".join(hook.command for hook in view.known.setup.config.hooks if hook.cannot_fire)
+    # What a dead hook would do, once mended, decides whether it should be.
+    needed = {file.name for file in others if file.kind == "hook" and file.name in dead}
     others.sort(
-        key=lambda file: (-uses[file.title], file.kind != "memory", not file.is_the_projects)
+        key=lambda f: (
+            f.name not in needed,
+            -uses[f.title],
+            f.kind != "memory",
+            not f.is_the_projects,
+        )
     )
     entries = {file.name: _entry(view, file, uses[file.title]) for file in others}
     entries = dict(zip(entries, _within(list(entries.values()), room // 6), strict=False))
     left = room - size_of([*records, *entries.values()])
     for file in others:
-        is_small = file.kind in ("hook", "memory") and len(file.text) < _SMALL_SCRIPT * (
-            1 + (file.kind == "memory")
-        )
-        if (uses[file.title] > 1 or is_small) and len(file.text.encode()) + 200 < left:
+        is_small = len(file.text) < _SMALL.get(file.kind, 0)
+        is_wanted = uses[file.title] > 1 or is_small or file.name in needed
+        if is_wanted and len(file.text.encode()) + 200 < left:
             entries[file.name] = file_record(view, file) | (
                 {"uses": uses[file.title]} if uses[file.title] else {}
             )
