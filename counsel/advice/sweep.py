@@ -100,7 +100,7 @@ def run_sweep(db: Store, settings: Settings, sweep: Sweep, watcher: Watcher) -> 
     outcome.other_leads = ledger.other_leads(db, _projects(db, sweep))
     own = [s for s in ledger.listed(db) if sweep.project in (None, s.project)]
     outcome.followed = [s for s in own if s.status in TAKEN and s.verdict and _is_news(db, s)]
-    outcome.warned = [item for item in own if item.warning and item.applied]
+    outcome.warned = [item for item in own if item.caution]
     return outcome
 
 

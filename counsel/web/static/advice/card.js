@@ -56,7 +56,7 @@ export function Card({ item, reload, full = false }) {
       <section class="card-fix">
         <${Remedy} item=${item} full=${full} />
         ${item.words.in_force && html`<p class="muted in-force">${item.words.in_force}</p>`}
-        ${item.applied && item.warning && html`<p><${Badge} tone="bad">warning<//> <${Prose} text=${item.warning} /></p>`}
+        ${item.warning && html`<p><${Badge} tone="bad">warning<//> <${Prose} text=${item.warning} /></p>`}
         ${item.reason && html`<p class="muted">${capital(item.status)}: <${Prose} text=${item.reason} /></p>`}
         ${!isOpen && html`<${NextStep} command=${item.words.command} />`}
         <div class="actions">
