@@ -34,11 +34,3 @@ def load_guards(folder: str, kind: str) -> "list[dict[str, Any]]":
 def record_catch(folder: str, guard: str, at: int) -> None:
     with open(os.path.join(folder, CATCHES), "a", encoding="utf-8") as log:
         log.write(f"{guard} {at}\n")
-
-
-def count_catches(folder: str, suggestion: int) -> int:
-    path = os.path.join(folder, CATCHES)
-    if not os.path.exists(path):
-        return 0
-    with open(path, encoding="utf-8") as log:
-        return sum(line.startswith(f"{suggestion} ") for line in log)
