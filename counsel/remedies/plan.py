@@ -1,6 +1,7 @@
 """One plan serves both the preview and the act."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from counsel.core import clock
@@ -11,17 +12,17 @@ from counsel.core.settings import Settings
 from counsel.core.suggestions import Offer, Suggestion, Tier
 from counsel.detect.leads import Tally
 from counsel.remedies import standing
-from counsel.remedies.agent_hooks import TRUST_NOTE
+from counsel.remedies.agent_hooks import TRUST_NOTE, switched_off_note
 from counsel.remedies.files import edits
-from counsel.remedies.files.agent_settings import Hooks
-from counsel.remedies.files.changes import Amendment
+from counsel.remedies.files.agent_settings import Hooks, Rematch
+from counsel.remedies.files.changes import Amendment, Exclusion
 from counsel.remedies.files.codex_config import ConfigValue
 from counsel.remedies.files.edits import AnyChange, Edit
 from counsel.remedies.kinds.guard import Guard
 from counsel.remedies.known import Known
 from counsel.remedies.registry import remedy_from
 from counsel.remedies.remedy import Remedy
-from counsel.remedies.target import Target
+from counsel.remedies.target import Target, TrackedFileError, is_bare, stays_in_its_checkout
 from counsel.setup import git
 from counsel.store import signals
 from counsel.store.connection import Store
@@ -56,6 +57,12 @@ class Plan:
             return "\n".join(edit.diff for edit in self.edits)
         return self.remedy.text
 
+    @property
+    def in_words(self) -> str:
+        """What it does, where the diff of a hook's or a setting's file says only how."""
+        is_plain = self.is_undo or self.remedy.kind in ("edit", "command", "subagent")
+        return self.remedy.text if self.tier == "WRITE" and not is_plain else ""
+
 
 def plan_for(
     db: Store, settings: Settings, item: Suggestion, *, team: bool = False, stronger: bool = False
@@ -63,27 +70,43 @@ def plan_for(
     """What applying it would do. It changes nothing."""
     if stronger and not item.stronger:
         raise CounselError(f"Suggestion {item.id} has no stronger remedy.")
-    step = item.step + stronger
+    step = item.step + 1 if stronger else _step_to_write(db, item)
     remedy = remedy_from(item.remedies[step].fields)
     earlier = [attempt for attempt in standing.writes(db, item.id) if attempt.step == step]
     plan = Plan(item, step, remedy.tier, team=team or any(attempt.team for attempt in earlier))
-    if plan.tier == "RUN" and remedy.described() != plan.remedy.text:
+    if plan.tier == "RUN" and not (plan.remedy.text and plan.remedy.text == remedy.described()):
         raise CounselError("That program is already installed, or can no longer be installed so.")
     if plan.tier != "WRITE":
         return plan
     if item.project and not is_here(item.project):
         note = f"{shown(item.project)} is not on this machine, so this is for you to paste there."
         return Plan(item, step, "COPY", note=note)
+    if plan.team and not item.project:
+        message = f"Suggestion {item.id} is for all of your projects, so no team's file holds it."
+        raise CounselError(message, "Leave out --team.")
+    plan.remedy.text = remedy.described()  # An earlier version may have done less for it.
     window = clock.last_days(settings.days)
     known = Known(db, Scope(item.project, item.agents, window.since, window.until))
     _test_again(remedy, plan, known)
-    _fill(db, plan, remedy, earlier)
-    if not plan.changes and not plan.edits and not _wanted(db, plan, remedy):
-        return Plan(
-            item, step, "COPY", note="That agent has no file for this that counsel can write."
-        )
-    plan.note = " ".join(_notes(plan))
+    try:
+        has_a_place = _fill(db, plan, remedy, earlier)
+    except TrackedFileError as error:
+        plan.team, plan.note = True, f"{error.message} Your team gets it once you commit."
+        has_a_place = _fill(db, plan, remedy, earlier)
+    if not has_a_place:
+        note = "That agent has no file for this that counsel can write."
+        return Plan(item, step, "COPY", note=note)
+    if plan.team:
+        _check_that_git_would_take(plan)
+    plan.note = " ".join([plan.note, *_notes(plan)]).strip()
     return plan
+
+
+def _step_to_write(db: Store, item: Suggestion) -> int:
+    """The one that is up, unless a milder one below it was written in a way that does not work."""
+    writes = standing.writes(db, item.id)
+    faulty = (write.step for write in writes if standing.fault_in(standing.changes_of([write])))
+    return next(faulty, item.step)
 
 
 def _test_again(remedy: Remedy, plan: Plan, known: Known) -> None:
@@ -93,46 +116,68 @@ def _test_again(remedy: Remedy, plan: Plan, known: Known) -> None:
             raise CounselError(f"That guard is no longer safe: it {tested.summary}.")
 
 
-def _fill(db: Store, plan: Plan, remedy: Remedy, earlier: list[Attempt]) -> None:
-    """What was written for this remedy before is replaced, if it would now be written otherwise."""
-    old = [c for c in standing.changes_of(earlier) if not c.root or os.path.isdir(c.root)]
-    if any(isinstance(change, Amendment) for change in old):  # The old text is gone by now.
+def _fill(db: Store, plan: Plan, remedy: Remedy, earlier: list[Attempt]) -> bool:
+    """What was written for this remedy before is replaced. False if there is nowhere to write."""
+    project, plan.ends = plan.item.project, earlier
+    old = [c for c in standing.changes_of(earlier, project) if not c.root or is_here(c.root)]
+    if any(isinstance(c, Amendment | Rematch) for c in old):  # What they mend is gone by now.
         plan.changes, plan.edits = old, edits.edits_for(db.folder, make=old)
-        return
+        return True
     wanted = _wanted(db, plan, remedy)
     others = standing.changes_of([a for a in standing.writes(db) if a not in earlier])
-    # What the user already had is not ours to take back later.
-    ours = [*old, *others]
-    outdated = [change for change in reversed(old) if change not in wanted + others]
+    outdated = standing.unshared(old, wanted + others)
     replaced = {change.path for change in outdated}
-    plan.changes = [
-        c for c in wanted if c in ours or c.path in replaced or edits.edits_for(db.folder, make=[c])
-    ]
-    plan.edits = edits.edits_for(
-        db.folder, make=plan.changes + standing.shared_hooks(outdated, others), take_back=outdated
-    )
-    plan.ends = earlier
+
+    def is_ours(change: AnyChange) -> bool:
+        """What the user already had is not ours to take back later."""
+        if isinstance(change, Hooks | Exclusion) or change in old or change in others:
+            return True
+        return change.path in replaced or bool(edits.edits_for(db.folder, make=[change]))
+
+    plan.changes = list(filter(is_ours, wanted))
+    if all(isinstance(change, Exclusion) for change in plan.changes):
+        plan.changes = []
+    plan.edits = edits.edits_for(db.folder, make=plan.changes, take_back=outdated)
+    return bool(wanted)
 
 
 def _wanted(db: Store, plan: Plan, remedy: Remedy) -> list[AnyChange]:
     item = plan.item
     roots = signals.roots_of(db, item.project)
-    clones = {project_of(root) for root in roots if is_here(root)} | {item.project}
-    has_one_home = len(clones) == 1 and not os.path.isdir(os.path.join(item.project, ".bare"))
-    has_one_home = has_one_home and not item.project.endswith(".git")
-    target = Target(item.id, item.project, item.agents, plan.team, db.folder, has_one_home)
+    clones = sorted({project_of(root) for root in roots if is_here(root)} - {item.project})
+    target = Target(item.id, item.project, item.agents, plan.team, db.folder, tuple(clones))
     every = list(remedy.changes(target))
     return [change for place, change in enumerate(every) if change not in every[:place]]
 
 
-def _notes(plan: Plan) -> list[str]:
-    notes, project = [], plan.item.project
-    if any(isinstance(c, Hooks) and c.path.endswith("hooks.json") for c in plan.changes):
-        notes.append(TRUST_NOTE)
+def _check_that_git_would_take(plan: Plan) -> None:
+    project, hint = plan.item.project, "Leave out --team."
+    if is_bare(project):
+        raise CounselError(f"{shown(project)} is a bare repository, with no files to commit.", hint)
+    if any(not attempt.team for attempt in plan.ends):
+        hint = f"It is applied as a personal fix. First run counsel-do {plan.item.id} --undo"
+    names = [os.path.relpath(change.path, project) for change in plan.changes if change.root]
+    if ignored := sorted(git.ignored(project, names)):
+        raise CounselError(f"git ignores {ignored[0]}, so your team would not get it.", hint)
+
+
+def _notes(plan: Plan) -> Iterator[str]:
+    project, paths = plan.item.project, [str(edit.path) for edit in plan.edits]
+    for hooks in (change for change in plan.changes if isinstance(change, Hooks)):
+        if hooks.path.endswith("hooks.json"):
+            if hooks.path in paths:
+                yield TRUST_NOTE
+        elif note := switched_off_note(project):
+            yield note
     if any(isinstance(change, ConfigValue) and change.root for change in plan.changes):
-        notes.append("Codex reads this file only in a folder that you have told it to trust.")
-    if project and not plan.team:
-        names = {os.path.relpath(edit.path, project) for edit in plan.edits}
-        if shared := sorted(names & set(git.tracked_files(project))):
-            notes.append(f"git tracks {', '.join(shared)}: your team gets this when you commit.")
-    return notes
+        yield "Codex reads this file only in a folder that you have told it to trust."
+    if plan.team and any(isinstance(c, ConfigValue) and c.item for c in plan.changes):
+        yield "In this project, that list replaces any writable_roots of your own."
+    if not project or plan.team:
+        return
+    tracked = git.tracked_files(project)
+    own = (os.path.relpath(c.path, project) for c in plan.changes if c.root == project)
+    if shared := sorted({os.path.relpath(path, project) for path in paths} & set(tracked)):
+        yield f"git tracks {', '.join(shared)}: your team and worktrees get this once you commit."
+    elif plan.remedy.kind != "edit" and any(stays_in_its_checkout(name, tracked) for name in own):
+        yield f"A worktree that you make later needs counsel-do {plan.item.id} again, or --team."

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from pathlib import Path
 
 from counsel.detect.leads import Tally
 from counsel.detect.repeats import HOUSEKEEPING
@@ -62,15 +61,18 @@ class Command(Remedy, frozen=True, tag="command"):
         if CLAUDE in target.agents:
             hint = f"argument-hint: {quoted(self.arguments)}\n" if self.arguments else ""
             text = f"---\n{about}{hint}disable-model-invocation: true\n---\n\n{steps}\n"
-            yield from target.own_file(target.claude_folder / f"commands/{name}.md", text)
+            # A skill is started in the same way, and may reach worktrees that a command would not.
+            files = (f"commands/{name}.md", f"skills/{name}/SKILL.md")
+            usable = (file for file in files if target.reaches_new_worktrees(f".claude/{file}"))
+            yield from target.claude_file(next(usable, files[0]), text)
         if set(target.agents) - {CLAUDE}:
             # Codex fills nothing in, and hides a skill from its model only by this second file.
             steps = steps.replace("$ARGUMENTS", f"(what the user wrote after ${name})")
-            folder = Path(target.project or Path.home(), ".agents/skills", name)
+            folder = f".agents/skills/{name}"
             head = f"name: {name}\n{about}disable-model-invocation: true\n"
-            yield from target.own_file(folder / "SKILL.md", f"---\n{head}---\n\n{steps}\n")
+            yield from target.checkout_file(f"{folder}/SKILL.md", f"---\n{head}---\n\n{steps}\n")
             policy = "policy:\n  allow_implicit_invocation: false\n"
-            yield from target.own_file(folder / "agents/openai.yaml", policy)
+            yield from target.checkout_file(f"{folder}/agents/openai.yaml", policy)
 
 
 def quoted(text: str) -> str:
