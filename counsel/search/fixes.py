@@ -25,7 +25,6 @@ from counsel.core.text import content_words
 from counsel.detect.episodes import Episode, signals
 from counsel.detect.forms import culprit, is_shortcut
 from counsel.detect.leads import Transcript
-from counsel.detect.recoveries import is_verdict
 from counsel.detect.signals import is_edit
 
 OUTSIDE_THE_SANDBOX = "the same command, outside the sandbox"
@@ -62,8 +61,9 @@ def fix_of(session: Session, failed: Event, later: Sequence[Event]) -> Fix | Non
     was_confined = worked.has("unconfined") and not failed.has("unconfined")
     if was_confined and is_refused_by_the_system(failed.error):
         return Fix(worked, OUTSIDE_THE_SANDBOX, [], None)
-    if found.way == "folder" and is_verdict(failed):  # It checked other code there.
-        return None
+    was_lost = is_misuse(failed.error) or is_about_a_missing_path(failed.error)
+    if found.way == "folder" and failed.action in CHECKS and not was_lost:
+        return None  # It checked other code there.
     instead = _instead(found, step)
     between = later[: later.index(worked)]
     changes = [event for event in between if _changes_something(event, failed)]
