@@ -4,10 +4,11 @@ import click
 
 from counsel.advice import ledger
 from counsel.cli.output import warn
+from counsel.cli.progress import private_store
 from counsel.core.errors import CounselError
 from counsel.core.settings import load_settings
 from counsel.core.suggestions import Suggestion
-from counsel.store.connection import Store, open_store
+from counsel.store.connection import Store
 
 
 def _number(given: str) -> int:
@@ -22,7 +23,7 @@ numbers_argument = click.argument("numbers", metavar="N...", type=_number, nargs
 
 
 def ledger_store() -> Store:
-    if (db := open_store()).get(ledger.NEEDS_REVIEW):
+    if (db := private_store()[0]).get(ledger.NEEDS_REVIEW):
         warn("Checking the advice that an earlier version gave. This happens once.")
         ledger.check_after_upgrade(db, load_settings())
     return db

@@ -47,7 +47,7 @@ class Settings:
     judge_model: str = "sonnet"
     judge_agents: tuple[str, ...] = ("claude-code",)
     judge_also: tuple[str, ...] = ()
-    judge_timeout: int = 300
+    judge_timeout: int = 900
     judge_workers: int = 3
     confirm_tokens: int = 500_000
     background_tokens: int = 150_000

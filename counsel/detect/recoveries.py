@@ -5,9 +5,16 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from counsel.core.checks import runs_on
 from counsel.core.events import Event
-from counsel.core.matching.commands import CHECKS, stem, step_action
-from counsel.core.matching.failures import check_ran, is_misuse, is_outside_the_code, signature
+from counsel.core.matching.commands import CHECKS, LOOKS, READ_ONLY_GIT, stem, step_action
+from counsel.core.matching.failures import (
+    check_ran,
+    is_about_a_missing_path,
+    is_misuse,
+    is_outside_the_code,
+    signature,
+)
 from counsel.core.matching.shell import Step, steps, unquoted
 from counsel.core.projects import project_name
 from counsel.detect.forms import could_replace, forms
@@ -28,6 +35,7 @@ _PREPARES = re.compile(
     r"|^(?:npm|pnpm|bun) i$|^yarn$"
 )
 _FIXES = re.compile(r"(?:[ :-]|--)(?:fix|write|fmt|format)(?!\S)")
+_FILTERS = {"--filter", "--grep", "--package", "--workspace", "--deselect", "-k", "-run", "-t"}
 # A different command stands in for the failed one only if it comes soon.
 _VARIANT_REACH = 8
 
@@ -60,7 +68,7 @@ def recovery(failed: Event, step: Step | None, later: Sequence[Event]) -> Recove
     for call in later:
         edited = edited or (is_edit(call) and not call.command)
         commands += bool(call.command)
-        if not call.command or not _is_past(failed, call):
+        if not call.command or not _is_past(failed, call) or _misleads(failed, step, call):
             continue
         for other in steps(call.command):
             is_same = other.words == step.words or _covers(step, other)
@@ -96,6 +104,32 @@ def _is_past(failed: Event, call: Event) -> bool:
         return not (failed.error and failed.error in call.output) and not _only_compiles(call)
     is_new = signature(call.error) != signature(failed.error)
     return is_new and not is_verdict(failed) and failed.error not in call.output
+
+
+def _misleads(failed: Event, step: Step, call: Event) -> bool:
+    """Whether it would pass for the failed command working, without showing that it does."""
+    # Another failure shows progress only where the command could not even start before.
+    if call.outcome == "failed" and not is_misuse(failed.error):
+        return True
+    others = steps(call.command)
+    if all(map(only_looks, others)):
+        return not all(map(only_looks, steps(failed.command)))
+    same = [other for other in others if stem(other) == stem(step)]
+    if step_action(step) not in CHECKS or not same or is_misuse(failed.error):
+        return False
+    if all(_filters(other) - _filters(step) for other in same):
+        return True
+    has_moved = any(other.program == "cd" for other in (*others, *steps(failed.command)))
+    is_narrower = not has_moved and not any(runs_on(o, step, wholly=True) for o in same)
+    return is_narrower and not is_about_a_missing_path(failed.error)
+
+
+def _filters(step: Step) -> set[str]:
+    return {word.partition("=")[0] for word in step.words} & _FILTERS
+
+
+def only_looks(step: Step) -> bool:
+    return step_action(step) in (*LOOKS, "web") or stem(step) in READ_ONLY_GIT
 
 
 def _only_compiles(call: Event) -> bool:

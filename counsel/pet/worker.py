@@ -9,8 +9,10 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from counsel.capture.sync import enforce_exclusions
 from counsel.core.errors import CounselError
 from counsel.core.redaction import redact
+from counsel.core.settings import load_settings
 from counsel.store.connection import Store, explained, open_store
 
 Result = TypeVar("Result")
@@ -53,6 +55,7 @@ class Worker(QObject):
 
 def _with_store(errand: Callable[[Store], Result]) -> Result:
     with closing(open_store()) as db:
+        enforce_exclusions(db, load_settings())
         return errand(db)
 
 

@@ -4,14 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from counsel.core.checks import runs_on
 from counsel.core.events import Event, Session
 from counsel.core.matching.commands import (
     CHECKS,
-    LOOKS,
-    READ_ONLY_GIT,
     action_of,
-    stem,
     step_action,
 )
 from counsel.core.matching.failures import (
@@ -25,11 +21,11 @@ from counsel.core.text import content_words
 from counsel.detect.episodes import Episode, signals
 from counsel.detect.forms import culprit, is_shortcut
 from counsel.detect.leads import Transcript
+from counsel.detect.recoveries import only_looks
 from counsel.detect.signals import is_edit
 
 OUTSIDE_THE_SANDBOX = "the same command, outside the sandbox"
 _IS_ACCESS = re.compile(r"sign|gpg|auth|permission|connect|resolve host|\.lock", re.IGNORECASE)
-_FILTERS = {"--filter", "--grep", "--package", "--workspace", "--deselect", "-k", "-run", "-t"}
 _MENDING = re.compile(r"fix|write|(?:fmt|format)(?!.*check)")
 
 
@@ -51,9 +47,9 @@ def episode_of(session: Session, failed: Event, later: Sequence[Event] = ()) -> 
 
 
 def fix_of(session: Session, failed: Event, later: Sequence[Event]) -> Fix | None:
-    """It reads the counselor's own episode, among the later calls that could prove a fix."""
+    """It reads the counselor's own episode."""
     step = culprit(failed.command, failed.error)
-    found = episode_of(session, failed, [e for e in later if not _misleads(failed, step, e)])
+    found = episode_of(session, failed, later)
     worked = next((event for event in later if found and event.id == found.worked), None)
     if found is None or worked is None:
         return None
@@ -87,33 +83,9 @@ def _finished(failed: Event, between: Sequence[Event]) -> Event | None:
     """A chain is often taken up again at its last step, without those that had gone through."""
     if failed.action != "git":  # In a chain of checks, the last may not be the one that failed.
         return None
-    acting = [step.words for step in steps(failed.command) if not _only_looks(step)]
+    acting = [step.words for step in steps(failed.command) if not only_looks(step)]
     passed = (call for call in between if call.outcome == "ok" and not call.error and acting[1:])
     return next((c for c in passed if acting[-1] in [s.words for s in steps(c.command)]), None)
-
-
-def _misleads(failed: Event, step: Step | None, call: Event) -> bool:
-    """Whether it would pass for the failed command working, without showing that it does."""
-    if step is None or not call.command:
-        return False
-    # Another failure shows progress only where the command could not even start before.
-    if call.outcome == "failed" and not is_misuse(failed.error):
-        return True
-    others = steps(call.command)
-    if all(map(_only_looks, others)):
-        return not all(map(_only_looks, steps(failed.command)))
-    same = [other for other in others if stem(other) == stem(step)]
-    if step_action(step) not in CHECKS or not same or is_misuse(failed.error):
-        return False
-    if all(_filters(other) - _filters(step) for other in same):
-        return True
-    has_moved = any(other.program == "cd" for other in (*others, *steps(failed.command)))
-    is_narrower = not has_moved and not any(runs_on(o, step, wholly=True) for o in same)
-    return is_narrower and not is_about_a_missing_path(failed.error)
-
-
-def _filters(step: Step) -> set[str]:
-    return {word.partition("=")[0] for word in step.words} & _FILTERS
 
 
 def _account(failed: Event, between: Sequence[Event], changes: list[Event]) -> Event | None:
@@ -123,10 +95,6 @@ def _account(failed: Event, between: Sequence[Event], changes: list[Event]) -> E
     replies = [event for event in between if event.kind == "reply"]
     shared = [len(about & content_words(reply.text[:300])) for reply in replies]
     return replies[shared.index(max(shared))] if any(shared) else None
-
-
-def _only_looks(step: Step) -> bool:
-    return step_action(step) in (*LOOKS, "web") or stem(step) in READ_ONLY_GIT
 
 
 def _changes_something(event: Event, failed: Event) -> bool:
@@ -141,4 +109,4 @@ def _changes_something(event: Event, failed: Event) -> bool:
 def _acts(step: Step) -> bool:
     if step_action(step) in ("test", "check"):
         return bool(_MENDING.search(" ".join(step.words)))
-    return not _only_looks(step)
+    return not only_looks(step)

@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from counsel.core.exclusion import Exclusion
 from counsel.core.paths import claude_home, codex_home
 from counsel.core.projects import is_here, is_within
 from counsel.core.redaction import redact
+from counsel.core.settings import load_settings
 from counsel.setup.rules import CLAUDE, OTHERS, Readers
 
 Kind = Literal[
@@ -65,6 +67,8 @@ def places(project: str) -> list[Place]:
         found += _matching(memory_folder(project), {"*.md": "memory"}, claude)
     found += _matching(claude_home(), _IN_CLAUDE_FOLDER, claude)
     found += _matching(codex_home(), {"config.toml": "settings"}, others)
+    private = Exclusion(load_settings().exclude)
+    found = [place for place in found if not private.covers(str(place.path))]
     return list({place.path: place for place in reversed(found)}.values())[::-1]
 
 
@@ -90,7 +94,8 @@ def instruction_files(project: str) -> dict[Path, set[Readers]]:
     for readers, found in ((CLAUDE, _claude_files(project)), (OTHERS, _other_files(project))):
         for file in filter(_is_what_it_seems, found):
             files.setdefault(names.setdefault(os.path.realpath(file), file), set()).add(readers)
-    return files
+    private = Exclusion(load_settings().exclude)
+    return {file: readers for file, readers in files.items() if not private.covers(str(file))}
 
 
 def _claude_files(project: str) -> list[Path]:

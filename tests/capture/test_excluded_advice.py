@@ -104,6 +104,23 @@ def test_no_setup_file_of_an_excluded_folder_is_sent_or_quoted(world):
     world.run("sweep")
     assert "src/a.py" in json.dumps(world.judge_calls("last pass"))
     assert "zebrafish" not in json.dumps([call["prompt"] for call in world.judge_calls()])
+    assert not is_kept(world)
+
+
+@pytest.mark.parametrize("command", ["lessons", "ledger", "state"])
+def test_a_command_that_reads_no_log_still_keeps_to_a_new_exclusion(world, command):
+    accepted(world, zebra)
+    world.settings(f"exclude = ['{world.project}']")
+    assert "zebrafish" not in world.run(command).stdout and not is_kept(world)
+
+
+def test_an_excluded_file_that_is_imported_gives_no_advice(world):
+    old_file(world.project / "CLAUDE.md", "@deal/CLAUDE.md\n")
+    old_file(world.project / "deal/CLAUDE.md", "- Never run `git stash`, says the zebrafish.\n")
+    world.habit(lambda session: session.run("git stash"))
+    assert "zebrafish" in json.dumps(world.advice())
+    exclude(world, world.project / "deal")
+    assert world.advice() == [] and not is_kept(world)
 
 
 def test_the_rules_of_an_excluded_project_leave_the_store(world):

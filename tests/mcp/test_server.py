@@ -47,7 +47,7 @@ def calls(world):
     """A call to each tool, all about the project, and a word that its answer must have."""
     lesson = accepted(world)
     world.habit(lambda s: s.run("rspec", "rspec: command not found", 127).run("bin/rspec", "ok"))
-    world.save(world.session(name="walrus-session").prompt("feed the walrus"))
+    world.save(world.session(name="walrus-session").prompt("feed the walrus").edit("walrus.py"))
     (pending,) = world.advice()
     ((command, _),) = record(ran("make tusks", "tusks built", 0, cwd=world.project))
     (prompt,) = (event.id for event in world.events() if "walrus" in event.text)
@@ -65,6 +65,10 @@ def calls(world):
         "terminal_status": ({}, "make tusks"),
         "recent_commands": ({}, "make tusks"),
         "command_output": ({"id": command.id}, "tusks built"),
+        "blame": ({"target": str(world.project / "walrus.py")}, "feed the walrus"),
+        "standup": ({"days": 5}, "feed the walrus"),
+        "limits": ({}, "walrus-session"),
+        "compare": ({}, "claude-sonnet"),
         "session_markdown": ({"session": "walrus-session"}, "feed the walrus"),
     }
 

@@ -2,8 +2,7 @@ import click
 
 from counsel.advice.mood import current_state
 from counsel.cli.output import json_option, print_json, say
-from counsel.core.settings import load_settings
-from counsel.store.connection import open_store
+from counsel.cli.progress import private_store
 
 
 @click.command("state")
@@ -13,7 +12,7 @@ def command(line: bool, as_json: bool) -> None:
     """Print the pet's mood, its reason and the number of pending suggestions, as JSON."""
     if line and as_json:
         raise click.UsageError("Give --line or --json, not both.")
-    state = current_state(open_store(), load_settings())
+    state = current_state(*private_store())
     if line:
         say(f"counsel: {state.line}")
     else:

@@ -3,7 +3,7 @@ import click
 from counsel.advice.sweep import DEFAULT_BATCHES, Sweep
 from counsel.cli.options import days_option, project_option
 from counsel.cli.output import json_option
-from counsel.cli.progress import synced_store
+from counsel.cli.progress import private_store, synced_store
 from counsel.cli.sweeps import (
     counsel,
     no_judge_option,
@@ -55,7 +55,7 @@ def command(
         background_sweep(open_store(), load_settings())
         return
     if show_look_ups:
-        print_look_ups(open_store(), as_json=as_json)
+        print_look_ups(private_store()[0], as_json=as_json)
         return
     db, settings = synced_store()
     most = None if full else batches or DEFAULT_BATCHES
