@@ -1,6 +1,7 @@
 """The hook entry: `python -I -S hook.py ACTION FOLDER`, with the agent's payload on stdin.
 
-It runs on every guarded call, so it opens no database and imports no third-party package.
+It runs on every guarded call, so it imports no third-party package and opens no database. Only
+the notice at the start of a session, which is due at most once a day, takes a glance at the store.
 The installed command discards errors and the exit code, so any failure lets the agent carry on.
 """
 
@@ -40,8 +41,19 @@ def session_start(folder: str, payload: "Payload") -> "Payload | None":
     with open(draft := f"{path}.{os.getpid()}", "w", encoding="utf-8") as file:
         json.dump(notices, file)
     os.replace(draft, path)
-    waiting = "1 suggestion is" if len(pending) == 1 else f"{len(pending)} suggestions are"
-    return {"systemMessage": f"counsel: {waiting} waiting. Run counsel-ledger to read."}
+    from counsel.store.glance import pending_count
+
+    here = pending_count(folder, str(payload.get("session_id")), payload.get("cwd") or ".", now)
+    return {"systemMessage": _notice(here, len(pending) - here)}
+
+
+def _notice(here: int, elsewhere: int) -> str:
+    first = here or elsewhere
+    waiting = "1 suggestion is waiting" if first == 1 else f"{first} suggestions are waiting"
+    if not here:
+        return f"counsel: {waiting} outside this project. Run counsel review."
+    rest = f", and {elsewhere} elsewhere" if elsewhere > 0 else ""
+    return f"counsel: {waiting} in this project{rest}. Run counsel review."
 
 
 def session_end(folder: str, payload: "Payload") -> None:

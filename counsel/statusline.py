@@ -15,13 +15,6 @@ from counsel.core import clock, limit_log
 from counsel.store.glance import pending_count
 
 
-def command_for(folder: str) -> str:
-    """What to put in Claude Code's settings."""
-    import shlex
-
-    return shlex.join([sys.executable, "-I", "-S", os.path.abspath(__file__), folder])
-
-
 def status_line(folder: str, given: bytes) -> str:
     """It holds no text from the payload, and leaves out whatever is not known."""
     try:

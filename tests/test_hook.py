@@ -38,7 +38,7 @@ def test_session_start_speaks_once_a_day_and_three_times_for_each_suggestion(wor
     world.advice()
     first = notice("01T09:00")
     assert first == {
-        "systemMessage": "counsel: 1 suggestion is waiting. Run counsel-ledger to read."
+        "systemMessage": "counsel: 1 suggestion is waiting. Run counsel ledger to read."
     }
     times = ["01T15:00", "02T09:00", "03T09:00", "04T09:00"]
     assert [bool(notice(time)) for time in times] == [False, True, True, False]
@@ -176,7 +176,7 @@ def test_a_hook_that_two_fixes_share_stays_until_both_are_undone(world):
     said = fire(world, "SessionStart")["hookSpecificOutput"]["additionalContext"]
     assert ("Be kind." in said, "Be brief." in said) == (False, True)
     assert (
-        f"counsel-do {second} brings it back" in world.run("hook", "uninstall", "--project").stdout
+        f"counsel do {second} brings it back" in world.run("hook", "uninstall", "--project").stdout
     )
 
 

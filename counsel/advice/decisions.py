@@ -28,7 +28,7 @@ def decide(db: Store, number: int, decision: str, reason: str = "") -> Suggestio
             return item
         if not is_so and item.status not in allowed:
             why = f": {item.reason}" if item.status == "withdrawn" else ""
-            hint = f"counsel-ledger reopen {number}"
+            hint = f"counsel ledger reopen {number}"
             raise CounselError(f"Suggestion {number} is {item.status}{why}.", hint)
         if status == "accepted" and item.verdict and item.verdict.state != "too_early":
             status = item.verdict.state  # It was earned, and a change of mind does not undo that.

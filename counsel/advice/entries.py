@@ -1,6 +1,7 @@
 """From a verified proposal to a suggestion: the store's figures and quotes, and each backtest."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 from counsel.advice.proposals import Proposal
@@ -10,12 +11,13 @@ from counsel.core.matching.commands import main_step
 from counsel.core.matching.matcher import Matcher
 from counsel.core.suggestions import Evidence, Per, Probe, Suggestion
 from counsel.remedies.known import Known
-from counsel.remedies.quotes import cited
+from counsel.remedies.quotes import cited, last_question
 from counsel.setup.rules import Rule
 from counsel.store import record
 from counsel.store.signals import TOPIC
 
 _MOST_QUOTES = 6
+_BARE_ANSWER = 12  # characters
 
 
 def suggestion_for(proposal: Proposal, known: Known) -> Suggestion:
@@ -41,7 +43,7 @@ def suggestion_for(proposal: Proposal, known: Known) -> Suggestion:
         cost=tally.cost,
         stake=proposal.stake,
         score=proposal.score,
-        evidence=quotes_of([events[e] for e in proposal.probe.events if e in events]),
+        evidence=quotes_of([events[e] for e in proposal.probe.events if e in events], known),
         agents=tally.agents,
     )
 
@@ -53,14 +55,28 @@ def matcher_of(proposal: Proposal) -> dict[str, Any]:
     return proposal.matcher or next(breaches, {})
 
 
-def quotes_of(events: list[Event]) -> list[Evidence]:
+def quotes_of(events: list[Event], known: Known | None = None) -> list[Evidence]:
     """One quote a session, spread from the newest to the oldest."""
     # A session's first occurrence stands alone better than those that follow from it.
     latest = list({event.session: event for event in reversed(events)}.values())
     if len(latest) > _MOST_QUOTES:
         last = len(latest) - 1
         latest = [latest[n * last // (_MOST_QUOTES - 1)] for n in range(_MOST_QUOTES)]
-    return [cited(event) for event in latest]
+    return [_in_context(event, known) if known else cited(event) for event in latest]
+
+
+def _in_context(event: Event, known: Known) -> Evidence:
+    """A bare "yes" tells nothing without the question that it answers."""
+    session = known.sessions.get(event.session)
+    evidence = cited(event, session.root if session else "")
+    if event.kind != "prompt" or len(event.text) > _BARE_ANSWER:
+        return evidence
+    before = record.events_by_id(known.db, [event.id - 1]).get(event.id - 1)
+    if not before or (before.session, before.kind, before.actor) != (event.session, "reply", ""):
+        return evidence
+    if not (question := last_question(before)):
+        return evidence
+    return replace(evidence, quote=f"“{question}” → {evidence.quote}")
 
 
 def about_of(breach: Matcher) -> str:

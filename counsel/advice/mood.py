@@ -10,7 +10,8 @@ from counsel.core import clock
 from counsel.core.events import key_of
 from counsel.core.settings import Settings
 from counsel.core.suggestions import Suggestion
-from counsel.core.text import count, inert, one_line
+from counsel.core.text import count, inert
+from counsel.core.wrapping import clipped
 from counsel.store import sources
 from counsel.store.connection import Store
 from counsel.store.ledger import waiting_ids
@@ -51,7 +52,7 @@ def _mood(db: Store, settings: Settings) -> tuple[Mood, str]:
 
 
 def _news(items: list[Suggestion], noun: str, plural: str = "") -> str:
-    title = inert(one_line(max(items, key=lambda item: item.score).title))
+    title = inert(clipped(max(items, key=lambda item: item.score).title, 200))
     return f"{count(len(items), noun, plural)}{', such as' * (len(items) > 1)}: {title}"
 
 

@@ -50,7 +50,7 @@ def reword(db: Store, number: int, text: str) -> Suggestion:
             return item
         remedy = remedy_from(item.remedy.fields)
         if isinstance(remedy, Edit) and item.fix.state in ("applied", "missing"):
-            hint = f"Change that file itself, or first run counsel-do {number} --undo"
+            hint = f"Change that file itself, or first run counsel do {number} --undo"
             raise CounselError(
                 f"Suggestion {number} has already been written into your file.", hint
             )
@@ -72,7 +72,7 @@ def add_rule(db: Store, project: str, window: Window, text: str) -> Suggestion:
     for item in stored.suggestions(db):
         if (item.project, item.source, item.remedies[0].text) == (project, "user", text):
             raise CounselError(
-                f"That is already suggestion {item.id}.", f"counsel-ledger show {item.id}"
+                f"That is already suggestion {item.id}.", f"counsel ledger show {item.id}"
             )
     known = known_in(db, Setup(db, project), window)
     breach = rules.Rule("", 0, 0, text, plain_probe(text)).breach

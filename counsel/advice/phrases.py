@@ -1,18 +1,29 @@
 """A suggestion's figures in words, the same on every surface."""
 
 from counsel.core import clock
+from counsel.core.agent_names import agent_name
 from counsel.core.paths import shown
 from counsel.core.projects import project_name
 from counsel.core.suggestions import TAKEN, UNDECIDED, Period, Suggestion, Verdict
 from counsel.core.text import compact, count
+from counsel.core.wrapping import listed
 
 _BARS = "▁▂▃▄▅▆▇█"
 
 
 def seen_in(item: Suggestion) -> str:
-    where = f"in {project_name(item.project)}" if item.project else "across projects"
-    sessions = f"{item.sessions:,} of {count(item.of_sessions, 'session')}"
-    return f"{count(item.occurrences, 'time')} in {sessions} on {count(item.days, 'day')}, {where}"
+    whose = f"{project_name(item.project)}'s" if item.project else "your"
+    sessions = sessions_share(item.sessions, item.of_sessions, item.agents, whose)
+    across = "" if item.project else ", across projects"
+    return f"{count(item.occurrences, 'time')} on {count(item.days, 'day')}, in {sessions}{across}"
+
+
+def sessions_share(some: int, total: int, agents: list[str], whose: str = "the") -> str:
+    """The total counts only the agents that had the friction, so it names them."""
+    noun = f"{listed([agent_name(agent) for agent in agents])} session".lstrip()
+    if some == total == 1:
+        return f"{whose} last {noun}"
+    return f"{some:,} of {whose} last {count(total, noun)}"
 
 
 def cost_of(item: Suggestion) -> str:
@@ -21,7 +32,7 @@ def cost_of(item: Suggestion) -> str:
         cost.turns and f"{cost.turns:,} of your turns",
         cost.calls and count(cost.calls, "wasted call"),
         minutes and count(minutes, "minute"),
-        cost.tokens and f"{compact(cost.tokens)} tokens, cached ones included",
+        cost.tokens and f"{compact(cost.tokens)} tokens (cached included)",
     ]
     return "; ".join(filter(None, [", ".join(part for part in parts if part), item.stake]))
 
@@ -30,19 +41,19 @@ def next_command(item: Suggestion) -> str:
     if item.status == "withdrawn":
         return ""
     if item.status in UNDECIDED:
-        return f"counsel-ledger accept {item.id} && counsel-do {item.id}"
-    undo = f"counsel-do {item.id} --undo" if item.applied and item.fix.files else ""
+        return f"counsel accept {item.id} && counsel do {item.id}"
+    undo = f"counsel do {item.id} --undo" if item.applied and item.fix.files else ""
     if item.status == "dismissed":
         return undo
     if item.caution and item.is_refused:
-        return undo or f"counsel-ledger dismiss {item.id}"
+        return undo or f"counsel dismiss {item.id}"
     is_back = item.verdict is not None and item.verdict.relapsed
     if item.warning or item.fix.state in ("not applied", "undone", "missing"):
         was_fixed_by_hand = (item.status, item.fix.state) == ("adopted", "not applied")
-        return "" if was_fixed_by_hand and not is_back else f"counsel-do {item.id}"
+        return "" if was_fixed_by_hand and not is_back else f"counsel do {item.id}"
     if item.status == "lapsed" or is_back:
-        stronger = f"counsel-do {item.id} --stronger" if item.stronger else ""
-        return "  or  ".join(filter(None, [stronger, undo])) or f"counsel-ledger dismiss {item.id}"
+        stronger = f"counsel do {item.id} --stronger" if item.stronger else ""
+        return "  or  ".join(filter(None, [stronger, undo])) or f"counsel dismiss {item.id}"
     return ""
 
 
@@ -94,7 +105,7 @@ def _period(period: Period, item: Suggestion) -> str:
         return "nothing to count yet"
     per, about = item.probe.per, item.probe.about
     chances = count(period.chances, f"`{about}` {per}" if about else per)
-    sessions = f"{period.affected:,} of {count(period.sessions, 'session')}"
+    sessions = f"in {period.affected:,} of the {count(period.sessions, 'session')} with any"
     return f"{period.hits:,} in {chances} ({period.rate:.0%}), {sessions}"
 
 

@@ -19,7 +19,7 @@ def warning_for(item: Suggestion, known: Known) -> str:
         if item.source == "user" or offer.is_reworded:  # Their own words are theirs to judge.
             continue
         if harm := next(harms(remedy_from(offer.fields), tally, known), ""):
-            undo = f" Take it out: counsel-do {item.id} --undo" if writes else ""
+            undo = f" Take it out: counsel do {item.id} --undo" if writes else ""
             return f"{REFUSED}: {harm}.{undo}"
     fault = standing.fault_in(standing.changes_of(writes))
-    return fault and f"{fault} Have it written properly: counsel-do {item.id}"
+    return fault and f"{fault} Have it written properly: counsel do {item.id}"

@@ -1,6 +1,7 @@
 """How suggestions and verdicts look in the terminal."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from rich.console import RenderableType
 from rich.padding import Padding
@@ -9,9 +10,12 @@ from rich.text import Text
 
 from counsel.advice.phrases import chart, cost_of, in_force, next_command, seen_in, verdict_lines
 from counsel.cli.output import styled
+from counsel.cli.prose import Prose
+from counsel.cli.remedy_text import remedy_text
 from counsel.core import clock
 from counsel.core.projects import project_name
 from counsel.core.suggestions import Evidence, Offer, Suggestion
+from counsel.core.wrapping import clipped
 
 STATUS_STYLES = {
     "pending": "yellow",
@@ -22,7 +26,7 @@ STATUS_STYLES = {
     "expired": "dim",
     "withdrawn": "dim",
 }
-Row = tuple[str | Text, Text]
+Row = tuple[str | Text, Text | Prose]
 
 
 def card(
@@ -40,7 +44,7 @@ def _titled(item: Suggestion, rows: list[Row]) -> RenderableType:
     outer = Table.grid(padding=(0, 1))
     outer.add_column(no_wrap=True)
     outer.add_column(overflow="fold")
-    outer.add_row(styled((f"#{item.id}", "bold cyan")), styled((item.title, "bold")))
+    outer.add_row(styled((f"#{item.id}", "bold cyan")), Prose(styled((item.title, "bold"))))
     outer.add_row("", labelled(rows))
     return Padding(outer, (0, 0, 1, 0), expand=False)
 
@@ -50,7 +54,8 @@ def labelled(rows: Sequence[Row]) -> Table:
     table.add_column(no_wrap=True, min_width=8)
     table.add_column(overflow="fold")
     for label, text in rows:
-        table.add_row(styled((label, "dim")) if isinstance(label, str) else label, text)
+        head = styled((label, "dim")) if isinstance(label, str) else label
+        table.add_row(head, Prose(text) if isinstance(text, Text) else text)
     return table
 
 
@@ -64,8 +69,8 @@ def _rows(item: Suggestion, full: bool) -> Iterator[Row]:
         yield "Cost", styled(cost)
     if item.cause or item.why:
         yield "Cause", styled(item.cause or item.why)
-    for place, evidence in enumerate(item.evidence[: None if full else 3]):
-        yield "" if place else "Evidence", quoted(evidence, whole_id=full)
+    for place, evidence in enumerate(item.evidence if full else _varied(item.evidence)):
+        yield "" if place else "Evidence", _quote(evidence, full)
     yield from _remedy_rows("Fix", item.remedy, full)
     if item.stronger and full:
         yield from _remedy_rows("Stronger", item.stronger, full)
@@ -94,13 +99,29 @@ def status_of(item: Suggestion) -> str:
 
 
 def quoted(evidence: Evidence, *, whole_id: bool = False) -> Text:
-    session = f"{evidence.session}\n" if whole_id else f"{evidence.session[:8]} "
+    session = f"{evidence.session}\n  " if whole_id else f"{evidence.session[:8]} "
     return styled((f"{clock.day(evidence.at)} {session}", "dim"), evidence.quote)
 
 
+def _varied(evidence: list[Evidence]) -> list[Evidence]:
+    """Three that differ, as far as there are any, in the order in which they came."""
+    firsts = {each.quote.casefold(): each for each in reversed(evidence)}.values()
+    chosen = sorted(evidence, key=lambda each: each not in firsts)[:3]
+    return [each for each in evidence if each in chosen]
+
+
+def _quote(evidence: Evidence, full: bool) -> Prose:
+    """What a call led to has a line of its own, unless both fit on the first."""
+    asked, arrow, result = evidence.quote.partition(" → ")
+    if not full:
+        asked = clipped(asked, 100)
+    joint = "\n  → " if len(asked) + len(result) > 40 else arrow
+    text = quoted(replace(evidence, quote=asked + (arrow and joint + result)), whole_id=full)
+    return Prose(text, lambda row: "    " if row.startswith("  → ") else "  ")
+
+
 def _remedy_rows(label: str, remedy: Offer, full: bool) -> Iterator[Row]:
-    brief = remedy.summary if remedy.summary and not full else remedy.text
-    yield label, styled((f"{remedy.label}: ", "green"), brief)
+    yield label, remedy_text(remedy, full=full)
     # That a rule would have applied each time says nothing new in a short card.
     if remedy.backtest and (full or not remedy.backtest.summary.startswith("would have applied")):
         yield "Backtest", styled(f"It {remedy.backtest.summary}.")
@@ -117,15 +138,21 @@ def _verdict_rows(item: Suggestion) -> Iterator[Row]:
 
 
 def listing(items: list[Suggestion]) -> Table:
+    """A column that would say nothing is left out, to give the titles room."""
+    has_projects = len({item.project for item in items}) > 1
+    where = "" if has_projects else f" for {project_name(items[0].project) or 'every project'}"
     table = Table(box=None, pad_edge=False, header_style="dim")
-    table.add_column("#", justify="right", style="bold cyan")
+    table.add_column("#", justify="right", style="bold cyan", no_wrap=True)
     table.add_column("Status", no_wrap=True)
-    table.add_column("Fix", no_wrap=True)
-    table.add_column("Project", max_width=22, no_wrap=True)
-    table.add_column("Suggestion", overflow="fold")
+    if has_projects:
+        table.add_column("Project", no_wrap=True)
+    table.add_column(Prose(styled(f"Suggestion{where}")), overflow="fold")
     for item in items:
         status = styled((status_of(item), STATUS_STYLES[item.status]))
-        fix = styled((item.fix.state if in_force(item) else "", "red" if item.caution else ""))
-        project = styled(project_name(item.project) or "everywhere")
-        table.add_row(str(item.id), status, fix, project, styled(item.title))
+        if in_force(item):
+            status += styled((f"\n{item.fix.state}", "red" if item.caution else "dim"))
+        project = [styled(clipped(project_name(item.project), 18) or "everywhere")]
+        table.add_row(
+            str(item.id), status, *(project if has_projects else ()), Prose(styled(item.title))
+        )
     return table

@@ -14,13 +14,13 @@ from counsel.core.errors import CounselError
 
 # `counsel NAME` runs `command` in `counsel/cli/commands/NAME.py`.
 SECTIONS = {
-    "Start here": "report sweep ledger do review",
-    "Follow through": "rules lessons hook state pet",
+    "The counselor": "report sweep ledger do accept dismiss review rules lessons",
+    "Set-up": "setup doctor uninstall hook mcp completion",
     "Every day": "limits blame standup compare statusline",
     "Look back": "sessions show usage search recall semantic",
-    "Dashboard and memory": "serve open watch stop keys mcp",
+    "Dashboard and pet": "serve open watch stop keys pet state",
     "Terminal": "shell init status log annotate llm",
-    "Upkeep": "sync import doctor rebuild prune uninstall completion",
+    "Upkeep": "sync import rebuild prune",
 }
 _SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
 
@@ -47,14 +47,25 @@ class Commands(click.Group):
 
 
 def _load(name: str) -> click.Command:
+    if name in ("accept", "dismiss"):  # They are the ledger's, and typed too often for its name.
+        shortcut: click.Command = getattr(import_module(_module("ledger")), name)
+        return shortcut
     command: click.Command = import_module(_module(name)).command
     return command
 
 
-@click.group(cls=Commands)
+@click.group(cls=Commands, invoke_without_command=True)
 @click.version_option(package_name="counsel-cli", prog_name="counsel")
-def counsel() -> None:
-    """Find what keeps going wrong with your coding agent, fix it, and see if the fix worked."""
+@click.pass_context
+def counsel(context: click.Context) -> None:
+    """Find what keeps going wrong with your coding agent, fix it, and see if the fix worked.
+
+    With no command, it gives a short status of the project that you are in.
+    """
+    if not context.invoked_subcommand:
+        from counsel.cli.glance import print_glance
+
+        print_glance()
 
 
 def _run(command: click.Command, name: str) -> Any:

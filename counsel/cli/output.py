@@ -1,13 +1,13 @@
 """Writing to the terminal. Everything passes through `inert`, since log text is untrusted."""
 
 import json
-import os
 import sys
 from typing import TYPE_CHECKING
 
 import click
 
 from counsel.core.text import inert
+from counsel.core.wrapping import hanging_indent, screen_width, wrapped
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
@@ -17,14 +17,24 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 
 def say(text: str = "") -> None:
+    click.echo(fitted(text, screen_width()))
+
+
+def verbatim(text: str) -> None:
+    """Never wrapped: something to copy, or for a program to read."""
     click.echo(inert(text))
+
+
+def fitted(text: str, width: int) -> str:
+    rows = inert(text).split("\n")
+    return "\n".join(part for row in rows for part in wrapped(row, width, hanging_indent(row)))
 
 
 def warn(text: str) -> None:
     from counsel.core.redaction import redact
 
     # Warnings can name paths and errors that never passed through the store.
-    click.echo(inert(redact(text)), err=True)
+    click.echo(fitted(redact(text), screen_width(2)), err=True)
 
 
 def print_json(value: object) -> None:
@@ -42,12 +52,25 @@ def console(*, stderr: bool = False) -> "Console":
 def print_blocks(*blocks: "RenderableType") -> None:
     """Into a pipe, lines are neither wrapped nor padded, so that they can be searched."""
     out = console()
-    if not out.is_terminal and "COLUMNS" not in os.environ:
-        out.width = 5000
+    out.width = min(screen_width(), 5000)
+    click.echo(_rendered(out, blocks), color=out.is_terminal)
+
+
+def as_text(*blocks: "RenderableType", width: int) -> str:
+    from rich.console import Console
+
+    return _rendered(Console(width=width, color_system=None, markup=False, emoji=False), blocks)
+
+
+def _rendered(out: "Console", blocks: "tuple[RenderableType, ...]") -> str:
+    from rich.text import Text
+
+    from counsel.cli.prose import Prose
+
     with out.capture() as captured:
         for block in blocks:
-            out.print(block)
-    click.echo("\n".join(map(str.rstrip, captured.get().splitlines())), color=out.is_terminal)
+            out.print(Prose(block) if isinstance(block, Text) else block)
+    return "\n".join(map(str.rstrip, captured.get().splitlines()))
 
 
 def styled(*parts: str | tuple[str, str]) -> "Text":
@@ -60,7 +83,7 @@ def styled(*parts: str | tuple[str, str]) -> "Text":
 
 def confirmed(question: str) -> bool:
     """Ask y/N on stdin. No stdin means no."""
-    click.echo(f"{question} [y/N] ", nl=False, err=True)
+    click.echo(fitted(f"{question} [y/N]", screen_width(2) - 2) + " ", nl=False, err=True)
     answer = sys.stdin.readline() if sys.stdin and not sys.stdin.closed else ""
     if not (answer.endswith("\n") and sys.stdin.isatty()):
         click.echo(err=True)

@@ -7,12 +7,12 @@ from typing import Any
 
 import click
 
-from counsel.cli.output import console, say, styled
+from counsel.cli.output import console, fitted, say, styled, verbatim
 from counsel.cli.progress import progress_bar
 from counsel.core import clock
 from counsel.core.events import Session
 from counsel.core.projects import project_name
-from counsel.core.text import one_line
+from counsel.core.wrapping import clipped, screen_width
 from counsel.search.hits import update_index
 from counsel.search.models import require_extra
 from counsel.search.query import LONGEST_QUERY
@@ -77,7 +77,7 @@ def with_resume(result: dict[str, Any], session: Session) -> dict[str, Any]:
 
 def show(session: Session, at: int, note: str, rows: Sequence[Row]) -> None:
     """One result: where it is from, its labelled rows, and the way back into the session."""
-    facts = [clock.minute(at), session.agent, one_line(session.title, 60), note]
+    facts = [clock.minute(at), session.agent, clipped(session.title, 60), note]
     about = "".join(f"  {fact}" for fact in facts if fact)
     name = project_name(session.project) or "no project"
     _print([(name, "bold cyan"), (about, "dim")], wrap=True)
@@ -93,11 +93,15 @@ def show(session: Session, at: int, note: str, rows: Sequence[Row]) -> None:
 def _print(parts: Sequence[Part], label: str = "", *, wrap: bool = False) -> None:
     """A command is left unwrapped, so that it can be copied; and so is all that goes to a pipe."""
     margin = f"  {label:<8}" if label else ""
+    plain = "".join(part if isinstance(part, str) else part[0] for part in parts)
+    room = max(20, screen_width() - len(margin))
     if not sys.stdout.isatty():
-        say(margin + "".join(part if isinstance(part, str) else part[0] for part in parts))
+        rows = fitted(plain, room).split("\n") if wrap else [plain]
+        verbatim(margin + f"\n{' ' * len(margin)}".join(rows))
         return
+    from counsel.cli.prose import Prose
+
     out, text = console(), styled(*parts)
-    for line in text.wrap(out, max(20, out.width - len(margin))) if wrap else [text]:
-        line.rstrip()
+    for line in Prose(text).lines(room) if wrap else [text]:
         out.print(styled((margin, "dim")) + line, soft_wrap=True)
         margin = " " * len(margin)

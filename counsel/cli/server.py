@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 import click
 
-from counsel.cli.output import say, warn
+from counsel.cli.output import say, verbatim, warn
 from counsel.core.errors import CounselError
 from counsel.core.settings import Settings
 from counsel.store.connection import Store, open_store
@@ -38,7 +38,7 @@ def show(
     """Returns at once if a server is running and there is no job to repeat every `seconds`."""
 
     def ready(running: Running) -> None:
-        say(f"Sign in (once, within {LINK_SECONDS // 60} minutes): {running.link(page)}")
+        verbatim(f"Sign in (once, within {LINK_SECONDS // 60} minutes): {running.link(page)}")
         if not no_open and _has_screen():
             # A link of its own, and a thread, since some browsers do not return.
             opener = threading.Thread(target=webbrowser.open, args=[running.link(page)])

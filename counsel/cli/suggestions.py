@@ -1,20 +1,24 @@
 """What the commands that name a suggestion share."""
 
+import os
+
 import click
 
 from counsel.advice import ledger
+from counsel.capture.projects.lookup import project_at
 from counsel.cli.output import warn
 from counsel.cli.progress import private_store
 from counsel.core.errors import CounselError
 from counsel.core.settings import load_settings
-from counsel.core.suggestions import Suggestion
+from counsel.core.suggestions import EVERYWHERE, Suggestion
+from counsel.store import record
 from counsel.store.connection import Store
 
 
 def _number(given: str) -> int:
     """A suggestion's id, with or without the # that it is printed with."""
     if not (digits := given.removeprefix("#").removesuffix(",")).isdecimal():
-        raise click.BadParameter("give a suggestion's number, as counsel-ledger lists it.")
+        raise click.BadParameter("give a suggestion's number, as counsel ledger lists it.")
     return int(digits)
 
 
@@ -27,6 +31,17 @@ def ledger_store() -> Store:
         warn("Checking the advice that an earlier version gave. This happens once.")
         ledger.check_after_upgrade(db, load_settings())
     return db
+
+
+def current_project(db: Store) -> str | None:
+    """The one that the command was typed in, if it has sessions on record."""
+    here = project_at(db, os.getcwd())
+    return here if here in record.projects(db) else None
+
+
+def leading_with(project: str | None, items: list[Suggestion]) -> list[Suggestion]:
+    """What is for every project is for this one too."""
+    return sorted(items, key=lambda s: bool(project) and s.project not in (project, EVERYWHERE))
 
 
 def reworded(db: Store, item: Suggestion, text: str | None = None) -> Suggestion:

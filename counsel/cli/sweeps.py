@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 import click
 
 from counsel.advice.sweep import Outcome, Sweep, payloads, run_sweep
-from counsel.cli.output import confirmed, print_blocks, print_json, say, styled, warn
+from counsel.cli.output import confirmed, print_blocks, print_json, say, styled, verbatim, warn
+from counsel.cli.suggestions import current_project, leading_with
 from counsel.core import clock
 from counsel.core.projects import project_name
 from counsel.core.settings import Settings
-from counsel.core.suggestions import Suggestion
+from counsel.core.suggestions import EVERYWHERE, Suggestion
 from counsel.core.text import compact, count
 from counsel.search.mirror import mirror
 from counsel.store.connection import Store
@@ -84,8 +85,8 @@ def print_look_ups(db: Store, *, as_json: bool) -> None:
         print_json(list(rows))
         return
     for each in logged:
-        say(f"{clock.minute(each.at)}  {project_name(each.project)}  {each.request}")
-        say(f"  {each.answer}")
+        verbatim(f"{clock.minute(each.at)}  {project_name(each.project)}  {each.request}")
+        verbatim(f"  {each.answer}")
     if not logged:
         say("The judge has looked nothing up.")
 
@@ -94,10 +95,13 @@ def counsel(
     db: Store, settings: Settings, sweep: Sweep, *, as_json: bool, demo: bool = False
 ) -> None:
     outcome = run_sweep(db, settings, sweep, Narrator(settings, warn if as_json else say))
+    here = None if demo or sweep.project else current_project(db)
+    outcome.suggestions = leading_with(here, outcome.suggestions)
+    outcome.followed = leading_with(here, outcome.followed)
     if as_json:
         print_json(outcome.as_json(MOST_SHOWN if sweep.one_pass else None) | {"demo": demo})
     else:
-        _print(outcome, demo)
+        _print(outcome, here, demo)
     if as_json and outcome.local_because and sweep.judged:
         warn(f"Local findings only: {outcome.local_because}.")
     if not demo and (problem := mirror(db, settings)):
@@ -106,16 +110,23 @@ def counsel(
         raise outcome.failure
 
 
-def _print(outcome: Outcome, demo: bool) -> None:
+def _print(outcome: Outcome, here: str | None, demo: bool) -> None:
     from counsel.cli.cards import card, verdict_card
 
     banner = "DEMO: an invented history. Your logs and ledger are untouched."
     blocks: list[RenderableType] = [styled((banner, "reverse"))] if demo else []
     blocks += [styled((_coverage(outcome, demo), "dim")), ""]
-    blocks += [card(item, demo=demo) for item in outcome.suggestions[:MOST_SHOWN]]
+    is_own = here is not None
+    for place, item in enumerate(outcome.suggestions[:MOST_SHOWN]):
+        if here and is_own and item.project not in (here, EVERYWHERE):
+            is_own, new = False, "else" if place else "new"
+            said = f"Nothing {new} recurs in {project_name(here)}. In your other projects:\n"
+            blocks.append(styled((said, "dim")))
+        blocks.append(card(item, demo=demo))
     blocks += map(verdict_card, {s.id: s for s in outcome.followed + outcome.warned}.values())
     if rest := outcome.suggestions[MOST_SHOWN:]:
-        blocks.append(styled(f"{len(rest)} more in the ledger: ", ("counsel-ledger", "bold")))
+        more = f"{len(rest)} more {'is' if len(rest) == 1 else 'are'} pending. To go through all: "
+        blocks.append(styled(more, ("counsel review", "bold")))
     if not outcome.suggestions:
         blocks.append(styled(_silence(outcome)))
     if outcome.other_leads and outcome.local_because and not demo:
@@ -138,7 +149,7 @@ def _coverage(outcome: Outcome, demo: bool) -> str:
     if outcome.prompts:
         text += f" The judge has read {outcome.judged_prompts:,} of those prompts"
         if outcome.turns_left:
-            return f"{text}; counsel-sweep --full reads on."
+            return f"{text}; counsel sweep --full reads on."
         withheld = outcome.judged_prompts < outcome.prompts
         text += "; the rest are from scripts, or from agents it may not see." if withheld else "."
     return text
@@ -148,5 +159,5 @@ def _silence(outcome: Outcome) -> str:
     if outcome.failure:
         return "Code proved nothing, and the judge failed, so this is no all-clear."
     if not outcome.sessions:
-        return "No sessions to learn from. Try a larger --days, or counsel-report --demo."
+        return "No sessions to learn from. Try a larger --days, or counsel report --demo."
     return "Nothing new recurs often enough to be worth your time."

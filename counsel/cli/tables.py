@@ -1,17 +1,16 @@
 """Aligned columns for the views. Importing rich would take longer than the views do."""
 
 import os
-import re
 import sys
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from typing import Any, NamedTuple
-from unicodedata import combining, east_asian_width
 
 import click
 
+from counsel.cli.output import fitted
 from counsel.core import clock
 from counsel.core.text import inert
+from counsel.core.wrapping import UNLIMITED, clipped, screen_width, width_of, wrapped
 
 _GAP = "  "
 _NARROWEST, _COMFORTABLE = 16, 26
@@ -30,11 +29,7 @@ class Column(NamedTuple):
 
 def terminal_width() -> int:
     """Text on its way to a file or a program is given room."""
-    if (given := os.environ.get("COLUMNS", "")).isdecimal() and int(given):
-        return int(given)
-    with suppress(OSError, ValueError):
-        return os.get_terminal_size(sys.stdout.fileno()).columns or 80
-    return 160
+    return 160 if (width := screen_width()) == UNLIMITED else width
 
 
 def painted(text: str, color: str = "") -> str:
@@ -47,20 +42,16 @@ def painted(text: str, color: str = "") -> str:
 
 
 def line(text: str = "", color: str = "") -> None:
-    click.echo(painted(text, color))
+    for part in fitted(text, screen_width()).split("\n"):
+        click.echo(painted(part, color))
 
 
-def paragraph(text: str, label: str = "", *, color: str = "") -> None:
-    """Wrapped between words, under its label. Chinese and Japanese may break anywhere."""
+def paragraph(text: str, label: str = "", *, color: str = "", label_color: str = "dim") -> None:
+    """Wrapped between words, under its label."""
     room = max(_NARROWEST, min(terminal_width(), 100) - len(label))
-    lines = [""]
-    for piece in re.findall(r" *(?:[\u3000-\u9fff]|[^ \u3000-\u9fff]+)", inert(text)):
-        if lines[-1] and _width(lines[-1] + piece) > room:
-            lines.append(piece.lstrip())
-        else:
-            lines[-1] += piece
-    for place, each in enumerate(lines):
-        click.echo(painted(" " * len(label) if place else label, "dim") + painted(each, color))
+    for place, each in enumerate(wrapped(inert(text), room)):
+        start = " " * len(label) if place else painted(label, label_color)
+        click.echo(start + painted(each, color))
 
 
 def table(
@@ -88,7 +79,7 @@ def table(
 
 def _fitted(columns: Sequence[Column], cells: list[list[str]], room: int) -> dict[int, int]:
     """The width of each column that is shown."""
-    widths = {i: max((_width(row[i]) for row in cells), default=0) for i in range(len(columns))}
+    widths = {i: max((width_of(row[i]) for row in cells), default=0) for i in range(len(columns))}
     widths = {i: width for i, width in widths.items() if width}
 
     def excess(shrunk_to: int = sys.maxsize) -> int:
@@ -104,20 +95,11 @@ def _fitted(columns: Sequence[Column], cells: list[list[str]], room: int) -> dic
     return {i: min(w, limit) if columns[i].shrinks else w for i, w in widths.items()}
 
 
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)
-
-
 def _padded(text: str, width: int, column: Column, color: str) -> str:
-    if _width(text) > width and not column.overflows:
+    if width_of(text) > width and not column.overflows:
         step = -1 if column.keeps_end else 1
-        kept = text[::step][: width - 1]
-        while _width(kept) >= width:
-            kept = kept[:-1]
-        text = f"{kept}…"[::step]
-    padding = " " * (width - _width(text))
+        text = clipped(text[::step], width)[::step]
+    padding = " " * (width - width_of(text))
     return padding + painted(text, color) if column.right else painted(text, color) + padding
 
 

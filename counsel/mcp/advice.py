@@ -7,6 +7,7 @@ from counsel.core import clock
 from counsel.core.errors import CounselError
 from counsel.core.suggestions import EVERYWHERE, Suggestion
 from counsel.core.text import one_line
+from counsel.core.wrapping import clipped
 from counsel.mcp.access import MOST_ROWS, Access, EventId, Limit, Offset, page
 from counsel.mcp.tools import Answer
 from counsel.store import ledger as stored
@@ -42,7 +43,7 @@ def lessons(db: Store, access: Access, limit: Limit = 20, offset: Offset = 0) ->
 
 def suggestions(db: Store, access: Access, limit: Limit = 10, offset: Offset = 0) -> Answer:
     """Recurring friction that waits for the user's decision, the most costly first. Only the user
-    can apply one, with `counsel-do ID`. Read one in full with `suggestion`."""
+    can apply one, with `counsel do ID`. Read one in full with `suggestion`."""
     ledger.check_after_upgrade(db, access.settings)
     items, limit = ledger.pending(db, access.project), min(limit, MOST_ROWS)
     rows = [_row(access, item) for item in items[offset : offset + limit]]
@@ -77,7 +78,7 @@ def _row(access: Access, item: Suggestion) -> Answer:
         "fix": item.fix.state,
         "warning": item.caution if _is_own(access, item) else None,
         # The title of a shared lesson can quote another project's sessions.
-        "title": one_line(item.title, 200) if _is_own(access, item) else None,
+        "title": clipped(item.title, 240) if _is_own(access, item) else None,
         "sessions": item.sessions,
         "project": None if access.project else item.project,
     }

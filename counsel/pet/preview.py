@@ -61,7 +61,7 @@ class Preview(QWidget):
 
     @property
     def _by_hand(self) -> str:
-        return f"counsel-do {self._item.id}"
+        return f"counsel do {self._item.id}"
 
     def start(self, item: Suggestion) -> None:
         self._item = item

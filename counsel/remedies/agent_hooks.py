@@ -44,10 +44,10 @@ class HookStatus:
         if self.complete:
             return f"installed for {', '.join(self.events)}"
         if self.has_session_hooks:
-            return "out of date; run counsel-hook install"
-        return (
-            f"only those of fixes, for {', '.join(self.events)}" if self.events else "not installed"
-        )
+            return "out of date; run counsel hook install"
+        if self.events:
+            return f"only those of fixes or /counsel, for {', '.join(self.events)}"
+        return "not installed"
 
 
 def installed_agents() -> list[str]:
@@ -102,6 +102,8 @@ def command_for(action: str, folder: Path) -> str:
     words = ["-I", "-S", str(script), action, str(folder)]
     if action == "record":  # It redacts what it records, which takes our dependencies.
         words = ["-P", "-m", "counsel.capture.cursor_hook"]
+    elif action == "slash":  # It reads the ledger.
+        words = ["-P", "-m", "counsel", "hook", "run", action]
     home = f"COUNSEL_HOME={shlex.quote(str(folder))} " if os.environ.get("COUNSEL_HOME") else ""
     return f"{home}{shlex.join([sys.executable, *words])} 2>/dev/null || true"
 

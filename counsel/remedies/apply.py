@@ -43,7 +43,7 @@ def audited_plan(
         if item.status not in TAKEN and not only_looking:
             verb = "reopen" if item.status == "dismissed" else "accept"
             message = f"Suggestion {item.id} is {item.status}, and only an accepted one is applied."
-            raise CounselError(message, f"counsel-ledger {verb} {item.id}")
+            raise CounselError(message, f"counsel ledger {verb} {item.id}")
         return plan_for(db, settings, item, team=team, stronger=stronger)
     except CounselError as error:
         verb = "undo" if undo else "apply"

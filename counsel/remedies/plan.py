@@ -155,7 +155,7 @@ def _check_that_git_would_take(plan: Plan) -> None:
     if is_bare(project):
         raise CounselError(f"{shown(project)} is a bare repository, with no files to commit.", hint)
     if any(not attempt.team for attempt in plan.ends):
-        hint = f"It is applied as a personal fix. First run counsel-do {plan.item.id} --undo"
+        hint = f"It is applied as a personal fix. First run counsel do {plan.item.id} --undo"
     names = [os.path.relpath(change.path, project) for change in plan.changes if change.root]
     if ignored := sorted(git.ignored(project, names)):
         raise CounselError(f"git ignores {ignored[0]}, so your team would not get it.", hint)
@@ -180,4 +180,4 @@ def _notes(plan: Plan) -> Iterator[str]:
     if shared := sorted({os.path.relpath(path, project) for path in paths} & set(tracked)):
         yield f"git tracks {', '.join(shared)}: your team and worktrees get this once you commit."
     elif plan.remedy.kind != "edit" and any(stays_in_its_checkout(name, tracked) for name in own):
-        yield f"A worktree that you make later needs counsel-do {plan.item.id} again, or --team."
+        yield f"A worktree that you make later needs counsel do {plan.item.id} again, or --team."

@@ -1,22 +1,27 @@
 """Quotes. They always come from the store, never from the judge."""
 
+import os
 import re
 from collections.abc import Sequence
 
 from counsel.core.events import Event
-from counsel.core.projects import project_name
+from counsel.core.projects import project_name, root_of
 from counsel.core.suggestions import Evidence
-from counsel.core.text import one_line
+from counsel.core.wrapping import clipped
 
 _MOST_LISTED = 20
 # A commit's message says nothing of why the commit failed.
 _HERE_DOCUMENT = re.compile(
     r"""["']?\$\(cat <<-?['"]?(\w+)['"]?\n.*?(?:\n\s*\1\s*\)["']?|\Z)""", re.S
 )
+_BODY = re.compile(r"""(?<!<)<<-? ?['"]?(\w+)['"]?(?: 2>&1)?\n.*?(?:\n\s*\1(?=\n|\Z)|\Z)""", re.S)
+_PAGING = re.compile(r" ?\| ?(?:head|tail)(?: -n)?(?: -?\d+)?\s*\Z")
+# A folder's path, and not the end or the start of a longer one.
+_START, _END = r"(?<![\w./~-])", r"(?![\w./\\-])"
 
 
-def cited(event: Event) -> Evidence:
-    return Evidence(event.id, event.session, event.at, quote(event))
+def cited(event: Event, root: str = "") -> Evidence:
+    return Evidence(event.id, event.session, event.at, quote(event, root))
 
 
 def latest(events: Sequence[Event]) -> list[Evidence]:
@@ -30,15 +35,48 @@ def gist(call: Event) -> str:
     return text.replace(f"{call.cwd}/", "") if len(call.cwd) > 1 else text
 
 
-def quote(event: Event) -> str:
+def quote(event: Event, root: str = "") -> str:
+    """`root` is the session's checkout, if the caller knows it better than the disk does."""
+    roots = [root, root_of(event.cwd) if event.cwd else ""]
+
+    def short(text: str, limit: int) -> str:
+        return clipped(_from_the_root(text[: limit * 20], roots), limit)
+
     if event.leaks and (line := _around_marker(event)):
-        return line
+        return short(line, 200)
     if event.kind != "call":
-        return one_line(event.text, 240)
+        return short(event.text, 240)
+    asked = _telling_part(event)
     if event.error and event.outcome in ("ok", "failed", "denied"):
-        return f"{one_line(gist(event), 110)} → {one_line(event.error, 130)}"
+        return f"{short(asked, 110)} → {short(event.error, 130)}"
     ended = f" → {event.outcome}" if event.outcome not in ("", "ok") else ""
-    return one_line(gist(event), 200) + ended
+    return short(asked, 200) + ended
+
+
+def last_question(reply: Event) -> str:
+    """The question that it ends with, if it does."""
+    sentences = re.split(r"(?<=[.!?])\s+|\n", reply.text[-600:].replace("**", "").strip())
+    questions = [each for each in sentences[-2:] if each.endswith(("?", "？"))]
+    return clipped(questions[-1], 90) if questions else ""
+
+
+def _telling_part(call: Event) -> str:
+    text = _without_documents(call.command or f"{call.tool} {call.path or call.text}")
+    return _PAGING.sub("", text.replace("\\\n", " "))
+
+
+def _without_documents(command: str) -> str:
+    return _BODY.sub(r"<<\1 …", _HERE_DOCUMENT.sub('"…"', command)).replace(" 2>&1", "")
+
+
+def _from_the_root(text: str, roots: list[str]) -> str:
+    home = os.path.expanduser("~")
+    for root in sorted({r for r in roots if len(r) > 1 and r != home}, key=len, reverse=True):
+        name = re.escape(root)
+        text = re.sub(rf"""\Acd (["']?){name}/?\1 *(?:&&|;) *""", "", text)
+        text = re.sub(rf"{_START}{name}[/\\](?=[\w.@])", "", text)
+        text = re.sub(rf"{_START}{name}/?{_END}", ".", text)
+    return re.sub(rf"{_START}{re.escape(home)}(?=/|{_END})", "~", text) if home[1:] else text
 
 
 def _around_marker(event: Event) -> str:
@@ -46,5 +84,5 @@ def _around_marker(event: Event) -> str:
     for text in (event.text, event.output):
         before, found, after = text.partition(marker)
         if found:
-            return one_line(before[-70:].rpartition("\n")[2] + marker + after.partition("\n")[0])
+            return before[-70:].rpartition("\n")[2] + marker + after.partition("\n")[0]
     return ""

@@ -85,7 +85,7 @@ class Target:
         if found := re.search(rf"(?<![\w.-])(?:{home}|/(?:home|Users)/[\w.-]+)/[^\s`'\"]*", text):
             raise CounselError(
                 f"It names {found[0]}, which your team does not have.",
-                f"Keep it personal, or reword it with: counsel-ledger edit {self.number}",
+                f"Keep it personal, or reword it with: counsel ledger edit {self.number}",
             )
         return text
 

@@ -52,5 +52,5 @@ def _where_it_is_now(db: Store, item: Suggestion, ends: list[Attempt]) -> str:
         return here
     raise CounselError(
         f"{shown(home)} is gone, so counsel cannot see what it wrote there.",
-        f"If you moved it, run counsel-do {item.id} --undo in its new place.",
+        f"If you moved it, run counsel do {item.id} --undo in its new place.",
     )

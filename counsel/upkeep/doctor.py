@@ -4,6 +4,7 @@ import os
 import shutil
 import sqlite3
 import subprocess
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -31,6 +32,7 @@ from counsel.remedies.files.agent_settings import parsed as read_settings_file
 from counsel.store import sources, upkeep
 from counsel.store.connection import FILE_NAME, Store, explained, open_store
 from counsel.terminal.presence import last_problem
+from counsel.upkeep.parts import Part, has_plugin, parts_of
 
 _LOGIN_SECONDS = 30
 
@@ -67,6 +69,9 @@ def examine() -> Iterator[Check]:
         yield from _guarded("judge", partial(_judge, settings))
     for agent in hooks.installed_agents():
         yield from _guarded(f"hooks: {agent}", partial(_hooks, agent))
+        for part in parts_of(agent, state_dir()):
+            if part.name != "hooks":
+                yield from _guarded(f"{part.name}: {agent}", partial(_part, part))
     if db:
         yield from _guarded("guards", partial(_guards, db, settings))
         yield from _guarded("background", partial(_background, db))
@@ -167,9 +172,11 @@ def _login(program: str, settings: Settings) -> Check:
 
 def _hooks(agent: str) -> Iterator[Check]:
     name, status = f"hooks: {agent}", hooks.status(agent, None, state_dir())
-    install = f"counsel-hook install --agent {agent}"
+    install = f"counsel setup --agent {agent}"
     if status.switched_off and status.events:
         yield Check(name, False, status.summary, f"Take that out of {shown(status.file)}.")
+    elif not status.has_session_hooks and agent == "claude-code" and has_plugin(agent):
+        yield _from_plugin(name)
     elif not status.has_session_hooks:
         yield Check(name, True, "not installed, so sweeps run only when you ask", install)
     elif not status.complete:
@@ -178,6 +185,30 @@ def _hooks(agent: str) -> Iterator[Check]:
         yield Check(name, False, f"not trusted for {', '.join(waiting)}", hooks.TRUST_NOTE)
     else:
         yield Check(name, True, status.summary)
+
+
+def _part(part: Part) -> Iterator[Check]:
+    name, again = f"{part.name}: {part.agent}", f"counsel setup --agent {part.agent}"
+    present = part.to_remove(state_dir())
+    if part.is_from_plugin and present:
+        detail = f"the plugin and counsel setup each added the {part.label}"
+        yield Check(name, False, detail, "counsel uninstall, and then counsel setup")
+    elif part.is_from_plugin:
+        yield _from_plugin(name)
+    elif not present:
+        yield Check(name, True, f"no {part.label} of counsel's", again)
+    elif part.to_add(state_dir()):
+        detail = f"the {part.label} is incomplete, or runs another copy of counsel"
+        yield Check(name, False, detail, again)
+    else:
+        yield Check(name, True, f"{part.label} in {shown(present[0].path)}")
+
+
+def _from_plugin(name: str) -> Check:
+    if shutil.which("counsel"):
+        return Check(name, True, "from the plugin")
+    fix = f"Add {shown(Path(sys.executable).parent)} to PATH."
+    return Check(name, False, "the plugin needs counsel on PATH", fix)
 
 
 def _guards(db: Store, settings: Settings | None) -> Iterator[Check]:
@@ -193,7 +224,7 @@ def _guards(db: Store, settings: Settings | None) -> Iterator[Check]:
 
 
 def _fix_faults(db: Store, item: Suggestion) -> Iterator[Check]:
-    again, name = f"counsel-do {item.id}", f"fix {item.id}"
+    again, name = f"counsel do {item.id}", f"fix {item.id}"
     if item.project and not os.path.isdir(item.project):
         hint = f"If you moved it, run {again} --undo there, and apply it again after a session."
         yield Check("guards", False, f"{name} is for {shown(item.project)}, which is gone", hint)
@@ -223,6 +254,6 @@ def _runs_this_counsel(db: Store, change: Hooks) -> bool:
 
 def _background(db: Store) -> Iterator[Check]:
     if error := db.get(LAST_ERROR):
-        yield Check("background", False, f"the last sweep failed: {error}", "counsel-sweep")
+        yield Check("background", False, f"the last sweep failed: {error}", "counsel sweep")
     else:
         yield Check("background", True, "no failed sweep on record")

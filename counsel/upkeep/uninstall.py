@@ -2,24 +2,28 @@
 
 import os
 import sqlite3
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from counsel.capture.sync import enforce_exclusions
 from counsel.core.downloads import erase
 from counsel.core.errors import CounselError
 from counsel.core.locks import locked
 from counsel.core.paths import shown, state_dir
 from counsel.core.projects import project_of
+from counsel.core.settings import load_settings
 from counsel.core.suggestions import Suggestion
 from counsel.remedies import agent_hooks as hooks
 from counsel.remedies.files import edits
-from counsel.remedies.files.edits import AnyChange, Edit
+from counsel.remedies.files.changes import Change
 from counsel.remedies.standing import writes
 from counsel.store import ledger, record
 from counsel.store.connection import FILE_NAME, explained, open_store
 from counsel.terminal.presence import open_shells
 from counsel.upkeep.belongings import belongings
+from counsel.upkeep.parts import PLUGIN_COMMANDS, PLUGIN_ID, has_plugin, may_hold, parts_of
 
 _LONG_RUNNING = {
     "serve": "counsel stop",
@@ -32,7 +36,9 @@ _LONG_RUNNING = {
 @dataclass
 class Removal:
     folder: Path
-    hooks: list[Edit] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+    places: dict[str, list[str]] = field(default_factory=dict)  # each file, and what goes from it
+    by_hand: list[str] = field(default_factory=list)  # commands that only the agent can carry out
     remedies: list[Suggestion] = field(default_factory=list)
     erased: list[Path] = field(default_factory=list)
     problems: list[CounselError] = field(default_factory=list)
@@ -42,14 +48,20 @@ def plan_removal(*, purge: bool) -> Removal:
     """Changes nothing, and works without a store or with a damaged one."""
     removal = Removal(state_dir())
     projects = {project_of(os.getcwd()), *_read_store(removal)}
-    changes: list[AnyChange] = []
     seen = set()
     for agent in hooks.HOOKED_AGENTS:
         for project in [None, *sorted(filter(os.path.isabs, projects))]:
             if (file := os.path.realpath(hooks.hook_file(agent, project))) not in seen:
                 seen.add(file)
-                changes += _hooks_in(removal, agent, project)
-    removal.hooks = edits.edits_for(removal.folder, take_back=changes)
+                changes = hooks.changes_for(agent, project, None, removal.folder)
+                if may_hold(changes[-1]):
+                    _note(removal, "hooks", changes)
+        for part in parts_of(agent, removal.folder):
+            if part.name != "hooks":
+                _note(removal, part.label, list(filter(may_hold, part.changes)))
+        if has_plugin(agent):
+            program, _, verb = PLUGIN_COMMANDS[agent]
+            removal.by_hand.append(f"{program} plugin {verb} {PLUGIN_ID}")
     if purge and removal.folder.is_dir():
         removal.erased = belongings(removal.folder)
     return removal
@@ -61,26 +73,28 @@ def _read_store(removal: Removal) -> list[str]:
         return []
     try:
         with closing(open_store()) as db:
+            enforce_exclusions(db, load_settings())
             standing = {attempt.suggestion for attempt in writes(db)}
             removal.remedies = [item for item in ledger.suggestions(db) if item.id in standing]
             return record.projects(db) + [item.project for item in removal.remedies]
-    except sqlite3.DatabaseError as error:
+    except (sqlite3.DatabaseError, CounselError) as error:
+        problem = error if isinstance(error, CounselError) else explained(error)
         hint = "So remedies and other projects' hooks are not listed."
-        removal.problems.append(CounselError(explained(error).message, hint))
+        removal.problems.append(CounselError(problem.message, hint))
         return []
 
 
-def _hooks_in(removal: Removal, agent: str, project: str | None) -> list[AnyChange]:
-    file = hooks.hook_file(agent, project)
-    # A file that does not mention us is none of our business, however broken it is.
-    if not (os.path.isfile(file) and os.access(file, os.R_OK) and b"counsel" in file.read_bytes()):
-        return []
-    changes = hooks.changes_for(agent, project, None, removal.folder)
+def _note(removal: Removal, label: str, changes: Sequence[Change]) -> None:
     try:
-        return changes if edits.edits_for(removal.folder, take_back=changes) else []
+        planned = edits.edits_for(removal.folder, take_back=changes)
     except CounselError as error:
-        removal.problems.append(error)
-        return []
+        if all(problem.message != error.message for problem in removal.problems):
+            removal.problems.append(error)
+        return
+    removal.changes += changes if planned else ()
+    for edit in planned:
+        is_gits = label == "hooks" and not edit.is_settings
+        removal.places.setdefault(str(edit.path), []).append("lines" if is_gits else label)
 
 
 def remove(removal: Removal) -> None:
@@ -91,10 +105,11 @@ def remove(removal: Removal) -> None:
             if not free:
                 message = f"{shown(removal.folder)} is in use ({name}), so nothing was removed."
                 raise CounselError(message, hint)
-    if removal.hooks:
+    if removal.changes:
         removal.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with locked(removal.folder, "actions"):
-            edits.write(removal.hooks, removal.folder)
+            # It is planned again, since a running agent rewrites its own files at any moment.
+            edits.write(edits.edits_for(removal.folder, take_back=removal.changes), removal.folder)
     if removal.erased:
         # Removing the hooks has just made a backup and locks.
         erase(belongings(removal.folder), removal.folder)

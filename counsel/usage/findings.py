@@ -12,6 +12,7 @@ from counsel.usage.figures import dollars
 from counsel.usage.model_sizes import LEAST_ERROR_RATE, LEAST_SAVING, cheaper_than
 
 _DETECTORS = ("oversized", "tool_errors", "model_errors")
+_LEAST_SHARE = 0.05  # of the spend, for a saving to be worth a mention
 
 
 @dataclass
@@ -47,7 +48,8 @@ def findings_in(db: Store, session: str) -> list[Finding]:
 
 def _if_it_matters(db: Store, chosen: Slice, detector: str, group: Group) -> Iterator[Finding]:
     if detector == "oversized":
-        if group.tally.nanos >= LEAST_SAVING:
+        spend = sum(each.tally.nanos for each in usage.groups(db, chosen))
+        if group.tally.nanos >= max(LEAST_SAVING, _LEAST_SHARE * spend):
             yield _oversized(group, count(group.sessions, "small session"))
         return
     calls, failures = usage.calls_of(db, chosen, group.key, detector == "model_errors")

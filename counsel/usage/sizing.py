@@ -52,7 +52,8 @@ def oversized(
     if None in paid or None in instead:
         return
     cost = sum(filter(None, paid))
-    if (saving := cost - sum(filter(None, instead))) > _LEAST_SAVING * cost:
+    whole = sum(filter(None, map(price, requests)))
+    if (saving := cost - sum(filter(None, instead))) > _LEAST_SAVING * whole:
         yield Oddity("oversized", model, events[-1], saving)
 
 

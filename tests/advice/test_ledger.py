@@ -36,7 +36,7 @@ def test_every_change_of_status_is_kept(world):
     world.advice()
     for decision in ("accept", "accept", "dismiss"):
         world.run("ledger", decision, "#1")
-    assert "counsel-ledger reopen 1" in world.run("ledger", "accept", 1, exit=1).stderr
+    assert "counsel ledger reopen 1" in world.run("ledger", "accept", 1, exit=1).stderr
     world.run("ledger", "reopen", 1)
     history = world.json("ledger", "show", 1)["history"]
     assert [change["status"] for change in history] == [

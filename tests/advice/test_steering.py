@@ -52,7 +52,7 @@ def test_rewording_what_is_applied_replaces_it_in_the_same_place(world, options)
     before = users_files(world)
     do(world, number, *options)
     files = users_files(world).keys()
-    assert "counsel-do 1" in world.run("ledger", "edit", number, "--text", MINE).stdout
+    assert "counsel do 1" in world.run("ledger", "edit", number, "--text", MINE).stdout
     do(world, number)
     written = b"".join(data for path, data in users_files(world).items() if path not in before)
     assert (MINE.encode() in written, b"never `pytest`" in written) == (True, False)
@@ -86,7 +86,7 @@ def test_words_that_cannot_be_used_are_refused(world):
         (1, "x" * 10_001, "from 1 to"),
         (1, "Use ghp_" + "Zq8Xw3Lm9Rt2Vb7Nk4Hs6Jd1Fp5Gc0YaUe3T", "a secret"),
         (2, "Other.", "no words to change"),
-        (3, "Other.", "counsel-do 3 --undo"),
+        (3, "Other.", "counsel do 3 --undo"),
     ]:
         assert why in world.run("ledger", "edit", number, "--text", text, exit=1).stderr
     assert world.json("ledger") == before

@@ -60,7 +60,7 @@ def test_a_report_is_one_pass_and_says_how_much_it_covered(world, small_batches)
     (call,) = world.judge_calls("reading")
     assert f"judge has read {call['prompt'].count('person')} of those prompts" in said
     assert "24 prompts" in said
-    assert "counsel-sweep --full" in said
+    assert "counsel sweep --full" in said
 
 
 def test_a_sweep_takes_the_densest_batches_first(world, small_batches):
@@ -276,7 +276,7 @@ def test_background_sweeps_wait_for_turns_cool_down_and_stop_at_the_daily_cap(wo
 
 def test_the_judge_sees_nearly_every_real_correction_for_few_bytes(world, real_logs):
     command = [sys.executable, SHARED / "tools/judge_coverage.py", real_logs, "--"]
-    done = subprocess.run([*command, "counsel-sweep", "--full"], capture_output=True, check=True)
+    done = subprocess.run([*command, "counsel sweep", "--full"], capture_output=True, check=True)
     measured = json.loads(done.stdout)
     assert measured["shown"] >= 0.95 * measured["corrections"] > 0
     assert measured["bytes"] <= 1_089_645 / 4

@@ -44,7 +44,7 @@ def test_friction_that_goes_on_lapses_and_a_stronger_remedy_starts_afresh(world,
     world.habit(bare_pytest, range(1, 11))
     world.habit(proper_pytest, range(11, 21))
     assert swept(world)["status"] == "lapsed"
-    assert "counsel-do 1 --stronger  or  counsel-do 1 --undo" in world.run("report").stdout
+    assert "counsel do 1 --stronger  or  counsel do 1 --undo" in world.run("report").stdout
     world.run("do", 1, "--stronger", input="y\n")
     item = swept(world)
     assert (item["status"], item["remedy"]["kind"]) == ("accepted", "guard")
@@ -126,7 +126,7 @@ def test_what_is_not_on_disk_is_measured_and_is_not_called_the_fix(world, was_wr
         said = world.run("report").stdout
     assert "Lapsed" in said
     assert ("Missing from disk" if was_written else "counsel has written nothing") in said
-    assert ("counsel-do 1\n" in said, "--undo" in said, "since the fix" in said) == (
+    assert ("counsel do 1\n" in said, "--undo" in said, "since the fix" in said) == (
         True,
         False,
         False,

@@ -194,7 +194,7 @@ def test_sudo_is_sent_to_a_terminal(world, user, monkeypatch):
     user.open()
     user.click("Accept", "Do", "Copy command")
     assert not user.button("Confirm").isEnabled()
-    assert QApplication.clipboard().text() == "counsel-do 1"
+    assert QApplication.clipboard().text() == "counsel do 1"
 
 
 def test_a_slow_install_leaves_the_pet_awake_and_its_failure_is_not_lost(world, user, monkeypatch):

@@ -31,14 +31,14 @@ def approved_check(session):
 def test_only_an_accepted_suggestion_is_applied(world):
     world.habit(bare_pytest)
     world.advice()
-    assert "counsel-ledger accept 1" in world.run("do", 1, input="y\n", exit=1).stderr
+    assert "counsel accept 1" in world.run("do", 1, input="y\n", exit=1).stderr
     assert audit(world) == ["refused"]
 
 
 def test_a_dry_run_needs_no_acceptance_and_starts_no_measurement(world):
     world.habit(bare_pytest)
     world.advice()
-    assert "counsel-ledger accept 1 && counsel-do 1" in do(world, 1, "--dry-run").stdout
+    assert "counsel accept 1 && counsel do 1" in do(world, 1, "--dry-run").stdout
     (item,) = world.advice()
     assert (item["status"], item["fix"], item["verdict"]) == ("pending", "not applied", None)
 

@@ -152,7 +152,7 @@ def test_a_personal_fix_can_be_handed_to_the_team(world, name):
 
 def test_a_file_that_git_would_not_see_is_not_passed_off_as_the_teams(world):
     number = applied(world, REMEDIES["command"][0])
-    assert f"First run counsel-do {number} --undo" in do(world, number, "--team", exit=1).stderr
+    assert f"First run counsel do {number} --undo" in do(world, number, "--team", exit=1).stderr
     do(world, number, "--undo")
     (world.project / ".gitignore").write_text(".claude/commands/\n")
     assert "git ignores .claude/commands/ship.md" in do(world, number, "--team", exit=1).stderr

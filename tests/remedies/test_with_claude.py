@@ -178,7 +178,7 @@ def test_a_worktree_that_is_entered_during_a_session_is_prepared(world):
 def test_a_worktree_whose_own_folders_hide_the_main_ones_gets_a_copy(world):
     real_project(world, {".claude/skills/a/SKILL.md": "A.", ".claude/agents/a.md": "A."})
     number = planted(world, SHIP)
-    assert f"make later needs counsel-do {number} again" in do(world, number).stdout
+    assert f"make later needs counsel do {number} again" in do(world, number).stdout
     there = worktree(world)
     do(world, number)
     applied(world, Subagent("verifier", "Use it to verify carts.", "Verify."))

@@ -53,7 +53,7 @@ def test_decisions_stay_and_what_the_new_checks_refuse_is_withdrawn_or_flagged(w
     assert now["undone"]["fix"] == "undone"
     refused = {name for name, item in now.items() if "not suggest" in (item["warning"] or "")}
     assert refused == {"harmful", "harmful-accepted", "skill"}
-    undo = f"counsel-do {old['harmful']['id']} --undo"
+    undo = f"counsel do {old['harmful']['id']} --undo"
     assert all(undo in world.run(command).stdout for command in ("ledger", "report"))
     assert now["guard"]["verdict"]["before"]["hits"] == 3
     assert not any(TOKEN.encode() in file.read_bytes() for file in world.state.glob("*.db*"))
@@ -100,7 +100,7 @@ def test_a_loose_permission_and_a_misplaced_rule_are_repaired_with_consent(world
     now = by_project(world.json("ledger"))
     for name in ("allow", "ask", "deny", "guard", "topic", "codex"):
         number = old[name]["id"]
-        assert now[name]["warning"].endswith(f"counsel-do {number}")
+        assert now[name]["warning"].endswith(f"counsel do {number}")
         before = users_files(world)
         world.run("do", number, input="n\n")
         assert users_files(world) == before

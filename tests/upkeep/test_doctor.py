@@ -83,7 +83,7 @@ def test_a_mistyped_log_folder_and_an_unreadable_log_fail(world):
 def test_hooks_of_a_counsel_that_has_moved_fail_until_they_are_installed_again(world):
     file = world.claude / "settings.json"
     file.write_text(file.read_text().replace("bin/python", "old/python"))
-    assert "counsel-hook install" in failures(world)["hooks: claude-code"]
+    assert "counsel hook install" in failures(world)["hooks: claude-code"]
     world.run("hook", "install")
     world.run("doctor")
 

@@ -44,7 +44,7 @@ def test_applied_remedies_are_listed_and_can_still_be_undone(world):
     number = accepted(world)
     world.run("do", number, input="y\n")
     world.run("do", number, "--stronger", input="y\n")
-    assert f"counsel-do {number} --undo" in world.run("uninstall", "--yes").stdout
+    assert f"counsel do {number} --undo" in world.run("uninstall", "--yes").stdout
     assert len(list(world.state.glob("guards/*"))) == 2
     assert not (world.project / ".claude/settings.local.json").exists()
     for _ in range(2):

@@ -1,13 +1,15 @@
 """Words that several proofs share."""
 
-from counsel.core.text import count, inert, one_line
+from counsel.advice.phrases import sessions_share
+from counsel.core.text import inert, one_line
+from counsel.core.wrapping import clipped
 from counsel.detect.leads import Tally
 from counsel.remedies.known import Known
 
 
 def share(tally: Tally, known: Known) -> str:
     total = sum(session.agent in tally.agents for session in known.sessions.values())
-    return f"{len(tally.sessions):,} of {count(total, 'session')}"
+    return sessions_share(len(tally.sessions), total, tally.agents)
 
 
 def code(text: str) -> str:
@@ -16,4 +18,4 @@ def code(text: str) -> str:
 
 
 def said(error: str) -> str:
-    return "“" + one_line(inert(error), 100).replace("`", "'").replace("”", "'") + "”"
+    return "“" + clipped(inert(error), 100).replace("`", "'").replace("”", "'") + "”"

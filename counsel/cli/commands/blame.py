@@ -6,7 +6,8 @@ import click
 from counsel.cli.output import json_option, print_json, warn
 from counsel.cli.progress import synced_store
 from counsel.cli.tables import line, local, paragraph
-from counsel.core.text import count, one_line
+from counsel.core.text import count
+from counsel.core.wrapping import clipped
 from counsel.sessions.blame import blame
 from counsel.sessions.filters import chosen_project
 from counsel.sessions.listing import short_id
@@ -40,7 +41,7 @@ def command(target: str, project: str | None, limit: int | None, as_json: bool) 
         rows = {"title": item.title, "earlier": item.earlier_prompt, "prompt": item.prompt}
         for label, text in rows.items():
             if text:
-                paragraph(one_line(text, 200), f"  {label:<9}")
+                paragraph(clipped(text, 200), f"  {label:<9}")
         line(f"  {'show':<9}counsel show {name} --around {item.events[-1]}\n", "dim")
     if more := len(found) - len(shown):
         line(f"{count(more, 'earlier session')} too. Add --limit 0 to see all.", "dim")

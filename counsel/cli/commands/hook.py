@@ -1,10 +1,12 @@
+import json
 import os
+import sys
 from collections.abc import Callable
 
 import click
 
-from counsel.cli.output import json_option, print_json, say
-from counsel.core.paths import shown
+from counsel.cli.output import json_option, print_json, say, verbatim
+from counsel.core.paths import shown, state_dir
 from counsel.core.projects import project_of
 from counsel.core.settings import agent_named
 from counsel.remedies import agent_hooks as hooks
@@ -74,8 +76,9 @@ def status(agents: list[str], project: str | None, as_json: bool) -> None:
 def uninstall(agents: list[str], project: str | None) -> None:
     """Remove counsel's hooks, and nothing else."""
     from counsel.advice.ledger import every
+    from counsel.cli.progress import private_store
 
-    db = open_store()
+    db, _ = private_store()
     applied = {item.id for item in every(db) if item.applied}
     for agent in agents:
         changed = hooks.uninstall(agent, project, db.folder)
@@ -83,4 +86,22 @@ def uninstall(agents: list[str], project: str | None) -> None:
         say(f"{agent}: {'removed from' if changed else 'none in'} {where}")
     for item in every(db):
         if item.id in applied and not item.applied:
-            say(f"#{item.id} worked through one of them. counsel-do {item.id} brings it back.")
+            say(f"#{item.id} worked through one of them. counsel do {item.id} brings it back.")
+
+
+@command.command()
+@click.argument("action", type=click.Choice(["session-start", "session-end", "slash"]))
+def run(action: str) -> None:
+    """Answer an agent's hook, whose payload is on stdin. The plugin and /counsel call this."""
+    from counsel import hook
+
+    if action != "slash":
+        hook.main(action, str(state_dir()))
+        return
+    from counsel.cli.slash import answer
+
+    try:
+        payload = dict(json.loads(sys.stdin.buffer.read()))
+    except (ValueError, TypeError) as error:
+        raise click.UsageError("stdin is not a hook's JSON payload.") from error
+    verbatim(json.dumps(answer(payload)))

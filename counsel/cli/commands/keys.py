@@ -2,7 +2,7 @@ from typing import cast
 
 import click
 
-from counsel.cli.output import console, json_option, print_json, say, styled
+from counsel.cli.output import console, json_option, print_json, say, styled, verbatim
 from counsel.core import clock
 from counsel.core.errors import CounselError
 from counsel.store import keys
@@ -81,7 +81,7 @@ def create(
         print_json(key.as_json() | {"key": secret})
         return
     click.echo(f"Key {key.id} ({key.scopes}). Copy it now: it is not shown again.", err=True)
-    say(secret)
+    verbatim(secret)
 
 
 @command.command()

@@ -27,13 +27,13 @@ def command(context: click.Context, everything: bool, as_json: bool) -> None:
         return
     ledger.mark_read(db)
     if not items:
-        say("The ledger is empty. Run counsel-report.")
+        say("The ledger is empty. Run counsel report.")
         return
     from counsel.cli.cards import listing
 
     shown = [item for item in ledger.listed(db) if everything or item.status != "withdrawn"]
     warnings = [styled((f"#{s.id}: {s.caution}", "red")) for s in shown if s.caution]
-    tip = "\ncounsel-ledger show N gives the evidence, and counsel review goes through them."
+    tip = "\ncounsel ledger show N gives the evidence, and counsel review goes through them."
     if hidden := len(items) - len(shown):
         tip += f" --all adds {hidden} that counsel withdrew."
     print_blocks(
@@ -83,7 +83,7 @@ def _advice(item: Suggestion) -> str:
     if item.status != "dismissed":
         return f"Next: {command}" if command else ""
     undo = f"\nIts fix is still in force. {command} takes it out." if command else ""
-    return f"It will not come back, unless you run counsel-ledger reopen {item.id}.{undo}"
+    return f"It will not come back, unless you run counsel ledger reopen {item.id}.{undo}"
 
 
 @command.command()
@@ -91,7 +91,7 @@ def _advice(item: Suggestion) -> str:
 @json_option
 @click.pass_obj
 def accept(group_json: bool, numbers: tuple[int, ...], as_json: bool) -> None:
-    """Accept suggestions. Nothing is changed until counsel-do."""
+    """Accept suggestions. Nothing changes until `counsel do`."""
     _decide(numbers, "accept", as_json or group_json)
 
 
@@ -149,7 +149,7 @@ def edit(group_json: bool, number: int, text: str | None, as_json: bool) -> None
     elif item.remedy == before.remedy:
         say("Nothing was changed.")
     else:
-        stale = f"The old words are still in force. To replace them: counsel-do {number}"
+        stale = f"The old words are still in force. To replace them: counsel do {number}"
         say(f"#{item.id} now reads: {item.remedy.text}")
         say(stale if item.applied else _advice(item))
 

@@ -52,7 +52,7 @@ def command(agent: str | None, user: str | None, days: int, as_json: bool) -> No
     if any(w.agent == "claude-code" and w.used_percent is None for w in found.windows):
         notes.append(
             "Claude Code gives its figures only to the status line. To add counsel's, run "
-            "`counsel statusline --setup`."
+            "`counsel setup`."
         )
     for note in notes:
         line()

@@ -1,10 +1,11 @@
 import click
 
 from counsel.cli.options import project_option
-from counsel.cli.output import json_option, print_json, say, warn
+from counsel.cli.output import json_option, print_json, verbatim, warn
 from counsel.cli.progress import private_store
 from counsel.cli.tables import Column, table
 from counsel.core import clock
+from counsel.core.errors import CounselError
 from counsel.core.paths import shown
 from counsel.core.text import compact
 from counsel.sessions.filters import chosen_project
@@ -12,6 +13,7 @@ from counsel.store.connection import Store
 from counsel.store.terminal import Command, Wanted, recent_commands
 from counsel.terminal.reading import found, last_lines, open_shells
 
+_MOST_PASSED_OVER = 200
 _COLUMNS = [
     Column("Id", right=True, color="cyan"),
     Column("When", color="dim", spare=1),
@@ -23,8 +25,14 @@ _COLUMNS = [
 ]
 
 
+def _id(given: str) -> int | str:
+    if given.lower() != "last" and not given.isdecimal():
+        raise click.BadParameter("give a command's id, or last.")
+    return int(given) if given.isdecimal() else "last"
+
+
 @click.command("log")
-@click.argument("number", metavar="[ID]", type=int, required=False)
+@click.argument("number", metavar="[ID|last]", type=_id, required=False)
 @click.option(
     "-n",
     "--limit",
@@ -42,7 +50,7 @@ _COLUMNS = [
 @click.option("--summary", is_flag=True, help="With ID: the summary in place of the output.")
 @json_option
 def command(
-    number: int | None,
+    number: int | str | None,
     limit: int,
     failed: bool,
     grep: str | None,
@@ -51,26 +59,40 @@ def command(
     summary: bool,
     as_json: bool,
 ) -> None:
-    """List recorded commands, or print the output of one."""
+    """List recorded commands, or print the output of one.
+
+    `last` is the latest that has finished, of those that the filters allow.
+    """
     db, _ = private_store()
     open_shells(db)
+    wanted = Wanted(chosen_project(db, project), failed=failed, containing=grep)
     if number is not None:
+        number = _last(db, wanted) if isinstance(number, str) else number
         _print_one(db, number, tail, summary, as_json)
         return
     if tail or summary:
         raise click.UsageError("--tail and --summary need a command's ID.")
-    wanted = Wanted(chosen_project(db, project), failed=failed, containing=grep)
     commands = recent_commands(db, wanted, limit)[::-1]
     if as_json:
         print_json([each.as_json() for each in commands])
     elif commands:
         table(_COLUMNS, map(_row, commands))
     else:
-        warn(
-            "Nothing is recorded yet. Start with `counsel shell`."
-            if wanted == Wanted()
-            else "No command matches."
-        )
+        warn(_none(wanted))
+
+
+def _last(db: Store, wanted: Wanted) -> int:
+    """In a recorded terminal the very latest is this command itself, or an earlier look."""
+    for each in recent_commands(db, wanted, _MOST_PASSED_OVER):
+        if each.state != "running" and each.text.split()[:2] != ["counsel", "log"]:
+            return each.id
+    raise CounselError(_none(wanted))
+
+
+def _none(wanted: Wanted) -> str:
+    if wanted == Wanted():
+        return "Nothing is recorded yet. Start with `counsel shell`."
+    return "No command matches."
 
 
 def _row(each: Command) -> list[str]:
@@ -96,4 +118,4 @@ def _print_one(db: Store, number: int, tail: int | None, summary: bool, as_json:
     if summary and one.summary:
         output = "\n\n".join(filter(None, [one.model_summary, one.summary]))
     if output:
-        say(output)
+        verbatim(output)

@@ -2,7 +2,7 @@ import os
 
 import click
 
-from counsel.cli.output import say
+from counsel.cli.output import verbatim
 from counsel.cli.progress import synced_store
 from counsel.core.settings import load_settings
 from counsel.sessions.filters import chosen_project
@@ -19,8 +19,8 @@ from counsel.sessions.filters import chosen_project
 def command(project: str | None, all_projects: bool, setup: bool) -> None:
     """Let an agent read this project's record, over MCP on stdio.
 
-    That agent's vendor will see what it reads. To register it, run a command that --setup
-    prints. Those carry COUNSEL_HOME, and so your exclusions.
+    That agent's vendor will see what it reads. `counsel setup` registers it. So does a command
+    that --setup prints, which carries COUNSEL_HOME, and so your exclusions.
     """
     if project and all_projects:
         raise click.UsageError("Give --project or --all-projects, not both.")
@@ -28,7 +28,7 @@ def command(project: str | None, all_projects: bool, setup: bool) -> None:
         from counsel.mcp.registration import registrations
 
         scope = ["--project", project] if project else ["--all-projects"] if all_projects else []
-        say("\n".join(registrations(scope).values()))
+        verbatim("\n".join(registrations(scope).values()))
         return
     from counsel.mcp.access import Access
     from counsel.mcp.server import build_server

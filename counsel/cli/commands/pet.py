@@ -21,7 +21,7 @@ def command() -> None:
         raise CounselError("The pet needs the pet extra.", extra_hint("pet"))
     # Without a screen Qt aborts the process.
     if sys.platform == "linux" and not any(map(os.environ.get, _SCREENS)):
-        raise CounselError("There is no display for the pet.", "counsel-state --line")
+        raise CounselError("There is no display for the pet.", "counsel state --line")
     load_settings()
     with closing(open_store()) as db:
         folder = db.folder

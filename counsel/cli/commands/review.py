@@ -7,7 +7,7 @@ from counsel.cli.cards import card
 from counsel.cli.fixes import apply_aloud, show_plan
 from counsel.cli.options import project_option
 from counsel.cli.output import confirmed, print_blocks, say, warn
-from counsel.cli.suggestions import ledger_store, reworded
+from counsel.cli.suggestions import current_project, leading_with, ledger_store, reworded
 from counsel.core.errors import CounselError
 from counsel.core.settings import Settings, load_settings
 from counsel.core.suggestions import Suggestion
@@ -24,10 +24,11 @@ _KEYS = "[v]iew diff  [a]pply  [e]dit  [s]nooze  [d]ismiss  [n]ext  [q]uit"
 def command(project: str | None) -> None:
     """Go through what is pending, one key for each."""
     settings, db = load_settings(), ledger_store()
-    waiting = [item.id for item in ledger.pending(db, chosen_project(db, project))]
+    pending = ledger.pending(db, chosen_project(db, project))
+    waiting = [item.id for item in leading_with(current_project(db), pending)]
     ledger.mark_read(db)
     if not waiting:
-        say("Nothing is pending. counsel-report looks for more.")
+        say("Nothing is pending. counsel report looks for more.")
         return
     for place, number in enumerate(waiting, 1):
         print_blocks(card(ledger.find(db, number), with_next=False))

@@ -10,7 +10,8 @@ from counsel.cli.output import json_option, print_json
 from counsel.cli.progress import synced_store
 from counsel.cli.tables import Column, line, local, table
 from counsel.core.projects import project_name
-from counsel.core.text import count, one_line
+from counsel.core.text import count
+from counsel.core.wrapping import clipped
 from counsel.sessions.listing import SORTS, SessionItem, list_sessions
 from counsel.usage.figures import cost, duration
 
@@ -74,7 +75,7 @@ def _print_sessions(sessions: list[SessionItem]) -> None:
         [
             item.short_id,
             local(item.ended),
-            one_line(project_name(item.project), 20),
+            clipped(project_name(item.project), 20),
             item.user * many_users,
             item.agent,
             duration(item.totals.active_seconds),

@@ -1,4 +1,3 @@
-import sys
 from dataclasses import asdict
 from typing import Any
 
@@ -7,7 +6,6 @@ import click
 from counsel.cli.options import chosen_filters, filter_options
 from counsel.cli.output import json_option, print_json, say
 from counsel.cli.progress import synced_store
-from counsel.cli.tables import paragraph
 from counsel.sessions.standup import as_markdown, standup
 
 
@@ -25,8 +23,4 @@ def command(full: bool, as_json: bool, **filters: Any) -> None:
     if as_json:
         print_json(asdict(found))
         return
-    for text in as_markdown(found, is_full=full).split("\n"):
-        if text.startswith("- ") and sys.stdout.isatty():
-            paragraph(text[2:], "- ")
-        else:
-            say(text)
+    say(as_markdown(found, is_full=full))

@@ -1,7 +1,7 @@
 import click
 
 from counsel.advice.mood import current_state
-from counsel.cli.output import json_option, print_json, say
+from counsel.cli.output import json_option, print_json, verbatim
 from counsel.cli.progress import private_store
 
 
@@ -14,6 +14,6 @@ def command(line: bool, as_json: bool) -> None:
         raise click.UsageError("Give --line or --json, not both.")
     state = current_state(*private_store())
     if line:
-        say(f"counsel: {state.line}")
+        verbatim(f"counsel: {state.line}")
     else:
         print_json(state._asdict())

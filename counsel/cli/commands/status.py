@@ -4,7 +4,8 @@ import click
 
 from counsel.cli.output import json_option, print_json, say
 from counsel.cli.progress import private_store
-from counsel.core.text import count, one_line
+from counsel.core.text import count
+from counsel.core.wrapping import clipped
 from counsel.store.terminal import Wanted
 from counsel.terminal.reading import own_shell, status_of
 
@@ -33,8 +34,8 @@ def _tell(status: dict[str, Any]) -> None:
     kept = f"{size:,.1f} MB of output, kept for {days}"
     say(f"{count(status['commands'], 'command')} ({status['failed']:,} failed); {kept}.")
     for running in status["running"]:
-        say(f"Running: {running.id}  {one_line(running.text, 80)}")
+        say(f"Running: {running.id}  {clipped(running.text, 80)}")
     if last := status["last_command"]:
-        say(f"Last: {last.id}  {one_line(last.text, 80)}  ({last.state})")
+        say(f"Last: {last.id}  {clipped(last.text, 80)}  ({last.state})")
     if status["problem"]:
         say(f"A command was lost in the last day. {status['problem']}")

@@ -3,9 +3,9 @@ import sys
 
 import click
 
-from counsel.cli.output import say
+from counsel.cli.output import verbatim
 from counsel.core.paths import state_dir
-from counsel.statusline import command_for, status_line
+from counsel.statusline import status_line
 
 
 @click.command("statusline")
@@ -18,6 +18,9 @@ def command(setup: bool) -> None:
     """
     folder = str(state_dir())
     if setup:
-        say(json.dumps({"statusLine": {"type": "command", "command": command_for(folder)}}))
+        from counsel.upkeep.parts import status_line_command
+
+        entry = {"type": "command", "command": status_line_command(state_dir())}
+        verbatim(json.dumps({"statusLine": entry}))
     else:
-        say(status_line(folder, b"" if sys.stdin.isatty() else sys.stdin.buffer.read()))
+        verbatim(status_line(folder, b"" if sys.stdin.isatty() else sys.stdin.buffer.read()))

@@ -5,6 +5,7 @@ import click
 from counsel.cli.output import confirmed, say, warn
 from counsel.core.errors import CounselError
 from counsel.core.paths import shown
+from counsel.core.wrapping import listed
 from counsel.upkeep.uninstall import Removal, plan_removal, remove
 
 
@@ -13,10 +14,10 @@ from counsel.upkeep.uninstall import Removal, plan_removal, remove
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 @click.option("--purge", is_flag=True, help="Also erase the ledger and the archive.")
 def command(dry_run: bool, yes: bool, purge: bool) -> None:
-    """Remove counsel's hooks, and list the remedies that are still applied."""
+    """Take counsel out of your agents, and list the fixes that stay."""
     removal = plan_removal(purge=purge)
     _preview(removal)
-    if not (removal.hooks or removal.erased):
+    if not (removal.changes or removal.erased):
         say("Nothing to remove.")
     elif dry_run:
         say("Nothing was changed.")
@@ -25,6 +26,8 @@ def command(dry_run: bool, yes: bool, purge: bool) -> None:
         say("Done. Remove the program itself with: pip uninstall counsel-cli")
     else:
         raise CounselError("Nothing was changed.", "Answer y, or add --yes.")
+    for words in removal.by_hand:
+        say(f"The plugin stays until you run: {words}")
     if removal.folder.exists() and not purge:
         say(f"The ledger and archive stay in {shown(removal.folder)}; --purge erases them.")
     for problem in removal.problems:
@@ -33,8 +36,8 @@ def command(dry_run: bool, yes: bool, purge: bool) -> None:
 
 
 def _preview(removal: Removal) -> None:
-    for edit in removal.hooks:
-        say(f"Remove counsel's {'hooks' if edit.is_settings else 'lines'} from {shown(edit.path)}")
+    for path, labels in removal.places.items():
+        say(f"Remove counsel's {listed(labels)} from {shown(path)}")
     if removal.erased:
         say(f"Erase the ledger and archive in {shown(removal.folder)}, for good.")
     if not removal.remedies:
@@ -42,6 +45,6 @@ def _preview(removal: Removal) -> None:
     say("These fixes stay, though a personal rule, hint, guard or hook needs counsel's hooks:")
     for item in removal.remedies:
         where = shown(item.project) or "every project"
-        say(f"  {item.title} ({where})\n    undo: counsel-do {item.id} --undo")
+        say(f"  {item.title} ({where})\n    undo: counsel do {item.id} --undo")
     if removal.erased:
         say("Undo them first, if you want to: once the ledger is erased, counsel cannot.")

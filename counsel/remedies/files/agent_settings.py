@@ -14,7 +14,9 @@ from counsel.remedies.files.changes import Change
 Json = dict[str, Any]
 Entry = tuple[str, str, str]  # a hook of ours: its file, event and action
 _VACANT: Json = {"hooks": []}
-_OURS = re.compile(r"counsel[/\\]hook\.py'? ([\w-]+)|-m counsel\.capture\.cursor_hook")
+_OURS = re.compile(
+    r"(?:counsel[/\\]hook\.py'?|-m counsel hook run) ([\w-]+)|-m counsel\.capture\.cursor_hook"
+)
 
 
 def parsed(path: str, text: str | None) -> Json:
@@ -28,13 +30,13 @@ def parsed(path: str, text: str | None) -> Json:
             (text or "").lstrip("\ufeff").strip() or "{}", object_pairs_hook=unique
         )
     except (ValueError, RecursionError) as error:
-        raise _odd(path, f"it is not valid JSON ({error})") from error
+        raise untouched(path, f"it is not valid JSON ({error})") from error
     if not isinstance(settings, dict):
-        raise _odd(path, "it is not a JSON object")
+        raise untouched(path, "it is not a JSON object")
     return settings
 
 
-def _odd(path: str, why: str) -> CounselError:
+def untouched(path: str, why: str) -> CounselError:
     return CounselError(f"Left {shown(path)} untouched: {why}.", "Correct it, and try again.")
 
 
@@ -64,7 +66,7 @@ class JsonChange(Change, frozen=True):
         section = settings.setdefault(table, {})
         entries = section.setdefault(name, []) if isinstance(section, dict) else None
         if not isinstance(entries, list):
-            raise _odd(self.path, f"{table}.{name} is not where a list can go")
+            raise untouched(self.path, f"{table}.{name} is not where a list can go")
         return entries
 
     def _tidy(self, settings: Json, table: str, name: str) -> None:
@@ -106,7 +108,7 @@ class Variable(JsonChange, frozen=True):
     def _add(self, settings: Json) -> None:
         env = settings.setdefault("env", {})
         if not isinstance(env, dict) or env.setdefault(self.name, self.value) != self.value:
-            raise _odd(self.path, f"it already gives {self.name} another value")
+            raise untouched(self.path, f"it already gives {self.name} another value")
 
     def _remove(self, settings: Json) -> None:
         if isinstance(env := settings.get("env"), dict) and env.get(self.name) == self.value:

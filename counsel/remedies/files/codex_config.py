@@ -8,10 +8,10 @@ from counsel.remedies.files.changes import Change
 
 
 def parsed_toml(path: str, text: str | None) -> dict[str, Any]:
-    return dict(_document(path, text).unwrap())
+    return dict(toml_document(path, text).unwrap())
 
 
-def _document(path: str, text: str | None) -> Any:
+def toml_document(path: str, text: str | None) -> Any:
     import tomlkit
 
     try:
@@ -29,7 +29,7 @@ class ConfigValue(Change, frozen=True):
     item: str = ""
 
     def made(self, text: str | None) -> str | None:
-        document = _document(self.path, text)
+        document = toml_document(self.path, text)
         table = document.setdefault(self.table, {})
         value = table.get(self.key) if isinstance(table, dict) else False
         if value is True or (isinstance(value, list) and self.item in value):
@@ -41,10 +41,10 @@ class ConfigValue(Change, frozen=True):
         else:
             message = f"Left {shown(self.path)} untouched: it already sets {self.key} otherwise."
             raise CounselError(message, "Change it by hand.")
-        return _written(document, text)
+        return toml_text(document, text)
 
     def taken_back(self, text: str | None) -> str | None:
-        document = _document(self.path, text)
+        document = toml_document(self.path, text)
         table = document.get(self.table)
         value = table.get(self.key) if isinstance(table, dict) else None
         if isinstance(value, list) and self.item in value:
@@ -55,9 +55,9 @@ class ConfigValue(Change, frozen=True):
             del table[self.key]
         if not table and "#" not in table.as_string():
             del document[self.table]
-        return _written(document, text) if document.as_string().strip() else None
+        return toml_text(document, text) if document.as_string().strip() else None
 
 
-def _written(document: Any, before: str | None) -> str:
+def toml_text(document: Any, before: str | None) -> str:
     text = str(document.as_string())
     return text.replace("\r\n", "\n").replace("\n", "\r\n") if "\r\n" in (before or "") else text

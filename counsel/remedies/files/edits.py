@@ -23,14 +23,16 @@ from counsel.remedies.files.agent_settings import (
     parsed,
     pruned,
 )
-from counsel.remedies.files.changes import Amendment, Block, Exclusion, OwnFile
+from counsel.remedies.files.changes import Amendment, Block, Change, Exclusion, OwnFile
 from counsel.remedies.files.codex_config import ConfigValue, parsed_toml
+from counsel.remedies.files.servers import TomlServer
 
 AnyChange = (
     Block | Exclusion | Amendment | OwnFile | Permission | Variable | Rematch | Hooks | ConfigValue
 )
 _LARGEST = 5_000_000
 _BACKUPS = "settings-backups"
+_PRIVATE = ".claude.json"
 
 
 @dataclass
@@ -52,15 +54,15 @@ class Edit:
 
 
 def edits_for(
-    folder: Path, *, make: Sequence[AnyChange] = (), take_back: Sequence[AnyChange] = ()
+    folder: Path, *, make: Sequence[Change] = (), take_back: Sequence[Change] = ()
 ) -> list[Edit]:
     """What to write so that some changes go and others come. `folder` has settings' backups."""
     edits: dict[str, Edit] = {}
 
-    def edit_of(change: AnyChange) -> Edit:
+    def edit_of(change: Change) -> Edit:
         if change.path not in edits:
             text = read(Path(change.path), change.root)
-            is_settings = isinstance(change, JsonChange | ConfigValue)
+            is_settings = isinstance(change, JsonChange | ConfigValue | TomlServer)
             edits[change.path] = Edit(Path(change.path), change.root, text, text, is_settings)
         return edits[change.path]
 
@@ -129,7 +131,8 @@ def write(edits: Sequence[Edit], folder: Path) -> None:
 
 def _put(edit: Edit, text: str | None) -> None:
     if text is not None:
-        write_atomically(edit.path, text.encode())
+        # Claude Code goes on to keep the login in this one.
+        write_atomically(edit.path, text.encode(), 0o600 if edit.path.name == _PRIVATE else 0o644)
         return
     edit.path.resolve().unlink()
     # Folders made for the file go with it, but never the project or an agent's own folder.

@@ -13,7 +13,8 @@ from msgspec import Struct
 from counsel.core.errors import CounselError
 from counsel.core.paths import shown
 from counsel.core.projects import is_within
-from counsel.core.text import inert, one_line
+from counsel.core.text import count, inert
+from counsel.core.wrapping import clipped
 from counsel.detect.leads import Tally
 from counsel.remedies.files.changes import MARKER, Amendment
 from counsel.remedies.files.edits import AnyChange, read
@@ -63,12 +64,17 @@ class Edit(Remedy, frozen=True, tag="edit"):
         )
 
     def summary(self) -> str:
-        return "; ".join(
-            f"in {edit.file}, write “{one_line(edit.added, 400)}”"
-            if edit.added.strip()
-            else f"in {edit.file}, take out “{one_line(edit.old, 200)}”"
-            for edit in self.edits
-        )
+        """One sentence for each file: its first new line, and how many follow."""
+        sentences = []
+        for file in dict.fromkeys(edit.file for edit in self.edits):
+            own = [edit for edit in self.edits if edit.file == file]
+            added = "\n".join(edit.added for edit in own).strip()
+            text = added or "\n".join(Replacement(file, e.new, e.old).added for e in own)
+            first, *rest = [row for row in text.split("\n") if row.strip()] or [""]
+            more = f" and {count(len(rest), 'more line')}" if rest else ""
+            verb = "write" if added else "take out"
+            sentences.append(f"In {file}, {verb} “{clipped(first, 200)}”{more}.")
+        return " ".join(sentences)
 
     def prose(self) -> str:
         return "\n".join(edit.added for edit in self.edits)
@@ -113,7 +119,7 @@ class Edit(Remedy, frozen=True, tag="edit"):
                 old = text.rstrip().rpartition("\n")[2]
                 new = f"{old}\n\n{new.strip()}"
             if not old or (start := text.rfind(old)) < 0:
-                hint = "Run counsel-report, which looks again."
+                hint = "Run counsel report, which looks again."
                 raise CounselError(f"That text is no longer in {shown(path)}.", hint)
             yield _amendment(str(path), root, text, start, old, new)
 

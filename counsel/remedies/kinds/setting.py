@@ -15,6 +15,7 @@ from counsel.core.matching.shell import steps
 from counsel.core.paths import codex_home
 from counsel.core.suggestions import Backtest
 from counsel.core.text import count
+from counsel.core.wrapping import listed
 from counsel.detect.consent import is_safe_to_allow
 from counsel.detect.forms import is_shortcut
 from counsel.detect.leads import Tally
@@ -48,11 +49,11 @@ _PERMISSIONS = ("allow", "ask", "deny_read")
 _SANDBOX = {"writable": "writable_roots", "network": "network_access"}
 _SANDBOX_TABLE = "sandbox_workspace_write"
 _SENTENCES = {
-    "env": "Set `{}` in Claude Code's settings.",
-    "allow": "Allow `{}` without asking.",
-    "ask": "Ask before `{}`.",
-    "deny_read": "Deny reading `{}`.",
-    "writable": "Add `{}` to `writable_roots` under `[sandbox_workspace_write]` for Codex.",
+    "env": "Set {} in Claude Code's settings.",
+    "allow": "Allow {} without asking.",
+    "ask": "Ask before {}.",
+    "deny_read": "Deny reading {}.",
+    "writable": "Add {} to `writable_roots` under `[sandbox_workspace_write]` for Codex.",
     "network": "Set `network_access = true` under `[sandbox_workspace_write]` for Codex. It lets "
     "commands in this project bind local ports, and also reach the internet.",
     "hook_matchers": "In {}, give each hook whose matcher is a permission rule the tool's name as "
@@ -78,7 +79,10 @@ class Setting(Remedy, frozen=True, tag="setting"):
     options: tuple[Option, ...]
 
     def described(self) -> str:
-        return " ".join(_SENTENCES[option.name].format(option.value) for option in self.options)
+        """Options of one kind share a sentence."""
+        names = dict.fromkeys(option.name for option in self.options)
+        values = ([f"`{o.value}`" for o in self.options if o.name == name] for name in names)
+        return " ".join(_SENTENCES[n].format(listed(v)) for n, v in zip(names, values, strict=True))
 
     def objections(self, known: Known, tally: Tally) -> Iterator[str]:
         if not self.options:

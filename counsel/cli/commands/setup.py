@@ -1,0 +1,93 @@
+import shlex
+import sys
+from pathlib import Path
+
+import click
+
+from counsel.cli.diffs import diff_block
+from counsel.cli.output import confirmed, print_blocks, say, verbatim, warn
+from counsel.cli.tables import line
+from counsel.core.agent_names import agent_name
+from counsel.core.errors import CounselError
+from counsel.core.paths import state_dir
+from counsel.core.settings import agent_named
+from counsel.remedies import agent_hooks as hooks
+from counsel.upkeep.parts import PART_NAMES, PLUGIN, PLUGIN_COMMANDS, PLUGIN_ID, Part, parts_of
+
+
+@click.command("setup")
+@click.option(
+    "--agent",
+    "agents",
+    type=click.Choice([*hooks.HOOKED_AGENTS, "claude"]),
+    metavar="NAME",
+    multiple=True,
+    help="Only claude-code, codex or cursor.  [default: every one installed]",
+)
+@click.option(
+    "--only",
+    type=click.Choice(PART_NAMES),
+    metavar="PART",
+    multiple=True,
+    help="Only hooks, mcp, command or statusline.",
+)
+@click.option("--dry-run", is_flag=True, help="Show each change, and make none.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@click.option("--plugin", is_flag=True, help="Print the commands that install it as a plugin.")
+def command(
+    agents: tuple[str, ...], only: tuple[str, ...], dry_run: bool, yes: bool, plugin: bool
+) -> None:
+    """Add the hooks, MCP, /counsel and status line to your agents.
+
+    It shows each change and asks. `counsel uninstall` takes them all out again.
+    """
+    chosen = list(dict.fromkeys(map(agent_named, agents))) or hooks.installed_agents()
+    if not chosen:
+        raise CounselError("No agent is installed here.", "Name one with --agent.")
+    if plugin:
+        _print_plugin_commands(chosen)
+        return
+    folder, outcomes = state_dir(), []
+    for agent in chosen:
+        for part in parts_of(agent, folder):
+            if not only or part.name in only:
+                outcomes.append(_offer(part, folder, dry_run, yes))
+    if "added" in outcomes:
+        say("Start a new session to use it. counsel doctor checks it all.")
+    elif "left" in outcomes:
+        say("Nothing was changed.")
+    elif not outcomes:
+        say("That agent has no place for it.")
+    sys.exit(1 if "failed" in outcomes else 0)
+
+
+def _offer(part: Part, folder: Path, dry_run: bool, yes: bool) -> str:
+    """A file that cannot be changed stops only its own part."""
+    heading = f"{agent_name(part.agent)}, {part.label}"
+    try:
+        if part.is_from_plugin or not (planned := part.to_add(folder)):
+            say(f"{heading}: {'from the plugin' if part.is_from_plugin else 'already set up'}.")
+            return "there"
+        line(heading, "bold")
+        say(f"{part.about}\n")
+        print_blocks(diff_block("\n".join(edit.diff for edit in planned)))
+        is_wanted = not dry_run and (yes or confirmed("Add this?"))
+        if is_wanted:
+            part.add(folder)
+            needs_trust = (part.agent, part.name) == ("codex", "hooks")
+            say(f"Added. {hooks.TRUST_NOTE}" if needs_trust else "Added.")
+    except CounselError as error:
+        warn(f"{heading}: {error.message} {error.hint}\n")
+        return "failed"
+    if not dry_run:
+        say()
+    return "added" if is_wanted else "left"
+
+
+def _print_plugin_commands(agents: list[str]) -> None:
+    known = [PLUGIN_COMMANDS[agent] for agent in agents if agent in PLUGIN_COMMANDS]
+    if not known:
+        raise CounselError("The plugin is for Claude Code and Codex.", "Run counsel setup.")
+    for program, add, _ in known:
+        verbatim(f"{program} plugin marketplace add {shlex.quote(str(PLUGIN))}")
+        verbatim(f"{program} plugin {add} {PLUGIN_ID}")

@@ -1,0 +1,96 @@
+"""counsel's entry among an agent's MCP servers, in JSON or in Codex's TOML."""
+
+import os
+import shutil
+from collections.abc import Mapping
+from typing import Any
+
+from counsel.remedies.files.agent_settings import Json, JsonChange, untouched
+from counsel.remedies.files.changes import Change
+from counsel.remedies.files.codex_config import toml_document, toml_text
+
+NAME = "counsel"
+_MODULE = ["-P", "-m", "counsel", "mcp"]
+
+
+def server_entry(python: str, options: list[str], env: dict[str, str]) -> Json:
+    entry: Json = {"command": python, "args": [*_MODULE, *options]}
+    return entry | {"env": env} if env else entry
+
+
+def _options_of(entry: Any) -> list[str] | None:
+    """What follows `counsel mcp`. None for an entry that runs something else."""
+    if not isinstance(entry, Mapping) or not isinstance(entry.get("args"), list):
+        return None
+    words = [os.path.basename(str(entry.get("command"))), *map(str, entry["args"])]
+    for place in range(len(words)):
+        if words[place : place + 2] == ["counsel", "mcp"]:
+            return words[place + 2 :]
+    return None
+
+
+def _mended(path: str, found: Any, wanted: Json) -> Json:
+    """The keys to set. One that the user registered keeps its options and its variables."""
+    if found is None:
+        return wanted
+    if (options := _options_of(found)) is None:
+        raise untouched(path, f"it has another MCP server called {NAME}")
+    keys: Json = {}
+    if not shutil.which(str(found.get("command"))):
+        keys |= server_entry(wanted["command"], options, {})
+    env = dict(found["env"]) if isinstance(found.get("env"), Mapping) else {}
+    home = {name: value for name, value in wanted.get("env", {}).items() if name == "COUNSEL_HOME"}
+    if not home.items() <= env.items():
+        keys["env"] = wanted["env"] | env | home
+    return keys
+
+
+def _servers(path: str, settings: Any, key: str) -> Any:
+    if not isinstance(servers := settings.get(key, {}), dict):
+        raise untouched(path, f"{key} is not a table")
+    return servers
+
+
+class JsonServer(JsonChange, frozen=True):
+    entry: Json
+
+    def _add(self, settings: Json) -> None:
+        servers = _servers(self.path, settings, "mcpServers")
+        keys = _mended(self.path, servers.get(NAME), self.entry)
+        settings["mcpServers"] = servers | {NAME: (servers.get(NAME) or {}) | keys}
+
+    def _remove(self, settings: Json) -> None:
+        # With no scope, `claude mcp add` files a server under the project.
+        projects = settings["projects"] if isinstance(settings.get("projects"), dict) else {}
+        for table in (settings, *projects.values()):
+            servers = table.get("mcpServers") if isinstance(table, dict) else None
+            if isinstance(servers, dict) and _options_of(servers.get(NAME)) is not None:
+                del servers[NAME]
+                if table is settings and not servers:
+                    del settings["mcpServers"]
+
+
+class TomlServer(Change, frozen=True):
+    entry: Json
+
+    def made(self, text: str | None) -> str | None:
+        document = toml_document(self.path, text)
+        found = _servers(self.path, document.unwrap(), "mcp_servers").get(NAME)
+        if not (keys := _mended(self.path, found, self.entry)):
+            return text
+        if "mcp_servers" not in document:
+            document["mcp_servers"] = {NAME: keys}
+        elif found is None:
+            document["mcp_servers"][NAME] = keys
+        else:
+            document["mcp_servers"][NAME].update(keys)
+        return toml_text(document, text)
+
+    def taken_back(self, text: str | None) -> str | None:
+        document = toml_document(self.path, text)
+        if _options_of(_servers(self.path, document.unwrap(), "mcp_servers").get(NAME)) is None:
+            return text
+        del document["mcp_servers"][NAME]
+        if "mcp_servers" in document and not document["mcp_servers"]:
+            del document["mcp_servers"]
+        return toml_text(document, text) if document.as_string().strip() else None

@@ -1,0 +1,144 @@
+"""What `counsel setup` adds to an agent. `doctor` and `uninstall` read the same list."""
+
+import os
+import shlex
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from counsel.core.errors import CounselError
+from counsel.core.locks import locked
+from counsel.core.paths import claude_home, codex_home, cursor_home, shown
+from counsel.remedies import agent_hooks as hooks
+from counsel.remedies.files import edits
+from counsel.remedies.files.agent_settings import parsed
+from counsel.remedies.files.changes import Change, OwnFile
+from counsel.remedies.files.codex_config import parsed_toml
+from counsel.remedies.files.edits import Edit
+from counsel.remedies.files.servers import JsonServer, TomlServer, server_entry
+from counsel.remedies.files.status_line import StatusLine
+from counsel.upkeep.environment import carried_variables
+
+PLUGIN = Path(__file__).parents[1] / "plugin"
+PLUGIN_ID = "counsel@counsel"
+# Each agent's words for adding the plugin, and for removing it.
+PLUGIN_COMMANDS = {
+    "claude-code": ("claude", "install", "uninstall"),
+    "codex": ("codex", "add", "remove"),
+}
+_ABOUT = {
+    "hooks": "When a session ends, counsel reads it and may send your turns to the judge, within "
+    "a daily cap. When one starts, it says if advice is waiting.",
+    "mcp": "The agent can search this project's earlier sessions, and recall what fixed an error. "
+    "Its vendor sees what it reads.",
+    "command": "Go through this project's advice without leaving the agent. A fix is applied only "
+    "when you confirm it yourself.",
+    "statusline": "Shows the context used, the nearest plan limit and the pending count. If you "
+    "have a status line, it stays, and counsel's goes below it.",
+}
+PART_NAMES = tuple(_ABOUT)
+
+
+@dataclass(frozen=True)
+class Part:
+    agent: str
+    name: str
+    label: str
+    changes: tuple[Change, ...]
+
+    @property
+    def about(self) -> str:
+        return _ABOUT[self.name]
+
+    @property
+    def is_from_plugin(self) -> bool:
+        """Codex is not known to run a plugin's hooks, and no plugin can set a status line."""
+        own = ("statusline",) if self.agent == "claude-code" else ("statusline", "hooks")
+        return self.name not in own and has_plugin(self.agent)
+
+    def to_add(self, folder: Path) -> list[Edit]:
+        """Empty when it is in place."""
+        own = claude_home() / "commands/counsel.md"
+        if (self.agent, self.name) == ("claude-code", "command") and own.exists():
+            raise CounselError(f"You have a /counsel of your own, in {shown(own)}.", "Rename it.")
+        return edits.edits_for(folder, make=self.changes)
+
+    def to_remove(self, folder: Path) -> list[Edit]:
+        """Empty when none of it is there."""
+        return edits.edits_for(folder, take_back=[c for c in self.changes if may_hold(c)])
+
+    def add(self, folder: Path) -> None:
+        """It is planned again, since a running agent rewrites its own files at any moment."""
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with locked(folder, "actions"):
+            edits.write(self.to_add(folder), folder)
+
+
+def parts_of(agent: str, folder: Path) -> list[Part]:
+    parts = [
+        Part(agent, "hooks", "hooks", (hooks.hooks_change(agent, None, "session", folder),)),
+        Part(agent, "mcp", "MCP server", (_server(agent),)),
+    ]
+    if agent == "codex":
+        skill = _skill(Path.home() / ".agents", "SKILL.md", "agents/openai.yaml")
+        parts.append(Part(agent, "command", "$counsel", skill))
+    elif agent == "claude-code":
+        answer = hooks.hooks_change(agent, None, "slash", folder)
+        line = StatusLine(answer.path, "", status_line_command(folder))
+        parts.append(
+            Part(agent, "command", "/counsel", (*_skill(claude_home(), "SKILL.md"), answer))
+        )
+        parts.append(Part(agent, "statusline", "status line", (line,)))
+    return parts
+
+
+def is_set_up(folder: Path) -> bool:
+    """Whether any agent has any part."""
+    parts = (part for agent in hooks.installed_agents() for part in parts_of(agent, folder))
+    with suppress(CounselError):  # A broken file is for `doctor` to name.
+        return any(part.is_from_plugin or part.to_remove(folder) for part in parts)
+    return False
+
+
+def status_line_command(folder: Path) -> str:
+    script = Path(__file__).parents[1] / "statusline.py"
+    return shlex.join([sys.executable, "-I", "-S", str(script), str(folder)])
+
+
+def may_hold(change: Change) -> bool:
+    """A file that is not about us is none of our business, however broken it is."""
+    if not (os.path.isfile(change.path) and os.access(change.path, os.R_OK)):
+        return False
+    data = Path(change.path).read_bytes()
+    if isinstance(change, OwnFile):
+        return data.replace(b"\r\n", b"\n") == change.content.encode()
+    return (b'"counsel"' if isinstance(change, JsonServer) else b"counsel") in data
+
+
+def has_plugin(agent: str) -> bool:
+    with suppress(CounselError, AttributeError):  # The part's own check names a broken file.
+        if agent == "claude-code":
+            file = claude_home() / "settings.json"
+            return bool(parsed("", edits.read(file, "")).get("enabledPlugins", {}).get(PLUGIN_ID))
+        if agent == "codex":
+            config = parsed_toml("", edits.read(codex_home() / "config.toml", ""))
+            return bool(config.get("plugins", {}).get(PLUGIN_ID, {}).get("enabled"))
+    return False
+
+
+def _server(agent: str) -> Change:
+    # Cursor starts a user's servers outside the project.
+    options = ["--project", "${workspaceFolder}"] if agent == "cursor" else []
+    entry = server_entry(sys.executable, options, carried_variables())
+    if agent == "codex":
+        return TomlServer(str(codex_home() / "config.toml"), "", entry)
+    if agent == "cursor":
+        return JsonServer(str(cursor_home() / "mcp.json"), "", entry)
+    folder = claude_home() if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
+    return JsonServer(str(folder / ".claude.json"), "", {"type": "stdio"} | entry)
+
+
+def _skill(home: Path, *names: str) -> tuple[Change, ...]:
+    files = (f"skills/counsel/{name}" for name in names)
+    return tuple(OwnFile(str(home / f), "", (PLUGIN / f).read_text("utf-8")) for f in files)
