@@ -53,7 +53,15 @@ def _notice(here: int, elsewhere: int) -> str:
     if not here:
         return f"counsel: {waiting} outside this project. Run counsel review."
     rest = f", and {elsewhere} elsewhere" if elsewhere > 0 else ""
-    return f"counsel: {waiting} in this project{rest}. Run counsel review."
+    step = "Type /counsel" if _has_slash_command() else "Run counsel review"
+    return f"counsel: {waiting} in this project{rest}. {step}."
+
+
+def _has_slash_command() -> bool:
+    from counsel.core.paths import claude_home
+
+    is_there = "CLAUDE_PLUGIN_ROOT" in os.environ or (claude_home() / "skills/counsel").is_dir()
+    return is_there and "CLAUDE_PROJECT_DIR" in os.environ  # Only Claude Code sets that.
 
 
 def session_end(folder: str, payload: "Payload") -> None:

@@ -11,7 +11,7 @@ from counsel.core.matching.commands import main_step
 from counsel.core.matching.matcher import Matcher
 from counsel.core.suggestions import Evidence, Per, Probe, Suggestion
 from counsel.remedies.known import Known
-from counsel.remedies.quotes import cited, last_question
+from counsel.remedies.quotes import cited, last_question, passage_on
 from counsel.setup.rules import Rule
 from counsel.store import record
 from counsel.store.signals import TOPIC
@@ -43,7 +43,10 @@ def suggestion_for(proposal: Proposal, known: Known) -> Suggestion:
         cost=tally.cost,
         stake=proposal.stake,
         score=proposal.score,
-        evidence=quotes_of([events[e] for e in proposal.probe.events if e in events], known),
+        evidence=[
+            _in_context(event, proposal.title, known)
+            for event in _spread([events[e] for e in proposal.probe.events if e in events])
+        ],
         agents=tally.agents,
     )
 
@@ -55,20 +58,25 @@ def matcher_of(proposal: Proposal) -> dict[str, Any]:
     return proposal.matcher or next(breaches, {})
 
 
-def quotes_of(events: list[Event], known: Known | None = None) -> list[Evidence]:
-    """One quote a session, spread from the newest to the oldest."""
+def quotes_of(events: list[Event]) -> list[Evidence]:
+    return [cited(event) for event in _spread(events)]
+
+
+def _spread(events: list[Event]) -> list[Event]:
+    """One for each session, from the newest to the oldest."""
     # A session's first occurrence stands alone better than those that follow from it.
     latest = list({event.session: event for event in reversed(events)}.values())
     if len(latest) > _MOST_QUOTES:
         last = len(latest) - 1
         latest = [latest[n * last // (_MOST_QUOTES - 1)] for n in range(_MOST_QUOTES)]
-    return [_in_context(event, known) if known else cited(event) for event in latest]
+    return latest
 
 
-def _in_context(event: Event, known: Known) -> Evidence:
+def _in_context(event: Event, title: str, known: Known) -> Evidence:
     """A bare "yes" tells nothing without the question that it answers."""
     session = known.sessions.get(event.session)
-    evidence = cited(event, session.root if session else "")
+    telling = passage_on(title, event) if event.kind == "prompt" and not event.leaks else event
+    evidence = cited(telling, session.root if session else "")
     if event.kind != "prompt" or len(event.text) > _BARE_ANSWER:
         return evidence
     before = record.events_by_id(known.db, [event.id - 1]).get(event.id - 1)

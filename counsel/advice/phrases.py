@@ -21,8 +21,8 @@ def seen_in(item: Suggestion) -> str:
 def sessions_share(some: int, total: int, agents: list[str], whose: str = "the") -> str:
     """The total counts only the agents that had the friction, so it names them."""
     noun = f"{listed([agent_name(agent) for agent in agents])} session".lstrip()
-    if some == total == 1:
-        return f"{whose} last {noun}"
+    if some == total:
+        return f"all of {whose} last {count(total, noun)}" if total > 1 else f"{whose} last {noun}"
     return f"{some:,} of {whose} last {count(total, noun)}"
 
 

@@ -111,11 +111,11 @@ def _varied(evidence: list[Evidence]) -> list[Evidence]:
 
 
 def _quote(evidence: Evidence, full: bool) -> Prose:
-    """What a call led to has a line of its own, unless both fit on the first."""
+    """What a call led to has a line of its own, unless it is short."""
     asked, arrow, result = evidence.quote.partition(" → ")
     if not full:
         asked = clipped(asked, 100)
-    joint = "\n  → " if len(asked) + len(result) > 40 else arrow
+    joint = "\n  → " if len(asked) + len(result) > 40 and len(result) > 12 else arrow
     text = quoted(replace(evidence, quote=asked + (arrow and joint + result)), whole_id=full)
     return Prose(text, lambda row: "    " if row.startswith("  → ") else "  ")
 

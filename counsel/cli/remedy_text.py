@@ -1,5 +1,6 @@
 """A remedy on a card: an edit as removed and added lines, and a command by its first steps."""
 
+import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
@@ -37,6 +38,7 @@ def _edit_lines(edits: list[dict[str, str]], files: list[str], full: bool) -> It
             yield file, "bold"
         changes = (_changed(edit["old"], edit["new"]) for edit in edits if edit["file"] == file)
         rows = [row for change in changes for row in change if full or row[1:].strip()]
+        rows = rows if full else [re.sub(r"(?<=\S) {3,}(?=#)", "  ", row) for row in rows]
         lines = [(row, "red" if row[0] == "-" else "green") for row in rows]
         yield from lines if full else _few(lines, halved=bool(files[1:]))
     if not full and (rest := files[_MOST_FILES:]):

@@ -24,7 +24,7 @@ from counsel.core.wrapping import clipped
 from counsel.remedies.apply import audited_plan, carry_out, note_preview
 from counsel.store.connection import Store
 
-_WIDTH = 74  # Claude Code indents what a hook says.
+_WIDTH = 70  # What Claude Code leaves a hook of 80 columns.
 _TYPED = re.compile(r"(show|apply|undo|snooze|dismiss)?\s*#?(\d{1,12})(?:\s+(.*))?", re.S | re.I)
 _USAGE = """/counsel                   the first pending suggestion
 /counsel N                 suggestion N
@@ -35,6 +35,8 @@ _USAGE = """/counsel                   the first pending suggestion
 
 
 def answer(payload: dict[str, Any]) -> dict[str, str]:
+    if payload.get("command_name") not in ("counsel", "counsel:counsel"):
+        return {}
     try:
         db = ledger_store()
         project = project_at(db, str(payload.get("cwd") or "."))
@@ -85,7 +87,7 @@ def _shown(item: Suggestion, waiting: list[Suggestion]) -> str:
     number = item.id
     choices = [(f"undo {number}", "shows how it would be taken out")] if item.applied else []
     if not item.applied and item.status != "dismissed":
-        choices.append((f"apply {number}", "shows the exact change, for you to confirm"))
+        choices.append((f"apply {number}", "shows the change, for you to confirm"))
     if item.status == "pending":
         choices.append((f"snooze {number}", f"hides it for {decisions.SNOOZE_DAYS} days"))
         choices.append((f"dismiss {number} [why]", "drops it for good"))

@@ -3,13 +3,19 @@
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from counsel.core.events import Event
+from counsel.core.matching.commands import main_step
+from counsel.core.matching.shell import steps
 from counsel.core.projects import project_name, root_of
 from counsel.core.suggestions import Evidence
+from counsel.core.text import content_words
 from counsel.core.wrapping import clipped
 
 _MOST_LISTED = 20
+_SHORT = 100  # characters
+_HASH = re.compile(r"\b([0-9a-f]{8})[0-9a-f]{24,}\b")
 # A commit's message says nothing of why the commit failed.
 _HERE_DOCUMENT = re.compile(
     r"""["']?\$\(cat <<-?['"]?(\w+)['"]?\n.*?(?:\n\s*\1\s*\)["']?|\Z)""", re.S
@@ -40,7 +46,7 @@ def quote(event: Event, root: str = "") -> str:
     roots = [root, root_of(event.cwd) if event.cwd else ""]
 
     def short(text: str, limit: int) -> str:
-        return clipped(_from_the_root(text[: limit * 20], roots), limit)
+        return clipped(_HASH.sub(r"\1…", _from_the_root(text[: limit * 20], roots)), limit)
 
     if event.leaks and (line := _around_marker(event)):
         return short(line, 200)
@@ -62,7 +68,33 @@ def last_question(reply: Event) -> str:
 
 def _telling_part(call: Event) -> str:
     text = _without_documents(call.command or f"{call.tool} {call.path or call.text}")
-    return _PAGING.sub("", text.replace("\\\n", " "))
+    text = _PAGING.sub("", text.replace("\\\n", " "))
+    found = [step for step in steps(call.command) if not step.is_filter]
+    if len(text) <= _SHORT or len(found) < 2 or not call.error:
+        return text
+    # Of a long chain, the step that the error names, or else the one that it was run for.
+    named, main = {word.strip("'\"`:,") for word in call.error.split()}, main_step(call.command)
+    step = max(
+        found, key=lambda s: (any(w in named for w in s.words if not w.isalpha()), s is main)
+    )
+    words = _without_documents(" ".join(step.lead + step.words))
+    return f"{'' if step is found[0] else '… '}{words}{'' if step is found[-1] else ' …'}"
+
+
+def passage_on(subject: str, prompt: Event) -> Event:
+    """A long prompt, from the sentence that has most to do with the subject."""
+    if len(prompt.text) <= _SHORT:
+        return prompt
+    wanted = content_words(subject)
+    sentences = list(re.finditer(r"\S.*?(?:[.!?](?=\s)|$)", prompt.text[:20_000], re.M))
+    shared = [len(wanted & content_words(each[0])) for each in sentences]
+    # One word in common is chance.
+    if not shared or max(shared) < max(2, shared[0] + 1):
+        return prompt
+    best = sentences[shared.index(max(shared))]
+    return (
+        prompt if best.end() <= _SHORT else replace(prompt, text=f"… {prompt.text[best.start() :]}")
+    )
 
 
 def _without_documents(command: str) -> str:

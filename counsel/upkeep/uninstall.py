@@ -62,6 +62,7 @@ def plan_removal(*, purge: bool) -> Removal:
         if has_plugin(agent):
             program, _, verb = PLUGIN_COMMANDS[agent]
             removal.by_hand.append(f"{program} plugin {verb} {PLUGIN_ID}")
+            removal.by_hand.append(f"{program} plugin marketplace remove counsel")
     if purge and removal.folder.is_dir():
         removal.erased = belongings(removal.folder)
     return removal

@@ -26,8 +26,8 @@ def command(dry_run: bool, yes: bool, purge: bool) -> None:
         say("Done. Remove the program itself with: pip uninstall counsel-cli")
     else:
         raise CounselError("Nothing was changed.", "Answer y, or add --yes.")
-    for words in removal.by_hand:
-        say(f"The plugin stays until you run: {words}")
+    if removal.by_hand:
+        say("\n  ".join(["The plugin stays until you run:", *removal.by_hand]))
     if removal.folder.exists() and not purge:
         say(f"The ledger and archive stay in {shown(removal.folder)}; --purge erases them.")
     for problem in removal.problems:
