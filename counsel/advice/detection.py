@@ -36,7 +36,7 @@ class _Examined(NamedTuple):
 
 def refresh(db: Store, rules: Mapping[str, Sequence[Rule]], since: int) -> None:
     """`rules` has those in force in each project that is to be brought up to date."""
-    breakable = {project: [rule for rule in rules[project] if rule.breach] for project in rules}
+    breakable = {project: [r for r in rules[project] if r.can_be_broken] for project in rules}
     stale = [s for p in rules for s in _stale(db, p, breakable[p], since)]
     groups = [stale[n : n + _SESSIONS_A_TASK] for n in range(0, len(stale), _SESSIONS_A_TASK)]
     tasks = ([_task(db, s, breakable[s.project]) for s in group] for group in groups)

@@ -1,35 +1,157 @@
 """How a session's calls bear on a rule."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import dropwhile
 
 from counsel.core.events import Event
-from counsel.core.matching.matcher import Matcher
+from counsel.core.matching.additions import adds_code, commit_says
+from counsel.core.matching.commands import is_checked_by, is_source
+from counsel.core.matching.matcher import Matcher, changes_source, from_root, is_under
+from counsel.core.matching.shell import steps, unquoted
+from counsel.core.matching.spellings import command_matches, matching_steps, runs
 from counsel.detect.leads import Family, History, Lead, Transcript
 from counsel.detect.signals import Signal
-from counsel.setup.rules import Rule
+from counsel.setup.rules import COMMIT, Rule, RuleProbe
 
 BROKEN_RULE = "broken_rule"
+Tested = Iterator[tuple[Event, bool]]
+# Other ways to run a command, such as a task that takes it in.
+Equivalents = Callable[[str], Sequence[str]]
+_ONLY_LOOKS = ("--help", "--version", "-v", "-h", "--dry-run")
+_SENDS = r"\b(?:ship|release|publish|deploy|land|pr|pull request)\b"
 
 
-def tested_by(rule: Rule, events: Sequence[Event], root: str) -> Iterator[tuple[Event, bool]]:
-    """Each call to which the rule applied, and whether the agent kept it."""
-    calls = [e for e in events if e.kind == "call" and e.outcome not in ("cancelled", "blocked")]
-    breach = rule.breach
-    if breach and breach.needs:
-        yield from breach.replay((call for call in calls if call.outcome == "ok"), root)
+def tested_by(
+    rule: Rule, events: Sequence[Event], root: str, equivalents: Equivalents = lambda _: ()
+) -> Tested:
+    """Each call to which the rule applied, and whether the agent kept it.
+
+    A call that a hook stopped still went against the rule. One that the person asked for did not.
+    """
+    if (probe := rule.probe) is None:
         return
-    prescribed = Matcher(commands=[rule.probe.prescribes] if rule.probe else [])
-    for call in calls:
-        if breach and breach.matches(call, root):
-            yield call, False
-        elif prescribed.matches(call, root):
-            yield call, True
+    if rule.only_under:
+        events = list(dropwhile(lambda e: not _loads(rule, e, root), events))
+    if probe.before:
+        yield from _in_order(probe, events, root, equivalents)
+        return
+    for place, call in enumerate(events):
+        if call.kind != "call" or call.outcome == "cancelled":
+            continue
+        if call.command:
+            kept = _of_command(probe, call, root, lambda: events[:place])  # noqa: B023
+        else:
+            kept = _of_edit(probe, call, root, lambda: events[:place])  # noqa: B023
+        if kept is not None:
+            yield call, kept
+
+
+def _loads(rule: Rule, event: Event, root: str) -> bool:
+    return bool(event.path) and any(is_under(event.path, root, glob) for glob in rule.only_under)
+
+
+def _of_command(
+    probe: RuleProbe, call: Event, root: str, earlier: Callable[[], Sequence[Event]]
+) -> bool | None:
+    if probe.message and call.outcome == "ok" and command_matches(call.command, COMMIT):
+        is_here = not _is_elsewhere(call, root)
+        return not any(commit_says(call, text) for text in probe.message) if is_here else None
+    for command in (*probe.banned, *probe.unasked):
+        if _does(call, command, probe.prescribes) and not _is_elsewhere(call, root):
+            if command in probe.unasked:
+                return None if call.has("approved") or _may_be_asked(command, earlier()) else False
+            return None if _was_named(command, earlier()) else False
+    return True if command_matches(call.command, probe.prescribes) else None
+
+
+def _does(call: Event, command: str, unless: str = "") -> bool:
+    found = matching_steps(call.command, command)
+    if all(any(word in _ONLY_LOOKS for word in step.words[1:3]) for step in found):
+        return False
+    return Matcher(commands=[command], unless=unless).matches(call)
+
+
+def _of_edit(
+    probe: RuleProbe, call: Event, root: str, earlier: Callable[[], Sequence[Event]]
+) -> bool | None:
+    if call.action != "write" or call.outcome == "failed":
+        return None
+    if not (name := from_root(call.path, root)):
+        return None
+    if any(is_under(call.path, root, glob) for glob in probe.paths):
+        return None if _was_named(name.rpartition("/")[2], earlier()) else False
+    # A file that is written whole shows its old lines as new.
+    if probe.added and is_source(name) and (call.tool != "Write" or call.has("created")):
+        return not any(adds_code(call, name, code) for code in probe.added)
+    return True if probe.paths else None
+
+
+def _in_order(probe: RuleProbe, events: Sequence[Event], root: str, same: Equivalents) -> Tested:
+    needed = [" ".join(step.words) for step in steps(probe.needs) if step.program != "cd"]
+    forms = {need: [need, *same(need)] for need in needed}
+    owed: set[str] = set()
+    changed = has_file = False
+    for event in events:
+        if event.kind not in ("call", "shell") or event.outcome not in ("ok", "failed", ""):
+            continue
+        if event.outcome == "ok" and not event.command and changes_source(event, root):
+            owed |= {need for need in needed if is_checked_by(event.path, need)}
+            changed = changed or bool(owed) or not needed
+        if probe.needs_file:
+            folder = probe.needs_file.partition("/")[0].lstrip(".")
+            is_written = event.action == "write" and is_under(event.path, root, probe.needs_file)
+            has_file = has_file or is_written or folder in event.command.partition("\n")[0]
+        # A run that failed or was left in the background was still run.
+        owed = {need for need in owed if not any(runs(event.command, f) for f in forms[need])}
+        is_due = changed and event.kind == "call" and event.outcome == "ok"
+        if is_due and _does(event, probe.before) and not _is_elsewhere(event, root):
+            yield event, has_file if probe.needs_file else not owed
+            owed, changed = set(), False
+
+
+def _is_elsewhere(call: Event, root: str) -> bool:
+    """A project's rules do not hold in a scratch folder or in another repository."""
+    folders = [call.cwd] if call.cwd else []
+    for step in steps(call.command):
+        if step.program == "cd" or step.words[:2] == ["git", "-C"]:
+            folders += map(unquoted, step.words[1:2] if step.program == "cd" else step.words[2:3])
+    name = root.rpartition("/")[2]  # A worktree beside it usually starts with the same name.
+    return any(f.startswith(("/", "~", "$", "../")) and name not in f for f in folders)
+
+
+def _was_named(text: str, earlier: Sequence[Event]) -> bool:
+    """Whether the person's last words call for it. A complaint names it too, with a denial."""
+    said = next((e.text.lower() for e in reversed(earlier) if e.is_turn), "")
+    mark = next((word for word in text.split() if word.startswith("--")), text).lower()
+    found = re.search(rf"(?<![\w-]){re.escape(mark)}(?![\w-])", said)
+    before = said[max(0, found.start() - 30) : found.start()] if found else ""
+    return bool(found) and not re.search(r"n't|\b(?:not|never|no|stop|why)\b", before)
+
+
+def _may_be_asked(command: str, earlier: Sequence[Event]) -> bool:
+    """There are many ways to ask, so it takes a session with no trace of one."""
+    word = next(w for w in reversed(command.split()) if w[0] != "-").rpartition(":")[2]
+    wanted = re.escape(word[:5]) + (f"|{_SENDS}" if command.startswith(("git", "gh")) else "")
+    offered, has_turn = "", False
+    for event in earlier:
+        if event.kind == "reply" and not event.actor:
+            offered = event.text[-600:]
+        elif event.kind in ("slash", "compaction") or event.tool in ("Skill", "ExitPlanMode"):
+            return True
+        elif event.is_turn or event.kind == "brief":
+            has_turn = True
+            is_foreign = sum(c.isalpha() and not c.isascii() for c in event.text[:500]) > 1
+            if is_foreign or re.search(wanted, f"{offered} {event.text}", re.I):
+                return True
+    return not has_turn
 
 
 def signals(transcript: Transcript) -> Iterator[Signal]:
-    for rule in transcript.rules:
+    # A session reads its instructions when it starts.
+    for rule in (rule for rule in transcript.rules if rule.since <= transcript.session.started):
         for call, kept in tested_by(rule, transcript.events, transcript.session.root):
-            if not kept and call.at >= rule.since:
+            if not kept and call.outcome != "blocked":
                 yield Signal(BROKEN_RULE, rule.key, call, [call])
 
 
@@ -38,8 +160,9 @@ def leads(history: History) -> Iterator[Lead]:
         own = (
             r for r in history.setup.rules if r.key == lead.subject and r.is_read_by(lead.agents)
         )
-        if rule := next(own, None):
-            yield Lead(BROKEN_RULE, rule.key, lead.occurrences, rule)
+        if (rule := next(own, None)) and (probe := rule.probe):
+            if not (probe.needs and history.setup.hook_that_runs(probe.before, probe.needs)):
+                yield Lead(BROKEN_RULE, rule.key, lead.occurrences, rule)
 
 
 FAMILY = Family(leads, {BROKEN_RULE: "calls that go against a rule in force"}, signals)

@@ -16,9 +16,8 @@ def leads(history: History) -> Iterator[Lead]:
     for fault in faults:
         if fault.kind != "dead hook":
             met = map(history.occurrence, _met(history, fault))
-            yield Lead(
-                fault.kind, f"{fault.file} {fault.subject * (fault.kind == 'gone')}", met, [fault]
-            )
+            subject = fault.subject if fault.kind == "gone" else ""
+            yield Lead(fault.kind, f"{fault.file} {subject}", met, [fault])
     # One mistake, however many hooks in a file have it.
     for file in dict.fromkeys(fault.file for fault in faults if fault.kind == "dead hook"):
         dead = [fault for fault in faults if (fault.kind, fault.file) == ("dead hook", file)]

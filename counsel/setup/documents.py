@@ -38,3 +38,12 @@ def front_matter_end(text: str) -> int:
     """Where a Markdown file's body starts."""
     end = text.find("\n---", 3) if text.startswith("---") else -1
     return end + 4 if end > 0 else 0
+
+
+def front_matter(text: str) -> dict[str, Any]:
+    """Clients also take values that YAML would refuse, such as a glob that is not quoted."""
+    if not (end := front_matter_end(text)):
+        return {}
+    head = text[3 : end - 4]
+    loose = (line.partition(":") for line in head.split("\n") if line[:1].isalpha())
+    return data_in(".yaml", head) or {name: value.strip() for name, _, value in loose}

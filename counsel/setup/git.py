@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 _SECONDS = 20
+_MOST_VERSIONS = 40
 
 
 def _git(folder: str | Path, *words: str) -> str:
@@ -71,3 +72,29 @@ def fate_of(root: str, name: str) -> tuple[int, str] | None:
         if old == name or (old.startswith(f"{name}/") and new.endswith(old[len(name) :]))
     }
     return int(at) * 1000, places.pop() if len(places) == 1 else ""
+
+
+def versions(root: str, name: str, since: int) -> list[tuple[int, str]]:
+    """A file's committed texts, the oldest first: as it stood at `since`, and each one after."""
+    log = _git(root, "log", "--first-parent", "-n500", "--format=%H %ct", "--", name).split()
+    commits = [(int(at) * 1000, commit) for commit, at in zip(log[::2], log[1::2], strict=True)]
+    later = [each for each in commits if each[0] > since]
+    chosen = later[:_MOST_VERSIONS] + commits[len(later) :][:1]
+    return [(at, _git(root, "cat-file", "blob", f"{c}:./{name}")) for at, c in reversed(chosen)]
+
+
+def last_mention(root: str, text: str, names: Iterable[str]) -> int:
+    """When one of these files last gained or lost that text; 0 if none ever had it."""
+    asked = ("-n1", "--no-textconv", "--format=%at", f"-S{text}", "--", *names)
+    return int(_git(root, "log", *asked).strip() or 0) * 1000
+
+
+def removed_files(root: str) -> set[str]:
+    """Every file that a recent commit deleted or moved away."""
+    asked = ("-n3000", "--no-renames", "--diff-filter=D", "--name-only", "--relative", "--format=")
+    return set(_git(root, "log", *asked).splitlines()) - {""}
+
+
+def state_of(root: str) -> str:
+    """Different whenever a commit is made, or a tracked file comes or goes."""
+    return _git(root, "rev-parse", "HEAD") + _git(root, "ls-files", "--cached", "--deleted")

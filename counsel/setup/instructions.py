@@ -4,11 +4,14 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import msgspec
+
 from counsel.core import clock
 from counsel.core.projects import is_here
 from counsel.core.redaction import redact
 from counsel.setup import git
-from counsel.setup.markdown_rules import parse_rules, plain_probe
+from counsel.setup.markdown_rules import parse_rules
+from counsel.setup.phrasing import is_command
 from counsel.setup.places import CLAUDE_FILES, instruction_files, raw_text, redacted_text
 from counsel.setup.rules import CLAUDE, OTHERS, Readers, Rule, RuleProbe
 from counsel.store import rules as stored
@@ -19,15 +22,24 @@ def rules_in_force(db: Store, project: str, agents: Sequence[str] | None = None)
     """Redacted rules, each with its probe and date. None stands for every agent."""
     found = list(_logged_rules(db, project)) if project and not is_here(project) else []
     for file, readers in instruction_files(project).items():
-        found.append((_dated(db, file, parse_rules(str(file), redacted_text(file))), readers))
-    judged, rules = stored.judged_probes(db), []
+        found.append((dated(db, file, parse_rules(str(file), redacted_text(file))), readers))
+    rules = []
     for in_file, readers in found:
         for rule in in_file:
-            rule.readers, rule.probe = readers, rule.probe or plain_probe(rule.meaning)
-            if not rule.probe and any(answer := judged.get(rule.key, ())):
-                rule.probe = RuleProbe(*answer)
+            rule.readers = readers
             rules.append(rule)
+    add_judged_probes(db, rules)
     return [rule for rule in rules if agents is None or rule.is_read_by(agents)]
+
+
+def add_judged_probes(db: Store, rules: list[Rule]) -> None:
+    judged = stored.judged_probes(db)
+    for rule in rules:
+        if not rule.can_be_broken and judged.get(rule.key, "{}") != "{}":
+            probe = msgspec.json.decode(judged[rule.key], type=RuleProbe)
+            # 0.1.0 kept a probe untried, so that any word could pass for a program.
+            if not probe.forbids or " " in probe.forbids or is_command(probe.forbids):
+                rule.probe, rule.is_order, rule.is_judged = probe, True, True
 
 
 def _logged_rules(db: Store, project: str) -> Iterator[tuple[list[Rule], set[Readers]]]:
@@ -38,7 +50,7 @@ def _logged_rules(db: Store, project: str) -> Iterator[tuple[list[Rule], set[Rea
             yield parse_rules(f"{project}/{name}", *copy), {readers}
 
 
-def _dated(db: Store, file: Path, rules: list[Rule]) -> list[Rule]:
+def dated(db: Store, file: Path, rules: list[Rule]) -> list[Rule]:
     """A rule dates from its commit, or else from the file's last change when first seen."""
     name = redact(str(file))
     seen = stored.first_seen(db, name)

@@ -18,6 +18,8 @@ LARGEST_FILE = 1_000_000
 CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _MOST_OF_A_KIND = 200
 _IMPORT = re.compile(r"(?:^|\s)@([\w~./-]+\.md)\b")
+_CODE = re.compile(r"^ *```.*?(?:^ *```|\Z)|`[^`\n]*`", re.M | re.S)
+_IMPORT_HOPS = 4
 _IN_CLAUDE_FOLDER: dict[str, Kind] = {
     "commands/**/*.md": "command",
     "skills/*/SKILL.md": "skill",
@@ -101,22 +103,41 @@ def _claude_files(project: str) -> list[Path]:
         files = files or [root / "AGENTS.md"]
         files += sorted((root / ".claude/rules").rglob("*.md"))
     files += [claude_home() / "CLAUDE.md", *sorted((claude_home() / "rules").rglob("*.md"))]
-    return files + [path for file in filter(_is_what_it_seems, files) for path in _imports(file)]
+    seen, newest = set(map(os.path.realpath, files)), files
+    for _ in range(_IMPORT_HOPS):
+        named = (p for file in filter(_is_what_it_seems, newest) for p in _imports(file, root))
+        fresh = {real: p for p in named if (real := os.path.realpath(p)) not in seen}
+        seen, newest = seen | set(fresh), list(fresh.values())[:_MOST_OF_A_KIND]
+        files = files + newest
+    return files
 
 
 def _other_files(project: str) -> list[Path]:
     root = Path(project)
     own = (
-        [root / "AGENTS.md", *sorted(root.glob(".cursor/rules/*.mdc"))] if is_here(project) else []
+        [_agents_file(root), *sorted(root.glob(".cursor/rules/*.mdc"))] if is_here(project) else []
     )
-    return [*own, codex_home() / "AGENTS.md"]
+    return [*own, _agents_file(codex_home())]
 
 
-def _imports(file: Path) -> Iterator[Path]:
-    """Only files beside or below it, so that a repository cannot name the user's own."""
-    for name in _IMPORT.findall(raw_text(file)):
-        if is_within(os.path.realpath(file.parent / name), os.path.realpath(file.parent)):
-            yield file.parent / name
+def _agents_file(folder: Path) -> Path:
+    override = folder / "AGENTS.override.md"
+    return override if os.path.isfile(override) else folder / "AGENTS.md"
+
+
+def imports_in(text: str) -> list[str]:
+    """Claude Code takes nothing in a code span or a code block for an import."""
+    return _IMPORT.findall(_CODE.sub("", text)) if "@" in text else []
+
+
+def _imports(file: Path, root: Path) -> Iterator[Path]:
+    """Only files in its own project or folder, so that a repository cannot name the user's own."""
+    is_users = is_within(str(file), str(claude_home()))
+    bounds = os.path.realpath(claude_home() if is_users else root)
+    for name in imports_in(raw_text(file)):
+        path = Path(os.path.normpath(file.parent / os.path.expanduser(name)))
+        if is_within(os.path.realpath(path), bounds):
+            yield path
 
 
 def raw_text(file: Path) -> str:

@@ -8,19 +8,23 @@ from functools import cached_property
 from pathlib import Path
 
 from counsel.core.matching.matcher import from_root
+from counsel.core.matching.spellings import runs
 from counsel.core.paths import shown
 from counsel.core.projects import is_here
 from counsel.core.redaction import redact
 from counsel.setup import git
 from counsel.setup.agent_config import AgentConfig, config_in
-from counsel.setup.instructions import rules_in_force
+from counsel.setup.instructions import dated, rules_in_force
+from counsel.setup.markdown_rules import parse_rules
 from counsel.setup.places import Kind, places, redacted_text
-from counsel.setup.rules import CLAUDE, OTHERS, Readers, Rule
+from counsel.setup.rules import CLAUDE, COMMIT, OTHERS, Readers, Rule
 from counsel.setup.tasks import Task, checks_in_ci, tasks_in
 from counsel.store import rules as stored
 from counsel.store.connection import Store
 
 PROSE: tuple[Kind, ...] = ("instructions", "command", "skill", "subagent", "memory")
+_DOCUMENT = re.compile(r"(?<=[(`])(?:\./)?([\w.][\w./-]*\.md)(?=[)`#])")
+_MOST_GUIDES = 40
 _LOGGED: dict[str, Kind] = {
     r"(?:\.claude/)?(?:CLAUDE|AGENTS)(?:\.local)?\.md": "instructions",
     r"\.claude/settings(?:\.local)?\.json": "settings",
@@ -119,6 +123,55 @@ class Setup:
     @cached_property
     def config(self) -> AgentConfig:
         return config_in((file.name, file.text) for file in self.of_kind("settings"))
+
+    @cached_property
+    def guides(self) -> list[SetupFile]:
+        """Documents with rules that no agent loads at the start: linked, nested, or for people."""
+        own = [file for file in self.of_kind("instructions") if file.is_the_projects]
+        named = ["CONTRIBUTING.md", ".github/CONTRIBUTING.md"]
+        named += [name for file in own for name in _DOCUMENT.findall(file.text)]
+        named += sorted(name for name in self.tracked if name.endswith("/CLAUDE.md"))
+        names = dict.fromkeys(
+            name for name in named if name in self.tracked and not self.file(name)
+        )
+        paths = (Path(self.project, name) for name in list(names)[:_MOST_GUIDES])
+        return [
+            SetupFile(str(path), self.name_of(str(path)), "instructions", frozenset())
+            for path in paths
+            if path.is_file() and not path.is_symlink()
+        ]
+
+    def rules_of(self, file: SetupFile) -> list[Rule]:
+        """Dated, for a file of any kind."""
+        if file.logged:
+            rules = parse_rules(file.path, *file.logged)
+        else:
+            rules = dated(self._db, Path(file.path), parse_rules(file.path, file.text))
+        for rule in rules:
+            rule.readers = set(file.readers)
+        return rules
+
+    def hook_that_runs(self, moment: str, command: str) -> str:
+        """The name of a git hook that runs a command before `git commit` or `git push`."""
+        wanted = "pre-commit" if moment == COMMIT else "pre-push"
+        for file in self.of_kind("hook"):
+            is_shared = file.name in ("lefthook.yml", ".pre-commit-config.yaml")
+            if is_shared and wanted in f"{file.name} {file.text}" and command in file.text:
+                return file.name
+            forms = [command, *self.tasks_that_run(command)]
+            if file.title == wanted and any(runs(file.text, form) for form in forms):
+                return file.name
+        return ""
+
+    def tasks_that_run(self, command: str) -> list[str]:
+        """The tasks that take a command in, and the body of the task that it starts."""
+        wider = [task.command for task in self.tasks if runs(task.body, command)]
+        return wider + [task.body for task in self.tasks if runs(command, task.command)]
+
+    @cached_property
+    def removed(self) -> set[str]:
+        """Files that git once had, and has no more."""
+        return git.removed_files(self.project) - self.tracked if self.tracked else set()
 
     def has_path(self, name: str) -> bool:
         """Whether it names something in the repository, from its root or from a subfolder."""

@@ -11,24 +11,35 @@ from counsel.core.events import key_of
 from counsel.core.matching.matcher import Matcher
 from counsel.core.text import one_line
 
-_ORDER = re.compile(
-    r"\b(?:always|never|must|should|don't|do not|avoid|prefer|use|run|only)\b", re.I
-)
-
-
 # Claude Code has instruction files of its own. Other agents share AGENTS.md.
 Readers = Literal["claude-code", "others"]
 CLAUDE: Readers = "claude-code"
 OTHERS: Readers = "others"
+COMMIT, PUSH, PULL_REQUEST = "git commit", "git push", "gh pr create"
 
 
 @dataclass(frozen=True, slots=True)
 class RuleProbe:
-    """How to count a rule. Each field is the start of a command, or empty."""
+    """How to count a rule. A command is given by its start."""
 
     forbids: str = ""
     prescribes: str = ""
-    before_commit: str = ""
+    also_forbids: tuple[str, ...] = ()
+    unasked: tuple[str, ...] = ()  # commands that only the person may call for
+    before: str = ""  # the command that has to wait for `needs` or `needs_file`
+    needs: str = ""  # steps joined by &&, each to be run after the last change to source
+    needs_file: str = ""  # a glob, under which a file has to be written
+    paths: tuple[str, ...] = ()  # globs that must not be edited
+    added: tuple[str, ...] = ()  # code that must not be added to source files
+    message: tuple[str, ...] = ()  # text that no commit message may hold
+
+    @property
+    def banned(self) -> list[str]:
+        return [self.forbids, *self.also_forbids] if self.forbids else []
+
+    @property
+    def can_be_broken(self) -> bool:
+        return any((self.forbids, self.unasked, self.before, self.paths, self.added, self.message))
 
 
 @dataclass
@@ -39,33 +50,45 @@ class Rule:
     text: str
     probe: RuleProbe | None = None
     since: int = 0  # it was in force by this time
-    is_example: bool = False  # a command in a code block
+    is_example: bool = False  # a command in a code block or a table
     negated: bool = False  # it is listed under a heading such as "Don't"
     readers: set[Readers] = field(default_factory=set)
+    is_order: bool = False  # as against a description
+    heading: str = ""
+    lead_in: str = ""  # the line that introduces its list
+    only_under: tuple[str, ...] = ()  # its file loads once one of these paths is touched
+    until: int = 0  # when it was taken out, if it was
+    is_judged: bool = False  # the judge wrote its probe
 
     def is_read_by(self, agents: Iterable[str]) -> bool:
-        return any((CLAUDE if agent == CLAUDE else OTHERS) in self.readers for agent in agents)
+        return any(readers_of(agent) in self.readers for agent in agents)
 
     @property
     def meaning(self) -> str:
         return f"Never {self.text}" if self.negated else self.text
 
     @property
-    def is_order(self) -> bool:
-        return bool(_ORDER.search(self.meaning))
+    def can_be_broken(self) -> bool:
+        return bool(self.probe and self.probe.can_be_broken)
 
     @property
     def breach(self) -> Matcher | None:
-        """The calls that go against it, where that can be told."""
-        if self.probe and self.probe.before_commit:
-            return Matcher(commands=["git commit"], needs=self.probe.before_commit)
-        if self.probe and self.probe.forbids:
-            return Matcher(commands=[self.probe.forbids], unless=self.probe.prescribes)
-        return None
+        """The calls that go against it, where a guard or a check before a commit could tell."""
+        if (probe := self.probe) is None:
+            return None
+        if probe.before == COMMIT and probe.needs:
+            return Matcher(commands=[COMMIT], needs=probe.needs)
+        if probe.forbids:
+            return Matcher(commands=probe.banned, unless=probe.prescribes)
+        return Matcher(path=probe.paths[0]) if probe.paths else None
 
     @cached_property
     def key(self) -> str:
         return f"{key_of(' '.join(self.text.lower().split())) & 0xFFFFFFFFFF:010x}"
+
+
+def readers_of(agent: str) -> Readers:
+    return CLAUDE if agent == CLAUDE else OTHERS
 
 
 def respelled(text: str, wrong: str, right: str, is_example: bool) -> str:

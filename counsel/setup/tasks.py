@@ -1,15 +1,27 @@
 """The tasks that a project defines, and the checks that its CI runs."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from counsel.core.matching.commands import CHECKS, action_of
+from counsel.core.matching.shell import Step
 from counsel.setup.documents import data_in, listed, table, texts
 
 _LOCK_FILES = {"bun.lock": "bun", "bun.lockb": "bun", "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn"}
 _TARGET = re.compile(r"^([A-Za-z][\w.-]*)[^:=\n]*:(?!=)([^\n]*)((?:\n[ \t]+[^\n]*)*)", re.MULTILINE)
 _TASK_FOLDERS = ("mise-tasks/", ".mise/tasks/")
+# The files in which each runner finds its tasks.
+MANIFESTS = {
+    "package": r"(?:^|/)package\.json$",
+    "make": r"(?:^|/)(?:(?:GNUm|[Mm])akefile|[^/]*\.mk)$",
+    "just": r"(?:^|/)(?:\.?[Jj]ustfile|[^/]*\.just)$",
+    "mise": r"(?:^|/)\.?mise\.toml$|^(?:mise-|\.mise/)tasks/",
+}
+_OWN_COMMANDS = frozenset(
+    "install i add remove update upgrade publish pack link exec dlx x create init audit version "  # noqa: SIM905
+    "why list outdated test build start setup deploy prune store workspace workspaces".split()
+)
 
 
 class Task(NamedTuple):
@@ -40,6 +52,35 @@ def tasks_in(name: str, text: str, tracked: Collection[str]) -> Iterator[Task]:
             lines = (line.strip().lstrip("@") for line in recipe.splitlines() if line.strip())
             body = " && ".join(line for line in lines if not line.startswith("echo"))
             yield Task(f"{runner} {task}", body or first.partition("#")[0].strip(), name)
+
+
+def runner_and_task(step: Step) -> tuple[str, str, bool]:
+    """A key of `MANIFESTS`, the task that a step starts, and whether it can only be a task."""
+    program, *rest = step.words
+    is_explicit = rest[:1] == ["run"] and program != "make"
+    task = "".join(rest[is_explicit : is_explicit + 1])
+    if not re.fullmatch(r"[a-z][\w:-]*", task):
+        return "", "", False
+    if program in ("make", "just") or (program == "mise" and is_explicit):
+        return program, task, True
+    is_bare = program in ("pnpm", "yarn", "bun") and task not in _OWN_COMMANDS
+    if program in ("npm", "pnpm", "yarn", "bun") and (is_explicit or is_bare):
+        return "package", task, is_explicit
+    return "", "", False
+
+
+def task_names(files: Iterable[tuple[str, str]]) -> set[str] | None:
+    """From each file's name and text. None if there may be more than the files spell out."""
+    names = set()
+    for name, text in files:
+        base = name if name.startswith(_TASK_FOLDERS) else name.rpartition("/")[2]
+        names |= {task.command.split()[-1] for task in tasks_in(base, text, ())}
+        if not base.endswith((".json", ".toml")) and base == name.rpartition("/")[2]:
+            if re.search(r"^(?:-?include |import |mod |[^\s#=]*[%$][^=\n]*:(?!=))", text, re.M):
+                return None
+            heads = re.findall(r"^(?:alias )?@?([^\s#:][^:\n]*):", text, re.M)
+            names |= {word for head in heads for word in head.split()}
+    return names
 
 
 def checks_in_ci(name: str, text: str) -> list[str]:

@@ -14,15 +14,35 @@ def note_seen(db: Store, file: str, since: dict[str, int]) -> None:
         db.executemany("INSERT OR IGNORE INTO rules_seen VALUES (?, ?, ?)", rows)
 
 
-def judged_probes(db: Store) -> dict[str, tuple[str, str, str]]:
-    """The judge's probe for each rule that it has been shown. All empty means it found none."""
-    return {row[0]: row[1:] for row in db.execute("SELECT * FROM rule_probes")}
+def judged_probes(db: Store) -> dict[str, str]:
+    """The judge's probe for each rule that it has been shown, as JSON."""
+    return dict(db.execute("SELECT key, probe FROM judged_probes"))
 
 
-def save_probe(db: Store, key: str, probe: tuple[str, str, str]) -> None:
-    db.execute("INSERT OR IGNORE INTO rule_probes VALUES (?, ?, ?, ?)", (key, *probe))
-    if any(probe):
+def save_probe(db: Store, key: str, probe: str) -> None:
+    db.execute("INSERT OR IGNORE INTO judged_probes VALUES (?, ?)", (key, probe))
+    if probe != "{}":
         note_answer(db)
+
+
+def save_uses(db: Store, session: str, body: bytes) -> None:
+    db.execute("INSERT OR REPLACE INTO setup_uses VALUES (?, ?)", (session, body))
+
+
+def uses_in(db: Store, project: str, since: int) -> list[bytes]:
+    """For each session that was active since then, the oldest first."""
+    query = """SELECT u.body FROM sessions s JOIN setup_uses u ON u.session = s.id
+        WHERE s.project = ? AND s.ended >= ? ORDER BY s.started"""
+    return [row[0] for row in db.execute(query, (project, since))]
+
+
+def save_audit(db: Store, project: str, body: bytes) -> None:
+    db.execute("INSERT OR REPLACE INTO audits VALUES (?, ?)", (project, body))
+
+
+def saved_audit(db: Store, project: str) -> bytes:
+    row = db.execute("SELECT body FROM audits WHERE project = ?", (project,)).fetchone()
+    return row[0] if row else b""
 
 
 def logged_copy(db: Store, path: str, *, by_claude: bool) -> tuple[str, int] | None:

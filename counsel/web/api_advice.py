@@ -2,10 +2,12 @@
 
 from typing import Literal
 
+from msgspec import to_builtins
 from pydantic import Field
 
 from counsel.advice import decisions, ledger, phrases
 from counsel.advice.lessons import as_markdown, lessons
+from counsel.core.paths import shown
 from counsel.core.redaction import redact
 from counsel.core.suggestions import Offer, Status, Suggestion
 from counsel.core.text import inert
@@ -23,6 +25,9 @@ read, admin = scoped("read", "Advice"), scoped("admin", "Advice")
 
 class Rules(Page[Json]):
     behind: bool = Field(description="New work is still being counted. Ask again shortly.")
+    basis: str = Field(description="The sessions and the period that the marks rest on.")
+    caveat: str = Field(description="What could not be seen, if anything.")
+    costs: list[Json] = Field(description="Each instruction file, with its sections.")
 
 
 class Lessons(Page[Json]):
@@ -87,9 +92,11 @@ def decide(site: ThisSite, id: int, decision: Literal["accept", "dismiss", "reop
 
 @read.get("/rules", response_model=Rules)
 def audit_rules(site: ThisSite, project: Project, paging: Paged) -> Json:
-    """What became of each rule in a project's instruction files, the worst first."""
-    rules, is_behind = site.audits.of(site.db, _project(site, project) or "", site.window)
-    return paging.page(paging.part(rules), len(rules)) | {"behind": is_behind}
+    """A mark for each rule and each other part of a project's setup, the worst first."""
+    audit, is_behind = site.audits.of(site.db, _project(site, project) or "", site.window)
+    marks = [m.as_json() | {"file": redact(shown(m.file))} for m in paging.part(audit.marks)]
+    about = {"basis": audit.basis, "caveat": audit.caveat, "costs": to_builtins(audit.costs)}
+    return paging.page(marks, len(audit.marks)) | about | {"behind": is_behind}
 
 
 @read.get("/lessons", response_model=Lessons)

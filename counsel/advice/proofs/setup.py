@@ -1,11 +1,14 @@
 """Faults of the setup whose fix is plain."""
 
+import re
 from collections.abc import Sequence
 
 from counsel.advice.proofs.failures import cite
 from counsel.advice.proofs.phrases import code, share
 from counsel.advice.proposals import Proposal
+from counsel.core.events import Event
 from counsel.core.text import count, one_line
+from counsel.detect.broken_rules import tested_by
 from counsel.detect.leads import Lead
 from counsel.remedies.kinds.edit import Edit, Replacement
 from counsel.remedies.kinds.guard import Guard
@@ -14,7 +17,13 @@ from counsel.remedies.kinds.setting import Option, Setting
 from counsel.remedies.known import Known
 from counsel.remedies.remedy import Remedy
 from counsel.setup.faults import Fault
-from counsel.setup.rules import Rule
+from counsel.setup.gone import tells_of_absence
+from counsel.setup.phrasing import plain_words
+from counsel.setup.project import Setup
+from counsel.setup.rules import COMMIT, PULL_REQUEST, PUSH, Rule, RuleProbe
+from counsel.store import record
+
+_LONGEST_QUOTE = 100
 
 
 def _faults(lead: Lead) -> list[Fault]:
@@ -24,18 +33,31 @@ def _faults(lead: Lead) -> list[Fault]:
 
 def gone_path(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal | None:
     (fault,) = _faults(lead)
-    if not fault.now or not (file := known.setup.file(fault.file)):
+    if not fault.now or not (remedy := renaming(known.setup, fault)):
         return None
-    lines = (line for line in file.text.split("\n") if f"`{fault.subject}" in line)
-    edits = (
-        Replacement(file.name, line, line.replace(f"`{fault.subject}", f"`{fault.now}"))
-        for line in lines
-    )
     title = (
-        f"{file.name} names {code(fault.subject)}, which is gone, and the agent looks for it in "
+        f"{fault.file} names {code(fault.subject)}, which is gone, and the agent looks for it in "
         f"{share(lead, known)}."
     )
-    return Proposal(title, f"It was moved to {code(fault.now)}.", [Edit(tuple(edits))], [lead], 2.0)
+    return Proposal(title, f"It was moved to {code(fault.now)}.", [remedy], [lead], 2.0)
+
+
+def renaming(setup: Setup, fault: Fault) -> Edit | None:
+    """The new name, wherever the file has the old one as a whole word."""
+    if not (file := setup.file(fault.file)):
+        return None
+    before = r"(?<=[/`])" if fault.kind == "gone skill" else r"(?:(?<![\w./-])|(?<=[\s`(]\./))"
+    old = re.compile(rf"{before}{re.escape(fault.subject)}(?![\w-]|[.:]\w(?<!:\d))")
+    rows, edits = file.text.split("\n"), []
+    for place, row in enumerate(rows):
+        is_meant = place + 1 == fault.line or (fault.kind == "gone" and not tells_of_absence(row))
+        if is_meant and old.search(row):
+            # An edit has to quote text that stands only once.
+            quotes = ("\n".join(rows[first : place + 1]) for first in range(place, -1, -1))
+            quote = next((quote for quote in quotes if file.text.count(quote) == 1), row)
+            new = quote.removesuffix(row) + old.sub(lambda _: fault.now, row)
+            edits.append(Replacement(file.name, quote, new))
+    return Edit(tuple(edits)) if edits else None
 
 
 def dead_hook(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal | None:
@@ -51,18 +73,56 @@ def dead_hook(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal | No
 
 
 def broken_rule(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal | None:
+    """Only where the owner would plainly want it enforced. `counsel rules --fix` has the rest."""
     rule = lead.detail
     assert isinstance(rule, Rule)
-    if (remedy := enforcement_of(rule)) is None:
+    calls = list(record.events_by_id(known.db, lead.events).values())
+    remedy = None if rule.is_judged else enforcement_of(rule, calls)
+    if remedy is None or (isinstance(remedy, Hook) and _is_mostly_kept(rule, known)):
         return None
-    title = f"The agent breaks one of your rules in {share(lead, known)}."
-    return Proposal(title, "", [remedy], [lead], 1.5, cause=f"It goes against {cite(rule, known)}")
+    cause = f"It goes against {cite(rule, known)}"
+    return Proposal(title_of(rule, share(lead, known)), "", [remedy], [lead], 1.5, cause=cause)
 
 
-def enforcement_of(rule: Rule) -> Remedy | None:
-    if (breach := rule.breach) is None:
+def _is_mostly_kept(rule: Rule, known: Known) -> bool:
+    """A check that the agent seldom skips is not worth a wait at every commit."""
+    sessions = [
+        [kept for _, kept in tested_by(rule, events, session.root, known.setup.tasks_that_run)]
+        for session, events in known.transcripts()
+        if session.started >= rule.since and rule.is_read_by([session.agent])
+    ]
+    return 2 * sum(not all(kept) for kept in sessions) <= sum(map(bool, sessions))
+
+
+def title_of(rule: Rule, sessions: str) -> str:
+    words = plain_words(rule.meaning)
+    if len(words) > _LONGEST_QUOTE or rule.lead_in:
+        words = _gist(rule.probe or RuleProbe()) or words
+    return (
+        f"The agent breaks your rule “{one_line(words, _LONGEST_QUOTE).rstrip('.')}” in {sessions}."
+    )
+
+
+def _gist(probe: RuleProbe) -> str:
+    if probe.needs:
+        return f"Run {code(probe.needs)} before {code(probe.before)}"
+    if probe.paths:
+        return f"Never edit {' or '.join(map(code, probe.paths))}"
+    return f"Never run {' or '.join(map(code, probe.banned))}" if probe.banned else ""
+
+
+def enforcement_of(rule: Rule, breaches: Sequence[Event] = ()) -> Remedy | None:
+    """None for a rule that a hook cannot judge, such as one that the person can waive."""
+    if (probe := rule.probe) is None or rule.only_under:
         return None
-    if breach.needs:
-        return Hook("before_stop", breach.needs)
+    if probe.needs and probe.before in (COMMIT, PUSH, PULL_REQUEST):
+        return Hook("before_commit" if probe.before == COMMIT else "before_push", probe.needs)
     text = f"This project's instructions say: {one_line(rule.meaning, 300)}"
-    return Guard(text, "".join(breach.commands[:1]), breach.unless, breach.path)
+    guards = [Guard(text, command, probe.prescribes) for command in probe.banned]
+    guards += [Guard(text, path=path) for path in probe.paths]
+
+    def catches(guard: Guard) -> int:
+        part = guard.path.strip("*/")
+        return sum(part in call.path if part else guard.matcher.matches(call) for call in breaches)
+
+    return max(guards, key=catches, default=None)

@@ -1,65 +1,131 @@
 import os
-from collections import Counter
+import tempfile
+from contextlib import closing
+from pathlib import Path
 
 import click
+from msgspec import to_builtins
 
-from counsel.advice.audit import STANDINGS, audit
+from counsel.advice.audit import audit
 from counsel.advice.ledger import bring_up_to_date
-from counsel.cli.cards import Row, labelled, quoted
 from counsel.cli.options import days_option
-from counsel.cli.output import json_option, print_blocks, print_json, styled
+from counsel.cli.output import json_option, print_blocks, print_json, say, warn
 from counsel.cli.progress import synced_store
 from counsel.core import clock
+from counsel.core.clock import Window
+from counsel.core.errors import CounselError
 from counsel.core.paths import shown
-from counsel.core.projects import project_of
-from counsel.core.text import count
+from counsel.core.projects import live_root, project_of
+from counsel.core.settings import Settings
+from counsel.core.text import compact, count
 from counsel.sessions.filters import chosen_project
-from counsel.setup.rules import cited
-
-_STYLES = dict(zip(STANDINGS, ("bold red", "red", "green", "yellow", "dim"), strict=True))
+from counsel.store.connection import Store, open_store
 
 
 @click.command("rules")
 @click.option("--project", metavar="PATH|NAME", help="[default: the one you are in]")
 @days_option
-@click.option(
-    "--all", "everything", is_flag=True, help="List the rules that cannot be checked too."
-)
+@click.option("--all", "everything", is_flag=True, help="List every mark and every section.")
+@click.option("--fix", is_flag=True, help="Go through the fixes, one diff at a time.")
+@click.option("--check", is_flag=True, help="Read no logs, and exit 1 on stale or dead setup.")
+@click.option("--cost", is_flag=True, help="Show only what each file and section costs.")
+@click.option("--judge", is_flag=True, help="Ask the judge how to check rules that code cannot.")
+@click.option("--show-payload", is_flag=True, help="Print what --judge would send; send nothing.")
 @json_option
-def command(project: str | None, days: int | None, everything: bool, as_json: bool) -> None:
-    """Audit your instruction files: which rules are followed, broken or harmful."""
+def command(
+    project: str | None,
+    days: int | None,
+    everything: bool,
+    fix: bool,
+    check: bool,
+    cost: bool,
+    judge: bool,
+    show_payload: bool,
+    as_json: bool,
+) -> None:
+    """Audit your agent's setup: what is broken, stale, dead or costly, and what to do."""
+    if (
+        fix + check + cost + show_payload > 1
+        or (check and judge)
+        or (as_json and (fix or show_payload))
+    ):
+        raise click.UsageError("Those options do not go together. Give one of them.")
+    if check:
+        _check(project or ".", as_json=as_json)
+        return
     db, settings = synced_store()
     here = project_of(os.path.abspath(project or "."))
     root = here if os.path.isdir(project or ".") else chosen_project(db, project) or here
     window = clock.last_days(days or settings.days)
+    if judge or show_payload:
+        _probe(db, settings, root, window, only_show=show_payload)
+    if show_payload:
+        return
     bring_up_to_date(db, window)
-    audited = audit(db, root, window)
+    found = audit(db, settings, root, window)
     if as_json:
-        print_json([entry.as_json() for entry in audited])
+        print_json(to_builtins(found.costs) if cost else [mark.as_json() for mark in found.marks])
+    elif fix:
+        from counsel.advice.auditing.fixes import offers
+        from counsel.cli.audit_fixes import go_through
+
+        go_through(db, settings, offers(db, found, root, window))
+    else:
+        from counsel.cli.audit_report import cost_table, print_audit
+
+        if cost and found.costs:
+            print_blocks(cost_table(found.costs))
+        elif cost:
+            say(found.caveat or "No instruction file is loaded here.")
+        else:
+            print_audit(found, shown(root), everything=everything)
+
+
+def _check(folder: str, *, as_json: bool) -> None:
+    from counsel.advice.auditing.making import of_files
+    from counsel.cli.audit_report import listing
+
+    if not os.path.isdir(folder):
+        raise CounselError(f"{folder} is not a folder.", "--check takes a path as its --project.")
+    root = live_root(os.path.abspath(folder)) or os.path.abspath(folder)
+    # A store of its own, so that the result is the same on every machine.
+    with tempfile.TemporaryDirectory() as scratch, closing(open_store(Path(scratch))) as db:
+        marks = of_files(db, root, clock.last_days(1)).marks
+    failing = sum(mark.fails_check for mark in marks)
+    if as_json:
+        print_json([mark.as_json() for mark in marks])
+    else:
+        if marks:
+            print_blocks(listing(marks))
+        verdict = f"{count(failing, 'fault')} in" if failing else "Nothing is gone or dead in"
+        notes = len(marks) - failing
+        others = f" {count(notes, 'note')} above did not fail the check." if notes else ""
+        say(f"{verdict} the setup of {shown(root)}.{others}")
+    if failing:
+        raise SystemExit(1)
+
+
+def _probe(db: Store, settings: Settings, root: str, window: Window, *, only_show: bool) -> None:
+    from counsel.advice.auditing import probing
+    from counsel.cli.sweeps import Narrator
+    from counsel.judge.questions import estimated_tokens, line_of
+    from counsel.llm.choice import chosen_judge
+
+    if not (judge := chosen_judge(settings, db.folder, even_if_absent=only_show)):
+        reason = "the judge is off" if settings.judge == "off" else "claude is not installed"
+        warn(f"Nothing is sent: {reason}.")
         return
-    if not audited:
-        print_blocks(styled(f"Found no rules for {shown(root)}. Try --project."))
-        return
-    tally = Counter(entry.standing for entry in audited)
-    summary = ", ".join(f"{tally[name]} {name}" for name in STANDINGS if tally[name])
-    print_blocks(styled(f"{shown(root)}, last {count(window.days, 'day')}: {summary}.\n"))
-    listed = [entry for entry in audited if everything or entry.standing != "not checkable"]
-    rows: list[Row] = []
-    for entry in listed:
-        rows.append(
-            (
-                styled((entry.standing, _STYLES[entry.standing])),
-                styled(cited(entry.rule, shown(entry.rule.file.removeprefix(f"{root}/")))),
-            )
-        )
-        if entry.summary:
-            see = f"; see counsel-ledger show {entry.suggestion}" if entry.suggestion else ""
-            rows.append(("", styled((entry.summary + see, "bold"))))
-        rows += [
-            ("", quoted(e)) for e in entry.evidence[: 1 if entry.standing == "followed" else 3]
-        ]
-    print_blocks(labelled(rows))
-    if len(listed) < len(audited):
-        print_blocks(
-            styled(("\nOnly rules about commands can be counted. --all lists the rest.", "dim"))
-        )
+    questions = probing.questions(db, settings, judge, root, window)
+    if only_show:
+        warn(f"{count(len(questions), 'request')} would be sent. Nothing was.")
+        for number, asked in enumerate(questions, 1):
+            if number == 1:
+                schema = line_of(asked.schema)
+                click.echo(f"=== system prompt ===\n{asked.system}\n=== schema ===\n{schema}")
+            click.echo(f"=== request {number} ===\n{asked.prompt}")
+    elif questions:
+        tokens = compact(sum(map(estimated_tokens, questions)))
+        warn(f"Sending the rules that code cannot check, about {tokens} tokens, to {judge.name}.")
+        probing.ask(db, settings, judge, root, window, Narrator(settings, warn).progress)
+    else:
+        warn("Nothing is sent: no rule that the judge may see is new to it.")

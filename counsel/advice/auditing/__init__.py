@@ -1,0 +1,1 @@
+"""The parts of the audit of a setup. `counsel.advice.audit` puts them together."""

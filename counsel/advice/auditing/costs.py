@@ -1,0 +1,62 @@
+"""What each file and section of a setup costs in a month, at this user's rate."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from counsel.advice.auditing.inspection import Inspection, short_name
+from counsel.advice.auditing.marks import Cost
+from counsel.core import clock
+from counsel.core.events import Request
+from counsel.core.settings import Price
+from counsel.setup.rules import Readers, readers_of
+from counsel.setup.weights import Weight, weights
+from counsel.usage.prices import cost_of, rates_for
+
+_MONTH = 30 * clock.DAY
+_LEAST_SPAN = 7 * clock.DAY  # One busy afternoon is no rate.
+_SAMPLE = 1000
+
+
+def costs(seen: Inspection, prices: Mapping[str, Price]) -> list[Cost]:
+    found = weights(seen.setup, clock.now() - _MONTH)
+    rates = _usd_a_token(seen, prices) if found else {}
+
+    def priced(weight: Weight) -> Cost:
+        known = [rates[readers] for readers in weight.readers if readers in rates]
+        is_loaded = bool(set(weight.readers) & seen.readers if seen.readers else weight.readers)
+        return Cost(
+            short_name(weight.name),
+            weight.tokens,
+            weight.line,
+            is_loaded,
+            round(weight.tokens * sum(known), 4) if known else None,
+            weight.tokens_before,
+            clock.day(weight.before) if weight.before else None,
+            list(map(priced, weight.sections)),
+        )
+
+    return list(map(priced, found))
+
+
+def _usd_a_token(seen: Inspection, prices: Mapping[str, Price]) -> dict[Readers, float]:
+    """For one more token at the start of every request, for a month."""
+    requests: Counter[tuple[Readers, str, str, int]] = Counter()
+    for use in seen.uses:
+        for model, tier, *ways in use.requests:
+            for way, times in enumerate(ways):
+                requests[readers_of(use.agent), model, tier, way] += times
+    if not requests:
+        return {}
+    span = max(clock.now() - seen.uses[0].started, _LEAST_SPAN)
+    rates = {(m, t): rates_for(m, prices, t) for m, t in {key[1:3] for key in requests}}
+    usd: dict[Readers, float] = {}
+    for (readers, model, tier, way), times in requests.items():
+        empty = Request(0, "", seen.uses[-1].ended, model)
+        sample = Request(0, "", empty.at, model, input=_SAMPLE if way == 3 else 0)
+        sample.cache_read = _SAMPLE if way == 0 else 0
+        sample.cache_write = _SAMPLE if way in (1, 2) else 0
+        sample.cache_write_1h = _SAMPLE if way == 2 else 0
+        if (cost := cost_of(sample, rates[model, tier])) is not None:
+            each = (cost - (cost_of(empty, rates[model, tier]) or 0)) / 1e9 / _SAMPLE
+            usd[readers] = usd.get(readers, 0) + each * times * _MONTH / span
+    return usd

@@ -1,0 +1,89 @@
+"""Putting an audit's fixes into the ledger, one at a time, as the person comes to them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from counsel.advice.auditing.marks import Audit, Mark
+from counsel.advice.entries import about_of
+from counsel.advice.gathering import known_in
+from counsel.advice.ledger import publish
+from counsel.core.clock import Window
+from counsel.core.suggestions import UNDECIDED, Probe, Suggestion
+from counsel.detect.leads import Tally, occurrence_of
+from counsel.remedies.kinds.guard import Guard
+from counsel.remedies.kinds.hook import Hook
+from counsel.remedies.known import Known
+from counsel.remedies.registry import remedy_from
+from counsel.setup.project import Setup
+from counsel.setup.rules import CLAUDE
+from counsel.store import ledger
+from counsel.store.connection import Store
+
+# It is kept withdrawn until it is accepted, so that no report or status line brings it up.
+ONLY_ON_REQUEST = "only counsel rules --fix offers it"
+
+
+def offers(db: Store, audit: Audit, project: str, window: Window) -> Iterator[Suggestion]:
+    """What has been dismissed or applied is left out."""
+    offered = set()
+    for mark in audit.marks:
+        if mark.suggestion:
+            item = ledger.suggestion(db, mark.suggestion)
+        else:
+            item = _entered(known_in(db, Setup(db, project), window), mark) if mark.remedy else None
+        is_open = (
+            item and item.status != "dismissed" and item.fix.state in ("not applied", "undone")
+        )
+        if item and is_open and item.id not in offered:
+            offered.add(item.id)
+            yield item
+
+
+def accept(db: Store, item: Suggestion) -> None:
+    with db.writing():
+        if (kept := ledger.existing(db, item.id)).status in UNDECIDED:
+            ledger.save(db, replace(kept, status="accepted", reason="", snoozed_until=0))
+        publish(db)
+
+
+def _entered(known: Known, mark: Mark) -> Suggestion | None:
+    remedy, project = remedy_from(mark.remedy), known.setup.project
+    probe, tally, tested = Probe(), Tally([]), None
+    if isinstance(remedy, Guard | Hook):
+        calls = known.calls(remedy.matcher)
+        tally = Tally(occurrence_of(call, known.sessions[call.session]) for call in calls)
+        if not calls or any(remedy.objections(known, tally)):
+            return None
+        events, matcher = [call.id for call in calls][-500:], remedy.matcher
+        probe = Probe([], events, matcher.as_json(), "command", about_of(matcher))
+        tested = remedy.backtest(known, tally)
+    elif remedy.offer().kind != "setting" and any(remedy.objections(known, tally)):
+        return None
+    probe.leads = [mark.lead] if mark.lead else []
+    offer = remedy.offer(tested)
+    own = (item for item in ledger.suggestions(known.db) if item.project == project)
+    earlier = next((item for item in own if item.remedies[0].fields == offer.fields), None)
+    if earlier and earlier.status not in UNDECIDED:
+        return earlier
+    item = Suggestion(
+        project,
+        mark.title,
+        [offer],
+        probe,
+        why=mark.summary,
+        cause=mark.place,
+        session_ids=tally.sessions,
+        sessions=mark.sessions,
+        of_sessions=len(known.sessions),
+        occurrences=mark.broken or mark.looks,
+        days=tally.days,
+        evidence=mark.evidence,
+        agents=sorted({session.agent for session in known.sessions.values()}) or [CLAUDE],
+        id=earlier.id if earlier else 0,
+        status="withdrawn",
+        current=False,
+        reason=ONLY_ON_REQUEST,
+    )
+    with known.db.writing():
+        ledger.save(known.db, item, ONLY_ON_REQUEST)
+    return item

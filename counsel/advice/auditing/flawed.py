@@ -1,0 +1,110 @@
+"""The marks of a setup's faults, with what the logs add to them."""
+
+import re
+from collections.abc import Iterator
+
+from counsel.advice.auditing.inspection import Inspection, offer, short_name
+from counsel.advice.auditing.marks import Mark, Standing
+from counsel.advice.auditing.uses import name_of
+from counsel.advice.proofs.setup import renaming
+from counsel.core.suggestions import LEAST_SESSIONS
+from counsel.core.text import count
+from counsel.remedies.kinds.edit import Edit, Replacement
+from counsel.remedies.kinds.setting import Option, Setting
+from counsel.setup.faults import Fault
+from counsel.setup.rules import CLAUDE
+
+_STANDINGS: dict[str, tuple[Standing, str]] = {
+    "gone": ("stale", "Correct the line, or take it out."),
+    "gone task": ("stale", "Correct the line, or take it out."),
+    "gone skill": ("stale", "Correct the line, or take it out."),
+    "gone dependency": ("stale", "Take it off the list."),
+    "one machine": ("stale", "Give the path from the project's root."),
+    "outdated": ("stale", "Bring it up to date."),
+    "dead hook": ("dead", "Give the tool's name as its `matcher`, and the rule as its `if`."),
+    "broken hook": ("dead", "Repair the hook, or take it out."),
+    "misplaced": ("dead", ""),
+    "not loaded": ("not loaded", ""),
+    "cut": ("not loaded", "Move what matters to the top, or shorten the file."),
+    "conflict": ("conflict", "Decide which of the two you mean."),
+}
+# These are matters of judgement, which should not stop a team's build.
+_ADVISORY = ("outdated", "conflict", "cut", "one machine")
+
+
+def marks(seen: Inspection) -> Iterator[Mark]:
+    for fault in seen.faults:
+        file = seen.file(fault.file)
+        if file and seen.is_outdated_copy(file):
+            continue
+        if fault.kind in ("cut", "not loaded") and seen.readers:
+            if (fault.subject or CLAUDE) not in seen.readers:
+                continue
+        status, todo = _STANDINGS[fault.kind]
+        mark = seen.mark(status, fault.file, fault.line)
+        mark.summary, mark.todo = short_name(fault.why), todo
+        mark.last_line = max(fault.line, fault.last_line)
+        mark.fails_check = fault.kind not in _ADVISORY
+        if fault.kind.startswith("gone"):
+            _gone(seen, mark, fault)
+        elif fault.kind.endswith("hook"):
+            _hook(seen, mark, fault)
+        elif fault.kind == "conflict":
+            _conflict(seen, mark, fault)
+        elif fault.kind == "not loaded" and not fault.subject:
+            _hidden(seen, mark)
+        yield mark
+
+
+def _gone(seen: Inspection, mark: Mark, fault: Fault) -> None:
+    misses = [
+        [m for m in seen.within(use.misses.get(fault.subject, ())) if m[1] > fault.since]
+        for use in seen.uses
+    ]
+    if looks := [moment for moments in misses for moment in moments]:
+        mark.looks, mark.sessions = len(looks), sum(map(bool, misses))
+        times = f"{count(mark.looks, 'time')} in {count(mark.sessions, 'session')}"
+        mark.summary += f" Agents went looking for it {times}."
+        mark.evidence = seen.quotes(looks)
+    if fault.now:
+        mark.likely, mark.todo = fault.now, f"It is probably `{fault.now}` now."
+        title = f"{fault.file} names `{fault.subject}`, which is now `{fault.now}`."
+        lead = f"gone:{fault.file} {fault.subject}" if fault.kind == "gone" else ""
+        offer(mark, title, renaming(seen.setup, fault), lead)
+
+
+def _hook(seen: Inspection, mark: Mark, fault: Fault) -> None:
+    mark.kind = "hook"
+    if fault.kind == "dead hook":
+        remedy = Setting((Option("hook_matchers", fault.file),))
+        title = f"A hook in {fault.file} can never fire."
+        offer(mark, title, remedy, f"dead hook:{fault.file}")
+
+
+def _conflict(seen: Inspection, mark: Mark, fault: Fault) -> None:
+    """It does harm once the agent takes its side."""
+    names = [name_of(rule) for _, rule in seen.rules if rule.key == fault.now]
+    breaches = [
+        [m for m in seen.within(use.rules[name].broken) if m[1] >= fault.since]
+        for use in seen.uses
+        for name in names[:1]
+        if name in use.rules
+    ]
+    moments, sessions = [m for each in breaches for m in each], sum(map(bool, breaches))
+    if sessions >= LEAST_SESSIONS and mark.kind == "memory":
+        mark.status, mark.failures, mark.sessions = "harmful", len(moments), sessions
+        mark.summary += f" The agent has since done so in {count(sessions, 'session')}."
+        mark.todo, mark.evidence = "Delete the note, or change the rule.", seen.quotes(moments)
+
+
+def _hidden(seen: Inspection, mark: Mark) -> None:
+    mark.todo = "Import it: put the line `@AGENTS.md` in CLAUDE.md."
+    hiding = [
+        f for f in seen.setup.of_kind("instructions") if re.search(r"^(?:\.claude/)?CLAUDE", f.name)
+    ]
+    # A team may mean the agent to read it only when it is told to.
+    mark.fails_check = not any("AGENTS.md" in file.text for file in hiding)
+    for file in hiding[:1]:
+        line = "@../AGENTS.md" if "/" in file.name else "@AGENTS.md"
+        remedy = Edit((Replacement(file.name, "", line),))
+        offer(mark, "Claude Code never loads AGENTS.md.", remedy, "not loaded:AGENTS.md ")

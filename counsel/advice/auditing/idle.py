@@ -1,0 +1,127 @@
+"""Parts of a setup that the agents in use leave alone: files, commands, skills and servers."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from counsel.advice.auditing.inspection import Inspection
+from counsel.advice.auditing.marks import Mark
+from counsel.advice.auditing.uses import Use
+from counsel.core.text import count
+from counsel.setup.documents import front_matter
+from counsel.setup.flaws import line_of
+from counsel.setup.past import hidden_until
+from counsel.setup.project import SetupFile
+from counsel.setup.rules import CLAUDE, readers_of
+from counsel.setup.servers import servers_of
+
+# With fewer sessions than this, not having come up says nothing.
+_ENOUGH = 20
+_SELDOM = 0.1
+_FIRM = re.compile(r"\b(?:MUST|NEVER|ALWAYS|CRITICAL|STOP|DO NOT)\b")
+_LEAST_FIRM = 3
+
+
+def marks(seen: Inspection) -> Iterator[Mark]:
+    yield from _unloaded(seen)
+    yield from _linked(seen)
+    yield from _commands_and_skills(seen)
+    yield from _servers(seen)
+    for hook in seen.setup.config.hooks:
+        if file := seen.setup.file(hook.file):
+            line = line_of(file.text, json.dumps(hook.command, ensure_ascii=False))
+            if not hook.cannot_fire and not seen.is_outdated_copy(file):
+                mark = seen.mark(
+                    "not checkable", file.name, line, f"{hook.event}: `{hook.command}`"
+                )
+                mark.kind, mark.summary = "hook", "No fault shows in its settings."
+                yield mark
+
+
+def _unloaded(seen: Inspection) -> Iterator[Mark]:
+    for file in seen.setup.of_kind("instructions") if seen.readers else ():
+        if file.is_the_projects and not file.logged and not file.readers & seen.readers:
+            mark = seen.mark("not loaded", file.name)
+            who = "Claude Code, which does" if CLAUDE in seen.readers else "agents that do"
+            mark.summary = f"Every session here was with {who} not load it."
+            mark.todo = "Keep it only if someone uses another agent here."
+            yield mark
+    if seen.readers == {CLAUDE} and (until := hidden_until(seen.setup, seen.window.since)):
+        mark = seen.mark("not loaded", "AGENTS.md")
+        mark.removed, mark.summary = until, "CLAUDE.md hid it from Claude Code while it was there."
+        yield mark
+
+
+def _since(seen: Inspection, at: int, file: SetupFile | None = None) -> list[Use]:
+    return [
+        use
+        for use in seen.uses
+        if use.started >= at and (not file or readers_of(use.agent) in file.readers)
+    ]
+
+
+def _linked(seen: Inspection) -> Iterator[Mark]:
+    """A document full of firm orders, which an instruction file links to and does not import."""
+    for guide in seen.setup.guides:
+        links = [
+            r
+            for f, r in seen.rules
+            if f.kind == "instructions" and f.readers and guide.name in r.text
+        ]
+        firm = list(_FIRM.finditer(guide.text))
+        uses = _since(seen, min((rule.since for rule in links), default=0))
+        if not links or len(firm) < _LEAST_FIRM or len(uses) < _ENOUGH:
+            continue
+        read = sum(any(f"/{p}".endswith(f"/{guide.name}") for p in use.read) for use in uses)
+        if read <= _SELDOM * len(uses):
+            mark = seen.mark("not loaded", guide.name)
+            mark.summary = (
+                f"It gives firm orders, but is only linked to, and was opened in {read:,} of "
+                f"{count(len(uses), 'session')}."
+            )
+            mark.todo = "Move the orders that always hold into your instruction file."
+            yield mark
+
+
+def _commands_and_skills(seen: Inspection) -> Iterator[Mark]:
+    preloaded = " ".join(
+        str(front_matter(f.text).get("skills")) for f in seen.setup.of_kind("subagent")
+    )
+    for file in seen.setup.of_kind("command", "skill"):
+        if not file.is_the_projects or file.logged:  # The user's own may serve other projects.
+            continue
+        names = {file.title, str(front_matter(file.text).get("name"))}
+        end = "/".join(file.name.split("/")[-2:])
+        used = sum(
+            bool(names & use.started_by_name) or any(path.endswith(end) for path in use.read)
+            for use in seen.uses
+        )
+        chances = len(_since(seen, seen.setup.changed.get(file.name, 0), file))
+        mark = seen.mark("not checkable", file.name, text=f"/{file.title}")
+        if used:
+            mark.status, mark.summary = "used", f"Used or opened in {count(used, 'session')}."
+        elif chances >= _ENOUGH and file.title not in preloaded:
+            mark.status, mark.summary = "unused", f"Not used in {count(chances, 'session')}."
+            mark.todo = "Keep it if it is for rare occasions."
+            if file.kind == "skill":
+                mark.todo = "If it should have come up, make its description say when."
+        else:
+            mark.summary = "Too few sessions have passed since it last changed."
+        yield mark
+
+
+def _servers(seen: Inspection) -> Iterator[Mark]:
+    for server in servers_of(seen.setup):
+        spelled = re.sub(r"\W", "_", server.name)
+        uses = [
+            use for use in _since(seen, server.since) if readers_of(use.agent) == server.readers
+        ]
+        used = sum(spelled in {re.sub(r"\W", "_", s) for s in use.servers} for use in seen.uses)
+        if used or len(uses) >= _ENOUGH:
+            text = f"MCP server `{server.name}`"
+            mark = seen.mark("used" if used else "unused", server.file, server.line, text)
+            mark.kind, mark.summary = "server", f"Called in {count(used, 'session')}."
+            if not used:
+                mark.summary = f"Never called in {count(len(uses), 'session')} here."
+                mark.todo = "Turn it off for this project, unless others use it."
+            yield mark

@@ -1,0 +1,121 @@
+"""All that one audit looks at."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import msgspec
+
+from counsel.advice.auditing.marks import Mark, Standing
+from counsel.advice.auditing.uses import Moment, Use, uses_in
+from counsel.core.clock import Window
+from counsel.core.suggestions import EVERYWHERE, Evidence, Suggestion
+from counsel.core.text import one_line
+from counsel.remedies.quotes import cited
+from counsel.remedies.remedy import Remedy
+from counsel.setup.faults import Fault, every_fault
+from counsel.setup.instructions import add_judged_probes
+from counsel.setup.past import past_rules
+from counsel.setup.project import Setup, SetupFile
+from counsel.setup.rules import CLAUDE, OTHERS, Readers, Rule, readers_of
+from counsel.store import ledger, record
+from counsel.store.connection import Store
+
+_MOST_QUOTES = 3
+
+
+@dataclass
+class Inspection:
+    db: Store
+    setup: Setup
+    window: Window
+
+    @cached_property
+    def faults(self) -> list[Fault]:
+        return list(dict.fromkeys(every_fault(self.setup)))
+
+    @cached_property
+    def rules(self) -> list[tuple[SetupFile, Rule]]:
+        """Every line that tells an agent something, in force or not, with its file."""
+        found = list(self._rules())
+        add_judged_probes(self.db, [rule for _, rule in found])
+        return found
+
+    def _rules(self) -> Iterator[tuple[SetupFile, Rule]]:
+        setup = self.setup
+        for file in setup.of_kind("instructions", "memory", "command", "skill"):
+            yield from ((file, rule) for rule in setup.rules_of(file))
+        for file in setup.guides:
+            folder, _, base = file.name.rpartition("/")
+            for rule in setup.rules_of(file):
+                rule.readers = {CLAUDE, OTHERS}
+                if base == "CLAUDE.md":
+                    rule.readers, rule.only_under = {CLAUDE}, (folder,)
+                yield file, rule
+        for rule in past_rules(setup, self.window.since):
+            name = setup.name_of(rule.file)
+            yield SetupFile(rule.file, name, "instructions", frozenset(rule.readers)), rule
+
+    @cached_property
+    def uses(self) -> list[Use]:
+        gone = sorted(
+            {fault.subject for fault in self.faults if fault.kind in ("gone", "gone task")}
+        )
+        return uses_in(self.db, self.setup, [rule for _, rule in self.rules], gone, self.window)
+
+    @cached_property
+    def readers(self) -> set[Readers]:
+        """Of the agents in use."""
+        return {readers_of(use.agent) for use in self.uses}
+
+    @cached_property
+    def suggestions(self) -> list[Suggestion]:
+        own = (
+            s for s in ledger.suggestions(self.db) if s.project in (self.setup.project, EVERYWHERE)
+        )
+        return [item for item in own if item.status != "withdrawn"]
+
+    def is_outdated_copy(self, file: SetupFile) -> bool:
+        """A log showed this file, and then an edit to it that no later copy has."""
+        end = "/".join(file.name.split("/")[-2:])
+        edits = (at for use in self.uses for path, at in use.written.items() if path.endswith(end))
+        return bool(file.logged) and max(edits, default=0) > (file.logged or ("", 0))[1]
+
+    def within(self, moments: Iterable[Moment]) -> list[Moment]:
+        return [m for m in moments if self.window.since <= m[1] <= self.window.until]
+
+    def quotes(self, moments: Iterable[Moment]) -> list[Evidence]:
+        """The latest first."""
+        latest = sorted(moments, key=lambda moment: -moment[1])[:_MOST_QUOTES]
+        events = record.events_by_id(self.db, (event for event, _ in latest))
+        return [cited(events[event]) for event, _ in latest if event in events]
+
+    def mark(self, status: Standing, name: str, line: int = 0, text: str = "") -> Mark:
+        """For a line of a file, which is quoted unless `text` is given, or for the whole file."""
+        file = self.file(name)
+        if file and line and not text:
+            text = "".join(file.text.split("\n")[line - 1 : line]).strip()
+            text = re.sub(r"^(?:[-*+]|\d+\.) +", "", text)
+        kinds = {"instructions": "rule" if line else "file", "settings": "setting"}
+        kind = kinds.get(file.kind, file.kind) if file else "file"
+        path = file.path if file else os.path.join(self.setup.project, name)
+        mark = Mark(status, kind, path, short_name(name), line, one_line(text, 2000), line)
+        mark.is_logged = bool(file and file.logged)
+        return mark
+
+    def file(self, name: str) -> SetupFile | None:
+        return self.setup.file(name) or next((f for f in self.setup.guides if f.name == name), None)
+
+
+def short_name(text: str) -> str:
+    """A memory note's folder is named after the whole path of its project."""
+    return re.sub(r"\S*/projects/[^/\s]+/(?=memory/)", "", text)
+
+
+def offer(mark: Mark, title: str, remedy: Remedy | None, lead: str = "") -> None:
+    """Note what `--fix` can do about a mark."""
+    if remedy and not mark.is_logged:
+        mark.title, mark.lead = title, lead
+        mark.remedy = msgspec.json.decode(msgspec.json.encode(remedy))

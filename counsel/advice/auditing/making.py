@@ -1,0 +1,53 @@
+"""Making an audit afresh."""
+
+from collections.abc import Iterable, Mapping
+
+from counsel.advice.auditing import blame, flawed, idle, orders
+from counsel.advice.auditing.costs import costs
+from counsel.advice.auditing.inspection import Inspection
+from counsel.advice.auditing.marks import STANDINGS, TROUBLES, Audit, Mark
+from counsel.advice.auditing.probing import unprobed
+from counsel.core.clock import Window
+from counsel.core.settings import Price
+from counsel.setup.project import Setup
+from counsel.store.connection import Store
+
+
+def made(db: Store, project: str, window: Window, prices: Mapping[str, Price]) -> Audit:
+    seen = Inspection(db, Setup(db, project), window)
+    found = [mark for part in (blame, flawed, orders, idle) for mark in part.marks(seen)]
+    for mark in (mark for mark in found if mark.lead and not mark.suggestion):
+        mark.suggestion = next((s.id for s in seen.suggestions if mark.lead in s.probe.leads), None)
+    return Audit(
+        _merged(found),
+        costs(seen, prices),
+        len(seen.uses),
+        max(window.since, min((use.started for use in seen.uses), default=0)),
+        min(window.until, max((use.ended for use in seen.uses), default=0)),
+        seen.setup.is_here,
+        len(unprobed(seen)),
+    )
+
+
+def of_files(db: Store, root: str, window: Window) -> Audit:
+    """The faults in a checkout's own files. `db` need hold nothing."""
+    seen = Inspection(db, Setup(db, root), window)
+    seen.setup.files = [file for file in seen.setup.files if file.is_the_projects]
+    return Audit(_merged(flawed.marks(seen)))
+
+
+def _merged(marks: Iterable[Mark]) -> list[Mark]:
+    """The worst first. A line that is in trouble is not also said to be fine."""
+    ordered = sorted(marks, key=lambda m: (STANDINGS.index(m.status), bool(m.removed), -m.sessions))
+    kept: dict[tuple[object, ...], Mark] = {}
+    troubled = set()
+    for mark in ordered:
+        place = (mark.file, mark.line, mark.removed)
+        if mark.status in TROUBLES and not mark.is_covered:
+            troubled.add(place)
+            # One line can name several things that are gone.
+            apart = mark.summary if mark.fails_check else ""
+            kept.setdefault((*place, mark.status, apart), mark)
+        elif place not in troubled:
+            kept.setdefault((*place, mark.text), mark)
+    return list(kept.values())

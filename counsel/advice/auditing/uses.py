@@ -1,0 +1,195 @@
+"""How each session bore on its project's setup. A session is read again only when it has grown."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+import msgspec
+
+from counsel.core.clock import Window
+from counsel.core.events import TERMINAL, Event, Request, Session, key_of
+from counsel.core.matching.commands import CHECKS
+from counsel.core.matching.failures import signature
+from counsel.core.matching.shell import steps
+from counsel.core.versions import VERSION
+from counsel.core.workers import map_in_order
+from counsel.detect.broken_rules import tested_by
+from counsel.detect.signals import interleaved
+from counsel.setup.phrasing import SPAN, denies
+from counsel.setup.project import Setup
+from counsel.setup.rules import Rule
+from counsel.store import derived, record
+from counsel.store import rules as stored
+from counsel.store.connection import Store
+from counsel.usage.skills import skill_of
+
+_NAME = f"setup_uses/{VERSION}"
+_SESSIONS_A_TASK = 50
+_SETUP_FILE = re.compile(r"[\w./-]{1,300}\.md\b|\.claude/settings[\w.]*")
+_TOOL = re.compile(r"[A-Z][a-z]+[A-Z]\w+|mcp__\w+")
+Moment = tuple[int, int]  # an event's id and time
+
+
+class Tests(msgspec.Struct, omit_defaults=True):
+    kept: list[Moment] = []
+    broken: list[Moment] = []
+    stopped: int = 0  # of the breaches, by a hook or by the person
+    failed: dict[str, list[Moment]] = {}  # calls that did as told, by how they went wrong
+
+
+class Use(msgspec.Struct, omit_defaults=True):
+    session: str
+    agent: str
+    started: int
+    ended: int
+    rules: dict[str, Tests] = {}  # by `name_of`
+    started_by_name: set[str] = set()  # commands and skills
+    servers: set[str] = set()
+    read: set[str] = set()  # documents
+    written: dict[str, int] = {}  # setup files, and when last
+    misses: dict[str, list[Moment]] = {}  # failed calls, by the thing that is gone
+    # For each model and tier, the main conversation's requests that read their start from the
+    # cache, that wrote it there for five minutes or for an hour, and that did neither.
+    requests: list[tuple[str, str, int, int, int, int]] = []
+
+
+class _Task(msgspec.Struct):
+    rules: list[Rule]
+    equivalents: dict[str, list[str]]
+    gone: list[str]
+    sessions: list[tuple[Session, tuple[bytes, bytes]]]
+
+
+def name_of(rule: Rule) -> str:
+    return f"{key_of(rule.file):x}/{rule.key}/{rule.until}"
+
+
+def tools_in(rule: Rule) -> list[str]:
+    """The agent's own tools that a line tells it to call."""
+    named = [] if denies(rule.text) else SPAN.findall(rule.text)
+    return [name for name in named if _TOOL.fullmatch(name)]
+
+
+def uses_in(
+    db: Store, setup: Setup, rules: Sequence[Rule], gone: list[str], window: Window
+) -> list[Use]:
+    """The oldest first. `gone` has the paths and tasks that the setup names in vain."""
+    project = setup.project
+    counted = list({name_of(rule): rule for rule in rules if rule.probe or tools_in(rule)}.values())
+    needs = (" ".join(s.words) for r in counted if r.probe for s in steps(r.probe.needs))
+    same = {need: setup.tasks_that_run(need) for need in needs}
+    fact = f"derived:uses:{key_of(project)}"
+    stamp = str(key_of(repr(([(name_of(r), r.probe, r.only_under) for r in counted], same, gone))))
+    if db.get(fact) != stamp:
+        with db.writing():
+            derived.mark_project_stale(db, _NAME, project)
+            db.put(fact, stamp)
+    stale = derived.stale_sessions(db, _NAME, window.since, project)
+    groups = [stale[n : n + _SESSIONS_A_TASK] for n in range(0, len(stale), _SESSIONS_A_TASK)]
+    tasks = (_Task(counted, same, gone, [(s, record.packed(db, s.id)) for s in g]) for g in groups)
+    for results in map_in_order(_examine, tasks, len(groups)):
+        with db.writing():
+            for session, body in results:
+                if derived.is_due(db, _NAME, session):
+                    stored.save_uses(db, session.id, body)
+                    derived.mark_fresh(db, _NAME, session)
+    found = map(msgspec.json.Decoder(Use).decode, stored.uses_in(db, project, window.since))
+    return [use for use in found if use.agent != TERMINAL and use.started <= window.until]
+
+
+def _examine(task: _Task) -> list[tuple[Session, bytes]]:
+    results = []
+    for session, packed in task.sessions:
+        events, requests = record.unpacked(*packed)
+        use = Use(session.id, session.agent, session.started, session.ended)
+        _note_calls(use, events, task.gone)
+        use.requests = list(_requests(requests))
+        in_order = interleaved(events)
+        said = "\n".join(f"{e.tool} {e.command}" for e in events if e.kind == "call")
+        for rule in task.rules:
+            if _may_bear(rule, said):
+                tests = _tests(rule, in_order, session.root, task.equivalents)
+                if tests != Tests():
+                    use.rules[name_of(rule)] = tests
+        results.append((session, msgspec.json.encode(use)))
+    return results
+
+
+def _may_bear(rule: Rule, said: str) -> bool:
+    """Most examples name a command that a session never ran, which is quick to see."""
+    if rule.probe is None or rule.can_be_broken:
+        return rule.can_be_broken or any(tool in said for tool in tools_in(rule))
+    return all(word in said for word in _plain_words(rule.probe.prescribes))
+
+
+@cache
+def _plain_words(command: str) -> list[str]:
+    spelled_apart = ("run", "install", "test", "i", "t")
+    return [word for word in command.split() if word.isalpha() and word not in spelled_apart]
+
+
+def _tests(rule: Rule, events: Sequence[Event], root: str, same: dict[str, list[str]]) -> Tests:
+    tests, tools = Tests(), tools_in(rule)
+    tested = list(tested_by(rule, events, root, lambda need: same.get(need, ())))
+    if not rule.probe:
+        tested = [(e, True) for e in events if e.kind == "call" and e.tool in tools]
+    for call, kept in tested:
+        (tests.kept if kept else tests.broken).append((call.id, call.at))
+        tests.stopped += not kept and call.outcome in ("blocked", "rejected", "denied")
+        if kept and not rule.can_be_broken and (how := _went_wrong(rule, call)):
+            tests.failed.setdefault(how, []).append((call.id, call.at))
+    return tests
+
+
+def _went_wrong(rule: Rule, call: Event) -> str:
+    """A check that fails has done its job, and a step in a chain may not be the one to blame."""
+    if call.has("empty"):
+        flags = re.findall(r"(?<![\w-])--[\w-]+", rule.text)
+        told = [flag for flag in flags if flag in call.command.split()]
+        return f"with `{told[0]}`, it ran no test" if told else ""
+    own = [step for step in steps(call.command) if not step.is_filter and step.program != "cd"]
+    told_words = rule.probe.prescribes.split() if rule.probe else []
+    is_as_told = not call.command or [step.words for step in own] == [told_words]
+    if call.outcome == "failed" and call.action not in CHECKS and call.error and is_as_told:
+        return " ".join(signature(call.error).split()[:4])
+    return ""
+
+
+def _note_calls(use: Use, events: Sequence[Event], gone: list[str]) -> None:
+    for event in events:
+        name = event.text.split()[0][1:] if event.kind == "slash" and event.text.strip() else ""
+        if name := name or skill_of(event):
+            use.started_by_name.add(name.rpartition(":")[2])
+        if event.kind != "call":
+            if event.is_turn:  # The person may attach one.
+                use.read.update(re.findall(r"@([\w./-]+\.md)\b", event.text[:2000]))
+            continue
+        if event.tool.startswith("mcp__"):
+            use.servers.add(event.tool.split("__")[1])
+        named = f"{event.path} {event.command[:1000]}"
+        if event.outcome == "failed":
+            for subject in (subject for subject in gone if subject in named):
+                if not event.command or subject.split()[-1] in f"{event.error} {event.output}":
+                    use.misses.setdefault(subject, []).append((event.id, event.at))
+        elif ".md" in named or ".claude/" in named:
+            for path in _SETUP_FILE.findall(named):
+                if event.action == "write":
+                    use.written[path] = event.at
+                else:
+                    use.read.add(path)
+
+
+def _requests(requests: Sequence[Request]) -> Iterator[tuple[str, str, int, int, int, int]]:
+    counts: dict[tuple[str, str], list[int]] = {}
+    for request in (request for request in requests if not request.actor):
+        ways = (
+            request.cache_read,
+            request.cache_write - request.cache_write_1h,
+            request.cache_write_1h,
+            request.input,
+        )
+        if any(ways):
+            way = next(place for place, tokens in enumerate(ways) if tokens)
+            counts.setdefault((request.model, request.tier), [0, 0, 0, 0])[way] += 1
+    for (model, tier), (read, written, long_lived, plain) in counts.items():
+        yield model, tier, read, written, long_lived, plain

@@ -1,0 +1,229 @@
+"""Paths, tasks, skills and dependencies that a setup names and the repository lacks."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+from difflib import get_close_matches
+from pathlib import Path
+from typing import NamedTuple
+
+from counsel.core import clock
+from counsel.core.matching.shell import steps
+from counsel.setup import git
+from counsel.setup.flaws import Fault
+from counsel.setup.outline import passages
+from counsel.setup.phrasing import SPAN, denies
+from counsel.setup.places import imports_in, raw_text
+from counsel.setup.project import Setup, SetupFile
+from counsel.setup.tasks import MANIFESTS, runner_and_task, task_names
+
+_MOST_TRACED = 60
+_PATH = re.compile(
+    r"(?:\./)?([\w.][\w.@-]*(?:/[\w.@-]+)+|[\w.-]+(?=/$)|[\w-][\w.-]*\.\w+)/?(?::\d+)?"
+)
+_LINK = re.compile(r"\]\(([\w.][\w./-]*)(?:#[^)]*)?\)")
+_HOME = re.compile(
+    r"(?<![\w.:/-])/(?:Users|home)/(?!(?:you\w*|user\w*|me|name|runner)/)[\w.-]+/[\w./-]+"
+)
+# The line itself says that the thing is not there, or not there yet.
+_ABSENT = re.compile(
+    r"\b(?:removed|deleted|renamed|moved|replaced|formerly|previously|no longer|legacy|old|was|were"
+    r"|deprecated|if (?:it|one|present|any)|exists?)\b",
+    re.I,
+)
+_INVENTED = re.compile(
+    r"\b(?:e\.g|i\.e|example|such as|like|creat|generat|writ|sav|output|add|new|plan|future|todo"
+    r"|optional|produc|emit|will|repo|upstream|template|local|runtime|cop[yi]|if\b)",
+    re.I,
+)
+_STAND_IN = re.compile(
+    r"(?i:foo|bar\b|xxx|example|your|\bmy|name\b|path/to|\.\.\.)|YYYY|NN|\b[XN]\b"
+)
+_VERSIONED = re.compile(r"(?<![\w/.@-])([a-z@][\w/.@-]{2,}) v?\d+(?:\.\d+)*\b")
+_DEPENDENCY_FILES = re.compile(
+    r"(?:^|/)(?:Cargo\.toml|package\.json|pyproject\.toml|go\.mod|Gemfile)$"
+)
+_SKILL_FILE = re.compile(
+    r"\.(?:claude|agents)/(?:skills/([^/]+)/SKILL|(?:commands|agents)/([^/]+))\.md"
+)
+
+
+class _Line(NamedTuple):
+    file: SetupFile
+    number: int
+    text: str
+    context: str  # its prose, with what introduces it
+    codes: list[str]  # its code spans, or the whole of a line of shell
+
+
+def faults(setup: Setup) -> Iterator[Fault]:
+    yield from paths(setup)
+    lines = list(_lines(setup, with_guides=True))
+    yield from _tasks(setup, lines)
+    yield from _skills(setup, lines)
+    yield from _dependencies(setup, lines)
+    yield from _home_folders(setup)
+
+
+def _lines(setup: Setup, *, with_guides: bool) -> Iterator[_Line]:
+    files = setup.of_kind("instructions", "command", "skill", "subagent")
+    if with_guides:
+        files += [guide for guide in setup.guides if guide.name.endswith("/CLAUDE.md")]
+    for file in (f for f in files if setup.tracked and f.is_the_projects and not f.logged):
+        rows = file.text.split("\n")
+        for passage in passages(file.text):
+            is_code = passage.kind == "code"
+            if is_code and passage.language not in ("sh", "bash", "shell", "console", "zsh"):
+                continue
+            said = "" if is_code else SPAN.sub("X", _LINK.sub("]", passage.text))
+            for number in range(passage.line, min(passage.last_line, len(rows)) + 1):
+                text = rows[number - 1]
+                codes = [text.strip().removeprefix("$ ")] if is_code else SPAN.findall(text)
+                context = f"{passage.lead_in} {said}"
+                if not tells_of_absence(context):
+                    yield _Line(file, number, text, context, codes)
+
+
+def tells_of_absence(text: str) -> bool:
+    return bool(_ABSENT.search(SPAN.sub("X", text)))
+
+
+def paths(setup: Setup, *, with_guides: bool = True) -> Iterator[Fault]:
+    absent = [
+        (line, path, is_firm)
+        for line in _lines(setup, with_guides=with_guides)
+        for path, is_firm in dict(_paths_in(line)).items()
+        if not setup.has_path(path) and not setup.has_path(_beside(line.file, path))
+    ]
+    names = list(dict.fromkeys(path for _, path, _ in absent))[:1000]
+    made_locally = git.ignored(setup.project, [*names, *(f"{name}/" for name in names)])
+    once = "".join(f"\n{name}/" for name in setup.removed) if names else ""
+    traced = [name for name in names if f"\n{name}/" in once][:_MOST_TRACED]
+    fates = {name: git.fate_of(setup.project, name) for name in traced}
+    for line, path, is_firm in absent:
+        if {path, f"{path}/"} & made_locally or path not in names or denies(line.context):
+            continue
+        if fate := fates.get(path):
+            if "/" not in path and not is_firm and _INVENTED.search(line.context):
+                continue
+            now = fate[1] if fate[1] and setup.has_path(fate[1]) else _namesake(setup, path)
+            why = f"`{path}` left the repository on {clock.day(fate[0])}."
+            yield Fault("gone", line.file.name, path, now, fate[0], line.number, why)
+        elif not _STAND_IN.search(path) and (is_firm or _should_exist(setup, line, path)):
+            why = f"`{path}` is not in the repository."
+            yield Fault("gone", line.file.name, path, _namesake(setup, path), 0, line.number, why)
+
+
+def _paths_in(line: _Line) -> Iterator[tuple[str, bool]]:
+    """Each with whether it can only mean a file that is there: a link, an import or a script."""
+    for code in line.codes:
+        if found := _PATH.fullmatch(code):
+            yield found[1], False
+        for step in steps(code) if " " in code or code.startswith("./") else ():
+            starts = step.words[0] in ("bash", "sh", "python", "python3", "node", "tsx", "source")
+            script = "".join(step.words[1:2]) if starts else step.words[0]
+            if "/" in script and (found := _PATH.fullmatch(script)):
+                yield found[1], False
+    if line.file.kind in ("instructions", "skill") and line.codes != [line.text.strip()]:
+        links = _LINK.findall(SPAN.sub("", line.text))
+        named = [*(link for link in links if re.search(r"\.md$", link)), *imports_in(line.text)]
+        for name in (name for name in named if not name.startswith(("~", "/", "../"))):
+            yield name.removeprefix("./"), not re.search(r"e\.g|example", line.context, re.I)
+
+
+def _beside(file: SetupFile, path: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(file.name), path))
+
+
+def _should_exist(setup: Setup, line: _Line, path: str) -> bool:
+    """With no history to go by, as in a shallow clone: a file in one of the project's folders."""
+    folder, _, rest = path.partition("/")
+    is_ours = rest and any(name.startswith(f"{folder}/") for name in setup.tracked)
+    is_file = re.search(r"\w\.[a-z]{1,5}$", path) and not folder.startswith(".")
+    is_told = line.file.kind == "instructions" and not _INVENTED.search(line.context)
+    return bool(is_ours and is_file and is_told)
+
+
+def _namesake(setup: Setup, path: str) -> str:
+    """The one file that has its name, or the folder that a module has become."""
+    stem, extension = posixpath.splitext(path)
+    if extension and any(name.startswith(f"{stem}/") for name in setup.tracked):
+        return f"{stem}/"
+    base = posixpath.basename(path)
+    if re.match(r"(?:index|main|mod|types|utils|README|SKILL|__init__|config)\.", base):
+        return ""
+    same = [name for name in setup.tracked if posixpath.basename(name) == base]
+    return same[0] if len(same) == 1 else ""
+
+
+def _tasks(setup: Setup, lines: list[_Line]) -> Iterator[Fault]:
+    defined: dict[str, set[str] | None] = {}
+    for line in (line for line in lines if not denies(line.context)):
+        for step in (step for code in line.codes for step in steps(code)):
+            runner, task, is_explicit = runner_and_task(step)
+            if not task or _STAND_IN.search(task):
+                continue
+            files = sorted(n for n in setup.tracked if re.search(MANIFESTS[runner], n))[:300]
+            if runner not in defined:
+                texts = ((name, raw_text(Path(setup.project, name))) for name in files)
+                defined[runner] = task_names(texts)
+            if not (names := defined[runner]) or task in names:
+                continue
+            spelled = f'"{task}":' if runner == "package" else f"{task}:"
+            since = git.last_mention(setup.project, spelled, files)
+            # Without `run`, the word may be a program that the package manager starts.
+            is_told = line.file.kind == "instructions" and not _INVENTED.search(line.context)
+            is_program = runner == "package" and any(
+                task in raw_text(Path(setup.project, name)).partition("ependencies")[2]
+                for name in files
+            )
+            if not is_program and (since or (is_told and (is_explicit or ":" in task))):
+                typed = " ".join(step.words[: step.words.index(task) + 1])
+                close = get_close_matches(task, sorted(names), 2, 0.75)
+                now = typed.removesuffix(task) + close[0] if len(close) == 1 else ""
+                why = f"The project defines no task `{task}`."
+                yield Fault("gone task", line.file.name, typed, now, since, line.number, why)
+
+
+def _skills(setup: Setup, lines: list[_Line]) -> Iterator[Fault]:
+    """Only those that git once had, since any other may come from a plugin."""
+    here = {file.title for file in setup.of_kind("command", "skill", "subagent")}
+    once = {m[1] or m[2]: name for name in setup.removed if (m := _SKILL_FILE.fullmatch(name))}
+    for title in sorted(once.keys() - here):
+        name = re.escape(title)
+        named = re.compile(
+            rf"(?<![\w/.:-])/{name}(?![\w/.-]*[\w/])|`{name}`\W* (?:skill|(?:sub)?agent)"
+        )
+        found = [line for line in lines if named.search(line.text)]
+        if found and (fate := git.fate_of(setup.project, once[title])):
+            moved = _SKILL_FILE.fullmatch(fate[1])
+            now = moved[1] or moved[2] if moved else ""
+            why = f"`{title}` left the repository on {clock.day(fate[0])}."
+            for line in found:
+                yield Fault("gone skill", line.file.name, title, now, fate[0], line.number, why)
+
+
+def _dependencies(setup: Setup, lines: list[_Line]) -> Iterator[Fault]:
+    """A name with a version, in a list of them, that a manifest once had and none has now."""
+    files = sorted(filter(_DEPENDENCY_FILES.search, setup.tracked))[:300]
+    declared = "\n".join(raw_text(Path(setup.project, name)) for name in files).lower()
+    for line in (line for line in lines if line.file.kind == "instructions"):
+        names = _VERSIONED.findall(line.text)
+        for name in names[:20] if any(name in declared for name in names) else ():
+            if name not in declared and (since := git.last_mention(setup.project, name, files)):
+                why = f"`{name}` has not been a dependency since {clock.day(since)}."
+                yield Fault("gone dependency", line.file.name, name, "", since, line.number, why)
+
+
+def _home_folders(setup: Setup) -> Iterator[Fault]:
+    """A shared file's commands that name this project by its place on somebody else's machine."""
+    name = f"/{os.path.basename(setup.project)}"
+    for file in setup.of_kind("instructions", "command", "skill", "subagent"):
+        for number, row in enumerate(
+            file.text.split("\n") if file.name in setup.tracked else (), 1
+        ):
+            found = _HOME.search(row)
+            if found and name in found[0] and not os.path.exists(found[0]):
+                why = f"`{found[0]}` is in one person's home folder, and is not on this machine."
+                yield Fault("one machine", file.name, found[0], line=number, why=why)

@@ -1,0 +1,44 @@
+"""Rules that were in force for part of a period, and have since been taken out."""
+
+import os
+from collections.abc import Iterator
+
+from counsel.core.redaction import redact
+from counsel.setup import git
+from counsel.setup.markdown_rules import parse_rules
+from counsel.setup.places import imports_in
+from counsel.setup.project import Setup
+from counsel.setup.rules import CLAUDE, OTHERS, Readers, Rule, RuleProbe
+
+_FILES: dict[str, Readers] = {"CLAUDE.md": CLAUDE, "AGENTS.md": OTHERS}
+
+
+def past_rules(setup: Setup, since: int) -> Iterator[Rule]:
+    """Only those that can be broken. A rule that was reworded is the same rule."""
+    present = {rule.probe for rule in setup.rules}
+    for name, readers in _FILES.items() if setup.tracked else ():
+        standing: dict[RuleProbe | None, Rule] = {}
+        for at, text in git.versions(setup.project, name, since):
+            rules = parse_rules(os.path.join(setup.project, name), redact(text), at)
+            found = {rule.probe: rule for rule in rules if rule.can_be_broken}
+            for probe in [probe for probe in standing if probe not in found]:
+                rule = standing.pop(probe)
+                rule.until, rule.readers = at, {readers}
+                if probe not in present:
+                    yield rule
+            for probe, rule in found.items():
+                rule.since = standing.get(probe, rule).since
+                standing[probe] = rule
+
+
+def hidden_until(setup: Setup, since: int) -> int:
+    """When an AGENTS.md was deleted that CLAUDE.md had hidden all along; 0 if none was."""
+    if "AGENTS.md" not in setup.removed or not (fate := git.fate_of(setup.project, "AGENTS.md")):
+        return 0
+    hiding = [
+        (at, text) for at, text in git.versions(setup.project, "CLAUDE.md", since) if at < fate[0]
+    ]
+    is_hidden = all(
+        text and text != "AGENTS.md" and "AGENTS.md" not in imports_in(text) for _, text in hiding
+    )
+    return fate[0] if fate[0] > since and hiding and is_hidden else 0
