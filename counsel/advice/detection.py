@@ -48,7 +48,9 @@ def refresh(db: Store, rules: Mapping[str, Sequence[Rule]], since: int) -> None:
 
 def _stale(db: Store, project: str, rules: list[Rule], since: int) -> list[Session]:
     fact = f"derived:rules:{key_of(project)}"
-    stamp = repr([(rule.key, rule.probe, rule.since, sorted(rule.readers)) for rule in rules])
+    stamp = repr(
+        [(r.key, r.probe, r.since, sorted(r.readers), r.equivalents, r.only_under) for r in rules]
+    )
     if db.get(fact) != stamp:
         with db.writing():
             derived.mark_project_stale(db, _NAME, project)

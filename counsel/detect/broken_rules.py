@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import dropwhile
 
 from counsel.core.events import Event
@@ -16,15 +17,11 @@ from counsel.setup.rules import COMMIT, Rule, RuleProbe
 
 BROKEN_RULE = "broken_rule"
 Tested = Iterator[tuple[Event, bool]]
-# Other ways to run a command, such as a task that takes it in.
-Equivalents = Callable[[str], Sequence[str]]
 _ONLY_LOOKS = ("--help", "--version", "-v", "-h", "--dry-run")
 _SENDS = r"\b(?:ship|release|publish|deploy|land|pr|pull request)\b"
 
 
-def tested_by(
-    rule: Rule, events: Sequence[Event], root: str, equivalents: Equivalents = lambda _: ()
-) -> Tested:
+def tested_by(rule: Rule, events: Sequence[Event], root: str) -> Tested:
     """Each call to which the rule applied, and whether the agent kept it.
 
     A call that a hook stopped still went against the rule. One that the person asked for did not.
@@ -34,16 +31,13 @@ def tested_by(
     if rule.only_under:
         events = list(dropwhile(lambda e: not _loads(rule, e, root), events))
     if probe.before:
-        yield from _in_order(probe, events, root, equivalents)
+        yield from _in_order(probe, events, root, rule.equivalents)
         return
     for place, call in enumerate(events):
         if call.kind != "call" or call.outcome == "cancelled":
             continue
-        if call.command:
-            kept = _of_command(probe, call, root, lambda: events[:place])  # noqa: B023
-        else:
-            kept = _of_edit(probe, call, root, lambda: events[:place])  # noqa: B023
-        if kept is not None:
+        test = _of_command if call.command else _of_edit
+        if (kept := test(probe, call, root, partial(events.__getitem__, slice(place)))) is not None:
             yield call, kept
 
 
@@ -87,9 +81,11 @@ def _of_edit(
     return True if probe.paths else None
 
 
-def _in_order(probe: RuleProbe, events: Sequence[Event], root: str, same: Equivalents) -> Tested:
+def _in_order(
+    probe: RuleProbe, events: Sequence[Event], root: str, same: dict[str, list[str]]
+) -> Tested:
     needed = [" ".join(step.words) for step in steps(probe.needs) if step.program != "cd"]
-    forms = {need: [need, *same(need)] for need in needed}
+    forms = {need: [need, *same.get(need, ())] for need in needed}
     owed: set[str] = set()
     changed = has_file = False
     for event in events:

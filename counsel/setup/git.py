@@ -89,6 +89,12 @@ def last_mention(root: str, text: str, names: Iterable[str]) -> int:
     return int(_git(root, "log", *asked).strip() or 0) * 1000
 
 
+def is_in_code(root: str, text: str) -> bool:
+    """Whether a tracked file other than a document has these letters."""
+    asked = ("grep", "-Iil", "--no-textconv", "-F", "-e", text)
+    return any(not name.endswith((".md", ".txt")) for name in _git(root, *asked).splitlines())
+
+
 def removed_files(root: str) -> set[str]:
     """Every file that a recent commit deleted or moved away."""
     asked = ("-n3000", "--no-renames", "--diff-filter=D", "--name-only", "--relative", "--format=")

@@ -205,15 +205,19 @@ def _skills(setup: Setup, lines: list[_Line]) -> Iterator[Fault]:
 
 
 def _dependencies(setup: Setup, lines: list[_Line]) -> Iterator[Fault]:
-    """A name with a version, in a list of them, that a manifest once had and none has now."""
+    """A name with a version, in a list of dependencies, that no manifest has."""
     files = sorted(filter(_DEPENDENCY_FILES.search, setup.tracked))[:300]
     declared = "\n".join(raw_text(Path(setup.project, name)) for name in files).lower()
     for line in (line for line in lines if line.file.kind == "instructions"):
-        names = _VERSIONED.findall(line.text)
-        for name in names[:20] if any(name in declared for name in names) else ():
-            if name not in declared and (since := git.last_mention(setup.project, name, files)):
+        names = _VERSIONED.findall(line.text)[:20]
+        absent = [name for name in names if name not in declared]
+        for name in absent if len(names) - len(absent) > max(1, len(absent)) else ():
+            if since := git.last_mention(setup.project, name, files):
                 why = f"`{name}` has not been a dependency since {clock.day(since)}."
                 yield Fault("gone dependency", line.file.name, name, "", since, line.number, why)
+            elif not git.is_in_code(setup.project, name):  # It could be a database or a runtime.
+                why = f"`{name}` is in no manifest, and nowhere in the code."
+                yield Fault("outdated", line.file.name, name, line=line.number, why=why)
 
 
 def _home_folders(setup: Setup) -> Iterator[Fault]:

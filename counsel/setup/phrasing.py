@@ -24,7 +24,7 @@ _VERBS = (
 )
 _IMPERATIVE = re.compile(
     rf"(?:^|[.!:;—] |^(?:if|when|before|after|for|in)\b[^.]{{0,120}}, )(?:please |only |then )?"
-    rf"(?:always|never|don't|do not|no(?= \w+(?: \w+)?(?:[.,!]|$))|{_VERBS}) (?![-–—:(|=])",
+    rf"(?:always|never|don't|do not|(?<!. )no|{_VERBS}) (?![-–—:(|=])",
     re.I,
 )
 _MODAL = re.compile(

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from counsel.core.matching.matcher import from_root
+from counsel.core.matching.shell import steps
 from counsel.core.matching.spellings import runs
 from counsel.core.paths import shown
 from counsel.core.projects import is_here
@@ -98,7 +99,14 @@ class Setup:
 
     @cached_property
     def rules(self) -> list[Rule]:
-        return rules_in_force(self._db, self.project)
+        return self.with_equivalents(rules_in_force(self._db, self.project))
+
+    def with_equivalents(self, rules: list[Rule]) -> list[Rule]:
+        for rule in rules:
+            needs = steps(rule.probe.needs) if rule.probe else ()
+            typed = (" ".join(step.words) for step in needs if step.program != "cd")
+            rule.equivalents = {need: self._tasks_that_run(need) for need in typed}
+        return rules
 
     @cached_property
     def tracked(self) -> set[str]:
@@ -158,12 +166,12 @@ class Setup:
             is_shared = file.name in ("lefthook.yml", ".pre-commit-config.yaml")
             if is_shared and wanted in f"{file.name} {file.text}" and command in file.text:
                 return file.name
-            forms = [command, *self.tasks_that_run(command)]
+            forms = [command, *self._tasks_that_run(command)]
             if file.title == wanted and any(runs(file.text, form) for form in forms):
                 return file.name
         return ""
 
-    def tasks_that_run(self, command: str) -> list[str]:
+    def _tasks_that_run(self, command: str) -> list[str]:
         """The tasks that take a command in, and the body of the task that it starts."""
         wider = [task.command for task in self.tasks if runs(task.body, command)]
         return wider + [task.body for task in self.tasks if runs(command, task.command)]

@@ -58,6 +58,8 @@ class Rule:
     lead_in: str = ""  # the line that introduces its list
     only_under: tuple[str, ...] = ()  # its file loads once one of these paths is touched
     until: int = 0  # when it was taken out, if it was
+    # For each step that it needs, other ways to run it, such as a task that takes it in.
+    equivalents: dict[str, list[str]] = field(default_factory=dict)
     is_judged: bool = False  # the judge wrote its probe
 
     def is_read_by(self, agents: Iterable[str]) -> bool:

@@ -46,7 +46,7 @@ def _astray(
         use.session
         for use in seen.uses
         if use.started >= rule.since and rule.is_read_by([use.agent])
-        if file.kind == "instructions" or file.title in use.started_by_name
+        if file.kind == "instructions" or seen.has_loaded(use, file)
     }
     own = [call for call in calls if call.session in told and call.cwd.endswith(f"/{folder}")]
     rest = " && ".join(" ".join(step.words) for step in found[1:])

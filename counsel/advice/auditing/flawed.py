@@ -35,7 +35,7 @@ _ADVISORY = ("outdated", "conflict", "cut", "one machine")
 def marks(seen: Inspection) -> Iterator[Mark]:
     for fault in seen.faults:
         file = seen.file(fault.file)
-        if file and seen.is_outdated_copy(file):
+        if file and seen.was_changed(file, fault.subject):
             continue
         if fault.kind in ("cut", "not loaded") and seen.readers:
             if (fault.subject or CLAUDE) not in seen.readers:

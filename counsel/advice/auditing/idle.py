@@ -30,7 +30,7 @@ def marks(seen: Inspection) -> Iterator[Mark]:
     for hook in seen.setup.config.hooks:
         if file := seen.setup.file(hook.file):
             line = line_of(file.text, json.dumps(hook.command, ensure_ascii=False))
-            if not hook.cannot_fire and not seen.is_outdated_copy(file):
+            if not hook.cannot_fire and not seen.was_changed(file, hook.command):
                 mark = seen.mark(
                     "not checkable", file.name, line, f"{hook.event}: `{hook.command}`"
                 )
@@ -90,12 +90,8 @@ def _commands_and_skills(seen: Inspection) -> Iterator[Mark]:
     for file in seen.setup.of_kind("command", "skill"):
         if not file.is_the_projects or file.logged:  # The user's own may serve other projects.
             continue
-        names = {file.title, str(front_matter(file.text).get("name"))}
-        end = "/".join(file.name.split("/")[-2:])
-        used = sum(
-            bool(names & use.started_by_name) or any(path.endswith(end) for path in use.read)
-            for use in seen.uses
-        )
+        name = str(front_matter(file.text).get("name"))
+        used = sum(name in use.started_by_name or seen.has_loaded(use, file) for use in seen.uses)
         chances = len(_since(seen, seen.setup.changed.get(file.name, 0), file))
         mark = seen.mark("not checkable", file.name, text=f"/{file.title}")
         if used:

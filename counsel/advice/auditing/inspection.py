@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import msgspec
@@ -11,6 +11,7 @@ import msgspec
 from counsel.advice.auditing.marks import Mark, Standing
 from counsel.advice.auditing.uses import Moment, Use, uses_in
 from counsel.core.clock import Window
+from counsel.core.events import Event
 from counsel.core.suggestions import EVERYWHERE, Evidence, Suggestion
 from counsel.core.text import one_line
 from counsel.remedies.quotes import cited
@@ -31,6 +32,7 @@ class Inspection:
     db: Store
     setup: Setup
     window: Window
+    _later_edits: dict[str, list[Event]] = field(default_factory=dict)
 
     @cached_property
     def faults(self) -> list[Fault]:
@@ -40,7 +42,8 @@ class Inspection:
     def rules(self) -> list[tuple[SetupFile, Rule]]:
         """Every line that tells an agent something, in force or not, with its file."""
         found = list(self._rules())
-        add_judged_probes(self.db, [rule for _, rule in found])
+        add_judged_probes(self.db, rules := [rule for _, rule in found])
+        self.setup.with_equivalents(rules)
         return found
 
     def _rules(self) -> Iterator[tuple[SetupFile, Rule]]:
@@ -77,11 +80,24 @@ class Inspection:
         )
         return [item for item in own if item.status != "withdrawn"]
 
-    def is_outdated_copy(self, file: SetupFile) -> bool:
-        """A log showed this file, and then an edit to it that no later copy has."""
+    def was_changed(self, file: SetupFile, text: str) -> bool:
+        """Whether an edit may have taken these words out of a file since a log last showed it."""
+        if not file.logged:
+            return False
+        if file.name not in self._later_edits:
+            end, shown_at = "/".join(file.name.split("/")[-2:]), file.logged[1]
+            own = (ms for u in self.uses for path, ms in u.written.items() if path.endswith(end))
+            later = (event for moments in own for event, at in moments if at > shown_at)
+            self._later_edits[file.name] = list(record.events_by_id(self.db, later).values())
+        return any(
+            not edit.diff or re.search(rf"^-.*{re.escape(text[:60])}", edit.diff, re.M)
+            for edit in self._later_edits[file.name]
+        )
+
+    def has_loaded(self, use: Use, file: SetupFile) -> bool:
+        """Whether a session started a command or a skill, or read its file."""
         end = "/".join(file.name.split("/")[-2:])
-        edits = (at for use in self.uses for path, at in use.written.items() if path.endswith(end))
-        return bool(file.logged) and max(edits, default=0) > (file.logged or ("", 0))[1]
+        return file.title in use.started_by_name or any(path.endswith(end) for path in use.read)
 
     def within(self, moments: Iterable[Moment]) -> list[Moment]:
         return [m for m in moments if self.window.since <= m[1] <= self.window.until]

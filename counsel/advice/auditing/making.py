@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from counsel.advice.auditing import blame, flawed, idle, orders
+from counsel.advice.auditing import blame, flawed, heavy, idle, orders
 from counsel.advice.auditing.costs import costs
 from counsel.advice.auditing.inspection import Inspection
 from counsel.advice.auditing.marks import STANDINGS, TROUBLES, Audit, Mark
@@ -15,7 +15,7 @@ from counsel.store.connection import Store
 
 def made(db: Store, project: str, window: Window, prices: Mapping[str, Price]) -> Audit:
     seen = Inspection(db, Setup(db, project), window)
-    found = [mark for part in (blame, flawed, orders, idle) for mark in part.marks(seen)]
+    found = [mark for part in (blame, flawed, orders, idle, heavy) for mark in part.marks(seen)]
     for mark in (mark for mark in found if mark.lead and not mark.suggestion):
         mark.suggestion = next((s.id for s in seen.suggestions if mark.lead in s.probe.leads), None)
     return Audit(

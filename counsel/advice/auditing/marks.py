@@ -16,6 +16,7 @@ Standing = Literal[
     "stale",
     "not loaded",
     "conflict",
+    "heavy",
     "unused",
     "followed",
     "used",
@@ -29,7 +30,7 @@ TROUBLES = STANDINGS[: STANDINGS.index("followed")]
 @dataclass
 class Mark:
     status: Standing
-    kind: str  # rule, file, memory, command, skill, subagent, hook, setting or server
+    kind: str  # rule, file, section, memory, command, skill, subagent, hook, setting or server
     file: str  # its whole path
     name: str  # from the project's root, or from ~
     line: int  # 0 for the file as a whole

@@ -20,7 +20,7 @@ from counsel.store import record
 def marks(seen: Inspection) -> Iterator[Mark]:
     told = set()
     for file, rule in seen.rules:
-        if seen.is_outdated_copy(file) and file.kind != "instructions":
+        if seen.was_changed(file, rule.text):
             continue
         mark = seen.mark("not checkable", file.name, rule.line, rule.text)
         mark.text, mark.last_line, mark.removed = rule.text, rule.last_line, rule.until
@@ -57,7 +57,7 @@ def _tested(seen: Inspection, file: SetupFile, rule: Rule) -> list[tuple[Use, Te
         (use, use.rules[name])
         for use in seen.uses
         if name in use.rules and rule.is_read_by([use.agent])
-        if file.kind not in ("command", "skill") or file.title in use.started_by_name
+        if file.kind not in ("command", "skill") or seen.has_loaded(use, file)
         if not rule.until or use.ended < rule.until
     ]
 

@@ -46,7 +46,7 @@ class Use(msgspec.Struct, omit_defaults=True):
     started_by_name: set[str] = set()  # commands and skills
     servers: set[str] = set()
     read: set[str] = set()  # documents
-    written: dict[str, int] = {}  # setup files, and when last
+    written: dict[str, list[Moment]] = {}  # edits to the files that only a log may show
     misses: dict[str, list[Moment]] = {}  # failed calls, by the thing that is gone
     # For each model and tier, the main conversation's requests that read their start from the
     # cache, that wrote it there for five minutes or for an hour, and that did neither.
@@ -55,7 +55,6 @@ class Use(msgspec.Struct, omit_defaults=True):
 
 class _Task(msgspec.Struct):
     rules: list[Rule]
-    equivalents: dict[str, list[str]]
     gone: list[str]
     sessions: list[tuple[Session, tuple[bytes, bytes]]]
 
@@ -76,17 +75,17 @@ def uses_in(
     """The oldest first. `gone` has the paths and tasks that the setup names in vain."""
     project = setup.project
     counted = list({name_of(rule): rule for rule in rules if rule.probe or tools_in(rule)}.values())
-    needs = (" ".join(s.words) for r in counted if r.probe for s in steps(r.probe.needs))
-    same = {need: setup.tasks_that_run(need) for need in needs}
     fact = f"derived:uses:{key_of(project)}"
-    stamp = str(key_of(repr(([(name_of(r), r.probe, r.only_under) for r in counted], same, gone))))
+    stamp = str(
+        key_of(repr(([(name_of(r), r.probe, r.only_under, r.equivalents) for r in counted], gone)))
+    )
     if db.get(fact) != stamp:
         with db.writing():
             derived.mark_project_stale(db, _NAME, project)
             db.put(fact, stamp)
     stale = derived.stale_sessions(db, _NAME, window.since, project)
     groups = [stale[n : n + _SESSIONS_A_TASK] for n in range(0, len(stale), _SESSIONS_A_TASK)]
-    tasks = (_Task(counted, same, gone, [(s, record.packed(db, s.id)) for s in g]) for g in groups)
+    tasks = (_Task(counted, gone, [(s, record.packed(db, s.id)) for s in g]) for g in groups)
     for results in map_in_order(_examine, tasks, len(groups)):
         with db.writing():
             for session, body in results:
@@ -108,7 +107,7 @@ def _examine(task: _Task) -> list[tuple[Session, bytes]]:
         said = "\n".join(f"{e.tool} {e.command}" for e in events if e.kind == "call")
         for rule in task.rules:
             if _may_bear(rule, said):
-                tests = _tests(rule, in_order, session.root, task.equivalents)
+                tests = _tests(rule, in_order, session.root)
                 if tests != Tests():
                     use.rules[name_of(rule)] = tests
         results.append((session, msgspec.json.encode(use)))
@@ -128,9 +127,9 @@ def _plain_words(command: str) -> list[str]:
     return [word for word in command.split() if word.isalpha() and word not in spelled_apart]
 
 
-def _tests(rule: Rule, events: Sequence[Event], root: str, same: dict[str, list[str]]) -> Tests:
+def _tests(rule: Rule, events: Sequence[Event], root: str) -> Tests:
     tests, tools = Tests(), tools_in(rule)
-    tested = list(tested_by(rule, events, root, lambda need: same.get(need, ())))
+    tested = list(tested_by(rule, events, root))
     if not rule.probe:
         tested = [(e, True) for e in events if e.kind == "call" and e.tool in tools]
     for call, kept in tested:
@@ -173,10 +172,10 @@ def _note_calls(use: Use, events: Sequence[Event], gone: list[str]) -> None:
                     use.misses.setdefault(subject, []).append((event.id, event.at))
         elif ".md" in named or ".claude/" in named:
             for path in _SETUP_FILE.findall(named):
-                if event.action == "write":
-                    use.written[path] = event.at
-                else:
+                if event.action != "write":
                     use.read.add(path)
+                elif re.search(r"\.claude/|CLAUDE|AGENTS", path):
+                    use.written.setdefault(path, []).append((event.id, event.at))
 
 
 def _requests(requests: Sequence[Request]) -> Iterator[tuple[str, str, int, int, int, int]]:

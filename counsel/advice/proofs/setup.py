@@ -87,7 +87,7 @@ def broken_rule(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal | 
 def _is_mostly_kept(rule: Rule, known: Known) -> bool:
     """A check that the agent seldom skips is not worth a wait at every commit."""
     sessions = [
-        [kept for _, kept in tested_by(rule, events, session.root, known.setup.tasks_that_run)]
+        [kept for _, kept in tested_by(rule, events, session.root)]
         for session, events in known.transcripts()
         if session.started >= rule.since and rule.is_read_by([session.agent])
     ]

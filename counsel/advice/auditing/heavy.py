@@ -1,0 +1,48 @@
+"""Long sections that are paid for in every request, and are about one folder."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from counsel.advice.auditing.inspection import Inspection, offer
+from counsel.advice.auditing.marks import Mark
+from counsel.remedies.kinds.move import Move
+from counsel.remedies.registry import KINDS
+from counsel.setup.outline import Section, sections
+from counsel.setup.rules import CLAUDE
+from counsel.setup.weights import tokens_in
+
+_LONG = 1500  # tokens
+_LEAST_PATHS = 5
+_MOSTLY = 0.8
+
+
+def marks(seen: Inspection) -> Iterator[Mark]:
+    for file in seen.setup.of_kind("instructions"):
+        if file.name not in ("CLAUDE.md", ".claude/CLAUDE.md") or file.readers != {CLAUDE}:
+            continue
+        # An order about commands has to be known before any file is read.
+        orders = [rule.line for f, rule in seen.rules if f is file and rule.can_be_broken]
+        for section in sections(file.text):
+            tokens = tokens_in(section.text)
+            has_orders = any(section.line <= line <= section.last_line for line in orders)
+            if tokens >= _LONG and not has_orders and (folder := _folder_of(seen, section)):
+                mark = seen.mark("heavy", file.name, section.line)
+                mark.kind, mark.last_line = "section", section.last_line
+                mark.summary = f"About {tokens:,} tokens in every request, mostly on `{folder}/`."
+                move = Move(file.name, section.title, folder)
+                mark.todo = f"Move it to {move.destination}, to load only with that folder."
+                title = f"“{section.title}” in {file.name} puts {tokens:,} tokens in every request."
+                if Move in KINDS:
+                    offer(mark, title, move)
+                yield mark
+
+
+def _folder_of(seen: Inspection, section: Section) -> str:
+    named = set(re.findall(r"(?<![\w./-])\w[\w.-]*(?:/[\w.-]*\w)+", section.text))
+    tops = {name.partition("/")[0] for name in seen.setup.tracked if "/" in name}
+    folders = Counter(top for path in named if (top := path.partition("/")[0]) in tops)
+    for folder, times in folders.most_common(1):
+        if times >= max(_LEAST_PATHS, _MOSTLY * folders.total()):
+            return folder
+    return ""
