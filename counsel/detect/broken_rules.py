@@ -63,6 +63,8 @@ def _does(call: Event, command: str, unless: str = "") -> bool:
     found = matching_steps(call.command, command)
     if all(any(word in _ONLY_LOOKS for word in step.words[1:3]) for step in found):
         return False
+    if command == "grep" and all(step.is_filter for step in found):  # That is no search of files.
+        return False
     return Matcher(commands=[command], unless=unless).matches(call)
 
 

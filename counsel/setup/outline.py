@@ -42,7 +42,19 @@ def passages(markdown: str) -> tuple[Passage, ...]:
     lines = [line[:_LONGEST_LINE].replace("\r", "") for line in body.split("\n")]
     # An XML tag round a list would make the whole of it one block of HTML.
     parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
-    return tuple(_passages(parser.parse(_without_comments(lines)), lines))
+    return tuple(_passages(parser.parse(_without_comments(_unnested(lines))), lines))
+
+
+def _unnested(lines: list[str]) -> list[str]:
+    """People nest code blocks with fences of one length. An agent reads that as it was meant."""
+    plain, depth = list(lines), 0
+    for place, line in enumerate(lines):
+        if fence := re.fullmatch(r"\s*```(\w*)\s*", line):
+            opens = bool(fence[1]) or not depth
+            depth += 1 if opens else -1
+            if depth > opens:
+                plain[place] = ""
+    return lines if depth or any("````" in line for line in lines) else plain
 
 
 def _without_comments(lines: list[str]) -> str:

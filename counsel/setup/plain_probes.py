@@ -60,11 +60,18 @@ _BANNED = re.compile(
     re.I,
 )
 _INSTEAD = re.compile(
-    rf"{_START}(?:always |only )?(?P<verb>use|run|prefer) {_ITEM}(?: [a-z]+){{0,4}}?,? "
+    rf"{_START}(?:always |only )?(?P<verb>use|run|prefer) {_ITEM}(?: (?!when|if|for|in|on)[a-z]+){{0,4}}?,? "
     rf"\(?(?:instead of|rather than|over) (?P<items>{_LIST})",
     re.I,
 )
-_RIGHT = re.compile(rf"{_START}(?:always |only )?(?:use|run|prefer) ({_ITEM})", re.I)
+# What may stand before ", not `x`", so that the contrast holds everywhere.
+_CONTRAST = re.compile(
+    rf"(?:^|[:.] )\W*(?:[\w ]{{1,24}}: |(?:always |only |we |this \w+ )*(?:uses?|run|prefer|install)"
+    rf"(?: \w+){{0,2}}? )(?:{_LIST})(?: (?:only|always|for (?:everything|python|packages|package "
+    r"management|dependencies|all \w+)))?\W*(?:and|but)?\W*$",
+    re.I,
+)
+_RIGHT = re.compile(rf"{_START}(?:always |only )?(?:use|run|prefer) (?:\w+ (?:with|via) )?({_ITEM})", re.I)
 _ACTS = {
     r"force[- ]push": "git push --force",
     r"amend(?: commits)?": "git commit --amend",
@@ -93,13 +100,15 @@ _MOMENT = re.compile(
     r"\b(?:before|prior to) (?:(?:you|every|each|any|a|an|the|creating|opening|submitting|making"
     r"|create|open|submit|running|git) )*(?:(?P<commit>commit(?:s|ting)?)|(?P<push>push(?:es|ing)?)"
     r"|(?P<pr>PRs?|pull[- ]requests?)|`(?P<code>[^`]+)`)(?= ?[.,:;!(—–]| (?:or|and|to|run|you|always"
-    r"|changes|code)\b|$)",
+    r"|changes|code|any)\b|$)",
     re.I,
 )
 _TO_RUN = re.compile(
     rf"(?:{_START}|\b(?:always|must) )run:? ({_LIST})|^({_LIST}) (?:must|has to|should) pass", re.I
 )
-_CHANGESET = re.compile(rf"{_START}(?:always )?(?:add|create|write|include) a changeset\b", re.I)
+_CHANGESET = re.compile(
+    rf"{_START}(?:always )?(?:(?:add|create|write|include) )?a changeset\b", re.I
+)
 _PRESCRIBE = re.compile(
     rf"(?<!you )\b(?:always|must|use|run|prefix|prefer|with|via)\b[^`]{{0,50}}`([^`]+)`"
     rf"|^(?:[\w ]{{1,24}}: )?`([^`]+)`(?=\.?$| ?[-–—:#(]| before| after)",
@@ -181,6 +190,14 @@ def _ban_in(sentence: str, said: list[str]) -> RuleProbe | None:
 
 def _of_items(found: re.Match[str], sentence: str, said: list[str]) -> RuleProbe | None:
     items, verb = _items(found["items"]), (found["verb"] or "").strip().lower()
+    start = sentence[: found.start()]
+    if (
+        found.re is _BAN
+        and not verb
+        and SPAN.sub("X", start).strip()
+        and not _CONTRAST.search(start)
+    ):
+        return None
     if items == ["--no-verify"]:
         items = [f"{command} --no-verify" for command in (COMMIT, PUSH)]
     is_run = verb in ("run", "running", "execute")

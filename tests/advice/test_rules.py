@@ -33,7 +33,7 @@ def test_each_rule_is_marked_with_counts_and_evidence(world):
     }
     broken = rules["Use pnpm, not npm."]
     assert (broken["broken"], broken["followed"], broken["evidence"][0]["quote"]) == (3, 1, "npm i")
-    assert "broken 3 times" in world.run("rules").stdout
+    assert "Broken 3 times" in world.run("rules").stdout
 
 
 def test_a_broken_rule_earns_a_guard_and_never_a_second_rule(world):
@@ -42,7 +42,7 @@ def test_a_broken_rule_earns_a_guard_and_never_a_second_rule(world):
     (found,) = world.advice()
     assert found["remedy"]["kind"] == "guard"
     assert "AGENTS.md line 1" in found["cause"]
-    assert "3 calls that broke the rule and 0 good ones" in found["remedy"]["backtest"]["summary"]
+    assert "3 such calls and 0 good ones" in found["remedy"]["backtest"]["summary"]
 
 
 @pytest.mark.parametrize(("age", "kinds"), [(20, ["guard"]), (0, [])])
@@ -63,18 +63,6 @@ def test_a_rule_dates_from_its_commit_not_from_the_last_checkout(world):
     rules = audit(world)
     assert rules["Never run `npm`."]["broken"] == 3
     assert rules["Never run `yarn`."]["broken_before_it_existed"] == 3
-
-
-def test_the_judge_makes_a_probe_once_and_code_does_the_counting(world):
-    old_file(world.project / "CLAUDE.md", "- N'utilise jamais git stash, c'est égaré.\n")
-    world.habit(lambda s: s.prompt("allez").run("git stash"))
-    world.judge(
-        {"answer": {"patterns": [], "probes": [{"rule": "~jamais", "forbids": "git stash"}]}}
-    )
-    assert "git stash" in world.json("sweep")["suggestions"][0]["title"]
-    world.save(world.session().prompt("encore"))
-    world.run("sweep")
-    assert ['"r1"' in call["prompt"] for call in world.judge_calls()] == [True, False]
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,7 @@ def _merged(marks: Iterable[Mark]) -> list[Mark]:
     kept: dict[tuple[object, ...], Mark] = {}
     troubled = set()
     for mark in ordered:
-        place = (mark.file, mark.line, mark.removed)
+        place = (mark.file, mark.line, mark.removed, mark.text if mark.kind == "server" else "")
         if mark.status in TROUBLES and not mark.is_covered:
             troubled.add(place)
             # One line can name several things that are gone.

@@ -77,7 +77,8 @@ def broken_rule(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal | 
     rule = lead.detail
     assert isinstance(rule, Rule)
     calls = list(record.events_by_id(known.db, lead.events).values())
-    remedy = None if rule.is_judged else enforcement_of(rule, calls)
+    is_soft = rule.is_judged or re.search(r"\b(?:prefer|avoid|try to)\b", rule.text, re.I)
+    remedy = None if is_soft else enforcement_of(rule, calls)
     if remedy is None or (isinstance(remedy, Hook) and _is_mostly_kept(rule, known)):
         return None
     cause = f"It goes against {cite(rule, known)}"
