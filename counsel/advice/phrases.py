@@ -37,7 +37,7 @@ def next_command(item: Suggestion) -> str:
     if item.caution and item.is_refused:
         return undo or f"counsel-ledger dismiss {item.id}"
     is_back = item.verdict is not None and item.verdict.relapsed
-    if item.caution or item.fix.state in ("not applied", "undone", "missing"):
+    if item.warning or item.fix.state in ("not applied", "undone", "missing"):
         was_fixed_by_hand = (item.status, item.fix.state) == ("adopted", "not applied")
         return "" if was_fixed_by_hand and not is_back else f"counsel-do {item.id}"
     if item.status == "lapsed" or is_back:
@@ -90,6 +90,8 @@ def verdict_lines(item: Suggestion, verdict: Verdict) -> list[str]:
 
 
 def _period(period: Period, item: Suggestion) -> str:
+    if not period.sessions:
+        return "nothing to count yet"
     per, about = item.probe.per, item.probe.about
     chances = count(period.chances, f"`{about}` {per}" if about else per)
     sessions = f"{period.affected:,} of {count(period.sessions, 'session')}"

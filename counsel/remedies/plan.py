@@ -12,7 +12,7 @@ from counsel.core.settings import Settings
 from counsel.core.suggestions import Offer, Suggestion, Tier
 from counsel.detect.leads import Tally
 from counsel.remedies import standing
-from counsel.remedies.agent_hooks import TRUST_NOTE, switched_off_in
+from counsel.remedies.agent_hooks import TRUST_NOTE, switched_off_note
 from counsel.remedies.files import edits
 from counsel.remedies.files.agent_settings import Hooks, Rematch
 from counsel.remedies.files.changes import Amendment, Exclusion
@@ -22,7 +22,7 @@ from counsel.remedies.kinds.guard import Guard
 from counsel.remedies.known import Known
 from counsel.remedies.registry import remedy_from
 from counsel.remedies.remedy import Remedy
-from counsel.remedies.target import Target, stays_in_its_checkout
+from counsel.remedies.target import Target, TrackedFileError, stays_in_its_checkout
 from counsel.setup import git
 from counsel.store import signals
 from counsel.store.connection import Store
@@ -70,11 +70,11 @@ def plan_for(
     """What applying it would do. It changes nothing."""
     if stronger and not item.stronger:
         raise CounselError(f"Suggestion {item.id} has no stronger remedy.")
-    step = item.step + stronger
+    step = item.step + 1 if stronger else _step_to_write(db, item)
     remedy = remedy_from(item.remedies[step].fields)
     earlier = [attempt for attempt in standing.writes(db, item.id) if attempt.step == step]
     plan = Plan(item, step, remedy.tier, team=team or any(attempt.team for attempt in earlier))
-    if plan.tier == "RUN" and remedy.described() != plan.remedy.text:
+    if plan.tier == "RUN" and not (plan.remedy.text and plan.remedy.text == remedy.described()):
         raise CounselError("That program is already installed, or can no longer be installed so.")
     if plan.tier != "WRITE":
         return plan
@@ -88,13 +88,25 @@ def plan_for(
     window = clock.last_days(settings.days)
     known = Known(db, Scope(item.project, item.agents, window.since, window.until))
     _test_again(remedy, plan, known)
-    if not _fill(db, plan, remedy, earlier):
+    try:
+        has_a_place = _fill(db, plan, remedy, earlier)
+    except TrackedFileError as error:
+        plan.team, plan.note = True, f"{error.message} Your team gets it once you commit."
+        has_a_place = _fill(db, plan, remedy, earlier)
+    if not has_a_place:
         note = "That agent has no file for this that counsel can write."
         return Plan(item, step, "COPY", note=note)
     if plan.team:
         _check_that_git_would_take(plan)
-    plan.note = " ".join(_notes(plan))
+    plan.note = " ".join([plan.note, *_notes(plan)]).strip()
     return plan
+
+
+def _step_to_write(db: Store, item: Suggestion) -> int:
+    """The one that is up, unless a milder one below it was written in a way that does not work."""
+    writes = standing.writes(db, item.id)
+    faulty = (write.step for write in writes if standing.fault_in(standing.changes_of([write])))
+    return next(faulty, item.step)
 
 
 def _test_again(remedy: Remedy, plan: Plan, known: Known) -> None:
@@ -142,7 +154,7 @@ def _check_that_git_would_take(plan: Plan) -> None:
     project, hint = plan.item.project, "Leave out --team."
     if any(not attempt.team for attempt in plan.ends):
         hint = f"It is applied as a personal fix. First run counsel-do {plan.item.id} --undo"
-    names = [os.path.relpath(change.path, project) for change in plan.changes]
+    names = [os.path.relpath(change.path, project) for change in plan.changes if change.root]
     if ignored := sorted(git.ignored(project, names)):
         raise CounselError(f"git ignores {ignored[0]}, so your team would not get it.", hint)
 
@@ -153,8 +165,8 @@ def _notes(plan: Plan) -> Iterator[str]:
         if hooks.path.endswith("hooks.json"):
             if hooks.path in paths:
                 yield TRUST_NOTE
-        elif file := switched_off_in(project):
-            yield f"It does nothing while {shown(file)} has disableAllHooks."
+        elif note := switched_off_note(project):
+            yield note
     if any(isinstance(change, ConfigValue) and change.root for change in plan.changes):
         yield "Codex reads this file only in a folder that you have told it to trust."
     if not project or plan.team:
