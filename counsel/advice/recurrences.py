@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import chain
 
 from counsel.advice.candidates import occurrences_of
-from counsel.advice.proposals import is_of_turns, leads_of, overlap
+from counsel.advice.proposals import leads_of, overlap
 from counsel.core.clock import DAY, MINUTE
 from counsel.core.matching.spellings import command_matches
 from counsel.core.suggestions import Suggestion
@@ -32,7 +32,7 @@ def friction_of(item: Suggestion, leads: Sequence[Lead], known: Known, fix: int)
     own = leads_of(probe, leads)
     own += [lead for lead in leads if overlap(lead.events, probe.events, of_both=True) >= _ALIKE]
     tally = Tally([*_matched(item, known), *(o for lead in own for o in lead.occurrences)])
-    if is_of_turns(tally):
+    if tally.is_of_turns:
         return Tally(_without_the_remedy(_rephrased(tally, known), item, known))
     tally = Tally([*_reworded(tally, leads, fix), *tally.occurrences])
     if item.remedy.kind == "hint":

@@ -102,18 +102,12 @@ def test_a_rule_for_every_project_is_not_rewritten_to_suit_one(world):
     assert (found["remedy"]["kind"], "CLAUDE.md line 1" in found["cause"]) == ("rule", True)
 
 
-def test_a_guard_that_would_block_good_work_is_narrowed_or_not_offered(world):
-    def script(session):
-        session.run("npm test --silent", "npm error Missing script: test", 1)
-        return session.run("cd web && npm test --silent")
-
-    world.habit(bare_pytest, range(1, 7))
+def test_a_guard_that_would_block_good_work_is_not_offered(world):
+    world.habit(bare_pytest, range(2, 8))
+    (found,) = world.advice()
+    assert "6 failing calls and 0 good ones" in found["stronger"]["backtest"]["summary"]
     world.save(world.session().run("pytest --co", "4 tests"))
-    world.habit(script, project="/other")
-    world.save(world.session(project="/other").run("npm test --silent", "4 passed"))
-    stronger = {found["project"]: found["stronger"] for found in world.advice()}
-    assert stronger["/other"] is None
-    assert "6 failing calls and 0 good ones" in stronger[str(world.project)]["backtest"]["summary"]
+    assert [found["stronger"] for found in world.advice()] == [None]
 
 
 def test_on_real_logs_the_rule_that_causes_the_failure_is_named_and_corrected(world, real_logs):
