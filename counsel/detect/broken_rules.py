@@ -37,8 +37,12 @@ def tested_by(rule: Rule, events: Sequence[Event], root: str) -> Tested:
         if call.kind != "call" or call.outcome == "cancelled":
             continue
         test = _of_command if call.command else _of_edit
-        if (kept := test(probe, call, root, partial(events.__getitem__, slice(place)))) is not None:
+        if (kept := test(probe, call, root, partial(_first, events, place))) is not None:
             yield call, kept
+
+
+def _first(events: Sequence[Event], count: int) -> Sequence[Event]:
+    return events[:count]
 
 
 def _loads(rule: Rule, event: Event, root: str) -> bool:
@@ -158,9 +162,8 @@ def leads(history: History) -> Iterator[Lead]:
         own = (
             r for r in history.setup.rules if r.key == lead.subject and r.is_read_by(lead.agents)
         )
-        if (rule := next(own, None)) and (probe := rule.probe):
-            if not (probe.needs and history.setup.hook_that_runs(probe.before, probe.needs)):
-                yield Lead(BROKEN_RULE, rule.key, lead.occurrences, rule)
+        if (rule := next(own, None)) and not history.setup.hook_that_keeps(rule):
+            yield Lead(BROKEN_RULE, rule.key, lead.occurrences, rule)
 
 
 FAMILY = Family(leads, {BROKEN_RULE: "calls that go against a rule in force"}, signals)

@@ -22,7 +22,7 @@ class ConfiguredHook(NamedTuple):
     def cannot_fire(self) -> bool:
         """A matcher sees only the tool's name, so a permission rule there matches nothing."""
         meant = _RULE.fullmatch(self.matcher)
-        return "Tool" in self.event and bool(meant and re.search(r"[ :/]|\*\.", meant[2]))
+        return "Tool" in self.event and bool(meant and re.search(r"[\s:/]|\*\.", meant[2]))
 
     @property
     def meant_for(self) -> str:

@@ -15,8 +15,8 @@ from counsel.setup.flaws import Fault, line_of
 from counsel.setup.places import raw_text
 from counsel.setup.project import Setup, SetupFile
 
-_EVENTS = (
-    "PreToolUse PostToolUse PostToolUseFailure UserPromptSubmit SessionStart SessionEnd Stop "  # noqa: SIM905
+_EVENTS = (  # noqa: SIM905
+    "PreToolUse PostToolUse PostToolUseFailure UserPromptSubmit SessionStart SessionEnd Stop "
     "StopFailure SubagentStart SubagentStop PreCompact PostCompact Notification PermissionRequest"
 ).split()
 _TOOLS = ("Bash", "Edit", "Write", "Read", "Grep", "Glob", "WebFetch", "WebSearch", "Task", "Agent")
@@ -125,7 +125,7 @@ def _unread_files(setup: Setup) -> Iterator[Fault]:
                 why = f"Claude Code does not read this file. Its contents belong in {place}."
                 yield Fault("misplaced", name, "", why=why)
     for file in setup.of_kind("subagent"):
-        if file.title != "README" and "name" not in front_matter(file.text):
-            if not any(file.name in other.text for other in setup.files):
-                why = "Claude Code skips a subagent that has no `name` in its front matter."
-                yield Fault("misplaced", file.name, "", why=why)
+        is_nameless = file.title != "README" and "name" not in front_matter(file.text)
+        if is_nameless and not any(file.name in other.text for other in setup.files):
+            why = "Claude Code skips a subagent that has no `name` in its front matter."
+            yield Fault("misplaced", file.name, "", why=why)

@@ -14,10 +14,13 @@ MEMORY_LINES = 200
 
 def faults(setup: Setup) -> Iterator[Fault]:
     yield from hidden_agents_file(setup)
-    if setup.file("AGENTS.override.md") and "AGENTS.md" in setup.tracked:
-        if not setup.file("AGENTS.md"):
-            why = "No agent loads it: AGENTS.override.md takes its place."
-            yield Fault("not loaded", "AGENTS.md", OTHERS, why=why)
+    if (
+        setup.file("AGENTS.override.md")
+        and "AGENTS.md" in setup.tracked
+        and not setup.file("AGENTS.md")
+    ):
+        why = "No agent loads it: AGENTS.override.md takes its place."
+        yield Fault("not loaded", "AGENTS.md", OTHERS, why=why)
     limits = (
         data_in(f.name, f.text).get("project_doc_max_bytes") for f in setup.of_kind("settings")
     )

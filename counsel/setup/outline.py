@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 _COMMENT = re.compile(r"<!--.*?-->", re.S)
 _LONGEST_LINE = 4000
+_PLAIN = str.maketrans({"\r": None, "\xa0": " "})
 _FULL_LINE = 60  # Only a line so long was wrapped.
 
 
@@ -39,7 +40,7 @@ def passages(markdown: str) -> tuple[Passage, ...]:
 
     end = front_matter_end(markdown)
     body = "\n" * markdown.count("\n", 0, end) + markdown[end:]
-    lines = [line[:_LONGEST_LINE].replace("\r", "") for line in body.split("\n")]
+    lines = [line[:_LONGEST_LINE].translate(_PLAIN) for line in body.split("\n")]
     # An XML tag round a list would make the whole of it one block of HTML.
     parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
     return tuple(_passages(parser.parse(_without_comments(_unnested(lines))), lines))

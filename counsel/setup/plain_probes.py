@@ -60,18 +60,22 @@ _BANNED = re.compile(
     re.I,
 )
 _INSTEAD = re.compile(
-    rf"{_START}(?:always |only )?(?P<verb>use|run|prefer) {_ITEM}(?: (?!when|if|for|in|on)[a-z]+){{0,4}}?,? "
+    rf"{_START}(?:always |only )?(?P<verb>use|run|prefer) {_ITEM}"
+    r"(?: (?!when|if|for|in|on)[a-z]+){0,4}?,? "
     rf"\(?(?:instead of|rather than|over) (?P<items>{_LIST})",
     re.I,
 )
 # What may stand before ", not `x`", so that the contrast holds everywhere.
 _CONTRAST = re.compile(
-    rf"(?:^|[:.] )\W*(?:[\w ]{{1,24}}: |(?:always |only |we |this \w+ )*(?:uses?|run|prefer|install)"
+    rf"(?:^|[:.] )\W*(?:[\w ]{{1,24}}: |(?:always |only |we |this \w+ )*"
+    r"(?:uses?|run|prefer|install)"
     rf"(?: \w+){{0,2}}? )(?:{_LIST})(?: (?:only|always|for (?:everything|python|packages|package "
     r"management|dependencies|all \w+)))?\W*(?:and|but)?\W*$",
     re.I,
 )
-_RIGHT = re.compile(rf"{_START}(?:always |only )?(?:use|run|prefer) (?:\w+ (?:with|via) )?({_ITEM})", re.I)
+_RIGHT = re.compile(
+    rf"{_START}(?:always |only )?(?:use|run|prefer) (?:\w+ (?:with|via) )?({_ITEM})", re.I
+)
 _ACTS = {
     r"force[- ]push": "git push --force",
     r"amend(?: commits)?": "git commit --amend",
@@ -99,8 +103,8 @@ _IN_MESSAGE = re.compile(
 _MOMENT = re.compile(
     r"\b(?:before|prior to) (?:(?:you|every|each|any|a|an|the|creating|opening|submitting|making"
     r"|create|open|submit|running|git) )*(?:(?P<commit>commit(?:s|ting)?)|(?P<push>push(?:es|ing)?)"
-    r"|(?P<pr>PRs?|pull[- ]requests?)|`(?P<code>[^`]+)`)(?= ?[.,:;!(—–]| (?:or|and|to|run|you|always"
-    r"|changes|code|any)\b|$)",
+    r"|(?P<pr>PRs?|pull[- ]requests?)|`(?P<code>[^`]+)`)(?= ?[.,:;!(—–]| (?:or|and|to|run|you"
+    r"|always|changes|code|any)\b|$)",
     re.I,
 )
 _TO_RUN = re.compile(
@@ -110,8 +114,8 @@ _CHANGESET = re.compile(
     rf"{_START}(?:always )?(?:(?:add|create|write|include) )?a changeset\b", re.I
 )
 _PRESCRIBE = re.compile(
-    rf"(?<!you )\b(?:always|must|use|run|prefix|prefer|with|via)\b[^`]{{0,50}}`([^`]+)`"
-    rf"|^(?:[\w ]{{1,24}}: )?`([^`]+)`(?=\.?$| ?[-–—:#(]| before| after)",
+    r"(?<!you )\b(?:always|must|use|run|prefix|prefer|with|via)\b[^`]{0,50}`([^`]+)`"
+    r"|^(?:[\w ]{1,24}: )?`([^`]+)`(?=\.?$| ?[-–—:#(]| before| after)",
     re.I,
 )
 _AUTOMATIC = re.compile(r"\b(?:hooks?|CI|husky|automatically|auto-\w+|runs|uses)\b", re.I)

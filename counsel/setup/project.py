@@ -159,22 +159,30 @@ class Setup:
             rule.readers = set(file.readers)
         return rules
 
-    def hook_that_runs(self, moment: str, command: str) -> str:
-        """The name of a git hook that runs a command before `git commit` or `git push`."""
-        wanted = "pre-commit" if moment == COMMIT else "pre-push"
+    def hook_that_keeps(self, rule: Rule) -> str:
+        """The name of a git hook that runs all that a rule wants before a commit or a push."""
+        if not (rule.probe and rule.equivalents):
+            return ""
+        moments = ["pre-commit"] if rule.probe.before == COMMIT else ["pre-commit", "pre-push"]
         for file in self.of_kind("hook"):
             is_shared = file.name in ("lefthook.yml", ".pre-commit-config.yaml")
-            if is_shared and wanted in f"{file.name} {file.text}" and command in file.text:
-                return file.name
-            forms = [command, *self._tasks_that_run(command)]
-            if file.title == wanted and any(runs(file.text, form) for form in forms):
+            is_run = (
+                any(
+                    form in file.text if is_shared else runs(file.text, form)
+                    for form in (need, *same)
+                )
+                for need, same in rule.equivalents.items()
+            )
+            if (is_shared or file.title in moments) and all(is_run):
                 return file.name
         return ""
 
     def _tasks_that_run(self, command: str) -> list[str]:
         """The tasks that take a command in, and the body of the task that it starts."""
         wider = [task.command for task in self.tasks if runs(task.body, command)]
-        return wider + [task.body for task in self.tasks if runs(command, task.command)]
+        return wider + [
+            task.body for task in self.tasks if task.body and runs(command, task.command)
+        ]
 
     @cached_property
     def removed(self) -> set[str]:

@@ -26,9 +26,9 @@ def marks(seen: Inspection) -> Iterator[Mark]:
                 told = rule.probe.prescribes if rule.probe else ""
                 own = [call for call in calls if command_matches(call.command, told)] or calls
                 yield _mark(seen, "harmful", file, rule, item, own, "Following it failed")
-            elif rule.is_example and (mark := _astray(seen, file, rule, item, calls)):
-                yield mark
-            elif file.kind == "instructions" and (mark := _late(seen, file, rule, item, calls)):
+            elif mark := _astray(seen, file, rule, item, calls) or _late(
+                seen, file, rule, item, calls
+            ):
                 yield mark
 
 
@@ -36,7 +36,9 @@ def _astray(
     seen: Inspection, file: SetupFile, rule: Rule, item: Suggestion, calls: list[Event]
 ) -> Mark | None:
     """A bare `cd` leaves the shell in the folder from which later paths were not found."""
-    if "astray:cd" not in item.probe.leads or not re.match(r"cd \S", rule.text):
+    if "astray:cd" not in item.probe.leads or not (
+        rule.is_example and re.match(r"cd \S", rule.text)
+    ):
         return None
     found = steps(rule.text)
     if sum(step.program == "cd" for step in found) > 1:
@@ -70,7 +72,8 @@ def _late(
     """The first step of a recipe, which the agent took only after something had failed."""
     told = rule.probe.prescribes if rule.probe else ""
     first = next((key[5:] for key in item.probe.leads if key.startswith("step:")), "")
-    if not (command_matches(first, told) and command_matches(told, first)):
+    is_same = command_matches(first, told) and command_matches(told, first)
+    if file.kind != "instructions" or not is_same:
         return None
     tested = ((use, use.rules.get(name_of(rule))) for use in seen.uses if use.started >= rule.since)
     taken = {use.session: tests.kept[0][1] for use, tests in tested if tests and tests.kept}

@@ -37,9 +37,9 @@ def marks(seen: Inspection) -> Iterator[Mark]:
         file = seen.file(fault.file)
         if file and seen.was_changed(file, fault.subject):
             continue
-        if fault.kind in ("cut", "not loaded") and seen.readers:
-            if (fault.subject or CLAUDE) not in seen.readers:
-                continue
+        is_of_another = seen.readers and (fault.subject or CLAUDE) not in seen.readers
+        if fault.kind in ("cut", "not loaded") and is_of_another:
+            continue
         status, todo = _STANDINGS[fault.kind]
         mark = seen.mark(status, fault.file, fault.line)
         mark.summary, mark.todo = short_name(fault.why), todo

@@ -41,7 +41,9 @@ def marks(seen: Inspection) -> Iterator[Mark]:
 def _folder_of(seen: Inspection, section: Section) -> str:
     named = set(re.findall(r"(?<![\w./-])\w[\w.-]*(?:/[\w.-]*\w)+", section.text))
     tops = {name.partition("/")[0] for name in seen.setup.tracked if "/" in name}
-    folders = Counter(top for path in named if (top := path.partition("/")[0]) in tops)
+    folders: Counter[str] = Counter(
+        top for path in named if (top := path.partition("/")[0]) in tops
+    )
     for folder, times in folders.most_common(1):
         if times >= max(_LEAST_PATHS, _MOSTLY * folders.total()):
             return folder

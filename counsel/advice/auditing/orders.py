@@ -69,7 +69,7 @@ def _count(seen: Inspection, mark: Mark, rule: Rule, tested: list[tuple[Use, Tes
         return
     if (probe := rule.probe) is None:
         return
-    if probe.needs and (hook := seen.setup.hook_that_runs(probe.before, probe.needs)):
+    if hook := seen.setup.hook_that_keeps(rule):
         mark.summary = f"{hook} runs it, so the agent need not."
         return
     # A session reads its instructions when it starts.

@@ -64,7 +64,7 @@ class Move(Remedy, frozen=True, tag="move"):
         if not found or MARKER.search(found.text):
             hint = "Run counsel rules, which looks again."
             raise CounselError(f"That section of {self.file} has changed.", hint)
-        text = found.text.rstrip()
+        text = found.text.rstrip("\n")
         moved = f'---\npaths:\n  - "{self.folder}/**"\n---\n\n{text}\n'
         yield OwnFile(str(Path(root, self.destination)), root, moved)
         heading = text.partition("\n")[0]
