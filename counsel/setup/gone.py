@@ -29,7 +29,7 @@ _HOME = re.compile(
 # The line itself says that the thing is not there, or not there yet.
 _ABSENT = re.compile(
     r"\b(?:removed|deleted|renamed|moved|replaced|formerly|previously|no longer|legacy|old|was|were"
-    r"|deprecated|if (?:it|one|present|any)|exists?)\b",
+    r"|there is no|instead of|not X|deprecated|if (?:it|one|present|any)|exists?)\b",
     re.I,
 )
 _INVENTED = re.compile(
@@ -102,7 +102,7 @@ def paths(setup: Setup, *, with_guides: bool = True) -> Iterator[Fault]:
     traced = [name for name in names if f"\n{name}/" in once][:_MOST_TRACED]
     fates = {name: git.fate_of(setup.project, name) for name in traced}
     for line, path, is_firm in absent:
-        if {path, f"{path}/"} & made_locally or path not in names or denies(line.context):
+        if {path, f"{path}/"} & made_locally or path not in names:
             continue
         if fate := fates.get(path):
             if "/" not in path and not is_firm and _INVENTED.search(line.context):
@@ -142,7 +142,7 @@ def _should_exist(setup: Setup, line: _Line, path: str) -> bool:
     is_ours = rest and any(name.startswith(f"{folder}/") for name in setup.tracked)
     is_file = re.search(r"\w\.[a-z]{1,5}$", path) and not folder.startswith(".")
     is_told = line.file.kind == "instructions" and not _INVENTED.search(line.context)
-    return bool(is_ours and is_file and is_told)
+    return bool(is_ours and is_file and is_told) and not denies(line.context)
 
 
 def _namesake(setup: Setup, path: str) -> str:

@@ -1,6 +1,6 @@
 """Putting an audit's fixes into the ledger, one at a time, as the person comes to them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from counsel.advice.auditing.marks import Audit, Mark
@@ -8,6 +8,7 @@ from counsel.advice.entries import about_of
 from counsel.advice.gathering import known_in
 from counsel.advice.ledger import publish
 from counsel.core.clock import Window
+from counsel.core.errors import CounselError
 from counsel.core.suggestions import UNDECIDED, Probe, Suggestion
 from counsel.detect.leads import Tally, occurrence_of
 from counsel.remedies.kinds.guard import Guard
@@ -23,18 +24,22 @@ from counsel.store.connection import Store
 ONLY_ON_REQUEST = "only counsel rules --fix offers it"
 
 
-def offers(db: Store, audit: Audit, project: str, window: Window) -> Iterator[Suggestion]:
-    """What has been dismissed or applied is left out."""
+def offers(
+    db: Store, audit: Audit, project: str, window: Window, tell: Callable[[str], None]
+) -> Iterator[Suggestion]:
+    """What has been dismissed or applied is left out. `tell` hears why a fix is not offered."""
     offered = set()
-    for mark in audit.marks:
-        if mark.suggestion:
-            item = ledger.suggestion(db, mark.suggestion)
-        else:
-            item = _entered(known_in(db, Setup(db, project), window), mark) if mark.remedy else None
-        is_open = (
-            item and item.status != "dismissed" and item.fix.state in ("not applied", "undone")
-        )
-        if item and is_open and item.id not in offered:
+    for mark in (mark for mark in audit.marks if mark.suggestion or mark.remedy):
+        try:
+            known = known_in(db, Setup(db, project), window)  # The last fix may have changed it.
+            item = (
+                ledger.existing(db, mark.suggestion) if mark.suggestion else _entered(known, mark)
+            )
+        except CounselError as error:
+            tell(f"No fix is offered for {mark.place}: {error.message}.\n")
+            continue
+        is_open = item.status != "dismissed" and item.fix.state in ("not applied", "undone")
+        if is_open and item.id not in offered:
             offered.add(item.id)
             yield item
 
@@ -46,25 +51,26 @@ def accept(db: Store, item: Suggestion) -> None:
         publish(db)
 
 
-def _entered(known: Known, mark: Mark) -> Suggestion | None:
+def _entered(known: Known, mark: Mark) -> Suggestion:
     remedy, project = remedy_from(mark.remedy), known.setup.project
     probe, tally, tested = Probe(), Tally([]), None
     if isinstance(remedy, Guard | Hook):
         calls = known.calls(remedy.matcher)
         tally = Tally(occurrence_of(call, known.sessions[call.session]) for call in calls)
-        if not calls or any(remedy.objections(known, tally)):
-            return None
+        if not calls:
+            raise CounselError("a hook would not have caught these calls")
         events, matcher = [call.id for call in calls][-500:], remedy.matcher
         probe = Probe([], events, matcher.as_json(), "command", about_of(matcher))
         tested = remedy.backtest(known, tally)
-    elif remedy.offer().kind != "setting" and any(remedy.objections(known, tally)):
-        return None
     probe.leads = [mark.lead] if mark.lead else []
     offer = remedy.offer(tested)
     own = (item for item in ledger.suggestions(known.db) if item.project == project)
     earlier = next((item for item in own if item.remedies[0].fields == offer.fields), None)
     if earlier and earlier.status not in UNDECIDED:
         return earlier
+    # A setting's objections are about friction, and a dead hook needs none to be worth mending.
+    if offer.kind != "setting" and (why := next(iter(remedy.objections(known, tally)), "")):
+        raise CounselError(why)
     item = Suggestion(
         project,
         mark.title,

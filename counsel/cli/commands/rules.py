@@ -69,7 +69,7 @@ def command(
         from counsel.advice.auditing.fixes import offers
         from counsel.cli.audit_fixes import go_through
 
-        go_through(db, settings, offers(db, found, root, window))
+        go_through(db, settings, offers(db, found, root, window, say))
     else:
         from counsel.cli.audit_report import cost_table, print_audit
 
