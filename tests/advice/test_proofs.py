@@ -90,6 +90,7 @@ UNPROVEN = {
     "a bare interpreter": lambda s: s.run("python test_a.py", "ok", **APPROVED),
     "a script's one prompt": lambda s: s.prompt(BRIEF.format("this")),
     "a pasted log": lambda s: s.prompt(f"$ make\nError: {BRIEF}").prompt(f"{s.id[:3]}x?"),
+    "pasted progress": lambda s: s.prompt(f"[1/4] {BRIEF}").prompt(f"{s.id[:3]}x?"),
     "force": lambda s: s.run("git push", "error: refused", 1).run("git push --force"),
     "privilege": lambda s: s.run("rm -r b", "error: refused", 1).run("sudo rm -r b"),
     "a skipped check": lambda s: s.run("mvn package", "error: x", 1).run("mvn package -DskipTests"),
@@ -113,6 +114,17 @@ def test_what_is_proven_is_suggested_once_with_its_whole_remedy(world, name):
 def test_what_only_recurs_gets_no_remedy(world, name):
     world.habit(UNPROVEN[name])
     assert world.advice() == []
+
+
+@pytest.mark.parametrize(("sessions", "suggested"), [(5, 0), (6, 1)])
+def test_a_linter_that_its_fixer_keeps_mending_is_run_after_it(world, sessions, suggested):
+    def round_trip(s):
+        s.edit("a.py").run("ruff check .", "a.py:3:1: I001 unsorted\nFound 1 error.", 1)
+        return s.run("ruff check --fix .")
+
+    world.habit(round_trip, range(1, sessions + 1))
+    remedies = [found["remedy"]["text"] for found in world.advice()]
+    assert ["`ruff check --fix . && ruff check`" in text for text in remedies] == [True] * suggested
 
 
 def test_a_missing_program_is_installed_with_a_fixed_command(world, monkeypatch):
