@@ -60,7 +60,7 @@ def _rules_in(file: str, passage: Passage) -> Iterator[Rule]:
         # "Use gradients", listed under "Don't:", says the opposite of its words.
         rule.negated = discouraged and kind == "item" and not _DISCOURAGING.search(text)
         rule.probe = plain_probe(rule.meaning, passage.lead_in, passage.heading)
-        rule.is_order = bool(rule.probe) or is_order(rule.meaning)
+        rule.is_order = rule.can_be_broken or is_order(rule.meaning)
         yield rule
 
 

@@ -45,9 +45,9 @@ def _is_worth_a_mark(file: SetupFile, rule: Rule, mark: Mark) -> bool:
     is_nested = bool(rule.only_under)
     if rule.until or file.kind == "memory" or not (file.readers or is_nested):
         return rule.can_be_broken and mark.status in ("broken", "followed")
-    return (
-        mark.status == "followed" if rule.is_example and not rule.can_be_broken else rule.is_order
-    )
+    # A command that is only listed is of interest where the logs say something of it.
+    is_listed = bool(rule.probe) and mark.status in ("followed", "not loaded")
+    return rule.is_order or rule.can_be_broken or is_listed
 
 
 def _tested(seen: Inspection, file: SetupFile, rule: Rule) -> list[tuple[Use, Tests]]:
