@@ -254,3 +254,45 @@ def test_the_judge_is_not_shown_a_file_that_a_deny_rule_covers(world):
 def test_a_project_that_is_elsewhere_is_not_said_to_have_no_instructions(world):
     world.save(world.session(project="/elsewhere/app").prompt("hi"))
     assert "not on this machine" in world.run("rules", "--project", "app").stdout
+
+
+def test_a_line_whose_tool_keeps_failing_is_harmful_where_its_command_was_used(world):
+    text = "1. Close it with `CloseTeam`.\n"
+    commit(world, {".claude/commands/wrap.md": text, ".claude/commands/other.md": text})
+
+    def script(session):
+        session.prompt("<command-name>/wrap</command-name>")
+        return session.call("CloseTeam", {}, "Error: the team still has members", failed=True)
+
+    world.habit(script)
+    harmful = [mark["place"] for mark in world.json("rules") if mark["status"] == "harmful"]
+    assert harmful == [".claude/commands/wrap.md line 1"]
+
+
+def test_a_repeat_audit_reads_no_session_again_and_forgets_what_is_pruned(world, monkeypatch):
+    old_file(world.project / "CLAUDE.md", "- Never run `yarn`.\n")
+    world.save(world.session(10).run("yarn add left-pad"))
+    first = marks(world)
+    with monkeypatch.context() as patched:
+        patched.delattr("counsel.store.record.packed")
+        assert marks(world) == first
+    world.run("prune", "--older-than", 5, "--force")
+    assert world.store().execute("SELECT * FROM audits").fetchall() == []
+
+
+@pytest.mark.parametrize(
+    ("rule", "fields"),
+    [
+        ("Ne modifie jamais `gen/`.", ("path", "gen/*", "", "gen/a.py", "src/gen.py")),
+        ("Jamais de `dbg!`.", ("code", "dbg!", "", "dbg!(x);", "debug!(x);")),
+        ("Jamais `WIP` en commit.", ("message", "WIP", "", "git commit -m WIP", "git commit -m a")),
+        ("Toujours `make a` avant.", ("before", "git commit", "make a", "git commit", "make a")),
+    ],
+)
+def test_the_judge_can_give_a_probe_of_each_kind(world, rule, fields):
+    kind, subject, needs, breaks, keeps = fields
+    old_file(world.project / "CLAUDE.md", f"- {rule}\n")
+    session = edited(world.session().prompt("allez"), "gen/a.rs", "dbg!(a);")
+    world.save(session.run("git commit -m WIP"))
+    world.judge(probe(kind=kind, subject=subject, needs=needs, breaks=[breaks], keeps=[keeps]))
+    assert marks(world, "--judge")[rule]["broken"] == 1

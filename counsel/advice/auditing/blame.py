@@ -7,6 +7,7 @@ from counsel.advice.auditing.inspection import Inspection
 from counsel.advice.auditing.marks import Mark, Standing
 from counsel.advice.auditing.uses import name_of
 from counsel.core.events import Event
+from counsel.core.matching.commands import CHECKS, action_of
 from counsel.core.matching.shell import steps, unquoted
 from counsel.core.matching.spellings import command_matches, runs
 from counsel.core.suggestions import LEAST_SESSIONS, Suggestion
@@ -69,11 +70,12 @@ def _last_move(seen: Inspection, call: Event) -> str:
 def _late(
     seen: Inspection, file: SetupFile, rule: Rule, item: Suggestion, calls: list[Event]
 ) -> Mark | None:
-    """The first step of a recipe, which the agent took only after something had failed."""
+    """A step that prepares a checkout, which the agent took only after something had failed."""
     told = rule.probe.prescribes if rule.probe else ""
     first = next((key[5:] for key in item.probe.leads if key.startswith("step:")), "")
     is_same = command_matches(first, told) and command_matches(told, first)
-    if file.kind != "instructions" or not is_same:
+    # A formatter or a build that is listed is there to be used when it is needed.
+    if file.kind != "instructions" or not is_same or action_of(told) in CHECKS:
         return None
     tested = ((use, use.rules.get(name_of(rule))) for use in seen.uses if use.started >= rule.since)
     taken = {use.session: tests.kept[0][1] for use, tests in tested if tests and tests.kept}
