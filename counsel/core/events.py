@@ -36,6 +36,7 @@ Mark = Literal[
     "approved",  # the person approved this call by hand
     "masked",  # failed, though a pipe or a later command hid the exit code
     "empty",  # a test command that passed with no test run
+    "unconfined",  # a command that was run outside the sandbox
     "created",  # a write that makes a new file
     "instructions",  # its output is the whole of a file of the setup
 ]
@@ -80,6 +81,7 @@ class Event:
     leaks: str = ""  # kinds of key found in it, separated by spaces
     cwd: str = ""
     actor: str = ""  # a subagent's id; "" in the main conversation
+    subagent: str = ""  # the `actor` that this call started
     request: int = 0  # the key of the request that produced it
     key: int = 0  # the same wherever this event is copied, so that it is stored once
     echo: int = 0  # a second identity, for history replayed under new ids
@@ -152,6 +154,18 @@ class Clue(NamedTuple):
     value: str
 
 
+class LimitReading(NamedTuple):
+    """How much of one of a plan's limits the vendor said was used."""
+
+    agent: str
+    user: str
+    name: str  # of a limit on some models only; "" for the plan's own
+    minutes: int  # the length of its window
+    at: int
+    used: float  # percent
+    resets: int
+
+
 @dataclass(slots=True)
 class Batch:
     """Redacted records on their way to the store."""
@@ -161,6 +175,7 @@ class Batch:
     requests: list[Request] = field(default_factory=list)
     clues: list[Clue] = field(default_factory=list)
     retracted: list[int] = field(default_factory=list)  # keys of what was stored by mistake
+    limits: list[LimitReading] = field(default_factory=list)
 
 
 def key_of(text: str) -> int:

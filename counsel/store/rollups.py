@@ -53,7 +53,8 @@ SUMS = ", ".join(f"CAST(total(t.{field.name}) AS INTEGER)" for field in fields(T
 def bare_events(db: Store, session: str) -> list[Event]:
     """A session's events with only what tallies need, which leaves out nearly all their text."""
     query = """SELECT session, kind, at,
-            iif(tool = 'Skill' OR kind = 'slash' OR instr(text, 'SKILL.md'), text, ''),
+            iif(tool = 'Skill' OR kind = 'slash' OR instr(text, 'SKILL.md'), text,
+                iif(kind = 'prompt' AND NOT instr(marks, 'headless'), substr(text, 1, 200), '')),
             tool, action, iif(action = 'write' OR instr(path, 'SKILL.md'), path, ''),
             outcome, millis, actor, request, id
         FROM events WHERE session = ? ORDER BY id"""
@@ -111,7 +112,7 @@ def add_up(db: Store, merge_spans: Callable[[str], str]) -> None:
         SELECT group_concat(number, ' '), t.cohort, facet, name, t.day, model, {SUMS},
             iif(count(*) > 1, merge_spans(group_concat(spans, ' ')), spans)
         FROM {stale} s CROSS JOIN tallies t ON t.day = s.day AND t.cohort = s.cohort
-        GROUP BY facet, t.day, t.cohort, name, model""")
+        WHERE facet IN ({facets}) GROUP BY facet, t.day, t.cohort, name, model""")
     db.execute("DELETE FROM stale_totals")
     db.put(_GENERATION, os.urandom(8).hex())
 

@@ -6,8 +6,9 @@ from typing import Any
 
 from counsel.agents.claude.calls import input_of, overwritten
 from counsel.agents.claude.desktop import shared_folders
-from counsel.agents.claude.records import Block, Fork, Record, Relayed, Worktree
+from counsel.agents.claude.records import Block, Fork, Quota, Record, Relayed, Worktree
 from counsel.agents.claude.requests import Requests
+from counsel.agents.claude.results import details_of, notice_in, with_announcements
 from counsel.agents.claude.text import (
     feedback_in,
     outcome_of,
@@ -17,11 +18,14 @@ from counsel.agents.claude.text import (
 )
 from counsel.agents.intake import keep_instructions, redacted_name
 from counsel.agents.reader import Reader
+from counsel.core import clock
 from counsel.core.events import SHELL, Event, Kind, TitleRank, key_of
+from counsel.core.limit_log import WINDOWS
 from counsel.core.redaction import redact
 from counsel.core.text import ends
 
 _READ = frozenset(["user", "assistant", "system", "attachment", "queue-operation", "progress"])
+_DELEGATES = ("Agent", "Task")
 _TITLES = ("ai-title", "custom-title")
 _SETUP_FILE = re.compile(
     r"(?:CLAUDE|AGENTS|CLAUDE\.local)\.md$|\.claude/(?:settings\.json|commands/.*\.md|.*/memory/.*\.md)$"
@@ -84,10 +88,13 @@ class ClaudeReader(Reader):
             self.clue("worktree", tree.worktreePath or "")
 
     def _say(self, kind: Kind, record: Record, text: str, **details: Any) -> Event:
+        identity, echo = self._identities(kind, record, text)
+        return self.add(kind, identity, text, echo=key_of(echo), **details)
+
+    def _identities(self, kind: Kind, record: Record, text: str) -> tuple[str, str]:
         state = self.state
         echo = f"{state.session}{state.actor}{state.at}{kind}{text[:2000]}"
-        identity = f"{record.uuid}{state.at}{text[:80]}" if record.uuid else echo
-        return self.add(kind, identity, text, echo=key_of(echo), **details)
+        return f"{record.uuid}{state.at}{text[:80]}" if record.uuid else echo, echo
 
     def _assistant(self, record: Record) -> None:
         message = record.message
@@ -96,6 +103,8 @@ class ClaudeReader(Reader):
         if message.model == "<synthetic>":
             if (text := text_of(message.content)) != "No response requested.":
                 self._say("api_error", record, text)
+            if record.quotaLimits and record.apiError == "usage_limit_reached":
+                self._limit_reached(record.quotaLimits)
             return
         origin = record.requestSessionId
         if origin and origin != self.state.session:
@@ -107,6 +116,12 @@ class ClaudeReader(Reader):
                 self._say("reply", record, block.text.strip(), request=request)
             elif block.type == "tool_use":
                 self._call(block, request)
+
+    def _limit_reached(self, quota: Quota) -> None:
+        kind = quota.rateLimitType or ""
+        for window, minutes in WINDOWS.items():
+            if kind.startswith(window):  # One model's own limit is "seven_day_opus".
+                self.limit(kind[len(window) + 1 :], minutes, 100, clock.parse(quota.resetsAt))
 
     def _call(self, block: Block, request: int) -> None:
         call_id = block.id or ""
@@ -134,12 +149,16 @@ class ClaudeReader(Reader):
             for block in content:
                 if block.type == "tool_result":
                     self._result(record, block)
+        self._notice(content)
         origin = record.origin.kind if record.origin else None
         if record.isMeta or record.isCompactSummary or origin not in (None, "human"):
             return
         if not (found := typed(text_of(content))):
             return
         kind, text = found
+        if kind == "prompt" and _is_about_a_result(content):
+            self.retract(kind, self._identities(kind, record, text)[0])
+            return
         self._requests.prompted()
         if record.isSidechain:
             if kind == "prompt" and text != "Warmup":
@@ -157,7 +176,12 @@ class ClaudeReader(Reader):
         if block.is_error and output.startswith("Exit code "):
             first, _, output = output.partition("\n")
             code = first.removeprefix("Exit code ")
-        event = self.result(str(key_of(block.tool_use_id or "")), outcome, output)
+        call_id = str(key_of(block.tool_use_id or ""))
+        if (call := self.waiting(call_id)) and call.command:
+            output = with_announcements(record, call.command, output)
+        elif call and call.tool in _DELEGATES:
+            self._link(call, record)
+        event = self.result(call_id, outcome, output)
         if event and code.isdecimal() and len(code) < 10:
             event.exit_code = int(code)
         if event and event.tool == "Write" and outcome == "ok":
@@ -169,6 +193,17 @@ class ClaudeReader(Reader):
             keep_instructions(event, text)
         if words := feedback_in(record, event.tool if event else "", outcome, output):
             self._say("feedback", record, words)
+
+    def _link(self, call: Event, record: Record) -> None:
+        details = details_of(record)
+        call.subagent = _actor(details.agentId) if details.agentId else ""
+        if details.isAsync and call.subagent:  # Its real result comes later, as a notice.
+            call.mark("background")
+            self.state.open_calls.append((f"task {call.subagent}", call))
+
+    def _notice(self, content: Any) -> None:
+        if notice := notice_in(text_of(content)):
+            self.result(f"task {_actor(notice.subagent)}", notice.outcome, notice.report)
 
     def _system(self, record: Record) -> None:
         if record.subtype == "compact_boundary":
@@ -199,6 +234,7 @@ class ClaudeReader(Reader):
         memory = self.state.memory
         queue: list[str] = memory.setdefault("queue", [])
         if record.operation == "enqueue":
+            self._notice(record.content)
             queue.append(_queued_prompt(record.content))
             del queue[:-50]
         elif record.operation == "popAll":
@@ -210,6 +246,17 @@ class ClaudeReader(Reader):
             if text and record.operation == "remove" and not record.commandUuid:
                 memory["absorbed"] = [*memory.get("absorbed", ())[-9:], text]
                 self._say("prompt", record, text).mark("queued")
+
+
+def _is_about_a_result(content: str | list[Block] | None) -> bool:
+    """The client follows a result that is only references to tools with a few words of its own."""
+    parts = (block.content for block in content) if isinstance(content, list) else ()
+    return any(
+        isinstance(part, dict) and part.get("type") == "tool_reference"
+        for result in parts
+        if isinstance(result, list)
+        for part in result
+    )
 
 
 def _actor(agent: str | None) -> str:
