@@ -36,7 +36,8 @@ def _against_bans(placed: Placed) -> Iterator[Fault]:
     told = [(f, r, c) for f, r in standing if bans and f.readers for c in _told(f, r)]
     for source, ban in bans[:_MOST_BANS]:
         breach = ban.breach or Matcher()
-        for file, rule, command in told:
+        programs = {command.split()[0] for command in breach.commands}
+        for file, rule, command in (each for each in told if any(p in each[2] for p in programs)):
             # A project's own rule is meant to win over one for every project.
             is_override = file.kind != "memory" and file.is_the_projects != source.is_the_projects
             if (
@@ -58,7 +59,7 @@ def _told(file: SetupFile, rule: Rule) -> list[str]:
 
 def _said_not_to_work(placed: Placed) -> Iterator[Fault]:
     """The later of the two lines is taken to know better."""
-    for source, later in placed:
+    for source, later in [each for each in placed if _DOES_NOT_WORK.search(each[1].text)][:50]:
         for command in filter(is_command, _DOES_NOT_WORK.findall(later.text)):
             for file, rule in placed:
                 told = rule.probe.prescribes if rule.probe else ""

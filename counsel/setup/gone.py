@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ from counsel.setup.places import imports_in, raw_text
 from counsel.setup.project import Setup, SetupFile
 from counsel.setup.tasks import MANIFESTS, runner_and_task, task_names
 
-_MOST_TRACED = 60
+_MOST_ABSENT, _MOST_TRACED = 500, 60
 _PATH = re.compile(
     r"(?:\./)?([\w.][\w.@-]*(?:/[\w.@-]+)+|[\w.-]+(?=/$)|[\w-][\w.-]*\.\w+)/?(?::\d+)?"
 )
@@ -96,7 +97,7 @@ def paths(setup: Setup, *, with_guides: bool = True) -> Iterator[Fault]:
         for path, is_firm in dict(_paths_in(line)).items()
         if not setup.has_path(path) and not setup.has_path(_beside(line.file, path))
     ]
-    names = list(dict.fromkeys(path for _, path, _ in absent))[:1000]
+    names = list(dict.fromkeys(path for _, path, _ in absent))[:_MOST_ABSENT]
     made_locally = git.ignored(setup.project, [*names, *(f"{name}/" for name in names)])
     once = "".join(f"\n{name}/" for name in setup.removed) if names else ""
     traced = [name for name in names if f"\n{name}/" in once][:_MOST_TRACED]
@@ -139,7 +140,7 @@ def _beside(file: SetupFile, path: str) -> str:
 def _should_exist(setup: Setup, line: _Line, path: str) -> bool:
     """With no history to go by, as in a shallow clone: a file in one of the project's folders."""
     folder, _, rest = path.partition("/")
-    is_ours = rest and any(name.startswith(f"{folder}/") for name in setup.tracked)
+    is_ours = rest and folder in setup.folders
     is_file = re.search(r"\w\.[a-z]{1,5}$", path) and not folder.startswith(".")
     is_told = line.file.kind == "instructions" and not _INVENTED.search(line.context)
     return bool(is_ours and is_file and is_told) and not denies(line.context)
@@ -148,7 +149,7 @@ def _should_exist(setup: Setup, line: _Line, path: str) -> bool:
 def _namesake(setup: Setup, path: str) -> str:
     """The one file that has its name, or the folder that a module has become."""
     stem, extension = posixpath.splitext(path)
-    if extension and any(name.startswith(f"{stem}/") for name in setup.tracked):
+    if extension and stem in setup.folders:
         return f"{stem}/"
     base = posixpath.basename(path)
     if re.match(r"(?:index|main|mod|types|utils|README|SKILL|__init__|config)\.", base):
@@ -158,27 +159,34 @@ def _namesake(setup: Setup, path: str) -> str:
 
 
 def _tasks(setup: Setup, lines: list[_Line]) -> Iterator[Fault]:
-    defined: dict[str, set[str] | None] = {}
+    @cache
+    def manifests(runner: str) -> dict[str, str]:
+        names = sorted(name for name in setup.tracked if re.search(MANIFESTS[runner], name))
+        return {name: raw_text(Path(setup.project, name)) for name in names[:300]}
+
+    @cache
+    def defined(runner: str) -> set[str] | None:
+        return task_names(manifests(runner).items())
+
+    gone_since: dict[tuple[str, str], int] = {}
     for line in (line for line in lines if not denies(line.context)):
         for step in (step for code in line.codes for step in steps(code)):
             runner, task, is_explicit = runner_and_task(step)
-            if not task or _STAND_IN.search(task):
+            if not task or _STAND_IN.search(task) or task in (names := defined(runner) or {task}):
                 continue
-            files = sorted(n for n in setup.tracked if re.search(MANIFESTS[runner], n))[:300]
-            if runner not in defined:
-                texts = ((name, raw_text(Path(setup.project, name))) for name in files)
-                defined[runner] = task_names(texts)
-            if not (names := defined[runner]) or task in names:
+            if (runner, task) not in gone_since:
+                if len(gone_since) == _MOST_TRACED:
+                    return
+                spelled = f'"{task}":' if runner == "package" else f"{task}:"
+                gone_since[runner, task] = git.last_mention(
+                    setup.project, spelled, manifests(runner)
+                )
+            # The word may be a program that the package manager starts.
+            declared = (text.partition("ependencies")[2] for text in manifests(runner).values())
+            if runner == "package" and any(task in text for text in declared):
                 continue
-            spelled = f'"{task}":' if runner == "package" else f"{task}:"
-            since = git.last_mention(setup.project, spelled, files)
-            # Without `run`, the word may be a program that the package manager starts.
             is_told = line.file.kind == "instructions" and not _INVENTED.search(line.context)
-            is_program = runner == "package" and any(
-                task in raw_text(Path(setup.project, name)).partition("ependencies")[2]
-                for name in files
-            )
-            if not is_program and (since or (is_told and (is_explicit or ":" in task))):
+            if (since := gone_since[runner, task]) or (is_told and (is_explicit or ":" in task)):
                 typed = " ".join(step.words[: step.words.index(task) + 1])
                 close = get_close_matches(task, sorted(names), 2, 0.75)
                 now = typed.removesuffix(task) + close[0] if len(close) == 1 else ""
@@ -208,8 +216,9 @@ def _dependencies(setup: Setup, lines: list[_Line]) -> Iterator[Fault]:
     """A name with a version, in a list of dependencies, that no manifest has."""
     files = sorted(filter(_DEPENDENCY_FILES.search, setup.tracked))[:300]
     declared = "\n".join(raw_text(Path(setup.project, name)) for name in files).lower()
-    for line in (line for line in lines if line.file.kind == "instructions"):
-        names = _VERSIONED.findall(line.text)[:20]
+    listings = (_VERSIONED.findall(line.text)[:20] for line in lines)
+    listed = [(ln, ns) for ln, ns in zip(lines, listings, strict=True) if ns[2:]]
+    for line, names in [each for each in listed if each[0].file.kind == "instructions"][:20]:
         absent = [name for name in names if name not in declared]
         for name in absent if len(names) - len(absent) > max(1, len(absent)) else ():
             if since := git.last_mention(setup.project, name, files):

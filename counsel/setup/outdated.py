@@ -12,32 +12,44 @@ from counsel.setup.phrasing import SPAN
 from counsel.setup.project import Setup, SetupFile
 
 _BRANCH = re.compile(r"([│|\s]*)[├└][─-]+ ?([\w.@/-]+)")
+Folders = dict[str, set[str]]  # each one's subfolders
 _LEAST_LISTED = 4
 _MOSTLY = 0.7  # A listing that has so much of a folder was meant to have all of it.
 _GIT_HOOK = re.compile(r"pre-(?:commit|push) hooks?\b[^.]{0,20}?\b(?:auto-)?runs?\b", re.I)
 
 
 def faults(setup: Setup) -> Iterator[Fault]:
+    folders = _source_folders(setup)
     for file in setup.of_kind("instructions"):
         if file.name in setup.tracked:
-            yield from _listings(setup, file)
+            yield from _listings(folders, file)
     guides = [guide for guide in setup.guides if "CONTRIBUTING" in guide.name]
     for file in (*setup.of_kind("instructions"), *guides):
         if file.name in setup.tracked:
             yield from _git_hooks(setup, file)
 
 
-def _listings(setup: Setup, file: SetupFile) -> Iterator[Fault]:
+def _source_folders(setup: Setup) -> Folders:
+    folders: dict[str, set[str]] = {}
+    for name in filter(is_source, setup.tracked):
+        parts = name.split("/")[:-1]
+        for depth in range(1, len(parts)):
+            if not re.match(r"[._]|tests?$", parts[depth]):
+                folders.setdefault("/".join(parts[:depth]), set()).add(parts[depth])
+    return folders
+
+
+def _listings(folders: Folders, file: SetupFile) -> Iterator[Fault]:
     tables: dict[str, list[tuple[int, str]]] = {}
     for passage in passages(file.text):
         if passage.kind == "code" and "..." not in passage.text and "…" not in passage.text:
-            yield from _omissions(setup, file, list(_tree(passage)), passage.line)
+            yield from _omissions(folders, file, list(_tree(passage)), passage.line)
         elif passage.kind in ("row", "item") and (
             name := re.match(r"[|* ]*`([^`]+)`", passage.text)
         ):
             tables.setdefault(passage.heading, []).append((passage.line, name[1].strip("/")))
     for listed in tables.values():
-        yield from _omissions(setup, file, listed, listed[0][0])
+        yield from _omissions(folders, file, listed, listed[0][0])
 
 
 def _tree(block: Passage) -> Iterator[tuple[int, str]]:
@@ -52,19 +64,15 @@ def _tree(block: Passage) -> Iterator[tuple[int, str]]:
 
 
 def _omissions(
-    setup: Setup, file: SetupFile, listed: list[tuple[int, str]], line: int
+    folders: Folders, file: SetupFile, listed: list[tuple[int, str]], line: int
 ) -> Iterator[Fault]:
     """Only folders of source are missed, since nobody lists every file."""
     if len(listed) < _LEAST_LISTED:
         return
-    folders: dict[str, set[str]] = {}
-    for name in filter(is_source, setup.tracked):
-        parts = name.split("/")[:-1]
-        for depth in range(1, len(parts)):
-            if not re.match(r"[._]|tests?$", parts[depth]):
-                folders.setdefault("/".join(parts[:depth]), set()).add(parts[depth])
     missing = []
-    for parent, children in sorted(folders.items()):
+    above = {path[:n] for _, path in listed for n, letter in enumerate(path) if letter == "/"}
+    for parent in sorted(above & folders.keys()):
+        children = folders[parent]
         shown = {
             p[len(parent) + 1 :].partition("/")[0] for _, p in listed if p.startswith(f"{parent}/")
         }

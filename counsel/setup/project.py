@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from posixpath import basename
 
 from counsel.core.matching.matcher import from_root
 from counsel.core.matching.shell import steps
@@ -47,6 +48,10 @@ class SetupFile:
     def text(self) -> str:
         """Redacted."""
         return self.logged[0] if self.logged else redacted_text(Path(self.path))
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
 
     @property
     def title(self) -> str:
@@ -194,8 +199,25 @@ class Setup:
         name = name.removeprefix("./").strip("/")
         if self.is_here and ".." not in name and os.path.lexists(os.path.join(self.project, name)):
             return True
-        return f"/{name}/" in self._every_path
+        return any(
+            f"/{path}".endswith(f"/{name}") for path in self._by_name.get(basename(name), ())
+        )
 
     @cached_property
-    def _every_path(self) -> str:
-        return "".join(f"/{name}/\n" for name in self.tracked)
+    def folders(self) -> set[str]:
+        """Those that hold a tracked file, at any depth."""
+        inner = {name.rpartition("/")[0] for name in self.tracked}
+        return {
+            "/".join(p[:n])
+            for f in inner
+            if f
+            for p in [f.split("/")]
+            for n in range(1, len(p) + 1)
+        }
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in (*self.tracked, *self.folders):
+            found.setdefault(basename(path), []).append(path)
+        return found

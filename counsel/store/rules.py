@@ -16,11 +16,11 @@ def note_seen(db: Store, file: str, since: dict[str, int]) -> None:
 
 def judged_probes(db: Store) -> dict[str, str]:
     """The judge's probe for each rule that it has been shown, as JSON."""
-    return dict(db.execute("SELECT key, probe FROM judged_probes"))
+    return dict(db.execute("SELECT key, probe FROM rule_probes"))
 
 
 def save_probe(db: Store, key: str, probe: str) -> None:
-    db.execute("INSERT OR IGNORE INTO judged_probes VALUES (?, ?)", (key, probe))
+    db.execute("INSERT OR IGNORE INTO rule_probes VALUES (?, ?)", (key, probe))
     if probe != "{}":
         note_answer(db)
 

@@ -33,6 +33,8 @@ def before(moment, needs):
             RuleProbe(unasked=("pnpm build", "pnpm deploy")),
         ),
         ("NEVER commit unless the user explicitly asks", RuleProbe(unasked=("git commit",))),
+        ("Never run `git stash`, which loses work.", RuleProbe("git stash")),
+        ("Never run `git stash`, at least on main.", None),
         ("Never force-push.", RuleProbe("git push --force")),
         ("Never use `any`", RuleProbe(added=("any",))),
         ("Don't use `console.log`; use the logger", RuleProbe(added=("console.log",))),

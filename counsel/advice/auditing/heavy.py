@@ -40,7 +40,7 @@ def marks(seen: Inspection) -> Iterator[Mark]:
 
 def _folder_of(seen: Inspection, section: Section) -> str:
     named = set(re.findall(r"(?<![\w./-])\w[\w.-]*(?:/[\w.-]*\w)+", section.text))
-    tops = {name.partition("/")[0] for name in seen.setup.tracked if "/" in name}
+    tops = seen.setup.folders
     folders: Counter[str] = Counter(
         top for path in named if (top := path.partition("/")[0]) in tops
     )

@@ -112,7 +112,7 @@ class Inspection:
         """For a line of a file, which is quoted unless `text` is given, or for the whole file."""
         file = self.file(name)
         if file and line and not text:
-            text = "".join(file.text.split("\n")[line - 1 : line]).strip()
+            text = "".join(file.lines[line - 1 : line]).strip()
             text = re.sub(r"^(?:[-*+]|\d+\.) +", "", text)
         kinds = {"instructions": "rule" if line else "file", "settings": "setting"}
         kind = kinds.get(file.kind, file.kind) if file else "file"

@@ -5,6 +5,7 @@ INSERT INTO judged_probes
     SELECT key, json_object('forbids', forbids, 'prescribes', prescribes) FROM rule_probes
     WHERE forbids != '' OR prescribes != '';
 DROP TABLE rule_probes;
+ALTER TABLE judged_probes RENAME TO rule_probes;
 
 -- Derived: how each session bore on its project's setup. It holds counts and ids, and no quote.
 CREATE TABLE setup_uses (
