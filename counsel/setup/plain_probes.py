@@ -33,8 +33,8 @@ _END = re.compile(
     r"(?:[.!)]*$|[;:]| ?[—–]| -{1,2} | \(|,? (?:because|since|as it|as they)\b"
     r"|, (?:use|run|always|it|they|prefer|never|only)\b"
     # A remark after a comma, if no word in it could start a condition.
-    r"|,(?: (?!(?:unless|except|with\w*|if|when\w*|while|on|in\w*|for|to|at|from|before|after|during"
-    r"|until|but|outside|against|other|under|provided)\b)[a-z']+)+[.!]?$)",
+    r"|,(?: (?!(?:unless|except|with\w*|if|when\w*|while|on|in\w*|for|to|at|from|before|after"
+    r"|during|until|but|outside|against|other|under|provided)\b)[a-z']+)+[.!]?$)",
     re.I,
 )
 _UNASKED = re.compile(
