@@ -67,7 +67,7 @@ def calls(world):
         "command_output": ({"id": command.id}, "tusks built"),
         "blame": ({"target": str(world.project / "walrus.py")}, "feed the walrus"),
         "standup": ({"days": 5}, "feed the walrus"),
-        "limits": ({}, "walrus-session"),
+        "limits": ({}, str(world.project)),
         "compare": ({}, "claude-sonnet"),
         "session_markdown": ({"session": "walrus-session"}, "feed the walrus"),
     }
