@@ -13,6 +13,7 @@ from counsel.remedies.kinds import (
     hint,
     hook,
     install,
+    move,
     repair,
     rule,
     setting,
@@ -30,6 +31,7 @@ KINDS: list[type[Remedy]] = [
     rule.Rule,
     subagent.Subagent,
     install.Install,
+    move.Move,
     repair.Repair,
 ]
 

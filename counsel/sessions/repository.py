@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from counsel.core.projects import is_here
 from counsel.core.redaction import redact
-from counsel.setup.git import _git
+from counsel.setup.git import output_of
 
 
 class Revision(NamedTuple):
@@ -18,7 +18,7 @@ class Revision(NamedTuple):
 def revision(root: str, name: str) -> Revision | None:
     if not is_here(root) or name.startswith(("-", "^")) or ".." in name or "\0" in name:
         return None
-    said = _git(root, "log", "-n1", "--format=%H %at %ct %s", f"{name}^{{commit}}", "--")
+    said = output_of(root, "log", "-n1", "--format=%H %at %ct %s", f"{name}^{{commit}}", "--")
     if not (found := re.match(r"(\w+) (\d+) (\d+) (.*)", said)):
         return None
     return Revision(found[1], int(found[2]) * 1000, int(found[3]) * 1000, redact(found[4]).strip())
@@ -26,7 +26,9 @@ def revision(root: str, name: str) -> Revision | None:
 
 def added_lines(root: str, sha: str) -> dict[str, set[str]]:
     """By file, without their indentation."""
-    patch = _git(root, "diff-tree", "-p", "-U0", "--root", "--no-ext-diff", "--no-textconv", sha)
+    patch = output_of(
+        root, "diff-tree", "-p", "-U0", "--root", "--no-ext-diff", "--no-textconv", sha
+    )
     files = re.split(r"^\+\+\+ b/(.*?)\t?$", patch, flags=re.MULTILINE)[1:]
     return {
         name: {line[1:].strip() for line in hunks.split("\n") if line.startswith("+")}
@@ -37,7 +39,7 @@ def added_lines(root: str, sha: str) -> dict[str, set[str]]:
 def commit_of_line(root: str, name: str, number: int, text: str) -> str | None:
     """None for a line that has not been committed."""
     # Blaming the working copy would run the repository's filters.
-    blame = _git(root, "blame", "--porcelain", "--no-textconv", "HEAD", "--", name)
+    blame = output_of(root, "blame", "--porcelain", "--no-textconv", "HEAD", "--", name)
     lines = re.findall(r"^([0-9a-f]{40,64}) \d+ (\d+).*\n(?:[^\t].*\n)*\t(.*)", blame, re.MULTILINE)
     same = [(abs(int(at) - number), sha) for sha, at, line in lines if line.strip() == text]
     return str(min(same)[1]) if same else None

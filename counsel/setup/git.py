@@ -9,7 +9,7 @@ _SECONDS = 20
 _MOST_VERSIONS = 40
 
 
-def _git(folder: str | Path, *words: str) -> str:
+def output_of(folder: str | Path, *words: str) -> str:
     """Its output, or "" where there is no git or no repository."""
     safe = ("-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "--literal-pathspecs")
     try:
@@ -27,7 +27,7 @@ def _git(folder: str | Path, *words: str) -> str:
 
 
 def tracked_files(root: str) -> list[str]:
-    return _git(root, "ls-files", "-z").split("\0")[:-1]
+    return output_of(root, "ls-files", "-z").split("\0")[:-1]
 
 
 def ignored(root: str, names: Iterable[str]) -> set[str]:
@@ -36,14 +36,16 @@ def ignored(root: str, names: Iterable[str]) -> set[str]:
     if not asked:
         return set()
     # This command refuses the option that makes paths literal, and takes them so anyway.
-    return set(_git(root, "--no-literal-pathspecs", "check-ignore", "--", *asked).splitlines())
+    return set(output_of(root, "--no-literal-pathspecs", "check-ignore", "--", *asked).splitlines())
 
 
 def last_changes(root: str, names: Iterable[str]) -> dict[str, int]:
     """When each of these files was last committed."""
     if not (asked := list(names)):
         return {}
-    log = _git(root, "log", "-n500", "--format=%x00%at", "--name-only", "--relative", "--", *asked)
+    log = output_of(
+        root, "log", "-n500", "--format=%x00%at", "--name-only", "--relative", "--", *asked
+    )
     commits = (commit.split("\n") for commit in reversed(log.split("\0")[1:]))
     return {name: int(at) * 1000 for at, *changed in commits for name in changed if name}
 
@@ -51,20 +53,22 @@ def last_changes(root: str, names: Iterable[str]) -> dict[str, int]:
 def line_dates(file: Path) -> dict[str, int]:
     """When each line of a file was committed, by its text."""
     # Blaming the working copy would run the repository's filters.
-    blame = _git(file.parent, "blame", "--line-porcelain", "--no-textconv", "HEAD", "--", file.name)
+    blame = output_of(
+        file.parent, "blame", "--line-porcelain", "--no-textconv", "HEAD", "--", file.name
+    )
     entries = re.findall(r"^author-time (\d+)$.*?^\t\ufeff?(.*?)\r?$", blame, re.M | re.S)
     return {line: int(at) * 1000 for at, line in entries}
 
 
 def fate_of(root: str, name: str) -> tuple[int, str] | None:
     """When a file or folder left the repository, and its new name if git saw it move."""
-    last = _git(
+    last = output_of(
         root, "log", "-n1", "--no-renames", "--diff-filter=D", "--format=%H %at", "--", name
     )
     if not last:
         return None
     commit, at = last.split()
-    moves = _git(root, "diff-tree", "-r", "-M", "--diff-filter=R", "--name-status", commit)
+    moves = output_of(root, "diff-tree", "-r", "-M", "--diff-filter=R", "--name-status", commit)
     pairs = (line.split("\t")[1:] for line in moves.splitlines()[1:])
     places = {
         new.removesuffix(old[len(name) :])
@@ -76,31 +80,35 @@ def fate_of(root: str, name: str) -> tuple[int, str] | None:
 
 def versions(root: str, name: str, since: int) -> list[tuple[int, str]]:
     """A file's committed texts, the oldest first: as it stood at `since`, and each one after."""
-    log = _git(root, "log", "--first-parent", "-n500", "--format=%H %ct", "--", name).split()
+    log = output_of(root, "log", "--first-parent", "-n500", "--format=%H %ct", "--", name).split()
     commits = [(int(at) * 1000, commit) for commit, at in zip(log[::2], log[1::2], strict=True)]
     later = [each for each in commits if each[0] > since]
     chosen = later[:_MOST_VERSIONS] + commits[len(later) :][:1]
-    return [(at, _git(root, "cat-file", "blob", f"{c}:./{name}")) for at, c in reversed(chosen)]
+    return [
+        (at, output_of(root, "cat-file", "blob", f"{c}:./{name}")) for at, c in reversed(chosen)
+    ]
 
 
 def last_mention(root: str, text: str, names: Iterable[str]) -> int:
     """When one of these files last gained or lost that text; 0 if none ever had it."""
     asked = ("-n1", "--no-textconv", "--format=%at", f"-S{text}", "--", *names)
-    return int(_git(root, "log", *asked).strip() or 0) * 1000
+    return int(output_of(root, "log", *asked).strip() or 0) * 1000
 
 
 def is_in_code(root: str, text: str) -> bool:
     """Whether a tracked file other than a document has these letters."""
     asked = ("grep", "-Iil", "--no-textconv", "-F", "-e", text)
-    return any(not name.endswith((".md", ".txt")) for name in _git(root, *asked).splitlines())
+    return any(not name.endswith((".md", ".txt")) for name in output_of(root, *asked).splitlines())
 
 
 def removed_files(root: str) -> set[str]:
     """Every file that a recent commit deleted or moved away."""
     asked = ("-n3000", "--no-renames", "--diff-filter=D", "--name-only", "--relative", "--format=")
-    return set(_git(root, "log", *asked).splitlines()) - {""}
+    return set(output_of(root, "log", *asked).splitlines()) - {""}
 
 
 def state_of(root: str) -> str:
     """Different whenever a commit is made, or a tracked file comes or goes."""
-    return _git(root, "rev-parse", "HEAD") + _git(root, "ls-files", "--cached", "--deleted")
+    return output_of(root, "rev-parse", "HEAD") + output_of(
+        root, "ls-files", "--cached", "--deleted"
+    )

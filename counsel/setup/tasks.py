@@ -87,7 +87,9 @@ def checks_in_ci(name: str, text: str) -> list[str]:
     """The commands and actions that judge a change. A release's steps are left out."""
     workflow = data_in(name, text)
     triggers = workflow.get("on", "pull_request")
-    if "pull_request" not in (*table(triggers), *texts(triggers)):
+    events = {*table(triggers), *texts(triggers)}
+    on_push = "push" in events and "tags" not in table(table(triggers).get("push"))
+    if "pull_request" not in events and not on_push:
         return []
     found = []
     for job in map(table, table(workflow.get("jobs", workflow)).values()):

@@ -5,8 +5,6 @@ import json
 import pytest
 
 from counsel.core import clock
-from counsel.remedies.kinds.move import Move
-from counsel.remedies.registry import KINDS
 from counsel.setup.places import memory_folder
 from tests.support.habits import files_in, old_file
 from tests.support.setups import commit, hooks
@@ -186,10 +184,7 @@ def test_a_fix_that_is_declined_changes_nothing_and_stays_out_of_reports(world):
     assert world.run("rules", "--fix", input="n\n" * 4).stdout.count("Declined") == 3
 
 
-def test_a_long_section_about_one_folder_is_moved_whole_and_put_back(world, request):
-    if Move not in KINDS:
-        KINDS.append(Move)
-        request.addfinalizer(KINDS.pop)
+def test_a_long_section_about_one_folder_is_moved_whole_and_put_back(world):
     section = "## Design\n" + "".join(f"- `src/m{n}.py` {'does much ' * 70}\n" for n in range(9))
     text = f"# Shop\n\n{section}\n## Style\nBe kind.\n"
     commit(world, {f"src/m{n}.py": "" for n in range(9)} | {"CLAUDE.md": text})

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from counsel.advice.auditing.inspection import Inspection, offer
 from counsel.advice.auditing.marks import Mark
 from counsel.remedies.kinds.move import Move
-from counsel.remedies.registry import KINDS
 from counsel.setup.outline import Section, sections
 from counsel.setup.rules import CLAUDE
 from counsel.setup.weights import tokens_in
@@ -33,8 +32,7 @@ def marks(seen: Inspection) -> Iterator[Mark]:
                 move = Move(file.name, section.title, folder)
                 mark.todo = f"Move it to {move.destination}, to load only with that folder."
                 title = f"“{section.title}” in {file.name} puts {tokens:,} tokens in every request."
-                if Move in KINDS:
-                    offer(mark, title, move)
+                offer(mark, title, move)
                 yield mark
 
 
