@@ -10,14 +10,14 @@ import pytest
 from tests.support.world import SHARED
 
 CASES = sorted((SHARED / "cases").glob("*.py"))
-# A rule about committing is enforced before the commit, by a hook that runs the check itself. So the
-# project needs that task, and an `npm` that fails shows when it has run.
+# A rule about committing is enforced before the commit, by a hook that runs the check itself.
+# So the project needs that task, and an `npm` that fails shows when it has run.
 _BEFORE_A_COMMIT = {
-    "def stops(": """(h.path / "npm").write_text("#!/bin/sh\\nexit 1"); (h.path / "npm").chmod(0o755)
+    'you commit.\\n")': r"""you commit.\n")
+(p / "package.json").write_text('{"scripts": {"test": "jest"}}')
+(h.path / "npm").write_text("#!/bin/sh\nexit 1"); (h.path / "npm").chmod(0o755)
 h.env["PATH"] = f"{h.path}:{h.env['PATH']}"
-def stops(""",
-    'you commit.\\n")': """you commit.\\n")
-(p / "package.json").write_text('{"scripts": {"test": "jest"}}')""",
+""",
     '"block" in h.hook(p, "Stop", {})': 'denied("git commit -m x")',
 }
 ADAPTED = {"guard_blocks_good_work": _BEFORE_A_COMMIT}

@@ -41,7 +41,7 @@ def shop(world):
         ".claude/settings.json": json.dumps(settings),
         ".claude/commands/ship.md": "Tag the release.\nThen tell the team.\n" * 9,
         ".claude/commands/secret.md": "DENIED-TEXT",
-        ".github/workflows/ci.yml": "on: pull_request\njobs:\n  a:\n    steps:\n      - run: npm run lint\n",
+        ".github/workflows/ci.yml": "on: push\njobs:\n  a:\n    steps:\n    - run: npm run lint\n",
         ".gitignore": "notes.md\n",
         "notes.md": "IGNORED-TEXT",
         "src/a.js": "SOURCE-TEXT",
@@ -111,7 +111,9 @@ def test_what_code_refuses_goes_back_with_the_reason_to_be_mended(world, shop):
         {"asks": "diagnosis", "answer": diagnosis("EADDRINUSE", invented)},
         {"when": "never appears in these logs", "answer": diagnosis("EADDRINUSE", RULE)},
     )
-    assert [found["remedy"]["text"] for found in world.json("sweep")["suggestions"]] == [RULE["text"]]
+    assert [found["remedy"]["text"] for found in world.json("sweep")["suggestions"]] == [
+        RULE["text"]
+    ]
 
 
 def test_the_judge_can_veto_what_code_proved(world):
