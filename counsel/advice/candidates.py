@@ -33,7 +33,6 @@ def candidates_in(known: Known, leads: Sequence[Lead]) -> Candidates:
             found.refused.append((proposal, reasons[0]))
         else:
             found.standing.append(proposal)
-    room = _MOST_PROVEN
     # A fix to the surroundings beats one that works round them, call by call.
     for proposal in sorted(
         proven(leads, known), key=lambda p: (p.leads[0].kind == "episode", -p.score)
@@ -44,9 +43,12 @@ def candidates_in(known: Known, leads: Sequence[Lead]) -> Candidates:
             found.refused.append((proposal, "the judge found that it would not help"))
         elif reasons := objections_to(proposal, known):
             found.refused.append((proposal, reasons[0]))
-        elif proposal.once or (room := room - 1) >= 0:
+        else:
             found.standing.append(proposal)
     found.standing.sort(key=lambda proposal: -proposal.score)
+    habits = [each for each in found.standing if each.source == "proven" and not each.once]
+    surplus = {id(proposal) for proposal in habits[_MOST_PROVEN:]}
+    found.standing = [proposal for proposal in found.standing if id(proposal) not in surplus]
     return found
 
 

@@ -134,6 +134,15 @@ def test_a_missing_program_is_installed_with_a_fixed_command(world, monkeypatch)
     assert [found["remedy"]["text"] for found in world.advice()] == ["brew install ripgrep"]
 
 
+def test_a_crowd_of_small_findings_does_not_push_out_the_costly_one(world):
+    for number, letter in enumerate("abcdefghijkl"):
+        words = " ".join(f"{letter * 3}{other * 4}" for other in "mnopqrstuvwxyz")
+        world.habit(lambda s, w=words, n=number: s.prompt(w).prompt(f"{s.id[:3]}x{n}?"))
+    world.habit(PROVEN["wrapper"][0], range(1, 20))
+    found = world.advice()
+    assert (len(found), found[0]["title"][:9]) == (10, "`zz yarn`")
+
+
 def test_leads_with_no_remedy_are_counted_in_one_line(world):
     world.habit(UNPROVEN["a failure with no way out"])
     assert "1 other thing recurs" in world.run("report", "--no-judge").stdout

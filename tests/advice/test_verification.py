@@ -191,5 +191,5 @@ def test_a_written_command_gains_no_tool_import_or_path_from_its_fields(world, s
     (number,) = [item["id"] for item in world.json("ledger") if item["source"] == "judged"]
     world.run("ledger", "accept", number)
     world.run("do", number, input="y\n")
-    text = (world.home / "shop/.claude/commands/x.md").read_text()
+    (text,) = (file.read_text() for file in world.home.glob("shop/.claude/skills/x/SKILL.md"))
     assert [part for part in ("\nallowed-tools", " @src", "!`") if part in text] == []
