@@ -6,21 +6,27 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from posixpath import basename
 
 from counsel.core.matching.matcher import from_root
+from counsel.core.matching.shell import steps
+from counsel.core.matching.spellings import runs
 from counsel.core.paths import shown
 from counsel.core.projects import is_here
 from counsel.core.redaction import redact
 from counsel.setup import git
 from counsel.setup.agent_config import AgentConfig, config_in
-from counsel.setup.instructions import rules_in_force
+from counsel.setup.instructions import dated, rules_in_force
+from counsel.setup.markdown_rules import parse_rules
 from counsel.setup.places import Kind, places, redacted_text
-from counsel.setup.rules import CLAUDE, OTHERS, Readers, Rule
+from counsel.setup.rules import CLAUDE, COMMIT, OTHERS, Readers, Rule
 from counsel.setup.tasks import Task, checks_in_ci, tasks_in
 from counsel.store import rules as stored
 from counsel.store.connection import Store
 
 PROSE: tuple[Kind, ...] = ("instructions", "command", "skill", "subagent", "memory")
+_DOCUMENT = re.compile(r"(?<=[(`])(?:\./)?([\w.][\w./-]*\.md)(?=[)`#])")
+_MOST_GUIDES = 40
 _LOGGED: dict[str, Kind] = {
     r"(?:\.claude/)?(?:CLAUDE|AGENTS)(?:\.local)?\.md": "instructions",
     r"\.claude/settings(?:\.local)?\.json": "settings",
@@ -42,6 +48,10 @@ class SetupFile:
     def text(self) -> str:
         """Redacted."""
         return self.logged[0] if self.logged else redacted_text(Path(self.path))
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
 
     @property
     def title(self) -> str:
@@ -94,7 +104,14 @@ class Setup:
 
     @cached_property
     def rules(self) -> list[Rule]:
-        return rules_in_force(self._db, self.project)
+        return self.with_equivalents(rules_in_force(self._db, self.project))
+
+    def with_equivalents(self, rules: list[Rule]) -> list[Rule]:
+        for rule in rules:
+            needs = steps(rule.probe.needs) if rule.probe else ()
+            typed = (" ".join(step.words) for step in needs if step.program != "cd")
+            rule.equivalents = {need: self._tasks_that_run(need) for need in typed}
+        return rules
 
     @cached_property
     def tracked(self) -> set[str]:
@@ -120,13 +137,87 @@ class Setup:
     def config(self) -> AgentConfig:
         return config_in((file.name, file.text) for file in self.of_kind("settings"))
 
+    @cached_property
+    def guides(self) -> list[SetupFile]:
+        """Documents with rules that no agent loads at the start: linked, nested, or for people."""
+        own = [file for file in self.of_kind("instructions") if file.is_the_projects]
+        named = ["CONTRIBUTING.md", ".github/CONTRIBUTING.md"]
+        named += [name for file in own for name in _DOCUMENT.findall(file.text)]
+        named += sorted(name for name in self.tracked if name.endswith("/CLAUDE.md"))
+        names = dict.fromkeys(
+            name for name in named if name in self.tracked and not self.file(name)
+        )
+        paths = (Path(self.project, name) for name in list(names)[:_MOST_GUIDES])
+        return [
+            SetupFile(str(path), self.name_of(str(path)), "instructions", frozenset())
+            for path in paths
+            if path.is_file() and not path.is_symlink()
+        ]
+
+    def rules_of(self, file: SetupFile) -> list[Rule]:
+        """Dated, for a file of any kind."""
+        if file.logged:
+            rules = parse_rules(file.path, *file.logged)
+        else:
+            rules = dated(self._db, Path(file.path), parse_rules(file.path, file.text))
+        for rule in rules:
+            rule.readers = set(file.readers)
+        return rules
+
+    def hook_that_keeps(self, rule: Rule) -> str:
+        """The name of a git hook that runs all that a rule wants before a commit or a push."""
+        if not (rule.probe and rule.equivalents):
+            return ""
+        moments = ["pre-commit"] if rule.probe.before == COMMIT else ["pre-commit", "pre-push"]
+        for file in self.of_kind("hook"):
+            is_shared = file.name in ("lefthook.yml", ".pre-commit-config.yaml")
+            is_run = (
+                any(
+                    form in file.text if is_shared else runs(file.text, form)
+                    for form in (need, *same)
+                )
+                for need, same in rule.equivalents.items()
+            )
+            if (is_shared or file.title in moments) and all(is_run):
+                return file.name
+        return ""
+
+    def _tasks_that_run(self, command: str) -> list[str]:
+        """The tasks that take a command in, and the body of the task that it starts."""
+        wider = [task.command for task in self.tasks if runs(task.body, command)]
+        return wider + [
+            task.body for task in self.tasks if task.body and runs(command, task.command)
+        ]
+
+    @cached_property
+    def removed(self) -> set[str]:
+        """Files that git once had, and has no more."""
+        return git.removed_files(self.project) - self.tracked if self.tracked else set()
+
     def has_path(self, name: str) -> bool:
         """Whether it names something in the repository, from its root or from a subfolder."""
         name = name.removeprefix("./").strip("/")
         if self.is_here and ".." not in name and os.path.lexists(os.path.join(self.project, name)):
             return True
-        return f"/{name}/" in self._every_path
+        return any(
+            f"/{path}".endswith(f"/{name}") for path in self._by_name.get(basename(name), ())
+        )
 
     @cached_property
-    def _every_path(self) -> str:
-        return "".join(f"/{name}/\n" for name in self.tracked)
+    def folders(self) -> set[str]:
+        """Those that hold a tracked file, at any depth."""
+        inner = {name.rpartition("/")[0] for name in self.tracked}
+        return {
+            "/".join(p[:n])
+            for f in inner
+            if f
+            for p in [f.split("/")]
+            for n in range(1, len(p) + 1)
+        }
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in (*self.tracked, *self.folders):
+            found.setdefault(basename(path), []).append(path)
+        return found

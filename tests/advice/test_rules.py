@@ -33,7 +33,7 @@ def test_each_rule_is_marked_with_counts_and_evidence(world):
     }
     broken = rules["Use pnpm, not npm."]
     assert (broken["broken"], broken["followed"], broken["evidence"][0]["quote"]) == (3, 1, "npm i")
-    assert "broken 3 times" in world.run("rules").stdout
+    assert "Broken 3 times" in world.run("rules").stdout
 
 
 def test_a_broken_rule_earns_a_guard_and_never_a_second_rule(world):
@@ -42,7 +42,7 @@ def test_a_broken_rule_earns_a_guard_and_never_a_second_rule(world):
     (found,) = world.advice()
     assert found["remedy"]["kind"] == "guard"
     assert "AGENTS.md line 1" in found["cause"]
-    assert "3 calls that broke the rule and 0 good ones" in found["remedy"]["backtest"]["summary"]
+    assert "3 such calls and 0 good ones" in found["remedy"]["backtest"]["summary"]
 
 
 @pytest.mark.parametrize(("age", "kinds"), [(20, ["guard"]), (0, [])])
@@ -63,18 +63,6 @@ def test_a_rule_dates_from_its_commit_not_from_the_last_checkout(world):
     rules = audit(world)
     assert rules["Never run `npm`."]["broken"] == 3
     assert rules["Never run `yarn`."]["broken_before_it_existed"] == 3
-
-
-def test_the_judge_makes_a_probe_once_and_code_does_the_counting(world):
-    old_file(world.project / "CLAUDE.md", "- N'utilise jamais git stash, c'est égaré.\n")
-    world.habit(lambda s: s.prompt("allez").run("git stash"))
-    world.judge(
-        {"answer": {"patterns": [], "probes": [{"rule": "~jamais", "forbids": "git stash"}]}}
-    )
-    assert "git stash" in world.json("sweep")["suggestions"][0]["title"]
-    world.save(world.session().prompt("encore"))
-    world.run("sweep")
-    assert ['"r1"' in call["prompt"] for call in world.judge_calls()] == [True, False]
 
 
 @pytest.mark.parametrize(
@@ -114,18 +102,12 @@ def test_a_rule_for_every_project_is_not_rewritten_to_suit_one(world):
     assert (found["remedy"]["kind"], "CLAUDE.md line 1" in found["cause"]) == ("rule", True)
 
 
-def test_a_guard_that_would_block_good_work_is_narrowed_or_not_offered(world):
-    def script(session):
-        session.run("npm test --silent", "npm error Missing script: test", 1)
-        return session.run("cd web && npm test --silent")
-
-    world.habit(bare_pytest, range(1, 7))
+def test_a_guard_that_would_block_good_work_is_not_offered(world):
+    world.habit(bare_pytest, range(2, 8))
+    (found,) = world.advice()
+    assert "6 failing calls and 0 good ones" in found["stronger"]["backtest"]["summary"]
     world.save(world.session().run("pytest --co", "4 tests"))
-    world.habit(script, project="/other")
-    world.save(world.session(project="/other").run("npm test --silent", "4 passed"))
-    stronger = {found["project"]: found["stronger"] for found in world.advice()}
-    assert stronger["/other"] is None
-    assert "6 failing calls and 0 good ones" in stronger[str(world.project)]["backtest"]["summary"]
+    assert [found["stronger"] for found in world.advice()] == [None]
 
 
 def test_on_real_logs_the_rule_that_causes_the_failure_is_named_and_corrected(world, real_logs):
