@@ -38,7 +38,7 @@ def test_session_start_speaks_once_a_day_and_three_times_for_each_suggestion(wor
     world.advice()
     first = notice("01T09:00")
     assert first == {
-        "systemMessage": "counsel: 1 suggestion is waiting. Run counsel ledger to read."
+        "systemMessage": "counsel: 1 suggestion is waiting in this project. Run counsel review."
     }
     times = ["01T15:00", "02T09:00", "03T09:00", "04T09:00"]
     assert [bool(notice(time)) for time in times] == [False, True, True, False]

@@ -33,4 +33,4 @@ def _offer(db: Store, settings: Settings, item: Suggestion) -> None:
 
     plan = audited_plan(db, settings, item, only_looking=True)
     if not apply_aloud(db, settings, plan, agreed):
-        say(f"To stop it being offered: counsel-ledger dismiss {item.id}")
+        say(f"To stop it being offered: counsel dismiss {item.id}")

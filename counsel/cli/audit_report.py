@@ -51,7 +51,7 @@ def _rows(mark: Mark) -> Iterator[Row]:
         yield "", styled((one_line(mark.text.replace("**", ""), 150), "italic"))
     yield "", styled(mark.summary)
     yield from (("", quoted(each)) for each in mark.evidence[:1])
-    see = f"See the fix: counsel-ledger show {mark.suggestion}" if mark.suggestion else ""
+    see = f"See the fix: counsel ledger show {mark.suggestion}" if mark.suggestion else ""
     if see or mark.todo:
         yield "", styled((f"→ {see or mark.todo}", "cyan"))
     yield "", styled("")

@@ -1,9 +1,18 @@
 """A diff in the terminal."""
 
-from counsel.cli.output import styled
+from counsel.cli.output import print_blocks, styled, verbatim
 from counsel.cli.prose import Prose
+from counsel.core.wrapping import UNLIMITED, screen_width
 
 _STYLES = {"+++": "bold", "---": "bold", "@@": "cyan", "+": "green", "-": "red", "": ""}
+
+
+def print_diff(diff: str) -> None:
+    """Into a pipe it goes exactly as it is."""
+    if screen_width() == UNLIMITED:
+        verbatim(f"{diff}\n")
+    else:
+        print_blocks(diff_block(diff))
 
 
 def diff_block(diff: str) -> Prose:

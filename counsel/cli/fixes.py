@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from rich.console import RenderableType
 
-from counsel.cli.diffs import diff_block
+from counsel.cli.diffs import diff_block, print_diff
 from counsel.cli.output import confirmed, print_blocks, say, styled, verbatim
 from counsel.core.settings import Settings
 from counsel.remedies.apply import RUN_SECONDS, carry_out, note_preview
@@ -36,10 +36,10 @@ def apply_aloud(
 
 
 def show_plan(plan: Plan) -> None:
-    head, preview, *notes = plan_blocks(plan)
+    head, _, *notes = plan_blocks(plan)
     print_blocks(head)
     if plan.tier == "WRITE":
-        print_blocks(preview)
+        print_diff(plan.preview)
     else:
         verbatim(f"{plan.preview}\n")  # so that it can be copied as it is
     if notes:

@@ -1,13 +1,16 @@
 """Options that several commands share."""
 
+import os
 from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
 import click
 
+from counsel.capture.projects.lookup import project_at
 from counsel.core.days import day_named
 from counsel.sessions.filters import filters_from
+from counsel.store import record
 from counsel.store.connection import Store
 from counsel.store.filters import Filters
 
@@ -39,6 +42,12 @@ def filter_options(function: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(options):
         function = option(function)
     return function
+
+
+def current_project(db: Store) -> str | None:
+    """The one that the command was typed in, if it has sessions on record."""
+    here = project_at(db, os.getcwd())
+    return here if here in record.projects(db) else None
 
 
 def chosen_filters(db: Store, given: dict[str, Any]) -> Filters:

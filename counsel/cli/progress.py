@@ -21,9 +21,11 @@ def synced_store() -> tuple[Store, Settings]:
     return db, settings
 
 
-def private_store() -> tuple[Store, Settings]:
+def private_store(*, is_hurried: bool = False) -> tuple[Store, Settings]:
     """Cleared of what is excluded, for a command that has no use for the agents' logs."""
     settings, db = load_settings(), open_store()
+    if is_hurried and not settings.exclude:  # With nothing to clear, it need wait for no writer.
+        return db, settings
     synced = enforce_exclusions(db, settings)
     for problem in synced.problems + synced.notices:
         warn(problem)

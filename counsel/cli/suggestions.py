@@ -1,17 +1,13 @@
 """What the commands that name a suggestion share."""
 
-import os
-
 import click
 
 from counsel.advice import ledger
-from counsel.capture.projects.lookup import project_at
 from counsel.cli.output import warn
 from counsel.cli.progress import private_store
 from counsel.core.errors import CounselError
 from counsel.core.settings import load_settings
 from counsel.core.suggestions import EVERYWHERE, Suggestion
-from counsel.store import record
 from counsel.store.connection import Store
 
 
@@ -31,12 +27,6 @@ def ledger_store() -> Store:
         warn("Checking the advice that an earlier version gave. This happens once.")
         ledger.check_after_upgrade(db, load_settings())
     return db
-
-
-def current_project(db: Store) -> str | None:
-    """The one that the command was typed in, if it has sessions on record."""
-    here = project_at(db, os.getcwd())
-    return here if here in record.projects(db) else None
 
 
 def leading_with(project: str | None, items: list[Suggestion]) -> list[Suggestion]:

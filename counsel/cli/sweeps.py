@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 import click
 
 from counsel.advice.sweep import Outcome, Sweep, payloads, run_sweep
+from counsel.cli.options import current_project
 from counsel.cli.output import confirmed, print_blocks, print_json, say, styled, verbatim, warn
-from counsel.cli.suggestions import current_project, leading_with
+from counsel.cli.suggestions import leading_with
 from counsel.core import clock
 from counsel.core.projects import project_name
 from counsel.core.settings import Settings

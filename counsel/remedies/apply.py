@@ -41,9 +41,9 @@ def audited_plan(
         if undo:
             return undo_plan(db, item)
         if item.status not in TAKEN and not only_looking:
-            verb = "reopen" if item.status == "dismissed" else "accept"
+            verb = "ledger reopen" if item.status == "dismissed" else "accept"
             message = f"Suggestion {item.id} is {item.status}, and only an accepted one is applied."
-            raise CounselError(message, f"counsel ledger {verb} {item.id}")
+            raise CounselError(message, f"counsel {verb} {item.id}")
         return plan_for(db, settings, item, team=team, stronger=stronger)
     except CounselError as error:
         verb = "undo" if undo else "apply"

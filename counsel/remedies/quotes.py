@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from counsel.core.events import Event
 from counsel.core.matching.commands import main_step
@@ -21,6 +22,7 @@ _HERE_DOCUMENT = re.compile(
     r"""["']?\$\(cat <<-?['"]?(\w+)['"]?\n.*?(?:\n\s*\1\s*\)["']?|\Z)""", re.S
 )
 _BODY = re.compile(r"""(?<!<)<<-? ?['"]?(\w+)['"]?(?: 2>&1)?\n.*?(?:\n\s*\1(?=\n|\Z)|\Z)""", re.S)
+_MESSAGE_BODY = re.compile(r'( (?:-a?m|--body) "[^"\n]*)\n(?:[^"\\]|\\.)*"', re.S)
 _PAGING = re.compile(r" ?\| ?(?:head|tail)(?: -n)?(?: -?\d+)?\s*\Z")
 # A folder's path, and not the end or the start of a longer one.
 _START, _END = r"(?<![\w./~-])", r"(?![\w./\\-])"
@@ -43,11 +45,7 @@ def gist(call: Event) -> str:
 
 def quote(event: Event, root: str = "") -> str:
     """`root` is the session's checkout, if the caller knows it better than the disk does."""
-    roots = [root, root_of(event.cwd) if event.cwd else ""]
-
-    def short(text: str, limit: int) -> str:
-        return clipped(_HASH.sub(r"\1…", _from_the_root(text[: limit * 20], roots)), limit)
-
+    short = partial(shortened, event, root)
     if event.leaks and (line := _around_marker(event)):
         return short(line, 200)
     if event.kind != "call":
@@ -59,6 +57,16 @@ def quote(event: Event, root: str = "") -> str:
     return short(asked, 200) + ended
 
 
+def shortened(event: Event, root: str, text: str, limit: int) -> str:
+    """Some of an event's text on one line, with paths from its checkout and the home as ~."""
+    roots = [root, root_of(event.cwd) if event.cwd else ""]
+    return clipped(_HASH.sub(r"\1…", _from_the_root(text[: limit * 20], roots)), limit)
+
+
+def whole_call(call: Event) -> str:
+    return _without_documents(call.command or f"{call.tool} {call.path or call.text}")
+
+
 def last_question(reply: Event) -> str:
     """The question that it ends with, if it does."""
     sentences = re.split(r"(?<=[.!?])\s+|\n", reply.text[-600:].replace("**", "").strip())
@@ -67,8 +75,7 @@ def last_question(reply: Event) -> str:
 
 
 def _telling_part(call: Event) -> str:
-    text = _without_documents(call.command or f"{call.tool} {call.path or call.text}")
-    text = _PAGING.sub("", text.replace("\\\n", " "))
+    text = _PAGING.sub("", whole_call(call).replace("\\\n", " "))
     found = [step for step in steps(call.command) if not step.is_filter]
     if len(text) <= _SHORT or len(found) < 2 or not call.error:
         return text
@@ -98,7 +105,8 @@ def passage_on(subject: str, prompt: Event) -> Event:
 
 
 def _without_documents(command: str) -> str:
-    return _BODY.sub(r"<<\1 …", _HERE_DOCUMENT.sub('"…"', command)).replace(" 2>&1", "")
+    command = _BODY.sub(r"<<\1 …", _HERE_DOCUMENT.sub('"…"', command))
+    return _MESSAGE_BODY.sub(r'\1…"', command).replace(" 2>&1", "")
 
 
 def _from_the_root(text: str, roots: list[str]) -> str:

@@ -196,7 +196,7 @@ def _part(part: Part) -> Iterator[Check]:
     elif part.is_from_plugin:
         yield _from_plugin(name)
     elif not present:
-        yield Check(name, True, f"no {part.label} of counsel's", again)
+        yield Check(name, True, "not set up", again)
     elif part.to_add(state_dir()):
         detail = f"the {part.label} is incomplete, or runs another copy of counsel"
         yield Check(name, False, detail, again)

@@ -142,7 +142,7 @@ def test_a_report_shows_at_most_three_and_can_be_held_to_a_project_or_a_few_days
     for name in "abcd":
         world.habit(bare_pytest, (5, 6, 7), project=f"/work/{name}")
     assert len(world.json("report")["suggestions"]) == 3
-    assert "1 more in the ledger" in world.run("report").stdout
+    assert "1 more is pending" in world.run("report").stdout
     assert [s["project"] for s in world.json("report", "--project", "d")["suggestions"]] == [
         "/work/d"
     ]

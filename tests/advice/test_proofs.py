@@ -206,6 +206,6 @@ def test_what_recurs_only_across_projects_is_one_suggestion_for_all(world):
 def test_the_top_suggestion_on_real_logs_is_the_wrapper_that_fails(world, real_logs):
     world.lay_out(real_logs / "context-evaluator")
     top, *_ = world.json("report", "--no-judge")["suggestions"]
-    assert top["title"].startswith("`rtk bun` fails in 63 of 98 sessions")
+    assert top["title"].startswith("`rtk bun` fails in 63 of the last 98 Claude Code sessions")
     assert "`bun` works, as in `bun run test`" in top["title"]
     assert "Always prefix commands with `rtk`" in top["cause"]

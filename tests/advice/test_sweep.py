@@ -118,7 +118,9 @@ def test_local_findings_appear_before_the_judge_answers(world):
     report = world.spawn("report")
     try:
         assert "without the judge" in report.stdout.readline()
-        assert "`pytest` fails in 3 of 3 sessions" in report.stdout.readline()
+        assert (
+            "`pytest` fails in all of the last 3 Claude Code sessions" in report.stdout.readline()
+        )
     finally:
         report.terminate()
         report.communicate()
@@ -276,7 +278,7 @@ def test_background_sweeps_wait_for_turns_cool_down_and_stop_at_the_daily_cap(wo
 
 def test_the_judge_sees_nearly_every_real_correction_for_few_bytes(world, real_logs):
     command = [sys.executable, SHARED / "tools/judge_coverage.py", real_logs, "--"]
-    done = subprocess.run([*command, "counsel sweep", "--full"], capture_output=True, check=True)
+    done = subprocess.run([*command, "counsel-sweep", "--full"], capture_output=True, check=True)
     measured = json.loads(done.stdout)
     assert measured["shown"] >= 0.95 * measured["corrections"] > 0
     assert measured["bytes"] <= 1_089_645 / 4

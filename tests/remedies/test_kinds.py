@@ -77,7 +77,8 @@ CASES = [(name, agent) for name, (_, agents, _) in REMEDIES.items() for agent in
 
 
 @pytest.fixture(autouse=True)
-def project(world):
+def project(world, monkeypatch):
+    monkeypatch.delenv("COLUMNS")  # A preview is wrapped only for a screen.
     real_project(world, TEAM_FILES)
     old_file(world.home / ".codex/hooks.json", '{ "hooks": {} }')
 

@@ -144,6 +144,8 @@ def test_log_lists_filters_and_prints_commands(world, other):
     assert world.run("log", failed.id).stdout == FAILING
     assert world.run("log", failed.id, "--tail", 1).stdout == "1 failed, 90 passed in 2s\n"
     assert world.run("log", failed.id, "--summary").stdout == f"{failed.summary}\n"
+    assert world.run("log", "last", "--failed").stdout == FAILING
+    assert world.json("log", "last")["command"] == "make"
     assert "No recorded command" in world.run("log", 10**30, exit=1).stderr
     status = world.json("status")
     assert (status["recording"], status["commands"], status["failed"]) == (False, 3, 1)

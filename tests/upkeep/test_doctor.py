@@ -22,8 +22,8 @@ def failures(world):
 def test_a_healthy_machine_passes_and_is_told_who_pays(world, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")
     said = world.run("doctor").stdout
-    assert [line.split()[0] for line in said.splitlines()] == ["PASS"] * 7
-    assert "behind ANTHROPIC_API_KEY" in said
+    assert (said.count("PASS"), said.count("counsel setup")) == (10, 1)
+    assert "behind ANTHROPIC_API_KEY" in " ".join(said.split())
 
 
 @pytest.mark.parametrize(
@@ -83,7 +83,7 @@ def test_a_mistyped_log_folder_and_an_unreadable_log_fail(world):
 def test_hooks_of_a_counsel_that_has_moved_fail_until_they_are_installed_again(world):
     file = world.claude / "settings.json"
     file.write_text(file.read_text().replace("bin/python", "old/python"))
-    assert "counsel hook install" in failures(world)["hooks: claude-code"]
+    assert "counsel setup" in failures(world)["hooks: claude-code"]
     world.run("hook", "install")
     world.run("doctor")
 
@@ -93,7 +93,7 @@ def test_a_guard_without_its_hook_fails_and_the_fix_mends_it(world):
     world.run("do", number, "--stronger", input="y\n")
     assert "1 guard in force" in world.run("doctor").stdout
     (world.project / ".claude/settings.local.json").unlink()
-    fix = failures(world)["guards"].rpartition("| counsel-")[2]
+    fix = failures(world)["guards"].rpartition("| counsel ")[2]
     world.run(*fix.split(), input="y\n")
     world.run("doctor")
 

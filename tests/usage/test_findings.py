@@ -46,6 +46,14 @@ def test_rare_cheap_large_or_hard_sessions_raise_nothing(world, model, script, d
     assert findings(world) == []
 
 
+def test_a_saving_under_a_twentieth_of_the_spend_is_not_mentioned(world):
+    world.habit(on("claude-opus-4-1", small))
+    (finding,) = findings(world)
+    world.habit(on("claude-opus-4-1", lambda s: small(small(small(s)))), days=range(4, 25))
+    assert finding["saving_usd"] < 0.05 * world.json("usage")["totals"]["cost_usd"]
+    assert findings(world) == []
+
+
 def failing(*tools):
     def script(session):
         for tool in tools * 2:

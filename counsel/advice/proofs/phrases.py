@@ -1,7 +1,7 @@
 """Words that several proofs share."""
 
 from counsel.advice.phrases import sessions_share
-from counsel.core.text import inert, one_line
+from counsel.core.text import inert
 from counsel.core.wrapping import clipped
 from counsel.detect.leads import Tally
 from counsel.remedies.known import Known
@@ -14,7 +14,7 @@ def share(tally: Tally, known: Known) -> str:
 
 def code(text: str) -> str:
     """Log text, between backticks in a file that the agent obeys."""
-    return "`" + one_line(inert(text), 160).replace("`", "'") + "`"
+    return "`" + clipped(inert(text), 160).replace("`", "'") + "`"
 
 
 def said(error: str) -> str:

@@ -52,9 +52,11 @@ def _print(found: Comparison) -> None:
     ]
     table([Column(""), Column("A"), Column("B"), Column("In B")], rows)
     notes = (
-        "Brackets hold 95% intervals. Interrupts and corrections are counted for each prompt, and "
-        "cost is at API prices. The work differed too, so a difference does not show its cause."
+        "Interrupts and corrections are counted for each prompt, and cost is at API prices. The "
+        "work differed too, so a difference does not show its cause."
     )
+    if any(side.low is not None for m in found.measures for side in (m.first, m.second)):
+        notes = f"Brackets hold 95% intervals. {notes}"
     if any(measure.verdict == "too little data" for measure in found.measures):
         notes += f" Each side needs {LEAST_SESSIONS} sessions and {LEAST_CHANCES} prompts or calls."
     line()

@@ -47,7 +47,7 @@ def command() -> None:
 @command.command()
 @_where
 def install(agents: list[str], project: str | None) -> None:
-    """Add counsel's hooks, keeping a backup and everything else in the file."""
+    """Add counsel's hooks, and keep the rest of the file."""
     folder = open_store().folder
     for agent in agents:
         changed = hooks.install(agent, project, folder)

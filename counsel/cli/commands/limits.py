@@ -51,8 +51,8 @@ def command(agent: str | None, user: str | None, days: int, as_json: bool) -> No
         )
     if any(w.agent == "claude-code" and w.used_percent is None for w in found.windows):
         notes.append(
-            "Claude Code gives its figures only to the status line. To add counsel's, run "
-            "`counsel setup`."
+            "Claude Code gives its figures only to the status line, which `counsel setup` adds. "
+            "They appear after the next reply, on a subscription."
         )
     for note in notes:
         line()
@@ -94,7 +94,8 @@ def _print_hits(found: Limits) -> None:
     if not found.hits:
         line(f"The logs show no limit being hit {span}.")
         return
-    line(f"A limit was hit {count(len(found.hits), 'time')} {span}", "bold")
+    times = count(len(found.hits), "time") if found.hits[1:] else "once"
+    line(f"A limit was hit {times} {span}", "bold")
     rows = [
         [local(h.at), h.agent, h.name or "not named", _between(h.at, h.resets_at)]
         for h in found.hits[:_MOST_HITS]

@@ -1,19 +1,19 @@
-import os
 from collections.abc import Iterator
 from typing import Any
 
 import click
 
-from counsel.capture.projects.lookup import project_at
-from counsel.cli.options import chosen_filters, filter_options
+from counsel.cli.options import chosen_filters, current_project, filter_options
 from counsel.cli.output import json_option, print_json, warn
 from counsel.cli.progress import synced_store
 from counsel.cli.search_results import FreeText, Row, given_text, limit_option, show, with_resume
 from counsel.core import clock
 from counsel.core.errors import CounselError
-from counsel.core.text import count, one_line
-from counsel.search.recall import last_failure, recall
-from counsel.store import record
+from counsel.core.events import Event
+from counsel.core.text import count
+from counsel.core.wrapping import clipped
+from counsel.remedies.quotes import shortened, whole_call
+from counsel.search.recall import Recollection, last_failure, recall
 from counsel.store.connection import Store
 from counsel.store.filters import Filters
 
@@ -42,35 +42,35 @@ def command(error: tuple[str, ...], limit: int, as_json: bool, **filters: Any) -
         seen = (
             f"in at least {count(len(item.sessions), 'session')}" if len(item.sessions) > 1 else ""
         )
-        show(item.session, item.failed.at, seen, list(_rows(item.as_json())))
+        show(item.session, item.failed.at, seen, list(_rows(item)))
 
 
 def _last_error(db: Store, filters: Filters) -> str:
-    here = project_at(db, os.getcwd())
-    if filters.project is None and here in record.projects(db):
-        filters = filters._replace(project=here)
+    filters = filters._replace(project=filters.project or current_project(db))
     if (failed := last_failure(db, filters)) is None:
         raise CounselError("No failure is on record here.", "Give the error: counsel recall TEXT")
-    warn(f"The last failure, at {clock.minute(failed.at)}:\n  {one_line(failed.error, 76)}\n")
+    warn(f"The last failure, at {clock.minute(failed.at)}:\n  {clipped(failed.error, 150)}\n")
     return failed.error
 
 
-def _rows(item: dict[str, Any]) -> Iterator[Row]:
-    yield "failed", [item["failed"]]
-    yield "error", [(item["error"], "red")]
-    if (fix := item["fix"]) is None:
+def _rows(item: Recollection) -> Iterator[Row]:
+    def short(event: Event, text: str = "", limit: int = 200) -> str:
+        return shortened(event, item.session.root, text or whole_call(event), limit)
+
+    yield "failed", [short(item.failed)]
+    yield "error", [(short(item.failed, item.error, 240), "red")]
+    if (fix := item.fix) is None:
         yield "fix", ["None is recorded: it was not seen to work again."]
         return
-    if fix["said"]:
-        yield "said", [(fix["said"], "italic")]
-    for ran in fix["ran"]:
-        yield "ran", [(ran, "bold")]
-    if fix["edited"]:
-        yield "edited", [(", ".join(fix["edited"]), "bold")]
-    if fix["instead"]:
-        yield "use", [(fix["instead"], "bold")]
-    unchanged = fix["worked"] == item["failed"] and not (
-        fix["ran"] or fix["edited"] or fix["instead"]
-    )
-    again = " (with no recorded change in between)" * unchanged
-    yield "worked", [(fix["worked"], "green"), (again, "dim")]
+    listed = item.as_json()["fix"]
+    if fix.said:
+        yield "said", [(short(fix.said, fix.said.text, 300), "italic")]
+    for ran in listed["ran"]:
+        yield "ran", [(short(fix.worked, ran), "bold")]
+    if listed["edited"]:
+        yield "edited", [(", ".join(short(fix.worked, path) for path in listed["edited"]), "bold")]
+    if fix.instead:
+        yield "use", [(fix.instead, "bold")]
+    is_same = fix.worked.text == item.failed.text and not (fix.changes or fix.instead)
+    again = " (with no recorded change in between)" if is_same else ""
+    yield "worked", [(short(fix.worked), "green"), (again, "dim")]

@@ -5,9 +5,9 @@ import click
 from counsel.advice import decisions, ledger
 from counsel.cli.cards import card
 from counsel.cli.fixes import apply_aloud, show_plan
-from counsel.cli.options import project_option
+from counsel.cli.options import current_project, project_option
 from counsel.cli.output import confirmed, print_blocks, say, warn
-from counsel.cli.suggestions import current_project, leading_with, ledger_store, reworded
+from counsel.cli.suggestions import leading_with, ledger_store, reworded
 from counsel.core.errors import CounselError
 from counsel.core.settings import Settings, load_settings
 from counsel.core.suggestions import Suggestion

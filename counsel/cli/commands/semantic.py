@@ -52,8 +52,8 @@ def status(as_json: bool) -> None:
 @command.command()
 @click.option(
     "--model",
-    metavar="FOLDER|OWNER/NAME",
-    help=f"An ONNX sentence model.  [default: {models.DEFAULT_MODEL}]",
+    metavar="MODEL",
+    help=f"An ONNX sentence model: a folder or OWNER/NAME.  [default: {models.DEFAULT_MODEL}]",
 )
 @click.pass_context
 def on(context: click.Context, model: str | None) -> None:

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from counsel.cli.diffs import diff_block
-from counsel.cli.output import confirmed, print_blocks, say, verbatim, warn
+from counsel.cli.diffs import print_diff
+from counsel.cli.output import confirmed, say, verbatim, warn
 from counsel.cli.tables import line
 from counsel.core.agent_names import agent_name
 from counsel.core.errors import CounselError
@@ -70,7 +70,7 @@ def _offer(part: Part, folder: Path, dry_run: bool, yes: bool) -> str:
             return "there"
         line(heading, "bold")
         say(f"{part.about}\n")
-        print_blocks(diff_block("\n".join(edit.diff for edit in planned)))
+        print_diff("\n".join(edit.diff for edit in planned))
         is_wanted = not dry_run and (yes or confirmed("Add this?"))
         if is_wanted:
             part.add(folder)

@@ -12,7 +12,7 @@ def command(line: bool, as_json: bool) -> None:
     """Print the pet's mood, its reason and the number of pending suggestions, as JSON."""
     if line and as_json:
         raise click.UsageError("Give --line or --json, not both.")
-    state = current_state(*private_store())
+    state = current_state(*private_store(is_hurried=True))
     if line:
         verbatim(f"counsel: {state.line}")
     else:
