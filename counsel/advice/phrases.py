@@ -105,7 +105,8 @@ def _period(period: Period, item: Suggestion) -> str:
         return "nothing to count yet"
     per, about = item.probe.per, item.probe.about
     chances = count(period.chances, f"`{about}` {per}" if about else per)
-    sessions = f"in {period.affected:,} of the {count(period.sessions, 'session')} with any"
+    which = f"with such {per}s" if about else f"with {per}s"
+    sessions = f"in {period.affected:,} of {count(period.sessions, 'session')} {which}"
     return f"{period.hits:,} in {chances} ({period.rate:.0%}), {sessions}"
 
 

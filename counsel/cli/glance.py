@@ -34,7 +34,9 @@ def print_glance() -> None:
     if project := current_project(db):
         head = styled((project_name(project), "bold"), (f"  {shown(project)}", "dim"))
     else:
-        head = styled(("All projects", "bold"), ("  (no session is on record for this one)", "dim"))
+        head = styled(
+            ("All projects", "bold"), ("  (this folder has no sessions on record)", "dim")
+        )
     items = ledger.listed(db)
     own = [item for item in items if project is None or item.project in (project, EVERYWHERE)]
     waiting = [item for item in own if item.is_waiting]

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import click
 
-from counsel.cli.output import fitted
 from counsel.core import clock
 from counsel.core.text import inert
 from counsel.core.wrapping import UNLIMITED, clipped, screen_width, width_of, wrapped
@@ -42,8 +41,8 @@ def painted(text: str, color: str = "") -> str:
 
 
 def line(text: str = "", color: str = "") -> None:
-    for part in fitted(text, screen_width()).split("\n"):
-        click.echo(painted(part, color))
+    """Never wrapped, so a command stays whole. A sentence goes to `paragraph`."""
+    click.echo(painted(text, color))
 
 
 def paragraph(text: str, label: str = "", *, color: str = "", label_color: str = "dim") -> None:

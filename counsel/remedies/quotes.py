@@ -77,7 +77,7 @@ def last_question(reply: Event) -> str:
 def _telling_part(call: Event) -> str:
     text = _PAGING.sub("", whole_call(call).replace("\\\n", " "))
     found = [step for step in steps(call.command) if not step.is_filter]
-    if len(text) <= _SHORT or len(found) < 2 or not call.error:
+    if len(text) <= _SHORT or sum(s.program != "cd" for s in found) < 2 or not call.error:
         return text
     # Of a long chain, the step that the error names, or else the one that it was run for.
     named, main = {word.strip("'\"`:,") for word in call.error.split()}, main_step(call.command)

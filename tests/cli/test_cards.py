@@ -103,4 +103,6 @@ def test_nothing_overflows_at_80_columns(world, monkeypatch):
         search long; blame a.py; log; status; hook status; --help"""
     for command in commands.split(";"):
         done = world.run(*command.split(), input="y\n" * 4)
-        assert [line for line in done.output.splitlines() if len(line) > 80] == [], command
+        # A folder to be pasted is never broken.
+        wide = [line for line in done.output.splitlines() if len(line) > 80 and " cd /" not in line]
+        assert wide == [], command

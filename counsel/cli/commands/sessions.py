@@ -8,7 +8,7 @@ import click
 from counsel.cli.options import chosen_filters, filter_options
 from counsel.cli.output import json_option, print_json
 from counsel.cli.progress import synced_store
-from counsel.cli.tables import Column, line, local, table
+from counsel.cli.tables import Column, line, local, paragraph, table
 from counsel.core.projects import project_name
 from counsel.core.text import count
 from counsel.core.wrapping import clipped
@@ -54,7 +54,8 @@ def command(
         last = offset + len(page.sessions)
         more = f" Add --offset {last} for the next." * (last < page.total)
         shown = f"{offset + 1} to {last} of {count(page.total, 'session')}."
-        line(f"\n{shown}{more} `counsel show ID` opens one.", "dim")
+        line()
+        paragraph(f"{shown}{more} `counsel show ID` opens one.", color="dim")
 
 
 def _print_sessions(sessions: list[SessionItem]) -> None:
