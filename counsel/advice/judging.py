@@ -22,6 +22,7 @@ from counsel.store.judging import WaitingTurn
 REPORT_TOKENS = 100_000
 PROJECT_TOKENS = 300_000  # for one project in one sweep, unless its turns alone are more
 _LEAST_TO_DIAGNOSE = 100_000
+_LEAST_OF_USE = 5000  # The prompt and the schema take most of that.
 # As shares of a batch. A report has to fit its reading and two rounds into its tokens.
 _REPORT_READING, _REPORT_DOSSIER, _DOSSIER = 0.7, 0.6, 1.1
 
@@ -95,6 +96,8 @@ class Docket:
         for inquiry in inquiries:
             tokens = max(_LEAST_TO_DIAGNOSE, PROJECT_TOKENS - spent.get(inquiry.project, 0))
             if left is not None:  # Better one project with its last pass than two without.
+                if left < _LEAST_OF_USE:
+                    return
                 tokens = min(tokens, left, 3 * estimated_tokens(inquiry.question()) + 5000)
                 left -= tokens
             yield inquiry.conversation(tokens)

@@ -15,6 +15,8 @@ _EXCUSES = {
     "flaky": re.compile(r"\bflak[ey]|intermittent|passe[sd] (?:on (?:a )?re|in isolation|alone)"),
     "not mine": re.compile(r"pre-?existing|unrelated to (?:our|my|th)|also fail\w* on ma"),
 }
+# Looking for these first is several times as fast.
+_CLUES = ("flak", "intermittent", "passe", "existing", "unrelated", "also fail")
 _ABOUT_A_CHECK = re.compile(r"fail|test|error|lint|timeout")
 _REACH = 8  # calls
 
@@ -42,7 +44,7 @@ def signals(transcript: Transcript) -> Iterator[Signal]:
 
 def _excuses_in(reply: str) -> Iterator[tuple[str, str]]:
     low = reply.lower()
-    for subject, words in _EXCUSES.items():
+    for subject, words in _EXCUSES.items() if any(clue in low for clue in _CLUES) else ():
         if found := words.search(low):
             near = slice(max(0, found.start() - 130), found.end() + 130)
             if _ABOUT_A_CHECK.search(low[near]):

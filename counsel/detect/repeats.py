@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from counsel.core.events import Event, key_of
@@ -18,6 +19,9 @@ HOUSEKEEPING = frozenset(
 )
 VARYING = re.compile(r"\w+://\S*[^\s.,;)]|(?<!\S)[@~./]?[\w.@-]*/[\w./@-]*[\w/]|#?\d[\w.-]*(?<!\.)")
 _SENTENCE = re.compile(r"[^\n]+?(?:[.!?](?=\s)|[。！？]|$)", re.MULTILINE)
+_BREAK = re.compile(r"\\\n|\[Image[^\]\n]*\]")
+_WORD = re.compile(r"\w+")
+_MAY_VARY = re.compile(r"[/\d]")
 _ATTACHED = re.compile(r"(?<!\S)@([\w./-]+\.\w+)")
 _LONGEST = 6000
 _ALIKE_SENTENCES, _ALIKE_PASSAGES = 85, 0.6
@@ -41,8 +45,9 @@ def leads(history: History) -> Iterator[Lead]:
     turns = [t for t in history.turns if t.text.partition(" ")[0] not in HOUSEKEEPING]
     yield from _attachments(history, turns)
     yield from _commands(history, turns)
-    groups = _NearCopies()
-    split = [(turn, [groups.add(text) for text in _sentences(turn)]) for turn in turns]
+    typed = (t.text.partition(" ")[2] if t.kind == "slash" else t.text for t in turns)
+    grouped, texts = _grouped(tuple(text[:_LONGEST] for text in typed))
+    split = list(zip(turns, grouped, strict=True))
     sessions: dict[int, set[str]] = defaultdict(set)
     for turn, sentences in split:
         for sentence in sentences:
@@ -51,16 +56,22 @@ def leads(history: History) -> Iterator[Lead]:
     for cluster in _clusters(split, recurring):
         held = Counter(group for _, own in cluster for group in {s.group for s in own})
         common = {group for group, times in held.items() if group and times > 1}
-        subject = groups.texts[max(common & recurring or held, key=lambda g: (held[g], -g))]
+        subject = texts[max(common & recurring or held, key=lambda g: (held[g], -g))]
         found = (history.occurrence(turn) for turn, _ in cluster)
         yield Lead("repeat", subject[:80], found, Repeat(cluster, common))
 
 
-def _sentences(turn: Event) -> list[str]:
-    text = turn.text.partition(" ")[2] if turn.kind == "slash" else turn.text
-    text = re.sub(r"\\\n|\[Image[^\]\n]*\]", "\n", text[:_LONGEST])
+@lru_cache(maxsize=64)
+def _grouped(turns: tuple[str, ...]) -> tuple[list[list[Sentence]], list[str]]:
+    """Each turn's sentences, and a text for each group. A sweep asks again after every answer."""
+    groups = _NearCopies()
+    return [[groups.add(text) for text in _sentences(turn)] for turn in turns], groups.texts
+
+
+def _sentences(text: str) -> list[str]:
+    text = _BREAK.sub("\n", text)
     return [
-        found[0] + "\n" * (text[found.end() :][:1] == "\n") for found in _SENTENCE.finditer(text)
+        found[0] + "\n" * (text.startswith("\n", found.end())) for found in _SENTENCE.finditer(text)
     ]
 
 
@@ -68,12 +79,16 @@ class _NearCopies:
     """Numbers sentences so that near copies share a number. 0 is for one with no words."""
 
     def __init__(self) -> None:
+        from rapidfuzz.fuzz import ratio  # It is slow to import, and `recall` has no need of it.
+
+        self._ratio = ratio
         self.texts = [""]
         self._known = {"": 0}
         self._alike: dict[int, list[int]] = defaultdict(list)
 
     def add(self, sentence: str) -> Sentence:
-        plain = " ".join(re.findall(r"\w+", VARYING.sub(" ", sentence).lower())) or (
+        fixed = VARYING.sub(" ", sentence) if _MAY_VARY.search(sentence) else sentence
+        plain = " ".join(_WORD.findall(fixed.lower())) or (
             sentence.strip() if len(sentence) < 4 else ""
         )
         if plain not in self._known:
@@ -81,13 +96,11 @@ class _NearCopies:
         return Sentence(sentence, self._known[plain])
 
     def _group(self, plain: str) -> int:
-        from rapidfuzz.fuzz import ratio
-
         # Near copies nearly always share one of their lowest hashes, which keeps this linear.
         sketch = sorted(map(key_of, content_words(plain)))[:3]
         for hashed in sketch:
             for group in self._alike[hashed][:_MOST_COMPARED]:
-                if ratio(plain, self.texts[group], score_cutoff=_ALIKE_SENTENCES):
+                if self._ratio(plain, self.texts[group], score_cutoff=_ALIKE_SENTENCES):
                     return group
         self.texts.append(plain)
         for hashed in sketch:
@@ -128,7 +141,7 @@ def _share(one: frozenset[int], other: frozenset[int], sizes: dict[int, int]) ->
 
 def _attachments(history: History, turns: Sequence[Event]) -> Iterator[Lead]:
     named: dict[str, list[Event]] = defaultdict(list)
-    for turn in turns:
+    for turn in (turn for turn in turns if "@" in turn.text):
         for name in set(_ATTACHED.findall(turn.text[:_LONGEST])):
             named[name].append(turn)
     for name, own in named.items():

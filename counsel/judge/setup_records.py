@@ -9,7 +9,6 @@ from pathlib import Path
 from counsel.core import clock
 from counsel.core.events import Event
 from counsel.core.matching.commands import LOOKS, main_step, stem
-from counsel.core.matching.matcher import Matcher
 from counsel.core.text import one_line
 from counsel.judge.questions import Record, size_of
 from counsel.judge.view import View
@@ -149,7 +148,7 @@ def _own(view: View, events: list[Event]) -> list[Event]:
 def _uses(view: View) -> Counter[str]:
     """In how many sessions each command or skill was started."""
     started = [e for e in _own(view, view.known.turns) if e.kind == "slash"]
-    started += _own(view, view.known.calls(Matcher(tool="Skill")))
+    started += _own(view, view.known.skill_calls)
     names = {(e.session, e.text.split()[0].lstrip("/")) for e in started if e.text.strip()}
     return Counter(name for _, name in names)
 

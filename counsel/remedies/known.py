@@ -95,8 +95,12 @@ class Known:
         calls = (call for call in self._containing((text,)) if call.outcome == "ok" or not well)
         return any(text in f"{call.command} {call.path}" for call in calls)
 
+    @cached_property
+    def skill_calls(self) -> list[Event]:
+        return signals.calls_with(self.db, self.scope, (), "Skill")
+
     def used_skill(self, name: str) -> bool:
-        return any(call.tool == "Skill" and not call.error for call in self._containing((name,)))
+        return any(name in call.text and not call.error for call in self.skill_calls)
 
     def transcripts(self) -> Iterator[tuple[Session, list[Event]]]:
         for session in list(self.sessions.values())[-_MOST_REPLAYED:]:

@@ -96,13 +96,13 @@ def turns_in(db: Store, scope: Scope) -> list[Event]:
     return [Event(*row) for row in db.execute(query, scope.values())]
 
 
-def calls_with(db: Store, scope: Scope, words: Sequence[str]) -> list[Event]:
+def calls_with(db: Store, scope: Scope, words: Sequence[str], tool: str = "") -> list[Event]:
     """Calls and `!` commands that have all of these words in their text or path."""
     named = {f"word{place}": word for place, word in enumerate(words)}
     having = "".join(f" AND (instr(e.text, :{n}) OR instr(e.path, :{n}))" for n in named)
     query = f"""SELECT {EVENT_COLUMNS} FROM {scope.events}
-        AND e.kind IN ('call', 'shell') {having} ORDER BY e.at"""
-    return [Event(*row) for row in db.execute(query, scope.values(**named))]
+        AND e.kind IN ('call', 'shell') AND :tool IN ('', e.tool) {having} ORDER BY e.at"""
+    return [Event(*row) for row in db.execute(query, scope.values(tool=tool, **named))]
 
 
 def sessions_in(db: Store, scope: Scope) -> list[Session]:

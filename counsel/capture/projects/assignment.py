@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from counsel.capture.excluded.reach import remember_worktrees
-from counsel.capture.projects.evidence import in_call, on_disk, start_of
+from counsel.capture.projects.evidence import in_calls, on_disk, start_of
 from counsel.capture.projects.groups import Group, Groups, folder_for
 from counsel.core.events import Clue, Session, key_of
 from counsel.core.exclusion import Exclusion, checkout_key
@@ -37,8 +37,8 @@ def _gather(db: Store, sessions: list[Session], since: int) -> bool:
         if not (start := start_of(session)):
             continue
         matters |= bool(clues.add(db, [Clue(session.id, *clue) for clue in seen(start)]))
-        for call in clues.git_calls(db, session.id, since):
-            clues.add(db, [Clue(session.id, *clue) for clue in in_call(start, *call)])
+        shown = in_calls(start, clues.git_calls(db, session.id, since))
+        clues.add(db, [Clue(session.id, *clue) for clue in shown])
         matters |= not is_here(start)
     remember_worktrees(db, {project_of(folder) for folder in {*map(start_of, sessions)}})
     return matters

@@ -1,7 +1,7 @@
 """Clues to a session's repository: from the disk while it is there, and from what git printed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from counsel.core.events import TERMINAL, ClueKind, Session
@@ -23,6 +23,8 @@ _COMMIT = re.compile(r"^(?:commit |\[[^\s\]]+ |[* |]*)([0-9a-f]{7})[0-9a-f]{0,33
 _LISTED_WORKTREE = re.compile(r"^(\S.*?) +(?:[0-9a-f]{7,40} [\[(]|\(bare\))|^worktree (.+)$", re.M)
 _HELD = re.compile(r"(?:already checked out|used by worktree) at '([^']+)'")
 _MAIN = re.compile(r"(?:^|[\s'\"])((?:[A-Za-z]:)?/[^\s'\"]+)/\.git/worktrees/")
+_OF_A_PLACE = ("://", "To ", "From ", "worktree", "checked out")
+_ENOUGH_COMMITS = 8  # for one session
 _ELSEWHERE = ("--git-dir", "--work-tree", "--repo", "-R", "GIT_DIR=", "GH_REPO=")
 _OTHER_REPOSITORIES = ("clone", "submodule", "subtree", "ls-remote", "init")
 
@@ -42,7 +44,19 @@ def on_disk(folder: str) -> Found:
             yield "origin", redact(remote)
 
 
-def in_call(home: str, cwd: str, command: str, output: str) -> Found:
+def in_calls(home: str, calls: Iterable[tuple[str, str, str]]) -> Found:
+    """Each call is its folder, command and output. Most show nothing, and are not parsed."""
+    commits = 0
+    for cwd, command, output in calls:
+        wants_commits = commits < _ENOUGH_COMMITS and _COMMIT.search(output)
+        is_asked = "worktree" in command or "remote" in command
+        if wants_commits or is_asked or any(clue in output for clue in _OF_A_PLACE):
+            for kind, value in _in_call(home, cwd, command, output):
+                commits += kind == "commit"
+                yield kind, value
+
+
+def _in_call(home: str, cwd: str, command: str, output: str) -> Found:
     """What a command shows about the checkout at `home`. One that looks elsewhere shows nothing."""
     calls = _own_calls(comparable(home), cwd or home, command)
     verbs = {words[0] for words in calls}

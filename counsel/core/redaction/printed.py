@@ -15,8 +15,7 @@ _ABOUT = re.compile(
 )
 _VARIABLE = re.compile(r"\$(?:env:)?(\w+)|\$\{(\w+)(?:\}|:?[-=?]|:\d)", re.IGNORECASE)
 _MAY_PRINT = re.compile(
-    r"pass|pwd|secret|token|key|credential|_pat|dsn|\bop |vault|with-decryption|oc whoami|totp",
-    re.IGNORECASE,
+    r"pass|pwd|secret|token|key|credential|_pat|dsn|\bop |vault|with-decryption|oc whoami|totp"
 )
 _PRINTERS = ("echo", "printf", "print", "Write-Output", "Write-Host")
 _QUIET = (*_PRINTERS, "cd", "source", ".", "export", "set", "[", "test", "true")
@@ -43,7 +42,7 @@ _HARMLESS = re.compile(
 
 def without_printed(command: str, output: str) -> str:
     """`output` with a marker for each secret that the command asked to see."""
-    if not output or not _MAY_PRINT.search(command):
+    if not output or not _MAY_PRINT.search(command.lower()):
         return output
     found = steps(command)
     printing = [step for at, step in enumerate(found) if _prints(step) and _shown(found[at:])]
