@@ -11,7 +11,7 @@ from counsel.core.matching.commands import main_step
 from counsel.core.matching.matcher import Matcher
 from counsel.core.suggestions import Evidence, Per, Probe, Suggestion
 from counsel.remedies.known import Known
-from counsel.remedies.quotes import cited, last_question, passage_on
+from counsel.remedies.quotes import cited, last_question
 from counsel.setup.rules import Rule
 from counsel.store import record
 from counsel.store.signals import TOPIC
@@ -75,8 +75,7 @@ def _spread(events: list[Event]) -> list[Event]:
 def _in_context(event: Event, title: str, known: Known) -> Evidence:
     """A bare "yes" tells nothing without the question that it answers."""
     session = known.sessions.get(event.session)
-    telling = passage_on(title, event) if event.kind == "prompt" and not event.leaks else event
-    evidence = cited(telling, session.root if session else "")
+    evidence = cited(event, session.root if session else "", title)
     if event.kind != "prompt" or len(event.text) > _BARE_ANSWER:
         return evidence
     before = record.events_by_id(known.db, [event.id - 1]).get(event.id - 1)

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 from counsel.core.events import Event
@@ -28,8 +27,8 @@ _PAGING = re.compile(r" ?\| ?(?:head|tail)(?: -n)?(?: -?\d+)?\s*\Z")
 _START, _END = r"(?<![\w./~-])", r"(?![\w./\\-])"
 
 
-def cited(event: Event, root: str = "") -> Evidence:
-    return Evidence(event.id, event.session, event.at, quote(event, root))
+def cited(event: Event, root: str = "", subject: str = "") -> Evidence:
+    return Evidence(event.id, event.session, event.at, quote(event, root, subject))
 
 
 def latest(events: Sequence[Event]) -> list[Evidence]:
@@ -43,14 +42,14 @@ def gist(call: Event) -> str:
     return text.replace(f"{call.cwd}/", "") if len(call.cwd) > 1 else text
 
 
-def quote(event: Event, root: str = "") -> str:
-    """`root` is the session's checkout, if the caller knows it better than the disk does."""
+def quote(event: Event, root: str = "", subject: str = "") -> str:
+    """`root` is the session's checkout, and `subject` what the quote is to be evidence of."""
     short = partial(shortened, event, root)
     if event.leaks and (line := _around_marker(event)):
         return short(line, 200)
     if event.kind != "call":
-        return short(event.text, 240)
-    asked = _telling_part(event)
+        return short(_passage_on(subject, event.text), 240)
+    asked = _telling_part(event, subject)
     if event.error and event.outcome in ("ok", "failed", "denied"):
         return f"{short(asked, 110)} → {short(event.error, 130)}"
     ended = f" → {event.outcome}" if event.outcome not in ("", "ok") else ""
@@ -74,13 +73,16 @@ def last_question(reply: Event) -> str:
     return clipped(questions[-1], 90) if questions else ""
 
 
-def _telling_part(call: Event) -> str:
+def _telling_part(call: Event, subject: str) -> str:
     text = _PAGING.sub("", whole_call(call).replace("\\\n", " "))
     found = [step for step in steps(call.command) if not step.is_filter]
-    if len(text) <= _SHORT or sum(s.program != "cd" for s in found) < 2 or not call.error:
+    if len(text) <= _SHORT or sum(s.program != "cd" for s in found) < 2:
         return text
-    # Of a long chain, the step that the error names, or else the one that it was run for.
-    named, main = {word.strip("'\"`:,") for word in call.error.split()}, main_step(call.command)
+    # Of a long chain, the step that the error or subject names, or else the one that it was run for.
+    named, main = (
+        {word.strip("'\"`:,.") for word in (call.error or subject).split()},
+        main_step(call.command),
+    )
     step = max(
         found, key=lambda s: (any(w in named for w in s.words if not w.isalpha()), s is main)
     )
@@ -88,20 +90,18 @@ def _telling_part(call: Event) -> str:
     return f"{'' if step is found[0] else '… '}{words}{'' if step is found[-1] else ' …'}"
 
 
-def passage_on(subject: str, prompt: Event) -> Event:
+def _passage_on(subject: str, prompt: str) -> str:
     """A long prompt, from the sentence that has most to do with the subject."""
-    if len(prompt.text) <= _SHORT:
+    if len(prompt) <= _SHORT:
         return prompt
     wanted = content_words(subject)
-    sentences = list(re.finditer(r"\S.*?(?:[.!?](?=\s)|$)", prompt.text[:20_000], re.M))
+    sentences = list(re.finditer(r"\S.*?(?:[.!?](?=\s)|$)", prompt[:20_000], re.M))
     shared = [len(wanted & content_words(each[0])) for each in sentences]
     # One word in common is chance.
     if not shared or max(shared) < max(2, shared[0] + 1):
         return prompt
     best = sentences[shared.index(max(shared))]
-    return (
-        prompt if best.end() <= _SHORT else replace(prompt, text=f"… {prompt.text[best.start() :]}")
-    )
+    return prompt if best.end() <= _SHORT else f"… {prompt[best.start() :]}"
 
 
 def _without_documents(command: str) -> str:
@@ -113,7 +113,7 @@ def _from_the_root(text: str, roots: list[str]) -> str:
     home = os.path.expanduser("~")
     for root in sorted({r for r in roots if len(r) > 1 and r != home}, key=len, reverse=True):
         name = re.escape(root)
-        text = re.sub(rf"""\Acd (["']?){name}/?\1 *(?:&&|;) *""", "", text)
+        text = re.sub(rf"""\Acd (["']?){name}/?\1 *(?:&&|;|\n)\s*""", "", text)
         text = re.sub(rf"{_START}{name}[/\\](?=[\w.@])", "", text)
         text = re.sub(rf"{_START}{name}/?{_END}", ".", text)
     return re.sub(rf"{_START}{re.escape(home)}(?=/|{_END})", "~", text) if home[1:] else text

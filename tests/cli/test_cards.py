@@ -9,7 +9,7 @@ from counsel.core.wrapping import clipped, width_of, wrapped
 from counsel.remedies.kinds.command import Command
 from counsel.remedies.kinds.edit import Edit, Replacement
 from counsel.remedies.kinds.setting import Option, Setting
-from counsel.remedies.quotes import last_question, passage_on, quote
+from counsel.remedies.quotes import last_question, quote
 from tests.support.fixes import planted
 from tests.support.habits import bare_pytest
 
@@ -73,8 +73,8 @@ def test_a_quote_is_the_telling_part_with_short_paths(world, command, error, sho
 
 def test_a_long_prompt_is_quoted_from_the_sentence_on_the_subject():
     prompt = Event("s", "prompt", 0, "The cart total is wrong. " * 8 + "Use agent teams for it.")
-    assert quote(passage_on("You ask for agent teams.", prompt)) == "… Use agent teams for it."
-    assert passage_on("You paste logs.", prompt) == prompt
+    assert quote(prompt, subject="You ask for agent teams.") == "… Use agent teams for it."
+    assert quote(prompt, subject="You paste logs.").startswith("The cart")
 
 
 def test_only_a_closing_question_explains_a_bare_answer():

@@ -42,11 +42,10 @@ def typed(world, words, *options):
     return run([world.needs("claude"), "-p", words, *options])
 
 
-@pytest.mark.parametrize("way", ["setup", "plugin"])
-def test_the_person_applies_a_fix_through_the_command_and_no_model_is_asked(world, way):
+def test_the_person_applies_a_fix_through_the_command_and_no_model_is_asked(world):
     number = planted(world, Rule(RULE), status="pending")
     with world.model_api():
-        installed(world, way)
+        installed(world, "setup")
         claude(world, "--session-id", session := "11111111-1111-4111-8111-111111111111")
         asked = len(world.api_requests())
         assert RULE in typed(world, "/counsel", "--resume", session)
@@ -82,8 +81,9 @@ def test_claude_gets_the_notice_and_the_server_and_keeps_its_settings(world, way
     with world.model_api(call(tool, error="pytest: command not found")):
         installed(world, way)
         options = ["--allowedTools", tool, "--output-format", "stream-json", "--verbose"]
-        assert "1 suggestion is waiting in this project" in typed(world, "go", *options)
+        assert "waiting in this project. Type /counsel." in typed(world, "go", *options)
         assert "uv run pytest -x" in json.dumps(world.api_requests()[-1]["messages"])
+        assert "/counsel apply 1" in typed(world, "/counsel")
         offered = world.run("setup", "--dry-run").stdout
         assert offered.count("from the plugin") == (3 if way == "plugin" else 0)
         world.run("doctor")

@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 from counsel.cli.options import chosen_filters, filter_options
-from counsel.cli.output import json_option, print_json
+from counsel.cli.output import fitted, json_option, print_json
 from counsel.cli.progress import synced_store
-from counsel.cli.tables import Column, bar, line, table
+from counsel.cli.tables import Column, bar, line, table, terminal_width
 from counsel.core.text import compact, count
 from counsel.sessions.listing import short_id
 from counsel.usage.figures import Figures, Row, cost, duration
@@ -118,6 +118,6 @@ def _print_notes(result: Usage) -> None:
         )
     notes += [_NOTES.get(result.by, ""), "Costs are at API prices; a subscription is billed apart."]
     line()
-    line("\n".join(filter(None, notes)), "dim")
+    line(fitted("\n".join(filter(None, notes)), terminal_width()), "dim")
     for finding in result.findings:
-        line(f"\n{finding.text}", "yellow")
+        line(fitted(f"\n{finding.text}", terminal_width()), "yellow")

@@ -32,13 +32,16 @@ class StatusLine(JsonChange, frozen=True):
     command: str
 
     def _add(self, settings: Json) -> None:
-        entry = settings.get(_KEY) or {"type": "command", "command": ""}
-        if not isinstance(entry, dict) or not isinstance(entry.get("command"), str):
+        entry = settings.get(_KEY) or {"type": "command", "command": self.command}
+        command = entry.get("command") if isinstance(entry, dict) else None
+        if not (isinstance(command, str) and command.strip()):
             raise untouched(self.path, f"its {_KEY} has no command")
-        own = _theirs(entry["command"])
-        if not _MENTION.search(own):  # Otherwise their own script already calls ours.
+        own = _theirs(command)
+        if not settings.get(_KEY):
+            settings[_KEY] = entry
+        elif not _MENTION.search(own):  # Otherwise their own script already calls ours.
             shared = f"{_BEFORE}{shlex.quote(own)}{_BETWEEN}{self.command}{_AFTER}"
-            settings[_KEY] = entry | {"command": shared if own.strip() else self.command}
+            settings[_KEY] = entry | {"command": shared if own else self.command}
 
     def _remove(self, settings: Json) -> None:
         entry = settings.get(_KEY)
