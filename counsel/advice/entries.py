@@ -25,6 +25,7 @@ def suggestion_for(proposal: Proposal, known: Known) -> Suggestion:
     sound = [r for r in stronger if not objections_to_remedy(r, tally, known, proposal.source)]
     events = record.events_by_id(known.db, proposal.probe.events)
     per, about = _opportunity(proposal, list(events.values()))
+    subject = " ".join([proposal.title, *matcher_of(proposal).get("commands", ())])
     return Suggestion(
         known.setup.project,
         proposal.title,
@@ -44,7 +45,7 @@ def suggestion_for(proposal: Proposal, known: Known) -> Suggestion:
         stake=proposal.stake,
         score=proposal.score,
         evidence=[
-            _in_context(event, proposal.title, known)
+            _in_context(event, subject, known)
             for event in _spread([events[e] for e in proposal.probe.events if e in events])
         ],
         agents=tally.agents,
@@ -72,10 +73,10 @@ def _spread(events: list[Event]) -> list[Event]:
     return latest
 
 
-def _in_context(event: Event, title: str, known: Known) -> Evidence:
+def _in_context(event: Event, subject: str, known: Known) -> Evidence:
     """A bare "yes" tells nothing without the question that it answers."""
     session = known.sessions.get(event.session)
-    evidence = cited(event, session.root if session else "", title)
+    evidence = cited(event, session.root if session else "", subject)
     if event.kind != "prompt" or len(event.text) > _BARE_ANSWER:
         return evidence
     before = record.events_by_id(known.db, [event.id - 1]).get(event.id - 1)

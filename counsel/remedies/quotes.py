@@ -78,14 +78,13 @@ def _telling_part(call: Event, subject: str) -> str:
     found = [step for step in steps(call.command) if not step.is_filter]
     if len(text) <= _SHORT or sum(s.program != "cd" for s in found) < 2:
         return text
-    # Of a long chain, the step that the error or subject names, or else the one that it was run for.
-    named, main = (
-        {word.strip("'\"`:,.") for word in (call.error or subject).split()},
-        main_step(call.command),
-    )
-    step = max(
-        found, key=lambda s: (any(w in named for w in s.words if not w.isalpha()), s is main)
-    )
+    # Of a long chain, the step with a flag or a path that is named, or else its main one.
+    said = {word.strip("'\"`:,.") for word in f"{call.error} {subject}".split()} - {"-", "--"}
+    named = [s for s in found if any(word in said for word in s.words if not word.isalpha())]
+    main = main_step(call.command)
+    if not (main and (named or call.error)):
+        return text
+    step = named[0] if named and main not in named else main
     words = _without_documents(" ".join(step.lead + step.words))
     return f"{'' if step is found[0] else '… '}{words}{'' if step is found[-1] else ' …'}"
 
