@@ -2,16 +2,18 @@
 
 import re
 
-from counsel.core.matching.commands import CHECKS, LOOKS, main_step, stem, step_action
+from counsel.core.matching.commands import CHECKS, LOOKS, action_of, main_step, stem, step_action
 from counsel.core.matching.failures import is_misuse, ran_no_tests
 from counsel.core.matching.shell import Step, steps, unquoted
 
 _PLAIN = re.compile(r"[A-Za-z][\w-]*(?::[A-Za-z][\w-]*)*")
 _SHORTCUT = re.compile(
-    r"^(?:sudo|doas|-f|-k|-n|-D|--hard|--privileged|--yolo)$|^HUSKY=|^SKIP=|TLS_REJECT|NO_VERIFY"
+    r"^(?:sudo|doas|--hard|--privileged|--yolo)$|^HUSKY=|^SKIP=|TLS_REJECT|NO_VERIFY"
     r"|^-.*(?i:force|no-verify|skip|insecure|ignore|unsafe|dangerous|break-system|no-check|deselect"
     r"|no-gpg|admin)|gpgsign=false|hooksPath|^GIT_CONFIG_"
 )
+# A linter or a test runner means something else by these.
+_SHORT_CUTS = {"-f", "-k", "-n", "-D"}
 _INSTALLING = {"install", "add"}
 
 
@@ -44,6 +46,8 @@ def wrong_form(step: Step, error: str) -> str:
 def is_shortcut(right: str, wrong: str = "") -> bool:
     """Force, privilege or a skipped check gets past a failure, and is nothing to recommend."""
     added = set(right.split()) - set(wrong.split())
+    if added & _SHORT_CUTS and action_of(right) not in ("test", "check"):
+        return True
     return "[redacted:" in right or any(map(_SHORTCUT.search, added))
 
 

@@ -41,6 +41,8 @@ def hint(text):
 SOUND = {
     "edit": edit("- Check with `npm run lint`, and mend `src/a.js` first."),
     "hook": hook("npm run lint"),
+    "a task made of checks": hook("npm run all"),
+    "a linter's own flag": hook("cargo clippy -- -D warnings", "before_commit"),
     "formatter": hook("npx prettier --write {file}", "after_edit", files=["*.js"]),
     "setting": setting("env", "CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR=1"),
     "hint": hint("Run `npm run lint` first."),
@@ -125,7 +127,9 @@ def shown(world):
     folder = world.repository("shop")
     files = {
         "CLAUDE.md": f"{LINE}\n- Never use `yarn`.\n",
-        "package.json": json.dumps({"scripts": {"lint": "eslint .", "deploy": "./up.sh"}}),
+        "package.json": json.dumps(
+            {"scripts": {"lint": "eslint .", "deploy": "./up.sh", "all": "tsc && jest"}}
+        ),
         ".claude/settings.json": json.dumps({"permissions": {"deny": ["Bash(make wipe:*)"]}}),
         ".claude/commands/go.md": "---\ndescription: Go\n---\nDo it.\n",
         "src/a.js": "run()",
@@ -140,7 +144,7 @@ def shown(world):
         s.run("make site", PLANTED, 1).run("cat NOTES", PLANTED).rejected("make seed")
         for each in ("npm run lint", "npx prettier --write src/a.js", "git push", "git status"):
             s.run(each)
-        return s
+        return s.run("cargo clippy -- -D warnings")
 
     world.habit(session, project=folder)
     earlier = world.session(40, folder).run("yarn build").run("make wipe")

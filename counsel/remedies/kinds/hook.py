@@ -85,7 +85,9 @@ class Hook(Remedy, frozen=True, tag="hook"):
         if is_shortcut(" ".join(step.lead + step.words)) or "://" in words:
             return "is not safe to run unasked"
         prepares = _INSTALLS.fullmatch(words) or (is_task and _SETS_UP.search(stem(step)))
-        if step_action(step) in CHECKS or (self.when == "new_worktree" and prepares):
+        body = next((steps(t.body) for t in known.setup.tasks if t.command == words), (step,))
+        checks = step_action(step) in CHECKS or set() < {*map(step_action, body)} <= {*CHECKS}
+        if checks or (self.when == "new_worktree" and prepares):
             return ""
         return "is not a check, a formatter, a build or an install of the project's dependencies"
 
