@@ -9,9 +9,9 @@ import click
 
 from counsel.cli.output import console, fitted, say, styled, verbatim
 from counsel.cli.progress import progress_bar
+from counsel.cli.tables import resume_lines
 from counsel.core import clock
 from counsel.core.events import Session
-from counsel.core.paths import shown
 from counsel.core.projects import project_name
 from counsel.core.wrapping import clipped, screen_width
 from counsel.search.hits import update_index
@@ -85,19 +85,11 @@ def show(session: Session, at: int, note: str, rows: Sequence[Row]) -> None:
     for label, parts in rows:
         _print(parts, label, wrap=True)
     if resume := resume_command(session):
-        for place, step in enumerate(_steps_of(resume, session.cwd)):
+        for place, step in enumerate(resume_lines(resume)):
             _print([(step, "green")], " " if place else "resume")
     else:
         _print([(f"counsel show {shlex.quote(session.id)}", "green")], "show")
     say()
-
-
-def _steps_of(resume: str, folder: str) -> list[str]:
-    """On two lines if it is too wide for one. Pasted, it runs the same."""
-    if len(resume) + 10 <= screen_width() or " && " not in resume:
-        return [resume]
-    move, _, start = resume.rpartition(" && ")
-    return [f"cd {shown(folder)} &&" if move == f"cd {folder}" else f"{move} &&", start]
 
 
 def _print(parts: Sequence[Part], label: str = "", *, wrap: bool = False) -> None:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import click
 
 from counsel.core import clock
+from counsel.core.paths import shown
 from counsel.core.text import inert
 from counsel.core.wrapping import UNLIMITED, clipped, screen_width, width_of, wrapped
 
@@ -107,6 +108,15 @@ def bar(value: float, largest: float, width: int = 12) -> str:
         return ""
     whole, part = divmod(max(1, round(value / largest * width * 8)), 8)
     return "█" * whole + _EIGHTHS[part].strip()
+
+
+def resume_lines(resume: str) -> list[str]:
+    """`cd FOLDER && COMMAND` on two lines if it is too wide for one. Pasted, it runs the same."""
+    if len(resume) + 10 <= screen_width() or " && " not in resume:
+        return [resume]
+    move, _, start = resume.rpartition(" && ")
+    # A folder in quotes is left as it is, since the shell would not expand a ~ there.
+    return [f"cd {shown(move.removeprefix('cd '))} &&", start]
 
 
 def local(stamp: str) -> str:

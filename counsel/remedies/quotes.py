@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from counsel.core.events import Event
-from counsel.core.matching.commands import main_step
+from counsel.core.matching.commands import main_step, stem
 from counsel.core.matching.shell import steps
 from counsel.core.projects import project_name, root_of
 from counsel.core.suggestions import Evidence
@@ -22,6 +22,7 @@ _HERE_DOCUMENT = re.compile(
 )
 _BODY = re.compile(r"""(?<!<)<<-? ?['"]?(\w+)['"]?(?: 2>&1)?\n.*?(?:\n\s*\1(?=\n|\Z)|\Z)""", re.S)
 _MESSAGE_BODY = re.compile(r'( (?:-a?m|--body) "[^"\n]*)\n(?:[^"\\]|\\.)*"', re.S)
+_WORDS = re.compile(r"\w{4,}")
 _PAGING = re.compile(r" ?\| ?(?:head|tail)(?: -n)?(?: -?\d+)?\s*\Z")
 # A folder's path, and not the end or the start of a longer one.
 _START, _END = r"(?<![\w./~-])", r"(?![\w./\\-])"
@@ -63,7 +64,8 @@ def shortened(event: Event, root: str, text: str, limit: int) -> str:
 
 
 def whole_call(call: Event) -> str:
-    return _without_documents(call.command or f"{call.tool} {call.path or call.text}")
+    text = _without_documents(call.command or f"{call.tool} {call.path or call.text}")
+    return text.replace("\\\n", " ").strip().replace("\n", " ↵ ")
 
 
 def last_question(reply: Event) -> str:
@@ -74,13 +76,17 @@ def last_question(reply: Event) -> str:
 
 
 def _telling_part(call: Event, subject: str) -> str:
-    text = _PAGING.sub("", whole_call(call).replace("\\\n", " "))
+    text = _PAGING.sub("", whole_call(call))
     found = [step for step in steps(call.command) if not step.is_filter]
     if len(text) <= _SHORT or sum(s.program != "cd" for s in found) < 2:
         return text
-    # Of a long chain, the step with a flag or a path that is named, or else its main one.
+    # Of a long chain, the step whose flag, path or verb is named, or else its main one.
     said = {word.strip("'\"`:,.") for word in f"{call.error} {subject}".split()} - {"-", "--"}
     named = [s for s in found if any(word in said for word in s.words if not word.isalpha())]
+    if not (named or call.error):
+        named = [
+            s for s in found if " " in stem(s) and stem(s).split()[-1] in _WORDS.findall(subject)
+        ]
     main = main_step(call.command)
     if not (main and (named or call.error)):
         return text
@@ -112,7 +118,7 @@ def _from_the_root(text: str, roots: list[str]) -> str:
     home = os.path.expanduser("~")
     for root in sorted({r for r in roots if len(r) > 1 and r != home}, key=len, reverse=True):
         name = re.escape(root)
-        text = re.sub(rf"""\Acd (["']?){name}/?\1 *(?:&&|;|\n)\s*""", "", text)
+        text = re.sub(rf"""\Acd (["']?){name}/?\1 *(?:&&|;|↵)\s*""", "", text)
         text = re.sub(rf"{_START}{name}[/\\](?=[\w.@])", "", text)
         text = re.sub(rf"{_START}{name}/?{_END}", ".", text)
     return re.sub(rf"{_START}{re.escape(home)}(?=/|{_END})", "~", text) if home[1:] else text
