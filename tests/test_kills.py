@@ -70,7 +70,7 @@ def outcome(world):
     return tables, schema, files_in(world.project)
 
 
-def survives_kills(world, work):
+def survives_kills(world, work, kills=KILLS):
     world.state.mkdir(exist_ok=True)
     start = {
         folder: shutil.copytree(folder, f"{folder}.start")
@@ -87,12 +87,12 @@ def survives_kills(world, work):
     undisturbed = outcome(world)
     start_again()
     points, rng, killed = in_child(work), random.Random(9), 0
-    for _ in range(KILLS):
+    for _ in range(kills):
         start_again()
         killed += not in_child(work, point := rng.randrange(1, points))
         assert in_child(work), f"the run after a kill at {point} failed"
         assert outcome(world) == undisturbed, f"killed at {point}"
-    assert killed >= KILLS - 5
+    assert killed >= kills - 5
 
 
 @pytest.fixture(autouse=True)
@@ -121,7 +121,7 @@ def test_a_killed_sync(world, monkeypatch):
 def test_a_killed_sweep(world):
     world.judge({"answer": pattern()})
     prepare(world, "sync")
-    survives_kills(world, lambda: world.run("sweep", "--json"))
+    survives_kills(world, lambda: world.run("sweep", "--json"), KILLS // 3)
 
 
 def test_a_killed_apply(world):

@@ -76,6 +76,8 @@ def sync_logs(
 
 def enforce_exclusions(db: Store, settings: Settings) -> Synced:
     """Clear the store of what the settings exclude, without reading any log."""
+    if not settings.exclude and withheld.is_enforced(db, []) and not mending.is_due(db):
+        return Synced()  # So a status line never waits for a writer.
     return sync_logs(db, settings, [])
 
 

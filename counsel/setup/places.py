@@ -75,7 +75,8 @@ def places(project: str) -> list[Place]:
 
 
 def memory_folder(project: str) -> Path:
-    return claude_home() / "projects" / re.sub(r"[^A-Za-z0-9]", "-", project) / "memory"
+    slug = re.sub(r"[^A-Za-z0-9]", "-", project)[:255]  # No folder has a longer name.
+    return claude_home() / "projects" / slug / "memory"
 
 
 def _matching(folder: Path, globs: dict[str, Kind], readers: frozenset[Readers]) -> Iterator[Place]:

@@ -2,8 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from counsel.core.events import SHELL, Event
 from counsel.core.matching.commands import action_of
 from counsel.core.matching.failures import masked_failure
+from counsel.core.matching.matcher import Matcher
 from counsel.core.matching.shell import steps
 from counsel.core.matching.spellings import command_matches
 
@@ -42,7 +44,7 @@ def test_a_command_is_classified_by_what_it_is_run_for(command, action):
         ("kubectl -n prod --quiet delete pod x", "kubectl delete", True),
         ("kubectl -n prod get delete", "kubectl delete", False),
         ("tool bundle", "tool bun", False),
-        (".venv/bin/pytest", "pytest", False),
+        (".venv/bin/pytest", "pytest", True),
     ],
 )
 def test_a_pattern_matches_steps_and_never_quoted_text(command, pattern, matches):
@@ -51,8 +53,10 @@ def test_a_pattern_matches_steps_and_never_quoted_text(command, pattern, matches
 
 def test_the_working_form_does_not_match_the_wrong_one_inside_it():
     working = "source .venv/bin/activate && pytest"
-    assert command_matches("pytest -x", "pytest", working)
-    assert not command_matches(f"{working} -x", "pytest", working)
+    matcher = Matcher(commands=["pytest"], unless=working)
+    for command, matches in (("pytest -x", True), (f"{working} -x", False)):
+        call = Event("s", "call", 0, command, SHELL)
+        assert matcher.matches(call) is matches
 
 
 @pytest.mark.parametrize(

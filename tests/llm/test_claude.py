@@ -59,7 +59,7 @@ def test_an_overloaded_server_is_tried_again(world, ask):
 
 
 def test_the_answer_is_found_in_verbose_output(ask):
-    assert ask({"stdout": json.dumps([{"type": "system"}, GOOD])}) == NOTHING
+    assert ask({"stdout": json.dumps([{"type": "system"}, GOOD])}) == GOOD["structured_output"]
 
 
 def test_an_older_client_is_asked_without_the_flag_that_it_lacks(world, ask, monkeypatch):

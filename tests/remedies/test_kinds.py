@@ -11,6 +11,7 @@ from counsel.remedies.kinds.guard import Guard
 from counsel.remedies.kinds.hint import Hint
 from counsel.remedies.kinds.hook import Hook
 from counsel.remedies.kinds.install import Install
+from counsel.remedies.kinds.move import Move
 from counsel.remedies.kinds.repair import Repair
 from counsel.remedies.kinds.rule import Rule
 from counsel.remedies.kinds.setting import Option, Setting
@@ -83,7 +84,8 @@ def project(world):
 
 
 def test_no_kind_is_left_out_of_these_tests():
-    assert {type(remedy) for remedy, *_ in REMEDIES.values()} | {Install, Repair} == set(KINDS)
+    tested_apart = {Install, Repair, Move}
+    assert {type(remedy) for remedy, *_ in REMEDIES.values()} | tested_apart == set(KINDS)
 
 
 @pytest.mark.parametrize(("name", "agent"), CASES)
