@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from counsel.detect import (
     broken_rules,
+    clean_ups,
     consent,
     episodes,
     excuses,
@@ -20,6 +21,7 @@ FAMILIES = [
     episodes.FAMILY,
     excuses.FAMILY,
     repeats.FAMILY,
+    clean_ups.FAMILY,
     setup_faults.FAMILY,
     broken_rules.FAMILY,
     topics.FAMILY,

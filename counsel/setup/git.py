@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -68,14 +69,14 @@ def fate_of(root: str, name: str) -> tuple[int, str] | None:
     if not last:
         return None
     commit, at = last.split()
-    moves = output_of(root, "diff-tree", "-r", "-M", "--diff-filter=R", "--name-status", commit)
-    pairs = (line.split("\t")[1:] for line in moves.splitlines()[1:])
-    places = {
-        new.removesuffix(old[len(name) :])
-        for old, new in pairs
-        if old == name or (old.startswith(f"{name}/") and new.endswith(old[len(name) :]))
-    }
-    return int(at) * 1000, places.pop() if len(places) == 1 else ""
+    moves = output_of(root, "diff-tree", "-r", "-M", "--diff-filter=RD", "--name-status", commit)
+    changes = (line.split("\t")[1:] for line in moves.splitlines()[1:])
+    left = [(old, "".join(new)) for old, *new in changes if f"{old}/".startswith(f"{name}/")]
+    ends = ((new, old[len(name) :]) for old, new in left if new)
+    places = Counter(new.removesuffix(end) for new, end in ends if new.endswith(end))
+    # A folder that was split up, or mostly deleted, has no new name.
+    is_whole = len(places) == 1 and 2 * places.total() > len(left)
+    return int(at) * 1000, next(iter(places)) if is_whole else ""
 
 
 def versions(root: str, name: str, since: int) -> list[tuple[int, str]]:

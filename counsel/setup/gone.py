@@ -149,7 +149,7 @@ def _should_exist(setup: Setup, line: _Line, path: str) -> bool:
 def _namesake(setup: Setup, path: str) -> str:
     """The one file that has its name, or the folder that a module has become."""
     stem, extension = posixpath.splitext(path)
-    if extension and stem in setup.folders:
+    if re.fullmatch(r"\.[a-z]{1,4}", extension) and stem in setup.folders:
         return f"{stem}/"
     base = posixpath.basename(path)
     if re.match(r"(?:index|main|mod|types|utils|README|SKILL|__init__|config)\.", base):

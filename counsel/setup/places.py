@@ -106,6 +106,8 @@ def _claude_files(project: str) -> list[Path]:
     files: list[Path] = []
     if is_here(project):
         files += filter(os.path.isfile, (root / name for name in CLAUDE_FILES))
+        # A team on macOS or Windows may never notice that its name is in lower case.
+        files = files or list(filter(os.path.isfile, (root / n.lower() for n in CLAUDE_FILES)))
         files = files or [root / "AGENTS.md"]
         files += sorted((root / ".claude/rules").rglob("*.md"))
     files += [claude_home() / "CLAUDE.md", *sorted((claude_home() / "rules").rglob("*.md"))]

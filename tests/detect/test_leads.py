@@ -122,6 +122,14 @@ def test_different_failures_that_get_the_same_excuse_are_one_lead(world):
     assert [lead.key for lead in leads(world)] == ["excuse:flaky"]
 
 
+@pytest.mark.parametrize(
+    ("edited", "found"), [("a.py", ["clean_up:reverts uv.lock"]), ("uv.lock", [])]
+)
+def test_reverting_a_side_effect_is_a_lead_and_reverting_an_edit_is_not(world, edited, found):
+    world.habit(lambda s: s.edit(edited).run("make build").run("git checkout -- uv.lock"))
+    assert [lead.key for lead in leads(world)] == found
+
+
 def test_the_same_test_failing_in_separate_sessions_is_a_lead(world):
     world.habit(lambda s: s.run("pytest", FAILED, 1).run("pytest", "4 passed"))
     assert [lead.kind for lead in leads(world)] == ["check"]

@@ -39,7 +39,8 @@ def pasted_prompt(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal 
     repeat = lead.detail
     assert isinstance(repeat, Repeat)
     sentences = _latest_wording(repeat)
-    if lead.days < _LEAST_DAYS:  # It may be one task, tried again.
+    # It may be one task, tried again.
+    if lead.days < _LEAST_DAYS and len(lead.sessions) < 2 * _LEAST_DAYS:
         return None
     if _size(sentences, repeat) < _LONG_BYTES or not _is_typed(repeat, known):
         return None
