@@ -114,7 +114,7 @@ def written(world):
     return "".join(path.read_text() for path in world.state.glob("guards/*"))
 
 
-def test_accept_preview_and_confirm_write_what_the_cli_would(world, user):
+def test_accept_preview_and_confirm_write_what_the_cli_would(world, user, monkeypatch):
     user.open()
     assert "pytest: command not found" in user.reads
     assert not user.button("Do").isEnabled()
@@ -122,6 +122,7 @@ def test_accept_preview_and_confirm_write_what_the_cli_would(world, user):
     shown = user.preview.text.toPlainText()
     assert "uv run pytest" in shown
     assert (written(world), audit(world)) == ("", ["previewed"])
+    monkeypatch.delenv("COLUMNS")  # A preview is wrapped only for a screen.
     assert shown in world.run("do", 1, "--dry-run").stdout
     user.click("Confirm")
     assert "uv run pytest" in written(world)
