@@ -37,6 +37,20 @@ def test_a_moved_path_is_stale_with_its_new_name(world):
     assert "1 fault in the setup" in world.run("rules", "--check", exit=1).stdout
 
 
+def test_a_folder_that_was_split_has_no_new_name(world):
+    texts = {name: f"the long and particular text of {name}\n" * 9 for name in "ab"}
+    files = {f"Shop.Demos/{name}.cs": text for name, text in texts.items()}
+    commit(world, files | {"Shop/c.cs": "", "CLAUDE.md": "- Demos are in `Shop.Demos/`.\n"})
+    moved = {"Shop.Web/a.cs": texts["a"], "Shop.Core/b.cs": texts["b"]}
+    commit(world, dict.fromkeys(files) | moved, days_ago=9)
+    assert [(mark["status"], mark["likely"]) for mark in checked(world)] == [("stale", "")]
+
+
+def test_an_instruction_file_with_a_lower_case_name_is_read(world):
+    commit(world, CODE | {".claude/claude.md": "- Routes are in `src/routes.py`.\n"})
+    assert [mark["status"] for mark in checked(world)] == ["stale"]
+
+
 @pytest.mark.parametrize(
     ("line", "likely"),
     [
