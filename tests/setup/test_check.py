@@ -43,6 +43,7 @@ def test_a_folder_that_was_split_has_no_new_name(world):
     commit(world, files | {"Shop/c.cs": "", "CLAUDE.md": "- Demos are in `Shop.Demos/`.\n"})
     moved = {"Shop.Web/a.cs": texts["a"], "Shop.Core/b.cs": texts["b"]}
     commit(world, dict.fromkeys(files) | moved, days_ago=9)
+    (world.project / "Shop.Demos").rmdir()
     assert [(mark["status"], mark["likely"]) for mark in checked(world)] == [("stale", "")]
 
 
