@@ -75,3 +75,10 @@ def test_bash_completes_commands_and_options(world):
     """
     done = subprocess.run(["bash", "-c", script], capture_output=True, text=True, check=True)
     assert done.stdout.split() == ["ledger", "lessons", "--full"]
+
+
+def test_a_wheel_would_hold_every_package():
+    root = Path(__file__).parents[1]
+    listed = tomllib.loads((root / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    folders = (file.parent.relative_to(root) for file in root.glob("counsel/**/__init__.py"))
+    assert {".".join(folder.parts) for folder in folders} <= set(listed)

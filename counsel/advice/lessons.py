@@ -31,5 +31,6 @@ def as_markdown(items: list[Suggestion]) -> str:
             proof = " It dropped after the fix." if item.status == "adopted" else ""
             if item.verdict and item.verdict.relapsed:
                 proof += " It has since come back."
-            lines.append(f"- {advice_of(item)}\n  Seen: {item.title}{proof}")
+            seen = "The person added this rule." if item.source == "user" else f"Seen: {item.title}"
+            lines.append(f"- {advice_of(item)}\n  {seen}{proof}")
     return inert("\n".join(lines)) + "\n"

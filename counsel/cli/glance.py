@@ -78,7 +78,11 @@ def _advice(waiting: list[Suggestion], elsewhere: int) -> Iterator[Row]:
 
 
 def _fixes(own: list[Suggestion]) -> Iterator[Row]:
-    states = [status_of(item) for item in own if item.status in TAKEN]
+    states = [
+        "applied" if item.applied and item.status in ("accepted", "dismissed") else status_of(item)
+        for item in own
+        if item.status in TAKEN or item.applied
+    ]
     if states:
         yield "Fixes", styled(", ".join(f"{states.count(s)} {s}" for s in dict.fromkeys(states)))
     for item in own:

@@ -182,7 +182,9 @@ def _hooks(agent: str) -> Iterator[Check]:
     elif not status.complete:
         yield Check(name, False, "they are incomplete, or run another copy of counsel", install)
     elif agent == "codex" and (waiting := untrusted_events(status.file)):
-        yield Check(name, False, f"not trusted for {', '.join(waiting)}", hooks.TRUST_NOTE)
+        yield Check(
+            name, False, f"not trusted for {', '.join(dict.fromkeys(waiting))}", hooks.TRUST_NOTE
+        )
     else:
         yield Check(name, True, status.summary)
 

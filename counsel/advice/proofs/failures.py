@@ -28,6 +28,7 @@ from counsel.setup import rules
 from counsel.store.signals import Occurrence
 
 Episodes = list[tuple[Occurrence, Episode]]
+_MOSTLY = 0.75
 _TOLERATED = 0.2  # successes, for each failure
 _ALIGNED_COMMENT = re.compile(r"(.*\S) {2,}(#.*)")
 _FOR_THE_PROGRAM = re.compile(r"no matches found: (?:-|\S*[?\[])")
@@ -108,6 +109,8 @@ def _proposal(
         words = Counter(" ".join(_zero_words(e.error)) for _, e in episodes).most_common(1)[0][0]
         return Proposal(title, "", [Hint(words, text, wrong)], [lead], 2.0)
     title = f"{code(wrong)} fails in {share(lead, known)}, and the agent keeps trying it. {works}."
+    if sum(episode.form == change.form for _, episode in episodes) < _MOSTLY * len(episodes):
+        title = f"{code(wrong)} and its like fail in {share(lead, known)}, on one error. {works}."
     proposal = Proposal(title, f"The error each time: {error}", [], [lead], 2.0)
     guard = Guard(f"{code(wrong)} fails here. Run {code(right)} instead.", wrong, right, fails=True)
     calls = [c for c in known.calls(guard.matcher) if c.at >= lead.occurrences[0].at]
@@ -118,6 +121,8 @@ def _proposal(
         first = Rule(f"When {code(wrong)} fails with {error}, run {code(right)} instead.")
     if blamed := _rule_to_blame(known, lead, wrong, right):
         proposal.cause, proposal.cause_rule = f"It follows {cite(blamed, known)}", blamed.key
+        if body := next((task.body for task in known.setup.tasks if task.command == right), ""):
+            proposal.cause += f". The task that works runs {code(body)}."
         # A rule for every project is not rewritten to suit one, which gets an exception instead.
         if not known.setup.project or is_within(blamed.file, known.setup.project):
             first = _correction(blamed, known, wrong, right, change.error if is_sometimes else "")

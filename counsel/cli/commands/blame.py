@@ -33,7 +33,7 @@ def command(target: str, project: str | None, limit: int | None, as_json: bool) 
         print_json(list(map(asdict, shown)))
         return
     if not found:
-        warn("No recorded session is known to have changed that.")
+        warn(f"No recorded session is known to have changed or made {target}.")
     for item in shown:
         name = short_id(db, item.session)
         times = f" ({count(len(item.events), 'call')})" if item.events[1:] else ""

@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 
 import click
 
@@ -42,9 +43,11 @@ def _preview(removal: Removal) -> None:
         say(f"Erase the ledger and archive in {shown(removal.folder)}, for good.")
     if not removal.remedies:
         return
-    say("These fixes stay, though a personal rule, hint, guard or hook needs counsel's hooks:")
+    say("These fixes are not taken out. Those marked so stop working without counsel's hooks:")
     for item in removal.remedies:
         where = shown(item.project) or "every project"
+        if any(Path(file).is_relative_to(removal.folder) for file in item.fix.files):
+            where += "; stops working"
         say(f"  {item.title} ({where})\n    undo: counsel do {item.id} --undo")
     if removal.erased:
         say("Undo them first, if you want to: once the ledger is erased, counsel cannot.")
