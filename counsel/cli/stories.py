@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from counsel.sessions.events import EventItem, EventPage
 
 _ROWS = 12
+_FEW_LINES = 4  # of each sign, in a list of events
+_TAG = 6  # the last characters of a subagent's id, since Codex's start with the time
 
 
 def print_detail(detail: SessionDetail, full: bool) -> None:
@@ -30,6 +32,7 @@ def print_detail(detail: SessionDetail, full: bool) -> None:
     _models(detail)
     _phases(detail, most)
     _files(detail, most)
+    _subagents(detail, most)
     columns = [Column("Friction", shrinks=not full), Column("Event", right=True, color="cyan")]
     _section(columns, [[friction.text, str(friction.event)] for friction in detail.friction], most)
     if detail.friction:
@@ -90,10 +93,11 @@ def _phases(detail: SessionDetail, most: int | None) -> None:
         Column("Event", right=True, color="cyan"),
         Column("Files", shrinks=True),
     ]
+    is_one_day = local(detail.started)[:10] == local(detail.ended)[:10]
     rows = [
         [
             phase.name,
-            local(phase.started)[11:],
+            local(phase.started)[11 if is_one_day else 5 :],
             duration(phase.active_seconds),
             f"{phase.calls:,}",
             str(phase.failures or ""),
@@ -126,6 +130,24 @@ def _files(detail: SessionDetail, most: int | None) -> None:
     _section(columns, [[shown(link.one), shown(link.other), str(link.times)] for link in links])
 
 
+def _subagents(detail: SessionDetail, most: int | None) -> None:
+    columns = [
+        Column("Subagent", color="cyan"),
+        Column("Call", right=True, color="cyan", spare=1),
+        Column("Calls", right=True, spare=2),
+        Column("Cost", right=True),
+        Column("Task", shrinks=True),
+        Column("Report", shrinks=True),
+    ]
+    rows = [
+        [s.id[-_TAG:], str(s.call or ""), f"{s.totals.calls:,}", cost(s.totals), s.title, s.report]
+        for s in detail.subagents
+    ]
+    _section(columns, rows, most)
+    if rows:
+        line(f"Follow one with: counsel show {detail.short_id} --subagent ID", "dim")
+
+
 def _section(columns: list[Column], rows: Sequence[list[str]], most: int | None = None) -> None:
     if rows:
         line()
@@ -156,7 +178,9 @@ def print_events(page: "EventPage", chosen: int | None, full: bool) -> None:
 def _event(event: "EventItem", room: int | None) -> str:
     from counsel.sessions.events import ending, gist, speaker
 
-    who = "↳ " * bool(event.actor) + one_line(speaker(event), 60)
+    who = one_line(speaker(event), 60)
+    if event.actor:
+        who = f"↳ {one_line(event.actor[-_TAG:])} {who}"
     color = "green" if who.startswith("you") else "cyan" if event.kind == "call" else "magenta"
     outcome = f" [{ending(event)}]" * bool(ending(event))
     tone = "dim" if event.outcome == "ok" else "red"
@@ -167,5 +191,17 @@ def _event(event: "EventItem", room: int | None) -> str:
     first, _, rest = painted(text).partition("\n")
     parts = [f"{painted(who, color)}{painted(outcome, tone)} {first}".rstrip()]
     parts += [indent(rest, " " * 17)] * bool(rest)
+    parts += _changes(event.diff, room)
     parts += [painted(indent(result, " " * 17), tone)] * bool(result)
     return "\n".join(parts)
+
+
+def _changes(diff: str, room: int | None) -> list[str]:
+    lines = diff.splitlines()
+    if room:
+        removed, added = ([line for line in lines if line[:1] == sign] for sign in "-+")
+        if len(lines) > 2 * _FEW_LINES:
+            lines = [*removed[:_FEW_LINES], *added[:_FEW_LINES], "… Add --full for more lines."]
+        lines = [line if len(line) <= room else f"{line[: room - 1]}…" for line in lines]
+    colors = {"-": "red", "+": "green"}
+    return [" " * 17 + painted(line, colors.get(line[:1], "dim")) for line in lines]

@@ -31,7 +31,9 @@ def signals(transcript: Transcript) -> Iterator[Signal]:
                 calls.append(event)
             elif event.kind == "reply" and calls:
                 for subject, said in _excuses_in(event.text):
-                    failed = (c for c in reversed(calls[-_REACH:]) if c.action in CHECKS and c.error)
+                    failed = (
+                        c for c in reversed(calls[-_REACH:]) if c.action in CHECKS and c.error
+                    )
                     if subject not in seen:
                         seen.add(subject)
                         call = next(failed, calls[-1])

@@ -1,5 +1,6 @@
 """Searching the whole record."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,7 +11,7 @@ from counsel.search import keywords
 from counsel.search.excerpts import Highlighter, Span, text_of
 from counsel.search.keywords import Ranked
 from counsel.search.models import require_extra
-from counsel.search.query import cleaned, terms_of
+from counsel.search.query import Term, cleaned, terms_of
 from counsel.search.words import parts_of
 from counsel.store import record, search_index
 from counsel.store import search as index
@@ -18,6 +19,7 @@ from counsel.store.connection import Store
 from counsel.store.search import Within
 
 _PASSAGES = 3
+_DEEPEST = 1100  # sessions; as far as a caller can page
 _EMBEDDED_IN_PASSING = 128  # events; a server's caller sees no progress bar, and must not wait
 
 
@@ -81,20 +83,11 @@ def search(
     query, within = cleaned(query), within or Within()
     if not query:
         return []
-    update_index(db)
-    terms = keywords.as_found(db, terms_of(query), within)
-    if terms:
-        ranked = keywords.rank(db, query, terms, within, offset + limit)
-    else:
-        ranked = _by_symbols(db, query, within)
+    terms, ranked = _by_keywords(db, query, within, offset + limit)
     if model and terms and not all(term.exact for term in terms):
         ranked = _with_meaning(db, model, query, within, ranked)
     ranked = ranked[offset : offset + limit]
-    events = record.events_by_id(db, (m.event for r in ranked for m in r.matches[: 2 * passages]))
-    for event in events.values():
-        if event.kind == "shell":
-            event.output = search_index.recorded_output(db, event.id) or event.output
-    texts = {event.id: text_of(event) for event in events.values()}
+    texts = _texts(db, (m.event for r in ranked for m in r.matches[: 2 * passages]))
     highlighter = Highlighter(db, terms, "" if terms else query, list(texts.values()))
     sessions = index.sessions_by_id(db, (item.session for item in ranked))
     hits = []
@@ -105,8 +98,40 @@ def search(
                 text, spans = highlighter.excerpt(texts[match.event], match.start)
                 shown.setdefault(text, Passage(match.event, match.at, match.sort, text, spans))
         if shown and (session := sessions.get(item.session)):
-            hits.append(Hit(session, [*shown.values()], item.score, item.count, item.missing))
+            hits.append(Hit(session, [*shown.values()], item.score, len(item.events), item.missing))
     return hits
+
+
+def matches_in(
+    db: Store, query: str, within: Within, session: str, limit: int, offset: int = 0
+) -> tuple[list[Passage], int]:
+    """A page of the matches that a hit counts, in order, and how many there are."""
+    if not (query := cleaned(query)):
+        return [], 0
+    terms, ranked = _by_keywords(db, query, within, _DEEPEST)
+    events = sorted(next((item.events for item in ranked if item.session == session), []))
+    texts = _texts(db, page := events[offset : offset + limit])
+    highlighter = Highlighter(db, terms, "" if terms else query, list(texts.values()))
+    found = (match for match in index.entries(db, page) if match.event in texts)
+    passages = [Passage(m.event, m.at, m.sort, *highlighter.excerpt(texts[m.event])) for m in found]
+    return passages, len(events)
+
+
+def _by_keywords(
+    db: Store, query: str, within: Within, most: int
+) -> tuple[list[Term], list[Ranked]]:
+    update_index(db)
+    if terms := keywords.as_found(db, terms_of(query), within):
+        return terms, keywords.rank(db, query, terms, within, most)
+    return [], _by_symbols(db, query, within)
+
+
+def _texts(db: Store, ids: Iterable[int]) -> dict[int, str]:
+    events = record.events_by_id(db, ids).values()
+    for event in events:
+        if event.kind == "shell":
+            event.output = search_index.recorded_output(db, event.id) or event.output
+    return {event.id: text_of(event) for event in events}
 
 
 def _with_meaning(
@@ -128,5 +153,5 @@ def _by_symbols(db: Store, symbols: str, within: Within) -> list[Ranked]:
     for match in index.containing(db, symbols, within, keywords.CANDIDATES):
         item = ranked.setdefault(match.session, Ranked(match.session, match.score, []))
         item.matches.append(match)
-        item.count += 1
+        item.events.append(match.event)
     return list(ranked.values())

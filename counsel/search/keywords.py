@@ -33,7 +33,7 @@ class Ranked:
     session: str
     score: float
     matches: list[Match]
-    count: int = 0
+    events: list[int] = field(default_factory=list)  # all that have as much of the query as any
     missing: list[str] = field(default_factory=list)
     literal: bool = False  # one event has every term
 
@@ -86,10 +86,11 @@ def rank(db: Store, query: str, terms: Sequence[Term], within: Within, most: int
         own.sort(key=lambda match: (-match.score, -match.at))
         score = (1 - _WHOLE_SESSION) * own[0].score / best + _WHOLE_SESSION * about
         fullest = min(1, max(share[match.event] for match in own))
-        count = sum(share[match.event] >= 0.99 * fullest for match in own)
+        mentioning = {event for s in spreads for event in s.sessions.get(session, ())}
+        events = sorted(event for event in mentioning if share[event] >= 0.99 * fullest)
         missing = [s.term.typed for s in spreads if not s.mentions(session)]
         close = [match for match in own if share[match.event] > 0.6 * fullest]
-        ranked.append(Ranked(session, score, close, count, missing, fullest > 0.99))
+        ranked.append(Ranked(session, score, close, events, missing, fullest > 0.99))
     if len(terms) <= _KEYWORDS:
         ranked = [item for item in ranked if not item.missing] or ranked
     return sorted(ranked, key=Ranked.order)

@@ -7,6 +7,7 @@ from counsel.core.settings import Settings
 from counsel.sessions.listing import NoSuchSession, SessionItem, find_session, items
 from counsel.sessions.resume import resume_command as resume_command
 from counsel.sessions.story import Story
+from counsel.sessions.subagents import Subagent, subagents_of
 from counsel.store import rollups, usage
 from counsel.store.connection import Store
 from counsel.store.usage import Slice
@@ -19,6 +20,7 @@ from counsel.usage.refresh import refresh
 class SessionDetail(Story, SessionItem):
     cwd: str
     by_model: list[Row]
+    subagents: list[Subagent]
     findings: list[Finding]
     resume: str | None
 
@@ -40,6 +42,7 @@ def session_detail(db: Store, settings: Settings, given: str) -> SessionDetail:
         **vars(Story.from_data(json.loads(body))),
         cwd=session.cwd,
         by_model=[row_of(group, group.key) for group in models if group.tally.requests],
+        subagents=subagents_of(db, settings, session.id),
         findings=findings_in(db, session.id),
         resume=resume_command(session),
     )

@@ -10,7 +10,8 @@ from counsel.core.events import TERMINAL, Event, Kind, Outcome, Session
 from counsel.core.matching.commands import ACTIONS
 from counsel.core.matching.touches import touches
 from counsel.sessions.listing import find_session
-from counsel.store import browsing, record, rollups, terminal
+from counsel.sessions.trail import roots_of, touched_by
+from counsel.store import browsing, record, terminal
 from counsel.store.connection import Store
 from counsel.usage.figures import duration
 from counsel.usage.report import check_choice
@@ -24,6 +25,7 @@ class EventItem:
     at: str
     kind: str
     actor: str  # a subagent's id; "" in the main conversation
+    subagent: str  # the `actor` that this call started
     tool: str
     action: str
     text: str
@@ -34,6 +36,7 @@ class EventItem:
     exit_code: int | None
     error: str
     output: str
+    diff: str  # an edit's removed and added lines, each after "-" or "+"
     millis: int
     marks: list[str]
 
@@ -55,11 +58,13 @@ def list_events(
     around: int | None = None,
     only: Sequence[str] = (),
     path: str = "",
+    subagent: str = "",
     full: bool = False,
 ) -> EventPage:
     """`around` centres the page on an event id. `only` takes kinds, actions and outcomes.
 
-    `path` keeps the calls that touched that file. `full` gives recorded commands' whole output.
+    `path` keeps the calls that touched that file, and `subagent` the work of the one with that
+    in its id, with the call that started it. `full` gives recorded commands' whole output.
     """
     for name in only:
         check_choice("kind of event", name, SELECTORS)
@@ -70,6 +75,9 @@ def list_events(
         ids = [id for id in ids if id in wanted]
     if path:
         wanted = {around, *_touching(db, session, path)}
+        ids = [id for id in ids if id in wanted]
+    if subagent:
+        wanted = {around, *browsing.events_of_subagent(db, session.id, subagent)}
         ids = [id for id in ids if id in wanted]
     limit = len(ids) if limit is None else limit
     if around is not None:
@@ -85,18 +93,36 @@ def list_events(
 
 
 def _order(db: Store, session: Session) -> Sequence[int]:
-    if (ids := browsing.event_order(db, session)) is None:
-        from counsel.detect.signals import interleaved
-
-        ids = [event.id for event in interleaved(rollups.bare_events(db, session.id))]
+    revision, ids = browsing.event_order(db, session.id)
+    if revision != session.revision:
+        ids = _extended(db, session.id, ids) or _interleaved(browsing.event_times(db, session.id))
         browsing.keep_event_order(db, session, ids)
     return ids
 
 
+def _extended(db: Store, session: str, ids: Sequence[int]) -> list[int] | None:
+    """None unless all that has happened is that events were added after the last."""
+    if not ids or not (last := record.events_by_id(db, ids[-1:]).get(ids[-1])):
+        return None
+    new = browsing.event_times(db, session, after=max(ids))
+    is_whole = len(ids) + len(new) == browsing.event_count(db, session)
+    return [*ids, *_interleaved(new)] if is_whole and all(e.at >= last.at for e in new) else None
+
+
+def _interleaved(events: Sequence[Event]) -> list[int]:
+    from counsel.detect.signals import interleaved
+
+    return [event.id for event in interleaved(events)]
+
+
 def _touching(db: Store, session: Session, path: str) -> list[int]:
-    """`path` may leave out any leading folders."""
-    tail = "/" + path.removeprefix("./").lstrip("/")
-    named = browsing.events_naming(db, session.id, tail.rpartition("/")[2])
+    """`path` may leave out leading folders, unless it is also the whole name of another file."""
+    path = path.removeprefix("./")
+    named = browsing.events_naming(db, session.id, path.rpartition("/")[2])
+    listed = touched_by(named, roots_of(session))
+    if exact := [id for id, found in listed.items() if any(t.path == path for t in found)]:
+        return exact
+    tail = "/" + path.lstrip("/")
     return [e.id for e in named if any(f"/{t.path}".endswith(tail) for t in touches(e))]
 
 
@@ -113,6 +139,7 @@ def _item(event: Event) -> EventItem:
         clock.iso(event.at),
         event.kind,
         event.actor,
+        event.subagent,
         event.tool,
         event.action,
         event.text,
@@ -123,6 +150,7 @@ def _item(event: Event) -> EventItem:
         event.exit_code,
         event.error,
         event.output,
+        event.diff,
         event.millis,
         event.marks.split(),
     )

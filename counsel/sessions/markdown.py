@@ -63,6 +63,11 @@ def _summary(detail: SessionDetail) -> Iterator[str]:
             for f in detail.files
         ],
     )
+    yield from _table(
+        "Subagents",
+        ["Subagent", "Task", "Calls", "Cost", "Report"],
+        [(s.id, s.title, s.totals.calls, cost(s.totals), s.report) for s in detail.subagents],
+    )
     friction = [(str(friction.event), friction.text) for friction in detail.friction]
     yield from _table("Friction", ["Event", "What happened"], friction)
     if detail.findings:
@@ -76,6 +81,8 @@ def _event(event: EventItem) -> Iterator[str]:
     notes.append(ending(event))
     yield f"**{plain(speaker(event))}** ({plain(', '.join(filter(None, notes)))})"
     yield from (_fenced(text) for text in (gist(event), event.output or event.error) if text)
+    if event.diff:
+        yield _fenced(event.diff, "diff")
 
 
 def _table(title: str, heads: list[str], rows: Sequence[Iterable[object]]) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """The whole record at a glance: figures over time, and the top of each grouping."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from counsel.core.settings import Settings
 from counsel.sessions.refresh import refresh_trails
@@ -14,6 +14,8 @@ from counsel.usage.recent_results import remembered
 from counsel.usage.refresh import refresh
 from counsel.usage.report import PERIODS, check_choice, rows_by
 
+_RANKINGS = ("project", "model", "agent", "user", "topic", "skill", "tool")
+
 
 @dataclass
 class Period(Row):
@@ -25,6 +27,18 @@ class FrictionKind:
     detector: str
     occurrences: int
     sessions: int
+
+
+@dataclass
+class Rest:
+    """The rows that a ranking leaves out. Sessions cannot be added up, as one can be in several."""
+
+    rows: int
+    cost_usd: float | None
+    tokens: int
+    unpriced_tokens: int
+    uses: int
+    failures: int
 
 
 @dataclass
@@ -41,6 +55,7 @@ class Overview:
     topics: list[Row]
     skills: list[Row]
     tools: list[Row]
+    rest: dict[str, Rest]  # by ranking, for each that was cut short
     findings: list[Finding]
 
 
@@ -77,24 +92,31 @@ def _overview(db: Store, chosen: Slice, period: str, top: int) -> Overview:
     rows, _ = rows_by(db, chosen, period, None)
     kinds = sorted(rollups.groups(db, chosen, "friction"), key=lambda group: -group.tally.uses)
 
-    def best(by: str) -> list[Row]:
-        return rows_by(db, chosen, by, top)[0]
-
+    ranked = {f"{by}s": _ranked(db, chosen, by) for by in _RANKINGS}
     return Overview(
         total_of(rollups.groups(db, chosen)),
         sum(friction.values()),
         period,
         [Period(**vars(row), friction=friction.get(row.key, 0)) for row in rows],
         [FrictionKind(group.key, group.tally.uses, group.sessions) for group in kinds],
-        projects=best("project"),
-        models=best("model"),
-        agents=best("agent"),
-        users=best("user"),
-        topics=best("topic"),
-        skills=best("skill"),
-        tools=best("tool"),
+        **{name: every[:top] for name, every in ranked.items()},
+        rest={name: _rest(every[top:]) for name, every in ranked.items() if every[top:]},
         findings=findings_across(db, chosen),
     )
+
+
+def _ranked(db: Store, chosen: Slice, by: str) -> list[Row]:
+    """Skills and tools by their uses, and all else by cost."""
+    rows, _ = rows_by(db, chosen, by, None)
+    if by in ("skill", "tool"):
+        return sorted((row for row in rows if row.uses), key=lambda row: -row.uses)
+    return [row for row in rows if row.key] if by in ("model", "topic") else rows
+
+
+def _rest(rows: list[Row]) -> Rest:
+    costs = [row.cost_usd for row in rows if row.cost_usd is not None]
+    sums = (sum(getattr(row, field.name) for row in rows) for field in fields(Rest)[2:])
+    return Rest(len(rows), sum(costs) if costs else None, *sums)
 
 
 def choices(db: Store, settings: Settings) -> Choices:

@@ -1,6 +1,5 @@
 """A session's story, and its recap, with no model."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
@@ -11,17 +10,15 @@ from counsel.detect.signals import is_commit
 from counsel.sessions.friction import friction_in
 from counsel.sessions.phases import phases_of
 from counsel.sessions.story import Counts, File, Story, Use, file_names
-from counsel.sessions.trail import file_trail, touched_by
+from counsel.sessions.trail import file_trail, roots_of, touched_by
 from counsel.usage.skills import skill_of
 
 _CHECK_NAMES = {"test": "tests", "check": "checks", "build": "the build"}
-_WORKTREE = re.compile(r".*/\.claude/worktrees/[^/]+")
 
 
 def story_of(session: Session, events: Sequence[Event], is_agent: bool) -> Story:
     """`events` are interleaved. A person's own commands are not an agent's friction."""
-    worktree = _WORKTREE.match(session.cwd)
-    touched = touched_by(events, [worktree[0] if worktree else "", session.project, session.cwd])
+    touched = touched_by(events, roots_of(session))
     files, links = file_trail(events, touched)
     return Story(
         _counts(events, files),

@@ -1,10 +1,11 @@
 """The file trail: how each file was treated, and which were worked on together."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from counsel.core.events import Event
+from counsel.core.events import Event, Session
 from counsel.core.matching.commands import CHECKS
 from counsel.core.matching.touches import Touch, touches
 from counsel.sessions.story import File, Link
@@ -22,6 +23,7 @@ _DEEP_CHARACTERS, _DEEP_PARTS = 8_000, 3
 _RECHECK_CALLS = 6
 _NEIGHBOURS = 3
 _MOST_LINKS = 200
+_WORKTREE = re.compile(r".*/\.claude/worktrees/[^/]+")
 
 
 @dataclass
@@ -54,6 +56,12 @@ class _History:
         self.file.writes += 1
         self.changed_at = place
         self.known.clear()
+
+
+def roots_of(session: Session) -> list[str]:
+    """The folders that its files are named from."""
+    worktree = _WORKTREE.match(session.cwd)
+    return [worktree[0] if worktree else "", session.project, session.cwd]
 
 
 def touched_by(events: Sequence[Event], roots: Sequence[str]) -> Touched:

@@ -8,6 +8,8 @@ from counsel.core.events import Event, Session
 from counsel.store.connection import Store
 from counsel.store.record import EVENT_COLUMNS, IN_LIST, SESSION_COLUMNS
 
+DELEGATES = ("Agent", "Task")  # Claude Code's tools that start a subagent
+
 
 def sessions_starting(db: Store, prefix: str, most: int) -> list[Session]:
     query = f"""SELECT {SESSION_COLUMNS} FROM sessions s
@@ -28,11 +30,23 @@ def latest_session(db: Store) -> Session | None:
     return Session(*row) if row else None
 
 
-def event_order(db: Store, session: Session) -> Sequence[int] | None:
-    """None when the session has grown since `keep_event_order`."""
-    query = "SELECT ids FROM event_orders WHERE session = ? AND revision = ?"
-    row = db.execute(query, (session.id, session.revision)).fetchone()
-    return array("q", row[0]) if row else None
+def event_count(db: Store, session: str, after: int = 0) -> int:
+    query = "SELECT count(*) FROM events WHERE session = ? AND id > ?"
+    return int(db.execute(query, (session, after)).fetchone()[0])
+
+
+def event_times(db: Store, session: str, after: int = 0) -> list[Event]:
+    """Events with only what putting them in order needs."""
+    query = "SELECT kind, at, actor, id FROM events WHERE session = ? AND id > ? ORDER BY id"
+    rows = db.execute(query, (session, after))
+    return [Event(session, kind, at, actor=actor, id=id) for kind, at, actor, id in rows]
+
+
+def event_order(db: Store, session: str) -> tuple[int | None, Sequence[int]]:
+    """What `keep_event_order` was last given: the session's revision, and the ids."""
+    query = "SELECT revision, ids FROM event_orders WHERE session = ?"
+    row = db.execute(query, (session,)).fetchone()
+    return (row[0], array("q", row[1])) if row else (None, ())
 
 
 def keep_event_order(db: Store, session: Session, ids: Sequence[int]) -> None:
@@ -52,3 +66,18 @@ def events_matching(db: Store, session: str, names: Sequence[str]) -> set[int]:
     query = f"""SELECT id FROM events
         WHERE session = ?1 AND (kind {listed} OR action {listed} OR outcome {listed})"""
     return {row[0] for row in db.execute(query, (session, json.dumps(list(names))))}
+
+
+def events_of_subagent(db: Store, session: str, part: str) -> set[int]:
+    """With the call that started it. A whole id is not also a part of others."""
+    query = """SELECT id, actor, subagent FROM events
+        WHERE session = ?1 AND (instr(actor, ?2) OR instr(subagent, ?2))"""
+    rows = db.execute(query, (session, part)).fetchall()
+    return {id for id, *names in rows if part in names} or {row[0] for row in rows}
+
+
+def delegated_events(db: Store, session: str) -> list[Event]:
+    """Subagents' events, and the calls that may have started them."""
+    query = f"""SELECT {EVENT_COLUMNS} FROM events e WHERE session = ?
+        AND (actor != '' OR subagent != '' OR tool IN {DELEGATES}) ORDER BY id"""
+    return [Event(*row) for row in db.execute(query, (session,))]

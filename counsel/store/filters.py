@@ -12,6 +12,11 @@ class Filters(NamedTuple):
     model: str | None = None  # any part of its name
     since: int | None = None
     until: int | None = None
+    is_whole_model: bool = False  # so gpt-5 leaves out gpt-5-codex
+
+    def on_model(self, column: str) -> str:
+        part = f"instr(lower({column}), lower(:model))"
+        return f"{column} = :model" if self.is_whole_model else part
 
     def on_sessions(self) -> str:
         """An SQL condition on `sessions s`. Bind it with `_asdict()`."""
@@ -19,8 +24,8 @@ class Filters(NamedTuple):
             "user": "s.user = :user",
             "agent": "s.agent = :agent",
             "project": "s.project = :project",
-            "model": """EXISTS (SELECT 1 FROM requests r
-                WHERE r.session = s.id AND instr(lower(r.model), lower(:model)))""",
+            "model": f"""EXISTS (SELECT 1 FROM requests r
+                WHERE r.session = s.id AND {self.on_model("r.model")})""",
             "since": "s.ended >= :since",
             "until": "s.started < :until",
         }

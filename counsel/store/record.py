@@ -76,6 +76,10 @@ def models_since(db: Store, since: int) -> dict[str, list[tuple[str, str]]]:
     return found
 
 
+def has_model(db: Store, name: str) -> bool:
+    return db.execute("SELECT 1 FROM requests WHERE model = ?", (name,)).fetchone() is not None
+
+
 def projects(db: Store) -> list[str]:
     return [row[0] for row in db.execute("SELECT DISTINCT project FROM sessions")]
 

@@ -66,6 +66,11 @@ def containing(db: Store, text: str, within: Within, most: int) -> list[Match]:
     return [Match(*row) for row in db.execute(query, within.values(text=text, most=most))]
 
 
+def entries(db: Store, events: Sequence[int]) -> list[Match]:
+    query = f"SELECT event, session, at, sort, 1.0 FROM indexed WHERE event {IN_LIST} ORDER BY 1"
+    return [Match(*row) for row in db.execute(query, (json.dumps(list(events)),))]
+
+
 def occurs(db: Store, expression: str, within: Within) -> bool:
     query = f"SELECT 1 {_MATCHING} AND {within.condition()} LIMIT 1"
     return db.execute(query, within.values(match=expression)).fetchone() is not None

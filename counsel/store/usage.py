@@ -85,7 +85,7 @@ class Slice(NamedTuple):
 
     def on_tallies(self) -> str:
         return self._given(
-            model="instr(lower(t.model), lower(:model))",
+            model=self.filters.on_model("t.model"),
             since="t.day >= :since",
             until="t.day <= :until",
         )

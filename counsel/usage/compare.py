@@ -99,6 +99,7 @@ def compare(
 def _is_kept(row: Steering, filters: Filters) -> bool:
     return (
         (filters.model or "").lower() in row.model.lower()
+        and (not filters.is_whole_model or filters.model == row.model)
         and (filters.since is None or row.day >= clock.day(filters.since))
         and (filters.until is None or row.day <= clock.day(filters.until - 1))
     )

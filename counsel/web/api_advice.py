@@ -1,20 +1,25 @@
 """Routes for the counselor. They record decisions, and never apply a remedy."""
 
+from collections.abc import Sequence
 from typing import Literal
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
-from counsel.advice import decisions, ledger, phrases
+from counsel.advice import decisions, ledger, own_words
 from counsel.advice.lessons import as_markdown, lessons
+from counsel.core import clock
 from counsel.core.redaction import redact
-from counsel.core.suggestions import Offer, Status, Suggestion
+from counsel.core.suggestions import Status, Suggestion
 from counsel.core.text import inert
 from counsel.remedies.plan import plan_for
 from counsel.sessions.filters import chosen_project
+from counsel.store import browsing, record
 from counsel.web.access import scoped
 from counsel.web.api_record import Project
 from counsel.web.audits import foremost_project
+from counsel.web.cards import card_of
 from counsel.web.paging import Json, Page, Paged
+from counsel.web.projects import labels_of
 from counsel.web.refusals import refusing
 from counsel.web.site import Site, ThisSite
 
@@ -29,22 +34,21 @@ class Lessons(Page[Json]):
     markdown: str = Field(description="This page's lessons, for an agent's memory.")
 
 
-def _worded(item: Suggestion) -> Json:
-    """The ledger's JSON, with the words that every surface uses for it."""
+class Wording(BaseModel):
+    text: str = Field(description="The remedy's new words.", examples=["Run tests with `make`."])
 
-    def named(remedy: Offer) -> Json:
-        return {"name": remedy.label, "summary": remedy.summary}
 
-    words = {
-        "seen": phrases.seen_in(item),
-        "cost": phrases.cost_of(item),
-        "remedy": named(item.remedy),
-        "stronger": item.stronger and named(item.stronger),
-        "verdict": item.verdict and phrases.verdict_lines(item, item.verdict),
-        "in_force": phrases.in_force(item),
-        "command": phrases.next_command(item),
-    }
-    return item.as_json() | {"current": item.current, "words": words}
+class Snooze(BaseModel):
+    days: int = Field(decisions.SNOOZE_DAYS, ge=1, le=3650, examples=[14])
+
+
+def _cards(site: Site, items: Sequence[Suggestion]) -> list[Json]:
+    projects = labels_of(record.projects(site.db))
+    return [card_of(item, projects) for item in items]
+
+
+def _card(site: Site, item: Suggestion) -> Json:
+    return _cards(site, [item])[0]
 
 
 def _found(site: Site, number: int) -> Suggestion:
@@ -62,13 +66,13 @@ def get_suggestions(site: ThisSite, paging: Paged, status: Status | None = None)
     """The ledger: what is pending first, and the most costly first within each status."""
     ledger.check_after_upgrade(site.db, site.settings)
     items = [item for item in ledger.listed(site.db) if status in (None, item.status)]
-    return paging.page([_worded(item) for item in paging.part(items)], len(items))
+    return paging.page(_cards(site, paging.part(items)), len(items))
 
 
 @read.get("/suggestions/{id}")
 def get_suggestion(site: ThisSite, id: int) -> Json:
     """One suggestion, with its history."""
-    return _worded(_found(site, id)) | ledger.story(site.db, id)
+    return _card(site, _found(site, id)) | ledger.story(site.db, id)
 
 
 @read.get("/suggestions/{id}/preview")
@@ -76,14 +80,26 @@ def preview_remedy(site: ThisSite, id: int, stronger: bool = False) -> Json:
     """The dry run: what `counsel-do` would write, run or copy. Nothing is changed."""
     plan = plan_for(site.db, site.settings, _found(site, id), stronger=stronger)
     # A diff shows lines of the user's own files, which have never been through the store.
-    preview = inert(redact(plan.preview))
-    return {"tier": plan.tier, "preview": preview, "note": plan.note, "applied": plan.is_empty}
+    texts = {"preview": inert(redact(plan.preview)), "in_words": plan.in_words, "note": plan.note}
+    return {"tier": plan.tier, "applied": plan.is_empty} | texts
+
+
+@admin.post("/suggestions/{id}/edit")
+def reword(site: ThisSite, id: int, given: Wording) -> Json:
+    """Put the remedy in your own words. `counsel-do` writes them."""
+    return _card(site, own_words.reword(site.db, _found(site, id).id, given.text))
+
+
+@admin.post("/suggestions/{id}/snooze")
+def snooze(site: ThisSite, id: int, given: Snooze) -> Json:
+    """Put a pending suggestion aside for a while. `reopen` brings it back sooner."""
+    return _card(site, decisions.snooze(site.db, _found(site, id).id, given.days))
 
 
 @admin.post("/suggestions/{id}/{decision}")
 def decide(site: ThisSite, id: int, decision: Literal["accept", "dismiss", "reopen"]) -> Json:
     """Record a decision. Applying the fix is left to `counsel-do`."""
-    return _worded(decisions.decide(site.db, _found(site, id).id, decision))
+    return _card(site, decisions.decide(site.db, _found(site, id).id, decision))
 
 
 @read.get("/rules", response_model=Rules)
@@ -105,8 +121,14 @@ def get_lessons(site: ThisSite, paging: Paged, project: Project = None) -> Json:
 
 @read.get("/state")
 def get_state(site: ThisSite) -> Json:
-    """The mood, as `counsel-state` gives it, the days reviewed, and the project to look at."""
+    """The mood, as `counsel-state` gives it, the days reviewed, and the project to look at.
+
+    `idle_since` is the end of the newest session, if that is before those days.
+    """
     about = {"days": site.settings.days, "project": foremost_project(site.db)}
+    latest = browsing.latest_session(site.db)
+    is_old = latest is not None and latest.ended < site.window.since
+    about["idle_since"] = clock.iso(latest.ended) if latest and is_old else None
     return site.moods.current(site.db)._asdict() | about
 
 

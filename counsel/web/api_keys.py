@@ -76,3 +76,8 @@ async def sign_in(site: ThisSite, request: Request, given: SignIn) -> Json:
     if (token := site.browsers.admit(given.code, presented(request))) is None:
         raise Refusal(401, "That link has expired or was already used.", "counsel serve")
     return {"token": token}
+
+
+@public.post("/sign-out", status_code=204)
+async def sign_out(site: ThisSite, request: Request) -> None:
+    site.browsers.sign_out(presented(request))

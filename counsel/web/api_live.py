@@ -9,7 +9,6 @@ from fastapi.sse import EventSourceResponse
 from pydantic import BaseModel, Field
 
 from counsel.store import changes, ledger
-from counsel.store.record import current_revision
 from counsel.web.access import identified, presented, scoped
 from counsel.web.site import Site, ThisSite
 
@@ -26,6 +25,10 @@ class Pulse(BaseModel):
     problem: str
     sessions: list[str] | None = Field(
         description="The sessions that grew since the last message; null if any may have."
+    )
+    resting: dict[str, int] = Field(
+        description="Long sessions that are growing. Their events are cheap to fetch, but their "
+        "figures are best left until their number here changes or goes."
     )
 
 
@@ -50,13 +53,15 @@ def _pulse(site: Site, secret: str, last: Pulse | None) -> Pulse | None:
     """None once the key has been revoked."""
     if identified(site, secret) is None:
         return None
+    revision, resting = site.pace.resting(site.db)
     pulse = Pulse(
-        revision=current_revision(site.db),
+        revision=revision,
         advice=site.reviews + ledger.decisions(site.db),
         reading=site.reading,
         reviewed=site.reviews > 0,
         problem=" ".join(filter(None, list(site.problems.values()))),
         sessions=None,
+        resting=resting,
     )
     if last:
         grown = changes.grown_since(site.db, last.revision, _MOST_SESSIONS)

@@ -1,25 +1,31 @@
 """Routes for reading the record."""
 
-from datetime import date, datetime, time
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
 from typing import Annotated, Literal
 
 from fastapi import Depends, Query
 from pydantic import BaseModel, Field
 
-from counsel.search.hits import search
+from counsel.core.days import today
+from counsel.search.hits import matches_in, search
 from counsel.sessions import overview as reports
 from counsel.sessions.detail import SessionDetail, session_detail
 from counsel.sessions.events import SELECTORS, EventItem, list_events
 from counsel.sessions.filters import filters_from
-from counsel.sessions.listing import SORTS, SessionItem, list_sessions
+from counsel.sessions.listing import SORTS, SessionItem, find_session, items, list_sessions
+from counsel.sessions.prompts import title_of
 from counsel.store import record, terminal, usage
 from counsel.store.filters import Filters
 from counsel.store.search import Within
+from counsel.usage.compare import Comparison, compare
+from counsel.usage.limits import Limits, limits
 from counsel.usage.refresh import refresh
-from counsel.usage.report import PERIODS, project_labels
+from counsel.usage.report import PERIODS
 from counsel.web.access import scoped
 from counsel.web.ingest import stored_id
 from counsel.web.paging import Json, Page, Paged
+from counsel.web.projects import labels_of
 from counsel.web.refusals import Refusal, refusing
 from counsel.web.site import Site, ThisSite
 
@@ -31,6 +37,10 @@ Project = Annotated[
     Query(max_length=4096, pattern=r"^[^\x00]*$", description="Its path, or its folder's name."),
 ]
 Skill = Annotated[str | None, Query(max_length=4096, description="Sessions that used this skill.")]
+Side = Annotated[Word, Query(description="A model, or a period as `counsel compare` takes it.")]
+Sought = Annotated[
+    str, Query(max_length=1000, description="Words, or a phrase in quotes.", examples=["cart"])
+]
 
 
 def _filters(
@@ -38,15 +48,19 @@ def _filters(
     user: Word = None,
     agent: Word = None,
     project: Project = None,
-    model: Annotated[Word, Query(description="Any part of its name.")] = None,
+    model: Annotated[Word, Query(description="Its whole name, or else any part.")] = None,
     since: Annotated[date | None, Query(description="From this day.")] = None,
     until: Annotated[date | None, Query(description="Up to the end of this day.")] = None,
-    days: Annotated[int | None, Query(ge=1, le=36_500, description="The last so many.")] = None,
+    days: Annotated[
+        int | None, Query(ge=1, le=36_500, description="So many days, of which today is the last.")
+    ] = None,
 ) -> Filters:
+    since = today() - timedelta(days=days - 1) if days else since
     first, last = (datetime.combine(day, time()) if day else None for day in (since, until))
     named = {"user": user, "agent": agent, "project": project, "model": model}
     with refusing(422):
-        return filters_from(site.db, **named, since=first, until=last, days=days)
+        filters = filters_from(site.db, **named, since=first, until=last, days=None)
+    return filters._replace(is_whole_model=bool(model and record.has_model(site.db, model)))
 
 
 Chosen = Annotated[Filters, Depends(_filters)]
@@ -59,6 +73,11 @@ class Events(Page[EventItem]):
 class Hits(BaseModel):
     items: list[Json] = Field(description="Sessions, the best first, each with its passages.")
     next: int | None
+
+
+@dataclass
+class NamedLimits(Limits):
+    titles: dict[str, str]  # of the sessions that have a share
 
 
 def _known_as(site: Site, given: str) -> str:
@@ -92,10 +111,11 @@ def get_events(
         Query(description="Kinds, actions and outcomes to keep."),
     ] = (),
     file: Annotated[Word, Query(description="Only calls that touched this file.")] = None,
+    subagent: Annotated[Word, Query(description="Only this one's work, and its call.")] = None,
 ) -> Json:
     """A session's events in order, redacted."""
     narrowed = {"around": around, "only": only, "path": file or "", **vars(paging)}
-    found = list_events(site.db, _known_as(site, id), **narrowed)
+    found = list_events(site.db, _known_as(site, id), subagent=subagent or "", **narrowed)
     paging.offset = found.offset
     return paging.page(found.events, found.total) | {"offset": found.offset}
 
@@ -117,7 +137,7 @@ def get_command(site: ThisSite, id: int) -> Json:
 @read.get("/search", response_model=Hits)
 def search_sessions(
     site: ThisSite,
-    q: Annotated[str, Query(max_length=1000, description="Words, or a phrase in quotes.")],
+    q: Sought,
     filters: Chosen,
     limit: Annotated[int, Query(ge=1, le=100)] = 20,
     offset: Annotated[int, Query(ge=0, le=1000)] = 0,
@@ -128,8 +148,18 @@ def search_sessions(
     more = offset + limit if len(hits) > limit else None
     refresh(site.db, site.settings)
     titles = usage.session_names(site.db, [hit.session.id for hit in hits])
-    items = [hit.as_json() | {"title": titles.get(hit.session.id, "")} for hit in hits[:limit]]
-    return {"items": items, "next": more}
+    untitled = items(site.db, [name for name, title in titles.items() if not title])
+    titles |= {item.id: item.written_recap or item.recap for item in untitled}
+    found = [hit.as_json() | {"title": titles.get(hit.session.id, "")} for hit in hits[:limit]]
+    return {"items": found, "next": more}
+
+
+@read.get("/search/{id:path}", response_model=Page[Json])
+def get_matches(site: ThisSite, id: str, q: Sought, filters: Chosen, paging: Paged) -> Json:
+    """Every match that a search counts in one session, in order."""
+    session = find_session(site.db, _known_as(site, id)).id
+    passages, total = matches_in(site.db, q, Within(filters), session, **vars(paging))
+    return paging.page([passage.as_json() for passage in passages], total)
 
 
 @read.get("/stats/overview")
@@ -148,4 +178,21 @@ def get_overview(
 def get_choices(site: ThisSite) -> Json:
     """Every value that each filter can take."""
     choices = reports.choices(site.db, site.settings)
-    return vars(choices) | {"project_labels": project_labels(choices.projects)}
+    return vars(choices) | {"project_labels": labels_of(choices.projects)}
+
+
+@read.get("/stats/limits")
+def get_limits(site: ThisSite) -> NamedLimits:
+    """How much of your plan's limits is used, and by what, as `counsel limits` gives it."""
+    found = limits(site.db, site.settings)
+    sessions = {share.key for window in found.windows for share in window.sessions}
+    return NamedLimits(**vars(found), titles={name: title_of(site.db, name) for name in sessions})
+
+
+@read.get("/stats/compare")
+def get_comparison(
+    site: ThisSite, filters: Chosen, first: Side = None, second: Side = None
+) -> Comparison:
+    """Two models or two periods side by side. By default, the last 7 days and the 7 before."""
+    with refusing(422):
+        return compare(site.db, site.settings, filters, first, second)

@@ -16,7 +16,8 @@ from counsel.web.site import Site
 _PACKAGE = Path(__file__).parents[1]
 _STATIC = _PACKAGE / "web/static"
 # The page finds its own way from the address.
-_PAGES = "/ /suggestions/{id} /rules /lessons /overview /sessions /sessions/{id:path} /keys /docs"
+_PAGES = """/ /suggestions/{id} /rules /lessons /overview /limits /compare /sessions
+    /sessions/{id:path} /keys /docs"""
 _ROUTERS = (
     api_ingest.ingest,
     api_record.read,

@@ -107,7 +107,8 @@ class Reviewer:
         revision, decisions = current_revision(site.db), ledger.decisions(site.db)
         has_work = revision != self._revision or site.audits.wanted
         rest = max(_rest(self._seconds), 1.0) if has_work else _RULES_SECONDS
-        if decisions == self._decisions and begun - self._reviewed < rest:
+        is_put_off = not site.audits.wanted and site.pace.only_resting_grew(site.db, self._revision)
+        if decisions == self._decisions and (is_put_off or begun - self._reviewed < rest):
             return
         bring_up_to_date(site.db, site.window)
         advice = ledger.suggestions(site.db), site.moods.renew(site.db)

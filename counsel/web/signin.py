@@ -35,6 +35,9 @@ class Browsers:
     def knows(self, token: str) -> bool:
         return hashed(token) in self._tokens
 
+    def sign_out(self, token: str) -> None:
+        self._tokens.discard(hashed(token))
+
     def admit(self, code: str, held: str) -> str | None:
         """A token for a code, given the token that this browser already holds, if any."""
         claim, _, seal = code.rpartition(".")

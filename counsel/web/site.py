@@ -16,6 +16,7 @@ from counsel.store.connection import Store, open_store
 from counsel.web.audits import Audits
 from counsel.web.limits import Allowances
 from counsel.web.moods import Moods
+from counsel.web.pace import Pace
 from counsel.web.signin import Browsers
 
 
@@ -24,6 +25,7 @@ class Site:
         self.folder, self.settings = folder, settings
         self.browsers, self.allowances = Browsers(secret), Allowances()
         self.audits, self.moods = Audits(), Moods(settings)
+        self.pace = Pace()
         # When each key was last used. Saved in the background, so that no read waits to write.
         self.used: dict[int, int] = {}
         self.viewers = 0

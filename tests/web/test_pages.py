@@ -1,60 +1,15 @@
-"""The dashboard in Chromium. Any console error or outside request fails a test."""
+"""The dashboard in Chromium."""
 
-import re
-from contextlib import contextmanager
-
-import pytest
 from freezegun import freeze_time
 
 from counsel.core import clock
 from counsel.core.events import SHELL, TERMINAL, Event, Session
 from counsel.store import terminal
 from tests.support.habits import bare_pytest, proper_pytest
-from tests.support.served import chromium, client, served
+from tests.support.served import client, served
+from tests.web.driving import PHONE, dashboard, fits, go, tab
 
 MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script>"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
-
-
-@pytest.fixture
-def expect(browser):
-    from playwright.sync_api import expect
-
-    expect.set_options(timeout=30_000)
-    return expect
-
-
-@contextmanager
-def dashboard(browser, server, allowed="^$"):
-    """A page that has followed the link which `counsel serve` printed."""
-    complaints = []
-    with browser.new_context(permissions=["clipboard-read", "clipboard-write"]) as context:
-        page = context.new_page()
-        page.on("console", lambda said: said.type == "error" and complaints.append(said.text))
-        page.on("pageerror", lambda error: complaints.append(error.stack))
-        page.on("dialog", lambda dialog: complaints.append(dialog.message))
-        ours = f"{server.url}/"
-        page.on("request", lambda r: r.url.startswith(ours) or complaints.append(r.url))
-        page.goto(server.link)
-        yield page
-    assert [text for text in complaints if not re.search(allowed, text)] == []
-
-
-def go(page, name):
-    page.get_by_role("navigation", name="Pages").get_by_role("link", name=name).click()
-
-
-def tab(page, name):
-    page.get_by_role("navigation", name="This session").get_by_role("link", name=name).click()
-
-
-def fits(page):
-    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def test_every_page_works_on_real_logs(world, real_logs, browser, expect):
@@ -223,5 +178,8 @@ def test_a_new_user_sees_what_to_do_makes_a_key_and_is_told_when_it_stops(world,
         expect(page.locator(".tiles")).to_be_visible()
         world.run("stop")
         expect(page.locator(".live")).to_have_text("Offline")
+        page.set_viewport_size(PHONE)
+        page.mouse.wheel(0, 900)
+        expect(page.get_by_role("alert").filter(has_text="has stopped")).to_be_in_viewport()
         # It would go on trying a port that is no longer this test's.
         page.close()

@@ -27,6 +27,7 @@ _AROUND = 20
     help="Only events of these kinds, actions or outcomes, such as prompt,test,failed.",
 )
 @click.option("--file", "path", metavar="PATH", default="", help="Only the calls on this file.")
+@click.option("--subagent", metavar="ID", default="", help="Only this subagent's work.")
 @click.option("--around", type=_NUMBER, metavar="EVENT", help="Only the events near this one.")
 @click.option("--limit", type=_NUMBER, metavar="N", help="The most events, or 0 for all.")
 @click.option("--offset", type=_NUMBER, metavar="N", default=0, help="How many events to skip.")
@@ -39,6 +40,7 @@ def command(
     events: bool,
     only: tuple[str, ...],
     path: str,
+    subagent: str,
     around: int | None,
     limit: int | None,
     offset: int,
@@ -51,7 +53,7 @@ def command(
 
     ID is the start of a session's id. Without it, the latest session that the filters allow.
     """
-    is_paged = bool(only or offset or path) or around is not None or limit is not None
+    is_paged = bool(only or offset or path or subagent) or around is not None or limit is not None
     if markdown and (as_json or is_paged):
         raise click.UsageError("--markdown exports the whole session, and takes no other format.")
     db, settings = synced_store()
@@ -66,9 +68,8 @@ def command(
 
         words = ",".join(only).lower().replace(",", " ").split()
         most = _AROUND if limit is None and around is not None else limit or None
-        page = list_events(
-            db, session, limit=most, offset=offset, around=around, only=words, path=path, full=full
-        )
+        kept: dict[str, Any] = {"only": words, "path": path, "subagent": subagent.strip()}
+        page = list_events(db, session, limit=most, offset=offset, around=around, full=full, **kept)
         print_json(asdict(page)) if as_json else print_events(page, around, full)
     else:
         detail = session_detail(db, settings, session)

@@ -1,17 +1,20 @@
 // One suggestion: what keeps happening, the fix, and the decision.
 import { call } from "../lib/api.js";
 import { useAction } from "../lib/data.js";
-import { capital } from "../lib/format.js";
-import { html, useState } from "../lib/ui.js";
+import { capital, day } from "../lib/format.js";
+import { useKept } from "../lib/router.js";
+import { html, useRef, useState } from "../lib/ui.js";
 import { Failure } from "../parts/states.js";
 import { Badge, Facts, Prose } from "../parts/text.js";
 import { Evidence } from "./evidence.js";
-import { NextStep, Preview, Remedy } from "./remedy.js";
+import { Editor, Preview, Remedy } from "./remedy.js";
+import { Commands, Standing } from "./standing.js";
 import { Verdict } from "./verdict.js";
 
 const TONES = { pending: "warn", accepted: "accent", adopted: "good", lapsed: "bad" };
 const DECISIONS = {
-  pending: ["accept", "dismiss"],
+  pending: ["accept", "dismiss", "snooze"],
+  snoozed: ["accept", "dismiss", "reopen"],
   expired: ["accept", "dismiss"],
   accepted: ["reopen", "dismiss"],
   lapsed: ["reopen", "dismiss"],
@@ -20,27 +23,42 @@ const DECISIONS = {
   withdrawn: ["reopen"],
 };
 
+export const statusOf = (item) => (item.snoozed_until ? "snoozed" : item.status);
+
 export const Status = ({ item }) =>
   item.verdict?.relapsed
     ? html`<${Badge} tone="bad">relapsed<//>`
-    : html`<${Badge} tone=${TONES[item.status]}>${item.status}<//>`;
+    : html`<${Badge} tone=${TONES[statusOf(item)]}>${statusOf(item)}<//>`;
 
 // The buttons change with the status, so the second half of a double click is ignored.
 export function Card({ item, reload, full = false }) {
-  const [previewing, setPreviewing] = useState(false);
-  const [decide, { busy, error }] = useAction(async (decision) => {
-    await call(`/v1/suggestions/${item.id}/${decision}`, { method: "POST" });
-    setPreviewing(decision === "accept");
+  // Which remedy's dry run is open, if any: "first" or "stronger".
+  const [previewed, setPreviewed] = useKept(`preview ${item.id}`, "");
+  const [editing, setEditing] = useState(false);
+  const editButton = useRef();
+  const usual = item.status === "lapsed" && item.stronger ? "stronger" : "first";
+  const shown =
+    item.status === "dismissed" || !previewed ? "" : item.stronger ? previewed : "first";
+  function stopEditing() {
+    setEditing(false);
+    editButton.current.focus();
+  }
+  const [act, { busy, error }] = useAction(async (verb, body = {}) => {
+    await call(`/v1/suggestions/${item.id}/${verb}`, { method: "POST", body });
+    setPreviewed(["accept", "edit"].includes(verb) ? "first" : "");
     await reload();
+    if (verb === "edit") stopEditing();
   });
   const Title = full ? "h1" : "h3";
   const title = html`<${Prose} text=${item.title} />`;
   const isOpen = ["pending", "expired"].includes(item.status);
+  const canAct = !["dismissed", "withdrawn"].includes(item.status);
   const isMeasured = item.verdict && (full || item.applied || item.verdict.after.sessions > 0);
   const facts = [
     item.words.seen,
     item.words.cost && `Cost: ${item.words.cost}`,
     !item.current && isOpen && "Quiet lately",
+    item.snoozed_until && `Snoozed until ${day(item.snoozed_until)}`,
   ];
   return html`<article class="card panel ${item.status}" aria-label="Suggestion ${item.id}">
     <header>
@@ -55,29 +73,33 @@ export function Card({ item, reload, full = false }) {
       </section>
       <section class="card-fix">
         <${Remedy} item=${item} full=${full} />
-        ${item.words.in_force && html`<p class="muted in-force">${item.words.in_force}</p>`}
-        ${item.warning && html`<p><${Badge} tone="bad">warning<//> <${Prose} text=${item.warning} /></p>`}
-        ${item.reason && html`<p class="muted">${capital(item.status)}: <${Prose} text=${item.reason} /></p>`}
-        ${!isOpen && html`<${NextStep} command=${item.words.command} />`}
+        ${editing && html`<${Editor} text=${item.words.editable} save=${(text) => act("edit", { text })} cancel=${stopEditing} />`}
+        <${Standing} item=${item} />
+        ${!shown && html`<${Commands} next=${isOpen ? "" : item.words.command} undo=${item.words.undo} />`}
         <div class="actions">
-          ${DECISIONS[item.status].map(
+          ${DECISIONS[statusOf(item)].map(
             (
-              decision,
+              verb,
               place,
-            ) => html`<button key=${place} class=${decision === "accept" ? "primary" : ""}
-              aria-disabled=${busy} onClick=${(click) => click.detail < 2 && decide(decision)}>${capital(decision)}</button>`,
+            ) => html`<button key=${place} class=${verb === "accept" ? "primary" : ""} aria-disabled=${busy}
+              onClick=${(click) => click.detail < 2 && act(verb)}>${capital(verb)}</button>`,
           )}
           ${
+            canAct &&
+            item.words.editable !== null &&
+            html`<button key="edit" ref=${editButton} class="quiet" aria-expanded=${editing} onClick=${() => setEditing(!editing)}>Edit</button>`
+          }
+          ${
             item.status !== "dismissed" &&
-            html`<button class="quiet" aria-expanded=${previewing} onClick=${() => setPreviewing(!previewing)}>
-            ${previewing ? "Hide the dry run" : "Dry run"}
+            html`<button key="preview" class="quiet" aria-expanded=${Boolean(shown)} onClick=${() => setPreviewed(shown ? "" : usual)}>
+            ${shown ? "Hide the dry run" : "Dry run"}
           </button>`
           }
         </div>
         <${Failure} error=${error} />
       </section>
     </div>
-    ${previewing && html`<${Preview} item=${item} withCommand=${isOpen} />`}
+    ${shown && html`<${Preview} item=${item} which=${shown} setWhich=${setPreviewed} />`}
   </article>`;
 }
 

@@ -1,24 +1,28 @@
 // The home page: what to decide, and how the fixes that were taken are doing.
 import { call } from "../lib/api.js";
 import { useData } from "../lib/data.js";
-import { baseName, count } from "../lib/format.js";
+import { count, day } from "../lib/format.js";
 import { onAdvice, pulse } from "../lib/live.js";
-import { amend } from "../lib/router.js";
-import { html, useEffect, useRef, useShared, useState, useTitle } from "../lib/ui.js";
-import { Select } from "../parts/choosing.js";
+import { choose, useKept } from "../lib/router.js";
+import { html, useEffect, useRef, useShared, useTitle } from "../lib/ui.js";
+import { projectName, Select, useChoices } from "../parts/choosing.js";
 import { Empty, Loaded, NothingRecorded } from "../parts/states.js";
-import { Prose } from "../parts/text.js";
-import { Card, Status } from "./card.js";
+import { Command, Prose } from "../parts/text.js";
+import { Card, Status, statusOf } from "./card.js";
+import { isInForce } from "./standing.js";
 
 const FIRST_FEW = 6;
+const DAY_MILLIS = 86_400_000;
 const GROUPS = { pending: "open", accepted: "taken", adopted: "taken", lapsed: "taken" };
+
+const groupOf = (item) => GROUPS[statusOf(item)] ?? (isInForce(item) ? "taken" : undefined);
 
 export function Home({ query }) {
   useTitle("Counsel");
   const ledger = useData("/v1/suggestions?limit=1000", onAdvice);
-  const isEmpty = (change) => change.record && state?.project === null;
+  const isEmpty = (change) => change.record && (state?.project === null || state?.idle_since);
   const state = useData("/v1/state", (change) => onAdvice(change) || isEmpty(change)).data;
-  const places = useRef(new Map()).current;
+  const [places] = useKept("places", new Map());
   const hasLooked = Boolean(state && ledger.data);
   useEffect(() => {
     if (hasLooked) call("/v1/state/read", { method: "POST" }).catch(() => null);
@@ -26,8 +30,9 @@ export function Home({ query }) {
 
   return html`<${Loaded} from=${ledger}>${({ items }) => {
     // A card stays where it first appeared, so that nothing moves under the reader.
-    for (const { id, status } of items) {
-      if (!places.get(id)?.group) places.set(id, { group: GROUPS[status], order: places.size });
+    for (const item of items) {
+      if (!places.get(item.id)?.group)
+        places.set(item.id, { group: groupOf(item), order: places.size });
     }
     const shown = items.filter((item) => !query.project || item.project === query.project);
     shown.sort((one, other) => places.get(one.id).order - places.get(other.id).order);
@@ -43,7 +48,7 @@ export function Home({ query }) {
 }
 
 function Greeting({ items, state, children }) {
-  const having = (status) => items.filter((item) => item.status === status).length;
+  const having = (status) => items.filter((item) => statusOf(item) === status).length;
   const pending = having("pending");
   const taken = Object.entries({ accepted: "being measured", adopted: "adopted", lapsed: "lapsed" })
     .filter(([status]) => having(status))
@@ -52,7 +57,8 @@ function Greeting({ items, state, children }) {
   const news = useRef();
   if (["proud", "stirring"].includes(state?.mood)) news.current = state;
   const face = news.current ?? state;
-  const about = state && `From your last ${count(state.days, "day")} of sessions. `;
+  const about =
+    state && !state.idle_since && `From your last ${count(state.days, "day")} of sessions. `;
   return html`<header class="heading greeting">
     <figure class="face" title=${face?.reason}>
       ${face && html`<img src="/faces/${face.mood}.svg" alt="Mood:" /><figcaption>${face.mood}</figcaption>`}
@@ -68,17 +74,18 @@ function Greeting({ items, state, children }) {
 }
 
 function Projects({ items, chosen }) {
+  const choices = useChoices(onAdvice);
   const projects = [...new Set(items.map((item) => item.project))].filter(Boolean).sort();
   if (projects.length < 2 && !chosen) return null;
   const options = [
     ["", "All projects"],
-    ...projects.map((project) => [project, baseName(project)]),
+    ...projects.map((project) => [project, projectName(choices, project)]),
   ];
-  return html`<${Select} label="project" value=${chosen} options=${options} onChange=${(project) => amend({ project })} />`;
+  return html`<${Select} label="project" value=${chosen} options=${options} onChange=${(project) => choose({ project })} />`;
 }
 
 function Cards({ title, items, reload }) {
-  const [most, setMost] = useState(FIRST_FEW);
+  const [most, setMost] = useKept(title, FIRST_FEW);
   if (!items.length) return null;
   return html`<section class="cards">
     <h2 class="label">${title}</h2>
@@ -90,10 +97,11 @@ function Cards({ title, items, reload }) {
   </section>`;
 }
 
-const PutAside = ({ items }) =>
-  items.length > 0 &&
-  html`<details class="put-aside">
-    <summary>Dismissed and expired (${items.length})</summary>
+function PutAside({ items }) {
+  const [open, setOpen] = useKept("put aside", false);
+  if (!items.length) return null;
+  return html`<details class="put-aside" open=${open} onToggle=${(event) => setOpen(event.target.open)}>
+    <summary>Put aside (${items.length})</summary>
     <ul class="rows panel">
       ${items.map(
         (item) => html`<li key=${item.id}>
@@ -102,10 +110,21 @@ const PutAside = ({ items }) =>
       )}
     </ul>
   </details>`;
+}
 
 function Quiet({ state }) {
   const { reviewed } = useShared(pulse);
   if (state.project === null) return html`<${NothingRecorded} />`;
+  if (state.idle_since) {
+    const days = Math.ceil((Date.now() - Date.parse(state.idle_since)) / DAY_MILLIS) + state.days;
+    return html`<${Empty} title="No sessions in the last ${count(state.days, "day")}">
+      <p>
+        Advice comes from recent work, and your newest session ended on ${day(state.idle_since)}.
+        ${" "}<a href="/sessions">Your sessions</a> are all still here. To review the older ones:
+      </p>
+      <${Command} text="counsel report --days ${days}" />
+    <//>`;
+  }
   if (!reviewed)
     return html`<${Empty} title="Looking for what recurs"><p>Suggestions appear here.</p><//>`;
   return html`<${Empty} title="Nothing recurs often enough to be worth your time">

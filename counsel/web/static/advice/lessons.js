@@ -3,7 +3,7 @@ import { withQuery } from "../lib/api.js";
 import { useData } from "../lib/data.js";
 import { count } from "../lib/format.js";
 import { onAdvice } from "../lib/live.js";
-import { amend } from "../lib/router.js";
+import { choose } from "../lib/router.js";
 import { html, useTitle } from "../lib/ui.js";
 import { optionsOf, Select, useChoices } from "../parts/choosing.js";
 import { Empty, Loaded } from "../parts/states.js";
@@ -19,7 +19,7 @@ export function Lessons({ query }) {
   return html`
     <${Heading} title="Lessons" about="The advice that you took, as Markdown for any agent's memory.">
       <${Select} label="project" value=${query.project} options=${options}
-        onChange=${(project) => amend({ project })} />
+        onChange=${(project) => choose({ project })} />
     <//>
     <${Loaded} from=${lessons}>${({ total, markdown }) =>
       total

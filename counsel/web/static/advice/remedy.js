@@ -2,19 +2,15 @@
 import { withQuery } from "../lib/api.js";
 import { useData } from "../lib/data.js";
 import { onAdvice } from "../lib/live.js";
-import { html, useState } from "../lib/ui.js";
+import { html, useLayoutEffect, useRef } from "../lib/ui.js";
 import { Select } from "../parts/choosing.js";
+import { Diff } from "../parts/diff.js";
 import { Loaded } from "../parts/states.js";
-import { Command, Copy, Prose } from "../parts/text.js";
+import { Copy, Prose } from "../parts/text.js";
 import { Evidence } from "./evidence.js";
+import { Commands } from "./standing.js";
 
 const PROMISES = { WRITE: "would write this", RUN: "would run this", COPY: "would copy this" };
-const LINES = [
-  [/^(\+\+\+|---|@@)/, "place"],
-  [/^\+/, "added"],
-  [/^-/, "removed"],
-];
-const kindOf = (line) => LINES.find(([start]) => start.test(line))?.[1];
 
 export const Remedy = ({ item, full }) => html`
   <${Step} label="Fix" remedy=${item.remedy} words=${item.words.remedy} full=${full} />
@@ -35,45 +31,43 @@ const Step = ({ label, remedy, words, full }) => html`
   ${full && remedy.backtest?.good_calls.length > 0 && html`<${Evidence} items=${remedy.backtest.good_calls} />`}
 `;
 
-export const NextStep = ({ command }) =>
-  command &&
-  html`<div class="next-step">
-    <h4 class="label">In your terminal</h4>
-    ${command.split("  or  ").map((choice) => html`<${Command} text=${choice} />`)}
+export function Editor({ text, save, cancel }) {
+  const box = useRef();
+  useLayoutEffect(() => box.current.focus(), []);
+  return html`<div class="editor" onKeyDown=${(event) => event.key === "Escape" && !event.isComposing && cancel()}>
+    <textarea ref=${box} aria-label="Your words" rows="5" defaultValue=${text} />
+    <div class="actions">
+      <button class="primary small" onClick=${() => save(box.current.value)}>Save</button>
+      <button class="small" onClick=${cancel}>Cancel</button>
+    </div>
   </div>`;
+}
 
-export function Preview({ item, withCommand }) {
-  const [stronger, setStronger] = useState(item.status === "lapsed" && item.stronger ? "true" : "");
+export function Preview({ item, which, setWhich }) {
+  const stronger = which === "stronger";
   const plan = useData(withQuery(`/v1/suggestions/${item.id}/preview`, { stronger }), onAdvice);
   const choices = [
-    ["", item.words.remedy.name],
-    ["true", `Stronger: ${item.words.stronger?.name}`],
+    ["first", item.words.remedy.name],
+    ["stronger", `Stronger: ${item.words.stronger?.name}`],
   ];
-  const command = `counsel-do ${item.id}${stronger && " --stronger"}`;
+  const flag = stronger ? " --stronger" : "";
+  const isDue = plan.data?.applied === false && !plan.stale;
   return html`<section class="preview">
     <header>
       <p class="muted">
         <b>Dry run.</b>${" "}
-        ${plan.data?.applied === false && html`<code>${command}</code> ${PROMISES[plan.data.tier]}, after asking. `}
+        ${isDue && html`<code>counsel-do ${item.id}${flag}</code> ${PROMISES[plan.data.tier]}, after asking. `}
         This page changes no file.
       </p>
-      ${item.stronger && html`<${Select} label="Remedy" value=${stronger} options=${choices} onChange=${setStronger} />`}
+      ${item.stronger && html`<${Select} label="Remedy" value=${which} options=${choices} onChange=${setWhich} />`}
     </header>
-    <${Loaded} from=${plan}>${({ tier, preview, note, applied }) => html`
-      ${
-        applied
-          ? html`<p>It is already applied. <code>counsel-do ${item.id} --undo</code> takes it out.</p>`
-          : html`<pre class="diff" tabindex="0">${preview
-              .trimEnd()
-              .split("\n")
-              .map(
-                (line) =>
-                  html`<span class=${tier === "WRITE" ? kindOf(line) : ""}>${line}${"\n"}</span>`,
-              )}</pre>`
-      }
+    <${Loaded} from=${plan}>${({ tier, preview, in_words, note, applied }) => html`
+      ${applied && html`<p>It is already in your files.</p>`}
+      ${!applied && stronger && in_words && html`<p class="remedy"><${Prose} text=${in_words} /></p>`}
+      ${!applied && (tier === "WRITE" ? html`<${Diff} text=${preview} isPatch />` : html`<pre class="diff" tabindex="0"><span>${preview}</span></pre>`)}
       ${tier === "COPY" && html`<div><${Copy} text=${preview} label="Copy this text" kind="small" /></div>`}
       ${note && html`<p class="muted"><${Prose} text=${note} /></p>`}
     `}<//>
-    ${withCommand && html`<${NextStep} command=${item.words.command + (stronger && " --stronger")} />`}
+    <${Commands} next=${isDue && item.words.apply ? item.words.apply + flag : ""} undo=${item.words.undo} />
   </section>`;
 }

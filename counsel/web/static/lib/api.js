@@ -35,7 +35,18 @@ export async function request(path, { body, ...options } = {}) {
   if (response.ok) return response;
   if (response.status === 401 && token.get() === sent) token.set(null);
   const said = await response.json().catch(() => ({ error: response.statusText }));
-  throw Object.assign(new Error(said.error), { hint: said.hint, status: response.status });
+  const { error, hint, status = response.status } = inPlainWords(said);
+  throw Object.assign(new Error(error), { hint, status });
+}
+
+/** A validator's words are for programs. What it refuses here is a mistyped address. */
+function inPlainWords(said) {
+  const [part, name] = said.problems?.[0]?.at ?? [];
+  if (part === "path") return { error: "There is no such page", status: 404 };
+  if (part !== "query") return said;
+  return ["since", "until"].includes(name)
+    ? { error: "That is not a date.", hint: "Choose one with a year of four digits." }
+    : { error: `This address has a “${name}” that cannot be used.`, hint: "Take it out." };
 }
 
 export async function call(path, options) {
@@ -53,4 +64,12 @@ export async function signIn() {
   } catch {
     linkFailed.set(true);
   }
+}
+
+export async function signOut() {
+  // A server that has stopped has already forgotten the token.
+  await call("/sign-out", { method: "POST" }).catch(() => null);
+  localStorage.removeItem("token");
+  linkFailed.set(false);
+  token.set(null);
 }

@@ -43,6 +43,11 @@ export const second = dates({
 });
 export const moment = (at) => `${day(at)}, ${clock(at)}`;
 
+/** A format for a session's times, which has the day too if the session spans several. */
+export const timesIn = ({ started, ended }, time = clock) =>
+  anyYear(started) === anyYear(ended) ? time : (at) => `${thisYear(at)}, ${time(at)}`;
+
+export const titleOf = (session) => session.title || session.written_recap || session.recap;
 export const baseName = (path) => path.split(/[\\/]/).findLast(Boolean) ?? path;
 export const spaced = (name) => name.replace(/[-_]/g, " ");
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);

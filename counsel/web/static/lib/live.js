@@ -3,8 +3,11 @@ import { request, token } from "./api.js";
 import { shared } from "./ui.js";
 
 /** The last message, with `state`: "connecting", "live" or "offline". */
-export const pulse = shared({ state: "connecting", reading: null, reviewed: true });
-/** What has just changed: `record`, `advice`, and which `sessions` (null for any). */
+export const pulse = shared({ state: "connecting", reading: null, reviewed: true, resting: {} });
+/**
+ * What has just changed: the `advice`, the sessions that have `grown`, and those whose `figures`
+ * are due to be fetched again. In either list, null stands for any.
+ */
 export const changes = shared({});
 
 const RETRY_MILLIS = 1500;
@@ -45,14 +48,21 @@ function hear(message) {
   const last = pulse.get();
   const missed = last.state === "offline";
   pulse.set({ ...message, state: "live" });
+  const isNews = missed || message.revision !== last.revision;
+  const grown = isNews ? message.sessions : [];
+  const rested = Object.keys(last.resting).filter((id) => last.resting[id] !== message.resting[id]);
+  const awake = grown?.filter((id) => !Object.hasOwn(message.resting, id));
+  const figures = awake ? [...awake, ...rested] : null;
   changes.set({
-    record: missed || message.revision !== last.revision,
+    // The record can also change with no session growing, as when some are pruned.
+    record: figures === null || figures.length > 0 || (isNews && !grown.length),
     advice: missed || message.advice !== last.advice,
-    sessions: message.sessions,
+    grown,
+    figures,
   });
 }
 
 export const onRecord = (change) => change.record;
 export const onAdvice = (change) => change.advice;
-export const onSession = (id) => (change) =>
-  change.record && (change.sessions?.includes(id) ?? true);
+export const onEvents = (id) => (change) => change.grown?.includes(id) ?? true;
+export const onFigures = (id) => (change) => change.figures?.includes(id) ?? true;

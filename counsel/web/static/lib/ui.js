@@ -52,3 +52,9 @@ export function useTitle(title) {
     document.title = title ? `${title} · counsel` : "counsel";
   }, [title]);
 }
+
+/** On a narrow screen a choice's detail lies below it, out of sight. */
+export function reveal(selector, block) {
+  if (!matchMedia("(max-width: 820px)").matches) return;
+  requestAnimationFrame(() => document.querySelector(selector)?.scrollIntoView({ block }));
+}

@@ -18,7 +18,8 @@ export function Keys() {
   const [made, setMade] = useState(null);
   const [create, { busy, error }] = useAction(async (form) => {
     const fields = new FormData(form);
-    const body = { name: fields.get("name"), scopes: fields.getAll("scope") };
+    const body = { name: fields.get("name").trim(), scopes: fields.getAll("scope") };
+    if (!body.name) throw new Error("Give the key a name that says what it is for.");
     if (!body.scopes.length) throw new Error("Choose at least one scope.");
     setMade(await call("/v1/keys", { method: "POST", body }));
     form.reset();
@@ -52,7 +53,7 @@ export function Keys() {
     }
     <${Loaded} from=${keys}>${({ items }) =>
       items.length
-        ? html`<div class="panel table" tabindex="0"><table>
+        ? html`<div class="panel table" tabindex="0"><table class="keys">
             <thead><tr>${["Name", "Key", "Scopes", "Created", "Last used"].map((name) => html`<th>${name}</th>`)}<td /></tr></thead>
             <tbody>${items.toReversed().map((key) => html`<${Row} key=${key.id} known=${key} reload=${keys.reload} />`)}</tbody>
           </table></div>`
@@ -66,17 +67,19 @@ function Row({ known, reload }) {
   const [revoke, { error }] = useAction(() =>
     call(`/v1/keys/${known.id}`, { method: "DELETE" }).then(reload),
   );
+  // The second half of a double click is no confirmation.
+  const press = (click) => (sure ? click.detail < 2 && revoke() : setSure(true));
   return html`<tr class=${known.revoked ? "muted" : ""}>
     <td>${known.name}</td>
     <td><code>${known.prefix}…</code></td>
     <td>${known.scopes.join(", ")}</td>
-    <td>${day(known.created)}</td>
-    <td>${known.used ? moment(known.used) : "Never"}</td>
+    <td data-label="Created">${day(known.created)}</td>
+    <td data-label="Last used">${known.used ? moment(known.used) : "Never"}</td>
     <td class="end">
       ${
         known.revoked
           ? html`<${Badge}>revoked<//>`
-          : html`<button class="small ${sure ? "danger" : ""}" onClick=${sure ? revoke : () => setSure(true)}
+          : html`<button class="small ${sure ? "danger" : ""}" onClick=${press}
             onBlur=${() => setSure(false)}>${sure ? "Revoke for good" : "Revoke"}</button>`
       }
       <${Failure} error=${error} />

@@ -1,9 +1,10 @@
 // Controls that narrow a page. Each keeps its choice in the address.
 import { useData } from "../lib/data.js";
-import { number } from "../lib/format.js";
+import { baseName, number } from "../lib/format.js";
 import { onRecord } from "../lib/live.js";
-import { amend, here } from "../lib/router.js";
+import { choose, here, toTop } from "../lib/router.js";
 import { html } from "../lib/ui.js";
+import { Field } from "./field.js";
 
 const SLICES = ["project", "agent", "model", "user", "skill"];
 const RANGES = [
@@ -15,7 +16,8 @@ const RANGES = [
   ["dates", "Choose dates"],
 ];
 
-export const useChoices = () => useData("/v1/stats/choices", onRecord).data;
+export const useChoices = (concerns = onRecord) => useData("/v1/stats/choices", concerns).data;
+export const projectName = (choices, path) => choices?.project_labels[path] ?? baseName(path);
 
 /** `options` are [value, words]. A value from a bookmark is shown even if it is not among them. */
 export function Select({ label, value = "", options, onChange }) {
@@ -47,31 +49,37 @@ export function filtersOf(query, usual) {
 
 export function Filters({ query, usual, choices, without, children }) {
   const range = rangeOf(query, usual);
-  const choose = (changed) => amend({ ...changed, offset: null });
+  const narrow = (changed) => choose({ ...changed, offset: null });
   const offered = SLICES.filter(
     (name) => name !== without && (query[name] || optionsOf(choices, name).length),
   );
   const cleared = Object.fromEntries(
     [...SLICES, "days", "since", "until"].map((name) => [name, null]),
   );
+  function clear(click) {
+    click.target.parentElement.querySelector("select").focus(); // This button is about to go.
+    narrow(cleared);
+  }
   return html`<div class="filters">
     <${Select} label="Dates" value=${range} options=${RANGES}
-      onChange=${(days) => choose({ days, since: null, until: null })} />
+      onChange=${(days) => narrow({ days, since: null, until: null })} />
     ${
       range === "dates" &&
       ["since", "until"].map(
-        (name) => html`<input type="date" aria-label=${name} value=${query[name] ?? ""}
-        onChange=${(event) => choose({ [name]: event.target.value })} />`,
+        (
+          name,
+        ) => html`<${Field} key=${name} type="date" aria-label=${name} min="1970-01-01" max="9999-12-31"
+        value=${query[name] ?? ""} onSettled=${(date) => narrow({ days: "dates", [name]: date })} />`,
       )
     }
     ${offered.map(
       (name) => html`<${Select} key=${name} label=${name} value=${query[name]}
         options=${[["", `All ${name}s`], ...optionsOf(choices, name)]}
-        onChange=${(value) => choose({ [name]: value })} />`,
+        onChange=${(value) => narrow({ [name]: value })} />`,
     )}
     ${
       Object.keys(cleared).some((name) => query[name]) &&
-      html`<button class="quiet" onClick=${() => choose(cleared)}>Clear</button>`
+      html`<button class="quiet" onClick=${clear}>Clear</button>`
     }
     ${children && html`<span class="filters-end">${children}</span>`}
   </div>`;
@@ -80,7 +88,7 @@ export function Filters({ query, usual, choices, without, children }) {
 export function Pager({ offset, size, page }) {
   if (!offset && page.next === null) return null;
   const step = (to, words) =>
-    html`<a class="button" href=${here({ offset: to || null })} onClick=${() => scrollTo(0, 0)}>${words}</a>`;
+    html`<a class="button" href=${here({ offset: to || null })} onClick=${() => requestAnimationFrame(toTop)}>${words}</a>`;
   const of = page.total === undefined ? "" : ` of ${number(page.total)}`;
   return html`<nav class="pager" aria-label="More results">
     <span class="muted">${number(offset + 1)}–${number(offset + page.items.length)}${of}</span>

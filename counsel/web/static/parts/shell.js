@@ -1,5 +1,5 @@
 // What is around every page: the navigation, the Live mark and the theme.
-import { token } from "../lib/api.js";
+import { signOut, token } from "../lib/api.js";
 import { percent } from "../lib/format.js";
 import { pulse } from "../lib/live.js";
 import { go } from "../lib/router.js";
@@ -21,6 +21,7 @@ const THEME_ICONS = {
     <path d="M10 2v2M10 16v2M2 10h2M16 10h2M4.3 4.3l1.4 1.4M14.3 14.3l1.4 1.4M4.3 15.7l1.4-1.4M14.3 5.7l1.4-1.4" />`,
   dark: html`<path d="M16.5 11.8A7 7 0 0 1 8.2 3.5a7 7 0 1 0 8.3 8.3z" />`,
 };
+const EXIT_ICON = html`<path d="M8 3.5H4.5v13H8M9 10h8M14 7l3 3-3 3" />`;
 
 export function Shell({ section, children }) {
   const { problem, state } = useShared(pulse);
@@ -39,12 +40,20 @@ export function Shell({ section, children }) {
         </nav>
         ${signedIn && html`<${LiveMark} />`}
         <${Theme} />
+        ${signedIn && html`<${Icon} label="Sign out" onClick=${signOut}>${EXIT_ICON}<//>`}
       </div>
     </header>
     <main tabindex="-1">
       ${problem && state === "live" && html`<p class="notice bad" role="alert">${problem}</p>`}
       ${children}
     </main>
+    ${
+      signedIn &&
+      state === "offline" &&
+      html`<p class="notice bad stopped" role="alert">
+      <b>The server has stopped,</b> so this page is out of date. Start it with <code>counsel serve</code>.
+    </p>`
+    }
   `;
 }
 
@@ -74,15 +83,18 @@ function Theme() {
     localStorage.setItem("theme", (document.documentElement.dataset.theme = next));
     setTheme(next);
   }
-  const label = `Theme: ${theme}`;
-  return html`<button class="icon" onClick=${change} aria-label=${label} title=${label}>
-    <svg viewBox="0 0 20 20" aria-hidden="true">${THEME_ICONS[theme]}</svg>
-  </button>`;
+  return html`<${Icon} label="Theme: ${theme}" onClick=${change}>${THEME_ICONS[theme]}<//>`;
 }
 
+const Icon = ({ label, onClick, children }) => html`
+  <button class="icon" onClick=${onClick} aria-label=${label} title=${label}>
+    <svg viewBox="0 0 20 20" aria-hidden="true">${children}</svg>
+  </button>
+`;
+
 function searchOnSlash(event) {
-  if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.closest("input, select"))
-    return;
+  const isTyping = event.target.closest("input, select, textarea");
+  if (event.key !== "/" || event.ctrlKey || event.metaKey || isTyping) return;
   event.preventDefault();
   if (location.pathname !== "/sessions") go("/sessions");
   requestAnimationFrame(() => document.querySelector("input[type=search]")?.focus());

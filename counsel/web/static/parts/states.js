@@ -6,6 +6,10 @@ import { Prose } from "./text.js";
 export const Empty = ({ title, children }) =>
   html`<div class="empty"><h2>${title}</h2>${children}</div>`;
 
+export const Missing = ({ title = "There is no such page" }) => html`<${Empty} title=${title}>
+  <p>Try <a href="/">the suggestions</a> or <a href="/sessions">the sessions</a>.</p>
+<//>`;
+
 export const Failure = ({ error }) =>
   error &&
   html`<p class="notice bad" role="alert">
@@ -14,11 +18,7 @@ export const Failure = ({ error }) =>
 
 /** `children` is a function of the data that `useData` has fetched. */
 export function Loaded({ from, children }) {
-  if (from.error?.status === 404) {
-    return html`<${Empty} title=${from.error.message}>
-      <p>Try <a href="/">the suggestions</a> or <a href="/sessions">the sessions</a>.</p>
-    <//>`;
-  }
+  if (from.error?.status === 404) return html`<${Missing} title=${from.error.message} />`;
   if (from.error) return html`<${Failure} error=${from.error} />`;
   if (!from.data) return html`<p class="loading" role="status">Loading…</p>`;
   return html`<div class="loaded" aria-busy=${from.stale}>${children(from.data)}</div>`;

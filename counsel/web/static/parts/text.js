@@ -1,4 +1,5 @@
 // Small ways of showing text.
+import { number } from "../lib/format.js";
 import { html, useState } from "../lib/ui.js";
 
 // Code comes first, so that the stars of a glob inside it are left alone.
@@ -52,3 +53,17 @@ export const Tiles = ({ items }) => html`
     )}
   </dl>
 `;
+
+/** `items` are [address, words, whether it is the current one, a size]. */
+export const Tabs = ({ label, items }) => html`<nav class="tabs" aria-label=${label}>
+  ${items.map(
+    ([
+      href,
+      words,
+      isCurrent,
+      size,
+    ]) => html`<a key=${words} href=${href} aria-current=${isCurrent ? "page" : null}>
+      ${words} ${size !== undefined && html`<span class="muted">${number(size)}</span>`}
+    </a>`,
+  )}
+</nav>`;

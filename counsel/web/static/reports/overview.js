@@ -3,13 +3,14 @@ import { withQuery } from "../lib/api.js";
 import { useData } from "../lib/data.js";
 import { capital, compact, cost, count, duration, number, percent, spaced } from "../lib/format.js";
 import { onRecord } from "../lib/live.js";
-import { amend, here } from "../lib/router.js";
+import { choose, here } from "../lib/router.js";
 import { html, useTitle } from "../lib/ui.js";
-import { Filters, filtersOf, Select, useChoices } from "../parts/choosing.js";
+import { Filters, filtersOf, projectName, Select, useChoices } from "../parts/choosing.js";
 import { Loaded } from "../parts/states.js";
 import { Heading, Prose, Tiles } from "../parts/text.js";
 import { NoMatch } from "./no-match.js";
-import { Ranking } from "./ranking.js";
+import { failed, Ranking } from "./ranking.js";
+import { ReportTabs } from "./tabs.js";
 import { Trends } from "./trends.js";
 
 const USUAL_DAYS = "30";
@@ -25,18 +26,19 @@ export function Overview({ query }) {
     <${Heading} title="Overview" about="What your agents did, and what it would cost at API prices.">
       <a class="button" href=${withQuery("/sessions", filters)}>These sessions</a>
     <//>
+    <${ReportTabs} />
     <${Filters} query=${query} usual=${USUAL_DAYS} choices=${choices}>
-      <${Select} label="Period" value=${period} options=${PERIODS} onChange=${(to) => amend({ period: to })} />
+      <${Select} label="Period" value=${period} options=${PERIODS} onChange=${(to) => choose({ period: to })} />
     <//>
     <${Loaded} from=${report}>${(data) =>
       data.totals.sessions
-        ? html`<${Report} data=${data} />`
+        ? html`<${Report} data=${data} choices=${choices} />`
         : html`<${NoMatch} choices=${choices} />`}
     <//>
   `;
 }
 
-function Report({ data }) {
+function Report({ data, choices }) {
   const { totals } = data;
   const unpriced = totals.unpriced_models.join(", ");
   const tiles = [
@@ -62,31 +64,35 @@ function Report({ data }) {
       `${((100 * data.friction) / (totals.calls || 1)).toFixed(1)} in 100 calls`,
     ],
   ];
-  const byCost = (rows, filter) =>
-    rows.map((row) => ({
-      label: row.label,
-      size: rows[0].cost_usd ? (row.cost_usd ?? 0) : row.sessions,
-      figures: [count(row.sessions, "session"), cost(row)],
-      href: filter && row.key && here({ [filter]: row.key }),
-    }));
-  const byUse = (rows, filter) =>
-    rows
-      .filter((row) => row.uses)
-      .map((row) => ({
+  const withRest = (name, rows, drawn) => {
+    const rest = data.rest[name];
+    return rest
+      ? [...rows, { label: `${number(rest.rows)} more`, isRest: true, ...drawn(rest) }]
+      : rows;
+  };
+  const byCost = (name, filter) =>
+    withRest(
+      name,
+      data[name].map((row) => ({
+        label: (filter === "project" && projectName(choices, row.key)) || row.label,
+        size: data[name][0].cost_usd ? (row.cost_usd ?? 0) : row.sessions,
+        figures: [count(row.sessions, "session"), cost(row)],
+        href: filter && row.key && here({ [filter]: row.key }),
+      })),
+      (rest) => ({ figures: ["", cost(rest)] }),
+    );
+  const byUse = (name, filter) =>
+    withRest(
+      name,
+      data[name].map((row) => ({
         label: row.label,
         size: row.uses,
-        figures: [
-          filter
-            ? count(row.sessions, "session")
-            : row.failures
-              ? `${number(row.failures)} failed`
-              : "",
-          count(row.uses, "use"),
-        ],
+        figures: [filter ? count(row.sessions, "session") : failed(row), count(row.uses, "use")],
         href: filter && here({ [filter]: row.key }),
-      }))
-      .sort((one, other) => other.size - one.size);
-  const friction = data.friction_kinds.slice(0, 8).map((kind) => ({
+      })),
+      (rest) => ({ figures: [filter ? "" : failed(rest), count(rest.uses, "use")] }),
+    );
+  const friction = data.friction_kinds.map((kind) => ({
     label: capital(spaced(kind.detector)),
     size: kind.occurrences,
     figures: [count(kind.sessions, "session"), count(kind.occurrences, "time")],
@@ -96,18 +102,14 @@ function Report({ data }) {
     <${Trends} series=${data.series} period=${data.period} />
     ${data.findings.map((finding) => html`<p class="notice"><${Prose} text=${finding.text} /></p>`)}
     <div class="rankings">
-      <${Ranking} title="Projects" rows=${byCost(data.projects, "project")} />
-      <${Ranking} title="Tools" rows=${byUse(data.tools)} none="No tool was called." />
-      <${Ranking} title="Models" rows=${byCost(
-        data.models.filter((row) => row.key),
-        "model",
-      )} none="No usage was logged." />
+      <${Ranking} title="Projects" rows=${byCost("projects", "project")} />
+      <${Ranking} title="Tools" rows=${byUse("tools")} none="No tool was called." />
+      <${Ranking} title="Models" rows=${byCost("models", "model")} none="No usage was logged." />
       <${Ranking} title="Friction" rows=${friction} none="None was detected." />
-      <${Ranking} title="Agents" rows=${byCost(data.agents, "agent")} />
-      <${Ranking} title="Users" rows=${byCost(data.users, "user")} />
-      <${Ranking} title="Topics" rows=${byCost(data.topics.filter((row) => row.key))}
-        none="\`counsel-sweep\` gives each session a topic." />
-      <${Ranking} title="Skills" rows=${byUse(data.skills, "skill")} none="No skill was used." />
+      <${Ranking} title="Agents" rows=${byCost("agents", "agent")} />
+      <${Ranking} title="Users" rows=${byCost("users", "user")} />
+      <${Ranking} title="Topics" rows=${byCost("topics")} none="\`counsel-sweep\` gives each session a topic." />
+      <${Ranking} title="Skills" rows=${byUse("skills", "skill")} none="No skill was used." />
     </div>
   `;
 }

@@ -1,11 +1,11 @@
 // The list of sessions, or the sessions that match a search.
 import { withQuery } from "../lib/api.js";
 import { useData } from "../lib/data.js";
-import { baseName, compact, cost, duration, moment } from "../lib/format.js";
+import { compact, cost, duration, moment, titleOf } from "../lib/format.js";
 import { onRecord } from "../lib/live.js";
-import { amend, sessionUrl } from "../lib/router.js";
+import { choose, sessionUrl } from "../lib/router.js";
 import { html, useTitle } from "../lib/ui.js";
-import { Filters, filtersOf, Pager, Select, useChoices } from "../parts/choosing.js";
+import { Filters, filtersOf, Pager, projectName, Select, useChoices } from "../parts/choosing.js";
 import { Loaded } from "../parts/states.js";
 import { Badge, Facts, Heading, Prose } from "../parts/text.js";
 import { NoMatch } from "./no-match.js";
@@ -33,12 +33,12 @@ export function Sessions({ query }) {
     <${Filters} query=${query} usual="all" choices=${choices} without=${words && "skill"}>
       ${
         !words &&
-        html`<${Select} label="Order" value=${query.sort} options=${SORTS} onChange=${(sort) => amend({ sort, offset: null })} />`
+        html`<${Select} label="Order" value=${query.sort} options=${SORTS} onChange=${(sort) => choose({ sort, offset: null })} />`
       }
     <//>
     ${
       words
-        ? html`<${Results} words=${words} filters=${{ ...filters, skill: null }} offset=${offset} />`
+        ? html`<${Results} words=${words} filters=${{ ...filters, skill: null }} offset=${offset} choices=${choices} />`
         : html`<${List} asked=${{ ...filters, sort: query.sort, offset, limit: PAGE }} choices=${choices} />`
     }
   `;
@@ -49,18 +49,18 @@ function List({ asked, choices }) {
   return html`<${Loaded} from=${list}>${(page) =>
     page.items.length
       ? html`
-          <ul class="rows panel sessions">${page.items.map((item) => html`<${Row} key=${item.id} item=${item} />`)}</ul>
+          <ul class="rows panel sessions">${page.items.map((item) => html`<${Row} key=${item.id} item=${item} choices=${choices} />`)}</ul>
           <${Pager} offset=${asked.offset} size=${PAGE} page=${page} />
         `
       : html`<${NoMatch} choices=${choices} />`}
   <//>`;
 }
 
-const Row = ({ item }) => html`<li>
+const Row = ({ item, choices }) => html`<li>
   <div>
-    <a class="session-title" href=${sessionUrl(item.id)}>${item.title || "Untitled session"}</a>
-    <p class="session-recap"><${Prose} text=${item.written_recap ?? item.recap} /></p>
-    <${Facts} items=${[moment(item.ended), baseName(item.project), item.agent, item.models[0], item.topic]} />
+    <a class="session-title" href=${sessionUrl(item.id)}>${titleOf(item)}</a>
+    ${item.title && html`<p class="session-recap"><${Prose} text=${item.written_recap ?? item.recap} /></p>`}
+    <${Facts} items=${[moment(item.ended), projectName(choices, item.project), item.agent, item.models[0], item.topic]} />
   </div>
   <div class="session-figures">
     ${item.totals.tokens > 0 && html`<b>${cost(item.totals)}</b>`}

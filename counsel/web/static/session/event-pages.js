@@ -1,7 +1,7 @@
 // A session's events by their place, fetched a page at a time as they come into view.
 import { call, withQuery } from "../lib/api.js";
 import { coalesced } from "../lib/data.js";
-import { changes, onSession } from "../lib/live.js";
+import { changes, onEvents } from "../lib/live.js";
 import { useLayoutEffect, useMemo, useState } from "../lib/ui.js";
 
 const PAGE = 200;
@@ -16,19 +16,29 @@ class EventPages {
   #wanted = [0];
   #age = 0;
 
-  constructor(id, only, changed) {
-    this.ask = (query) => call(withQuery(eventsPath(id), { only, ...query }));
+  constructor(id, kept, changed) {
+    this.ask = (query) => call(withQuery(eventsPath(id), { ...kept, ...query }));
     this.changed = changed;
   }
 
   at = (place) => this.#pages.get(Math.floor(place / PAGE))?.items[place % PAGE];
 
-  /** An event's place among these, or -1 if the filter leaves it out. */
-  async placeOf(event) {
+  /** An event and its place, if it is on a page that is up to date. */
+  held(id) {
+    for (const [number, { items, age }] of this.#pages) {
+      const index = age === this.#age ? items.findIndex((event) => event.id === id) : -1;
+      if (index >= 0) return { place: number * PAGE + index, event: items[index] };
+    }
+    return null;
+  }
+
+  /** The same from the server if need be, or null if the filter leaves it out. */
+  async find(id) {
+    if (this.held(id)) return this.held(id);
     // `around` gives the place that it would have, even then.
-    const { offset } = await this.ask({ around: event, limit: 1 });
+    const { offset } = await this.ask({ around: id, limit: 1 });
     const { items } = await this.ask({ offset, limit: 1 });
-    return items[0]?.id === event ? offset : -1;
+    return items[0]?.id === id ? { place: offset, event: items[0] } : null;
   }
 
   want(first, last) {
@@ -63,9 +73,11 @@ class EventPages {
   });
 }
 
-export function useEventPages(id, only) {
+/** `kept` has the API's filters. */
+export function useEventPages(id, kept) {
   const [, setVersion] = useState(0);
-  const pages = useMemo(() => new EventPages(id, only, () => setVersion((n) => n + 1)), [id, only]);
-  useLayoutEffect(() => changes.on((change) => onSession(id)(change) && pages.outdate()), [pages]);
+  const changed = () => setVersion((n) => n + 1);
+  const pages = useMemo(() => new EventPages(id, kept, changed), [id, JSON.stringify(kept)]);
+  useLayoutEffect(() => changes.on((change) => onEvents(id)(change) && pages.outdate()), [pages]);
   return pages;
 }

@@ -1,12 +1,14 @@
 // The raw events: a list to move through, beside the one that is chosen.
 import { count } from "../lib/format.js";
-import { amend } from "../lib/router.js";
-import { html, useEffect, useRef, useState } from "../lib/ui.js";
+import { choose } from "../lib/router.js";
+import { html, useMemo } from "../lib/ui.js";
 import { Select } from "../parts/choosing.js";
 import { Failure } from "../parts/states.js";
 import { EventDetail } from "./event-detail.js";
 import { EventList } from "./event-list.js";
 import { useEventPages } from "./event-pages.js";
+import { useSelection } from "./selection.js";
+import { numbered } from "./tags.js";
 
 const SHOWN = {
   "": ["All events", []],
@@ -19,51 +21,37 @@ const SHOWN = {
     ["failed", "rejected", "denied", "blocked", "stopped", "interrupt", "api_error"],
   ],
 };
-// Browsers limit how often the address may change, and a held key is faster than that.
-const SETTLE_MILLIS = 200;
 
-export function Events({ session, query }) {
-  const pages = useEventPages(session.id, (SHOWN[query.only] ?? SHOWN[""])[1]);
-  const [place, setPlace] = useState(null);
-  const [error, setError] = useState(null);
-  const cited = useRef(null);
-  const chosen = place === null ? null : pages.at(place);
-
-  useEffect(() => {
-    const event = Number(query.event);
-    if (cited.current?.pages === pages && cited.current.event === event) return;
-    const mine = (cited.current = { pages, event });
-    setPlace(null);
-    setError(null);
-    if (!event) return;
-    pages
-      .placeOf(event)
-      .then((found) => cited.current === mine && found >= 0 && setPlace(found), setError);
-  }, [pages, query.event]);
-
-  useEffect(() => {
-    if (!chosen) return undefined;
-    const timer = setTimeout(() => {
-      cited.current = { pages, event: chosen.id };
-      amend({ event: chosen.id });
-    }, SETTLE_MILLIS);
-    return () => clearTimeout(timer);
-  }, [chosen?.id]);
-
+export function Events({ session, query, url, left }) {
+  const only = Object.hasOwn(SHOWN, query.only) ? SHOWN[query.only][1] : [];
+  const pages = useEventPages(session.id, { only, subagent: query.subagent });
+  const cited = Number(query.event) || 0;
+  const { chosen, choose: select, error } = useSelection(pages, cited);
+  const subagents = useMemo(() => numbered(session), [session]);
   const options = Object.entries(SHOWN).map(([name, [words]]) => [name, words]);
-  const following = query.view === "live" && !query.event;
+  const actors = [...subagents.values()].map((one) => [one.id, `↳${one.number} ${one.title}`]);
+  // A list that was left at its end is there again, unless a link has led elsewhere since.
+  const list = JSON.stringify([query.only, query.subagent, cited]);
+  const following = (left.list === list && left.atEnd) || (query.view === "live" && !cited);
+  const note = (atEnd) => Object.assign(left, { atEnd, list });
+  const event = chosen ? chosen.event : pages.at(query.view === "live" ? pages.total - 1 : 0);
   return html`
     <${Failure} error=${error ?? pages.error} />
     <div class="events">
       <section class="panel">
         <header>
-          <${Select} label="Show" value=${query.only} options=${options} onChange=${(only) => amend({ only })} />
+          <${Select} label="Show" value=${query.only} options=${options} onChange=${(to) => choose({ only: to })} />
+          ${
+            (actors.length > 0 || query.subagent) &&
+            html`<${Select} label="Whose" value=${query.subagent} options=${[["", "Everyone"], ...actors]}
+            onChange=${(subagent) => choose({ subagent })} />`
+          }
           <span class="muted">${pages.total !== null && count(pages.total, "event")}</span>
         </header>
-        <${EventList} key=${query.only} pages=${pages} place=${place} choose=${setPlace}
-          fromEnd=${following} root=${session.project} />
+        <${EventList} key="${query.only} ${query.subagent}" pages=${pages} chosen=${chosen} choose=${select}
+          fromEnd=${following} onLeave=${note} isCited=${cited > 0} session=${session} subagents=${subagents} />
       </section>
-      <${EventDetail} event=${chosen ?? (place === null && pages.at(following ? pages.total - 1 : 0))} session=${session} />
+      <${EventDetail} event=${event} session=${session} subagents=${subagents} url=${url} mark=${chosen && query.mark} />
     </div>
   `;
 }

@@ -1,8 +1,9 @@
 // What happened in a session, and what it cost.
-import { clock, compact, cost, count, duration, number } from "../lib/format.js";
-import { html, useState } from "../lib/ui.js";
+import { compact, cost, count, duration, number, timesIn } from "../lib/format.js";
+import { useKept } from "../lib/router.js";
+import { html } from "../lib/ui.js";
 import { Command, Prose, Tiles } from "../parts/text.js";
-import { Ranking } from "../reports/ranking.js";
+import { failed, Ranking } from "../reports/ranking.js";
 
 const TOKENS = {
   input: "Input",
@@ -27,13 +28,6 @@ export function Summary({ session, url }) {
     ["Files changed", number(counts.files_changed), `${number(counts.files_read)} read`],
     ["Checks passed", number(counts.checks_passed), `${number(counts.checks_failed)} failed`],
   ];
-  const ranked = (uses) =>
-    uses.slice(0, FIRST_FEW).map((use) => ({
-      label: use.name,
-      size: use.uses,
-      figures: [use.failures ? `${number(use.failures)} failed` : "", count(use.uses, "use")],
-      href: url({ event: use.first_event }),
-    }));
   return html`
     <section class="panel recap">
       ${session.written_recap && html`<p><${Prose} text=${session.written_recap} /></p>`}
@@ -44,14 +38,30 @@ export function Summary({ session, url }) {
     ${session.findings.map((finding) => html`<p class="notice"><${Prose} text=${finding.text} /></p>`)}
     ${session.by_model.length > 0 && html`<${Models} rows=${session.by_model} />`}
     <div class="rankings">
-      <${Friction} items=${session.friction} url=${url} />
+      <${Friction} items=${session.friction} time=${timesIn(session)} url=${url} />
       ${Object.entries(USES).map(
         ([field, title]) =>
           session[field].length > 0 &&
-          html`<${Ranking} title=${title} rows=${ranked(session[field])} />`,
+          html`<${Ranking} title=${title} rows=${ranked(session[field], url)} />`,
       )}
     </div>
   `;
+}
+
+function ranked(uses, url) {
+  const figures = (use) => [failed(use), count(use.uses, "use")];
+  const rows = uses.slice(0, FIRST_FEW).map((use) => ({
+    label: use.name,
+    size: use.uses,
+    figures: figures(use),
+    href: url({ event: use.first_event }),
+  }));
+  const rest = uses.slice(FIRST_FEW);
+  const sum = (field) => rest.reduce((all, use) => all + use[field], 0);
+  const others = figures({ uses: sum("uses"), failures: sum("failures") });
+  return rest.length
+    ? [...rows, { label: `${rest.length} more`, isRest: true, figures: others }]
+    : rows;
 }
 
 const Models = ({ rows }) => html`<div class="panel table" tabindex="0">
@@ -71,15 +81,15 @@ const Models = ({ rows }) => html`<div class="panel table" tabindex="0">
   </table>
 </div>`;
 
-function Friction({ items, url }) {
-  const [most, setMost] = useState(FIRST_FEW);
+function Friction({ items, time, url }) {
+  const [most, setMost] = useKept("friction", FIRST_FEW);
   return html`<section class="panel ranking">
     <h2>Friction</h2>
     ${!items.length && html`<p class="muted">None was detected.</p>`}
     <ul class="evidence passages">
       ${items.slice(0, most).map(
         (item) => html`<li>
-          <a href=${url({ event: item.event })}><time>${clock(item.at)}</time><span><${Prose} text=${item.text} /></span></a>
+          <a href=${url({ event: item.event })}><time>${time(item.at)}</time><span><${Prose} text=${item.text} /></span></a>
         </li>`,
       )}
     </ul>

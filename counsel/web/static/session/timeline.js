@@ -1,5 +1,5 @@
 // The session's phases in order, as wide as their calls, with friction marked where it happened.
-import { baseName, clock, count, moment } from "../lib/format.js";
+import { baseName, count, moment, timesIn } from "../lib/format.js";
 import { html, useMemo } from "../lib/ui.js";
 
 const NAMES = ["explore", "edit", "verify", "debug", "run", "ship"];
@@ -38,8 +38,8 @@ function marksOf(friction, stretches, calls) {
   return [...marks];
 }
 
-const describe = (stretch) =>
-  `${Object.keys(stretch.shares).join(" and ")}, ${clock(stretch.started)}: ${count(stretch.calls, "call")}` +
+const describe = (stretch, time) =>
+  `${Object.keys(stretch.shares).join(" and ")}, ${time(stretch.started)}: ${count(stretch.calls, "call")}` +
   (stretch.failures ? `, ${stretch.failures} failed` : "") +
   (stretch.files.length ? `\n${stretch.files.map(baseName).join(", ")}` : "");
 
@@ -57,6 +57,7 @@ export function Timeline({ session, url }) {
     if (!session.phases.length) return null;
     const calls = session.phases.reduce((sum, phase) => sum + phase.calls, 0);
     const stretches = stretchesOf(session.phases, calls);
+    const time = timesIn(session);
     return html`<section class="timeline" aria-label="Timeline">
       <div class="timeline-marks" onKeyDown=${along}>
         ${marksOf(session.friction, stretches, calls).map(
@@ -70,7 +71,7 @@ export function Timeline({ session, url }) {
       <div class="timeline-band" onKeyDown=${along}>
         ${stretches.map(
           (stretch, n) => html`<a href=${url({ event: stretch.first_event })}
-            style=${{ flexGrow: stretch.calls }} title=${describe(stretch)} aria-label=${describe(stretch)}
+            style=${{ flexGrow: stretch.calls }} title=${describe(stretch, time)} aria-label=${describe(stretch, time)}
             tabindex=${n ? -1 : 0}>
             ${NAMES.map(
               (name) =>

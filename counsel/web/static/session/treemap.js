@@ -29,7 +29,7 @@ function laidOut(files, width, height) {
     .paddingTop((node) => (node.depth && hasRoom(node) ? FOLDER_NAME : 0))(root);
 }
 
-export function Treemap({ files, chosen, choose }) {
+export function Treemap({ files, chosen, choose, onClick }) {
   const [ref, { width, height }] = useSize();
   const root = useMemo(
     () => laidOut(files.slice(0, MOST_FILES), width, height),
@@ -48,13 +48,13 @@ export function Treemap({ files, chosen, choose }) {
     choose(leaves[next].data.path);
     ref.current.querySelectorAll("button")[next].focus();
   }
-  return html`<figure class="panel">
+  return html`<figure class="panel" onClick=${onClick}>
     <div class="treemap" ref=${ref} onKeyDown=${move}>
       ${root.children
         .filter(hasRoom)
         .map(
           (folder) =>
-            html`<span class="folder" style=${box(folder)} title=${folder.data.name}><bdi>${folder.data.name}</bdi></span>`,
+            html`<span class="path muted" style=${box(folder)} title=${folder.data.name}><bdi>${folder.data.name}</bdi></span>`,
         )}
       ${leaves.map((leaf, place) => {
         const { path, reads, writes } = leaf.data;

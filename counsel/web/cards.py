@@ -1,0 +1,54 @@
+"""A suggestion as its card shows it: the ledger's JSON, and the words for each part."""
+
+from collections.abc import Mapping
+
+from counsel.advice import own_words, phrases
+from counsel.core.errors import CounselError
+from counsel.core.projects import project_name
+from counsel.core.suggestions import UNDECIDED, Offer, Suggestion
+from counsel.web.paging import Json
+
+
+def card_of(item: Suggestion, projects: Mapping[str, str]) -> Json:
+    """`projects` has what each is called."""
+    is_written = item.fix.state in ("applied", "missing") and bool(item.fix.files)
+    words = {
+        "seen": _seen(item, projects),
+        "cost": phrases.cost_of(item),
+        "remedy": _named(item.remedy),
+        "stronger": item.stronger and _named(item.stronger),
+        "verdict": item.verdict and phrases.verdict_lines(item, item.verdict),
+        "in_force": phrases.in_force(item),
+        "command": phrases.next_command(item),
+        "apply": _apply(item),
+        "undo": f"counsel-do {item.id} --undo" if is_written else "",
+        "editable": _editable(item),
+    }
+    return item.as_json() | {"current": item.current, "words": words}
+
+
+def _seen(item: Suggestion, projects: Mapping[str, str]) -> str:
+    seen, name = phrases.seen_in(item), project_name(item.project)
+    if item.project:
+        seen = seen.removesuffix(name) + projects.get(item.project, name)
+    # Only while it is pending, and still recurs, do its figures follow the logs.
+    if item.status not in UNDECIDED:
+        return f"When you decided: {seen}"
+    return seen if item.current else f"When it last recurred: {seen}"
+
+
+def _named(remedy: Offer) -> Json:
+    return {"name": remedy.label, "summary": remedy.summary}
+
+
+def _apply(item: Suggestion) -> str:
+    if item.status in ("withdrawn", "dismissed"):
+        return ""
+    return phrases.next_command(item) if item.status in UNDECIDED else f"counsel-do {item.id}"
+
+
+def _editable(item: Suggestion) -> str | None:
+    try:
+        return own_words.wording_of(item)
+    except CounselError:
+        return None

@@ -1,0 +1,54 @@
+// The chosen event. It is known by its id, since one that arrives late can change its place.
+import { amend } from "../lib/router.js";
+import { useEffect, useLayoutEffect, useRef, useState } from "../lib/ui.js";
+
+// Browsers limit how often the address may change, and a held key is faster than that.
+const SETTLE_MILLIS = 200;
+
+/** `cited` is the id in the address. `turn` changes only when another event is chosen. */
+export function useSelection(pages, cited) {
+  const [chosen, setChosen] = useState(null); // {place, event, turn}
+  const [error, setError] = useState(null);
+  const known = useRef(null);
+  const choose = (place) => setChosen({ place, event: pages.at(place), turn: Symbol() });
+  const id = chosen?.event?.id;
+  const current = chosen && {
+    ...chosen,
+    ...(id ? pages.held(id) : { event: pages.at(chosen.place) }),
+  };
+
+  useLayoutEffect(() => {
+    if (known.current?.pages === pages && known.current.id === cited) return;
+    const mine = (known.current = { pages, id: cited });
+    setChosen(null);
+    setError(null);
+    if (!cited) return;
+    const show = (found) =>
+      known.current === mine && found && setChosen({ ...found, turn: Symbol() });
+    pages.find(cited).then(show, setError);
+  }, [pages, cited]);
+
+  useLayoutEffect(() => {
+    if (current && (current.event !== chosen.event || current.place !== chosen.place)) {
+      setChosen((now) => (now === chosen ? current : now));
+    }
+  });
+  // Out of view, its page is not fetched again.
+  useEffect(() => {
+    const move = (found) =>
+      setChosen((now) => (found && now?.event?.id === id ? { ...now, ...found } : now));
+    if (id) pages.find(id).then(move, () => null);
+  }, [pages.total]);
+
+  useEffect(() => {
+    if (!id) return undefined;
+    const timer = setTimeout(() => {
+      if (known.current.id === id) return;
+      known.current = { pages, id };
+      amend({ event: id });
+    }, SETTLE_MILLIS);
+    return () => clearTimeout(timer);
+  }, [id]);
+
+  return { chosen: current, choose, error };
+}

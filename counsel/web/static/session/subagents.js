@@ -1,0 +1,47 @@
+// A session's subagents: what each was asked, what it cost and what it reported.
+import { compact, cost, count, duration, timesIn } from "../lib/format.js";
+import { html } from "../lib/ui.js";
+import { Empty } from "../parts/states.js";
+import { Badge, Facts, Prose } from "../parts/text.js";
+import { failed } from "../reports/ranking.js";
+import { wentWrong } from "./event-list.js";
+import { numbered, Tag } from "./tags.js";
+
+export function Subagents({ session, url }) {
+  if (!session.subagents.length) return html`<${Empty} title="No subagent was started" />`;
+  const time = timesIn(session);
+  return html`<ul class="rows panel subagents">
+    ${[...numbered(session).values()].map(
+      (one) => html`<li key=${one.id}>
+        <${Tag} subagent=${one} />
+        <div>
+          <header>
+            <h2>${one.title || one.id}</h2>
+            ${wentWrong(one) && html`<${Badge} tone="bad">${one.outcome}<//>`}
+            ${one.totals.tokens > 0 && html`<b>${cost(one.totals)}</b>`}
+          </header>
+          <${Facts} items=${[
+            time(one.started),
+            one.is_background && "in the background",
+            ...one.models,
+            count(one.totals.calls, "call"),
+            failed(one.totals),
+            one.totals.tokens && `${compact(one.totals.tokens)} tokens`,
+            one.totals.active_seconds && duration(one.totals.active_seconds),
+            one.call && html`<a href=${url({ event: one.call })}>Its call</a>`,
+            html`<a href=${url({ subagent: one.id })}>Its events</a>`,
+          ]} />
+          <div class="exchange">
+            <${Words} title="Task" text=${one.task} />
+            <${Words} title="Report" text=${one.report} />
+          </div>
+        </div>
+      </li>`,
+    )}
+  </ul>`;
+}
+
+const Words = ({ title, text }) => html`<section>
+  <h3 class="label">${title}</h3>
+  ${text ? html`<p class="words" tabindex="0"><${Prose} text=${text} /></p>` : html`<p class="muted">None is on record.</p>`}
+</section>`;
