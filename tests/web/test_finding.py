@@ -42,19 +42,19 @@ def test_typing_at_a_human_pace_and_composing_lose_nothing(world, visit, expect)
 
 def test_every_match_can_be_reached_and_opens_at_its_highlight(world, visit, expect):
     session = world.session().reply(
-        "a line of padding\n" * 300 + "the walruses sleep\n" + "more\n" * 99
+        "a line of padding\n" * 300 + "the otters sleep\n" + "more\n" * 99
     )
     for number in range(101):
-        session.prompt(f"walrus {number}")
+        session.prompt(f"otter {number}")
     world.save(session)
-    page = visit("/sessions?q=walrus")
+    page = visit("/sessions?q=otter")
     expect(page.locator(".facts")).to_contain_text("102 matches")
     page.get_by_role("button", name="Show all 102").click()
     expect(page.locator(".passages a")).to_have_count(102)
     for size in ({"width": 1280, "height": 720}, PHONE):
         page.set_viewport_size(size)
-        page.locator(".passages a", has_text="walruses").click()
-        expect(detail(page).locator("mark")).to_have_text("walruses")
+        page.locator(".passages a", has_text="otters").click()
+        expect(detail(page).locator("mark")).to_have_text("otters")
         expect(detail(page).locator("mark")).to_be_in_viewport()
         expect(page.get_by_role("listbox")).to_be_focused()
         page.go_back()

@@ -82,11 +82,11 @@ def test_a_late_event_moves_neither_the_selection_nor_the_rows_in_view(world, vi
     expect(detail(page)).to_contain_text("step 697.")
 
     events.evaluate("list => list.scrollTop = 32 * 101")
-    expect(events.get_by_text("step 100.")).to_be_in_viewport()
-    top = events.get_by_text("step 100.").bounding_box()
+    expect(events.get_by_text("step 105.")).to_be_in_viewport()
+    top = events.get_by_text("step 105.").bounding_box()
     save_subagent(world, session, "two", start, "another early task")
     expect(page.get_by_text("702 events")).to_be_visible()
-    assert events.get_by_text("step 100.").bounding_box() == top
+    assert events.get_by_text("step 105.").bounding_box() == top
     events.press("j")
     expect(chosen(page)).to_contain_text("step 698.")
 
