@@ -140,7 +140,14 @@ def _subagents(detail: SessionDetail, most: int | None) -> None:
         Column("Report", shrinks=True),
     ]
     rows = [
-        [s.id[-_TAG:], str(s.call or ""), f"{s.totals.calls:,}", cost(s.totals), s.title, s.report]
+        [
+            s.id[-_TAG:],
+            str(s.call or ""),
+            f"{s.totals.calls:,}" if s.events else "",
+            cost(s.totals),
+            s.title,
+            s.report,
+        ]
         for s in detail.subagents
     ]
     _section(columns, rows, most)

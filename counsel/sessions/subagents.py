@@ -1,5 +1,6 @@
 """A session's subagents, each with its task, its cost and its report."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from counsel.usage.price_list import PriceList
 from counsel.usage.titles import opening_of
 
 _SAME_START = 60  # characters; a call keeps only the start of its task
+_FOR_THE_MODEL = re.compile(r"\AAsync agent launched|\bagentId: \w+ \(")
 
 
 @dataclass
@@ -31,6 +33,7 @@ class Subagent:
     outcome: str  # of that call
     is_background: bool
     started: str
+    events: int  # none when its own log is not on this machine
     models: list[str]
     totals: Figures
 
@@ -85,6 +88,7 @@ def _subagent(
         call.outcome if call else "",
         call is not None and call.has("background"),
         clock.iso((call or own[0]).at),
+        len(own),
         sorted({request.model for request in requests}),
         _totals(own, requests, prices),
     )
@@ -92,12 +96,14 @@ def _subagent(
 
 def _report(call: Event | None, own: Sequence[Event]) -> str:
     """Its own last words have none of the client's wrapping, which the call's result has."""
+    if call and not call.outcome:
+        return ""
     spoken = [event for event in own if event.kind in ("reply", "call", "brief")]
     if spoken and spoken[-1].kind == "reply":
         return spoken[-1].text
     # A call that does not wait has only a receipt for a result, until the report replaces it.
     if call and call.tool in DELEGATES and not (spoken and call.has("background")):
-        return call.output
+        return _FOR_THE_MODEL.split(call.output)[0].strip()
     return ""
 
 

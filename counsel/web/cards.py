@@ -22,6 +22,7 @@ def card_of(item: Suggestion, projects: Mapping[str, str]) -> Json:
         "command": phrases.next_command(item),
         "apply": _apply(item),
         "undo": f"counsel-do {item.id} --undo" if is_written else "",
+        "is_reworded": item.remedy.is_reworded,
         "editable": _editable(item),
     }
     return item.as_json() | {"current": item.current, "words": words}
@@ -42,7 +43,7 @@ def _named(remedy: Offer) -> Json:
 
 
 def _apply(item: Suggestion) -> str:
-    if item.status in ("withdrawn", "dismissed"):
+    if item.status in ("withdrawn", "dismissed") or (item.caution and item.is_refused):
         return ""
     return phrases.next_command(item) if item.status in UNDECIDED else f"counsel-do {item.id}"
 

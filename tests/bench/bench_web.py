@@ -1,6 +1,7 @@
 """Each page's requests, live updates, a long session's scrolling, and the SDK during a sync."""
 
 import json
+import os
 import shutil
 import statistics
 import subprocess
@@ -16,6 +17,7 @@ from tests.bench.harness import Timing
 from tests.support.served import Served, chromium, client, eventually
 
 CLIENTS, EVENTS_EACH, LONG_SESSION = 8, 5000, 20_000
+NEW_LINES = 32  # two seconds apart, which outlasts the rest of a long session's figures
 WRITER = """
 import sys
 from counsel.sdk import Client
@@ -68,18 +70,18 @@ def _served(bench):
             process.terminate()
 
 
+def _cpu_seconds(pid):
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
 def _wait_until_idle(pid):
     """A new server first builds its roll-ups and its search index, which would be timed too."""
-
-    def ticks():
-        fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-        return int(fields[11]) + int(fields[12])
-
     quiet = 0
     while quiet < 3:
-        before = ticks()
+        before = _cpu_seconds(pid)
         time.sleep(2)
-        quiet = quiet + 1 if ticks() - before < 50 else 0
+        quiet = quiet + 1 if _cpu_seconds(pid) - before < 0.5 else 0
 
 
 def _pulse(api):
@@ -98,6 +100,8 @@ def _time_pages(bench, api):
         "Lessons": ["stats/choices", "lessons?limit=1000"],
         "Overview": ["stats/choices", "stats/overview?days=30&top=8"],
         "Overview of one project": [f"stats/overview?days=30&top=8&project={project}"],
+        "Limits": ["stats/choices", "stats/limits"],
+        "Compare": ["stats/choices", "stats/compare"],
         "Sessions": ["stats/choices", "sessions?limit=50"],
         "search": ["search?q=lint+error"],
         "one session": [f"sessions/{session}", f"sessions/{session}/events?limit=200"],
@@ -132,7 +136,11 @@ def _time_browser(bench, server):
             for name, session, log in zip(("20,000", "few"), (long, short), logs, strict=True):
                 page.goto(f"{server.url}/sessions/{session.id}?view=live")
                 page.get_by_role("option").last.locator("time").wait_for()
-                seconds = [_until_shown(page, session, log) for _ in range(9)]
+                _wait_until_idle(server.process.pid)
+                before = _cpu_seconds(server.process.pid)
+                seconds = [_until_shown(page, session, log) for _ in range(NEW_LINES)]
+                spent = (_cpu_seconds(server.process.pid) - before) / NEW_LINES
+                bench.row(f"server CPU for a new line, {name} events", Timing(spent))
                 bench.row(f"new line on screen, {name} events", Timing(statistics.median(seconds)))
             page.goto(f"{server.url}/sessions/{long.id}?view=events")
             page.get_by_text("Step 0", exact=True).first.wait_for()
@@ -145,7 +153,7 @@ def _time_browser(bench, server):
 
 
 def _until_shown(page, session, log):
-    time.sleep(0.7)
+    time.sleep(2)
     words = uuid.uuid4().hex
     with log.open("ab") as file:
         file.write(session.prompt(words).lines()[-1])

@@ -2,6 +2,7 @@
 
 import shutil
 
+from counsel.core import clock
 from counsel.remedies.kinds.command import Command
 from counsel.remedies.kinds.edit import Edit, Replacement
 from counsel.remedies.kinds.guard import Guard
@@ -10,7 +11,7 @@ from counsel.remedies.kinds.setting import Option, Setting
 from tests.support.fixes import do, planted
 from tests.support.habits import bare_pytest, old_file, proper_pytest
 from tests.support.served import served
-from tests.web.driving import copied, dashboard, go
+from tests.web.driving import copied, dashboard
 
 GUARD = Guard("Use uv.", "pytest")
 
@@ -87,6 +88,25 @@ def test_a_remedy_is_reworded_and_a_suggestion_snoozed(world, visit, expect):
     expect(page.locator("h1")).to_have_text("1 thing keeps going wrong")
 
 
+def test_new_words_for_an_applied_fix_are_not_called_written(world, visit, expect):
+    do(world, planted(world, Rule("Use uv.")))
+    page = visit("/")
+    world.run("ledger", "edit", 1, "--text", "Use make.")
+    expect(page.locator(".card .notice")).to_contain_text("earlier words")
+    do(world, 1)
+    expect(page.locator(".card .command code")).to_have_text(["counsel-do 1 --undo"])
+
+
+def test_rules_give_the_days_that_they_rest_on_and_admit_an_unseen_project(world, visit, expect):
+    old_file(world.project / "CLAUDE.md", "- Never run `git push --force`.\n", days_ago=90)
+    world.habit(lambda session: session.run("git push --force"), days=(50, 51, 52))
+    world.habit(proper_pytest, project=world.root / "elsewhere")
+    page = visit("/rules?project=shop")
+    expect(page.locator(".heading p")).to_contain_text(clock.day(clock.now() - 52 * clock.DAY))
+    page.get_by_label("project").select_option(label="elsewhere")
+    expect(page.locator("main")).to_contain_text("not on this machine")
+
+
 def test_back_returns_to_the_card_that_was_being_read(world, visit, expect):
     for number in range(9):
         planted(world, Rule(f"Rule {number}."), status="pending")
@@ -104,8 +124,6 @@ def test_figures_follow_logs_that_are_copied_in_or_say_when_they_are_from(world,
     with served(world) as server, dashboard(browser, server) as page:
         expect(page.locator(".empty h2")).to_have_text("No sessions in the last 30 days")
         reach = page.locator(".empty code").inner_text().split()[1:]
-        go(page, "Rules")
-        go(page, "Counsel")
         world.habit(bare_pytest)
         facts = page.locator(".card > header .facts")
         expect(facts).to_contain_text("in 3 of 3 sessions")

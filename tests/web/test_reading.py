@@ -1,7 +1,9 @@
 import json
-from itertools import product
+import random
+from itertools import count, product
 
-from counsel.store import ledger
+from counsel.detect.signals import interleaved
+from counsel.store import ledger, record
 from tests.support.habits import bare_pytest, old_file, proper_pytest
 from tests.support.served import client, new_key
 
@@ -86,3 +88,15 @@ def test_the_stream_names_what_grew_and_ends_when_its_key_is_revoked(world, api)
         assert next(messages)["sessions"] == [session.id]
         world.run("keys", "revoke", 1)
         assert list(messages) == []
+
+
+def test_an_order_that_is_extended_equals_one_made_afresh(world, api):
+    chance, reader, seq = random.Random(7), api.client("admin"), count()
+    reader.post("/v1/sessions", json={"id": "s"}).raise_for_status()
+    for step in range(25):
+        times = (1_700_000_000 + 10 * step + chance.uniform(-12, 9) for _ in range(3))
+        actors = (chance.choice(["", "a", "b"]) for _ in count())
+        new = [{"seq": next(seq), "kind": "reply", "at": t, "actor": next(actors)} for t in times]
+        reader.post("/v1/sessions/s/events", json={"events": new}).raise_for_status()
+        served = [event["id"] for event in reader.get("/v1/sessions/s/events").json()["items"]]
+        assert served == [event.id for event in interleaved(record.events_of(api.site.db, "api-s"))]

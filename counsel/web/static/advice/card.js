@@ -8,7 +8,7 @@ import { Failure } from "../parts/states.js";
 import { Badge, Facts, Prose } from "../parts/text.js";
 import { Evidence } from "./evidence.js";
 import { Editor, Preview, Remedy } from "./remedy.js";
-import { Commands, Standing } from "./standing.js";
+import { Commands, Standing, Unwritten } from "./standing.js";
 import { Verdict } from "./verdict.js";
 
 const TONES = { pending: "warn", accepted: "accent", adopted: "good", lapsed: "bad" };
@@ -75,6 +75,7 @@ export function Card({ item, reload, full = false }) {
         <${Remedy} item=${item} full=${full} />
         ${editing && html`<${Editor} text=${item.words.editable} save=${(text) => act("edit", { text })} cancel=${stopEditing} />`}
         <${Standing} item=${item} />
+        ${!shown && html`<${Unwritten} item=${item} />`}
         ${!shown && html`<${Commands} next=${isOpen ? "" : item.words.command} undo=${item.words.undo} />`}
         <div class="actions">
           ${DECISIONS[statusOf(item)].map(

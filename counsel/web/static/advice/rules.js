@@ -98,7 +98,7 @@ function Mark({ mark }) {
   </li>`;
 }
 
-const Costs = ({ costs }) => html`<div class="table panel"><table class="costs">
+const Costs = ({ costs }) => html`<div class="table panel"><table class="costs wrapping">
   <thead><tr><th>In every request</th><th>Tokens</th><th>A month</th><th>Growth</th></tr></thead>
   <tbody>${costs.map((cost) => [
     html`<${Cost} cost=${cost} />`,

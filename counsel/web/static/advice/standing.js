@@ -1,5 +1,7 @@
 // What counsel has written for a suggestion, and the commands that change that.
+import { useData } from "../lib/data.js";
 import { capital } from "../lib/format.js";
+import { onAdvice } from "../lib/live.js";
 import { html } from "../lib/ui.js";
 import { Badge, Command, Prose } from "../parts/text.js";
 
@@ -24,6 +26,17 @@ export const Standing = ({ item }) => html`
   ${item.warning && html`<p><${Badge} tone="bad">warning<//> <${Prose} text=${item.warning} /></p>`}
   ${item.reason && html`<p class="muted">${capital(item.status)}: <${Prose} text=${item.reason} /></p>`}
 `;
+
+/** Rewording a fix does not change what was written for it. */
+export function Unwritten({ item }) {
+  const plan = useData(
+    item.fix === "applied" && item.words.is_reworded && `/v1/suggestions/${item.id}/preview`,
+    onAdvice,
+  );
+  if (item.fix !== "applied" || plan.data?.applied !== false) return null;
+  return html`<p class="notice warn">The earlier words are still the ones in force. To write yours:</p>
+    <${Command} text="counsel-do ${item.id}" />`;
+}
 
 /** `next` can hold several choices, of which `undo` may be one. */
 export function Commands({ next, undo }) {

@@ -50,7 +50,8 @@ function Detail({ event, session, subagents, url, mark }) {
     ${event.actor && html`<${Whose} label="By" subagent=${subagents.get(event.actor) ?? { id: event.actor }} url=${url} hasCall />`}
     ${started && html`<${Whose} label="Started" subagent=${started} url=${url} />`}
     ${block("File", event.path + (event.path && event.span && `:${event.span}`))}
-    ${event.diff && html`<h3 class="label">Changed lines</h3><${Diff} text=${event.diff} shown=${marked} />`}
+    ${event.diff && html`<h3 class="label">${wentWrong(event) ? "Lines that it tried to change" : "Changed lines"}</h3><${Diff} text=${event.diff} shown=${marked} />`}
+    ${event.action === "write" && event.path && !event.diff && html`<${NoLines} />`}
     ${
       isCall
         ? hasInput && block(event.tool === "Bash" ? "Command" : "Input", event.text)
@@ -62,6 +63,9 @@ function Detail({ event, session, subagents, url, mark }) {
     ${isCut && html`<button onClick=${() => setWhole(true)}>Show the whole output</button>`}
   </aside>`;
 }
+
+const NoLines = () =>
+  html`<p class="words muted">No changed lines are on record. A patch that deletes a whole file lists none.</p>`;
 
 const Whose = ({ label, subagent, url, hasCall }) =>
   html`<${Facts} items=${[

@@ -24,12 +24,12 @@ export function Subagents({ session, url }) {
             time(one.started),
             one.is_background && "in the background",
             ...one.models,
-            count(one.totals.calls, "call"),
+            one.events ? count(one.totals.calls, "call") : "its own log is not on record",
             failed(one.totals),
             one.totals.tokens && `${compact(one.totals.tokens)} tokens`,
             one.totals.active_seconds && duration(one.totals.active_seconds),
             one.call && html`<a href=${url({ event: one.call })}>Its call</a>`,
-            html`<a href=${url({ subagent: one.id })}>Its events</a>`,
+            one.events && html`<a href=${url({ subagent: one.id })}>Its events</a>`,
           ]} />
           <div class="exchange">
             <${Words} title="Task" text=${one.task} />
