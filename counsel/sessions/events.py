@@ -12,6 +12,7 @@ from counsel.core.matching.touches import touches
 from counsel.sessions.listing import find_session
 from counsel.sessions.trail import roots_of, touched_by
 from counsel.store import browsing, record, terminal
+from counsel.store.browsing import Order
 from counsel.store.connection import Store
 from counsel.usage.figures import duration
 from counsel.usage.report import check_choice
@@ -93,26 +94,20 @@ def list_events(
 
 
 def _order(db: Store, session: Session) -> Sequence[int]:
-    revision, ids = browsing.event_order(db, session.id)
-    if revision != session.revision:
-        ids = _extended(db, session.id, ids) or _interleaved(browsing.event_times(db, session.id))
-        browsing.keep_event_order(db, session, ids)
-    return ids
-
-
-def _extended(db: Store, session: str, ids: Sequence[int]) -> list[int] | None:
-    """None unless all that has happened is that events were added after the last."""
-    if not ids or not (last := record.events_by_id(db, ids[-1:]).get(ids[-1])):
-        return None
-    new = browsing.event_times(db, session, after=max(ids))
-    is_whole = len(ids) + len(new) == browsing.event_count(db, session)
-    return [*ids, *_interleaved(new)] if is_whole and all(e.at >= last.at for e in new) else None
-
-
-def _interleaved(events: Sequence[Event]) -> list[int]:
+    """Only new events are read, unless one belongs further up or some have been deleted."""
+    kept = browsing.event_order(db, session.id)
+    if kept.revision == session.revision:
+        return kept.ids
     from counsel.detect.signals import interleaved
 
-    return [event.id for event in interleaved(events)]
+    new = browsing.event_times(db, session.id, after=max(kept.ids, default=0))
+    is_whole = len(kept.ids) + len(new) == browsing.event_count(db, session.id)
+    if not is_whole or any(event.at < kept.latest for event in new):
+        kept, new = Order(), browsing.event_times(db, session.id)
+    ids = [*kept.ids, *(event.id for event in interleaved(new))]
+    latest = max((event.at for event in new), default=kept.latest)
+    browsing.keep_event_order(db, session.id, Order(session.revision, ids, latest))
+    return ids
 
 
 def _touching(db: Store, session: Session, path: str) -> list[int]:

@@ -3,12 +3,19 @@
 import json
 from array import array
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from counsel.core.events import Event, Session
 from counsel.store.connection import Store
 from counsel.store.record import EVENT_COLUMNS, IN_LIST, SESSION_COLUMNS
 
 DELEGATES = ("Agent", "Task")  # Claude Code's tools that start a subagent
+
+
+class Order(NamedTuple):
+    revision: int = -1  # of the session
+    ids: Sequence[int] = ()
+    latest: int = 0  # the time of its latest event
 
 
 def sessions_starting(db: Store, prefix: str, most: int) -> list[Session]:
@@ -42,16 +49,16 @@ def event_times(db: Store, session: str, after: int = 0) -> list[Event]:
     return [Event(session, kind, at, actor=actor, id=id) for kind, at, actor, id in rows]
 
 
-def event_order(db: Store, session: str) -> tuple[int | None, Sequence[int]]:
-    """What `keep_event_order` was last given: the session's revision, and the ids."""
-    query = "SELECT revision, ids FROM event_orders WHERE session = ?"
+def event_order(db: Store, session: str) -> Order:
+    """What `keep_event_order` was last given."""
+    query = "SELECT revision, ids, latest FROM event_orders WHERE session = ?"
     row = db.execute(query, (session,)).fetchone()
-    return (row[0], array("q", row[1])) if row else (None, ())
+    return Order(row[0], array("q", row[1]), row[2]) if row else Order()
 
 
-def keep_event_order(db: Store, session: Session, ids: Sequence[int]) -> None:
-    query = "INSERT OR REPLACE INTO event_orders SELECT id, ?, ? FROM sessions WHERE id = ?"
-    db.execute(query, (session.revision, array("q", ids).tobytes(), session.id))
+def keep_event_order(db: Store, session: str, order: Order) -> None:
+    query = "INSERT OR REPLACE INTO event_orders SELECT id, ?, ?, ? FROM sessions WHERE id = ?"
+    db.execute(query, (order.revision, array("q", order.ids).tobytes(), order.latest, session))
 
 
 def events_naming(db: Store, session: str, name: str) -> list[Event]:

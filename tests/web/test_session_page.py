@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from counsel.agents.claude.scripted import ScriptedSession
 from counsel.core import clock
+from counsel.store.connection import open_store
 from counsel.web import pace
 from tests.support.fixes import claude
 from tests.support.rollouts import Rollout
@@ -43,6 +44,9 @@ def test_each_kind_of_edit_shows_its_removed_and_added_lines(world, visit, expec
     Rollout(world, id="patches").prompt("Tax").call("apply_patch", patch, "Success.").save()
     changes = ["+first = 0", "-a = 1", "+a = 2", "-b = 1", "+b = 2", "---c"]
 
+    # As the first release left it: the edits are on record without their lines.
+    world.store().execute("UPDATE events SET diff = ''")
+    open_store().execute("UPDATE sources SET version = '1'")
     page = visit("/sessions/edits?view=files")
     expect(page.get_by_label("Changed files").get_by_role("button")).to_have_text(["cart.py3"])
     expect(page.locator(".file .diff :is(.added, .removed)")).to_have_text(changes)
