@@ -127,13 +127,13 @@ def _time_browser(bench, server):
     long, short = ScriptedSession("/bench", now - 86_400_000 * 3), ScriptedSession("/bench", now)
     for n in range(LONG_SESSION // 4):
         long.prompt(f"Step {n}").edit(f"src/{n % 9}/{n % 60}.py").run("pytest", "ok").reply("Done.")
-    logs = [session.save(bench.home / ".claude") for session in (long, short.prompt("Hello"))]
+    logs = [session.save(bench.home / ".claude") for session in (short.prompt("Hello"), long)]
     try:
         with chromium() as browser:
             page = browser.new_page()
             page.goto(server.new_link("/sessions"))
             page.locator(".session-title").nth(1).wait_for(timeout=120_000)
-            for name, session, log in zip(("20,000", "few"), (long, short), logs, strict=True):
+            for name, session, log in zip(("few", "20,000"), (short, long), logs, strict=True):
                 page.goto(f"{server.url}/sessions/{session.id}?view=live")
                 page.get_by_role("option").last.locator("time").wait_for()
                 _wait_until_idle(server.process.pid)

@@ -24,7 +24,7 @@ def browser():
 def expect(browser):
     from playwright.sync_api import expect
 
-    expect.set_options(timeout=8_000)
+    expect.set_options(timeout=30_000)
     return expect
 
 

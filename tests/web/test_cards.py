@@ -99,10 +99,11 @@ def test_new_words_for_an_applied_fix_are_not_called_written(world, visit, expec
 
 def test_rules_give_the_days_that_they_rest_on_and_admit_an_unseen_project(world, visit, expect):
     old_file(world.project / "CLAUDE.md", "- Never run `git push --force`.\n", days_ago=90)
-    world.habit(lambda session: session.run("git push --force"), days=(50, 51, 52))
+    world.habit(lambda session: session.run("git push --force"), days=(2, 3, 50))
     world.habit(proper_pytest, project=world.root / "elsewhere")
     page = visit("/rules?project=shop")
-    expect(page.locator(".heading p")).to_contain_text(clock.day(clock.now() - 52 * clock.DAY))
+    expect(page.locator(".heading p")).to_contain_text(clock.day(clock.now() - 3 * clock.DAY))
+    expect(page.locator(".rules .evidence a")).to_have_count(2)
     page.get_by_label("project").select_option(label="elsewhere")
     expect(page.locator("main")).to_contain_text("not on this machine")
 

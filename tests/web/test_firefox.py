@@ -35,7 +35,7 @@ def test_the_main_pages_work(world):
             ("/docs", ".routes summary"),
             ("/sessions/live?view=live", ".event-row time"),
         ]:
-            page.goto(server.url + path)
+            page.evaluate(f"import('/static/lib/router.js').then((router) => router.go('{path}'))")
             page.shows(content)
             assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")["value"], (
                 path

@@ -96,7 +96,7 @@ export function EventList({
   }
 
   function press(n) {
-    choose(n);
+    choose(n, pages.at(n));
     reveal(".event > header", "center");
   }
 

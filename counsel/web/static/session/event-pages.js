@@ -23,6 +23,10 @@ class EventPages {
 
   at = (place) => this.#pages.get(Math.floor(place / PAGE))?.items[place % PAGE];
 
+  /** Unlike `at`, this gives nothing from a page whose events may since have moved. */
+  surelyAt = (place) =>
+    this.#pages.get(Math.floor(place / PAGE))?.age === this.#age ? this.at(place) : undefined;
+
   /** An event and its place, if it is on a page that is up to date. */
   held(id) {
     for (const [number, { items, age }] of this.#pages) {

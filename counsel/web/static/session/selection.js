@@ -10,11 +10,12 @@ export function useSelection(pages, cited) {
   const [chosen, setChosen] = useState(null); // {place, event, turn}
   const [error, setError] = useState(null);
   const known = useRef(null);
-  const choose = (place) => setChosen({ place, event: pages.at(place), turn: Symbol() });
+  const choose = (place, event = pages.surelyAt(place)) =>
+    setChosen({ place, event, turn: Symbol() });
   const id = chosen?.event?.id;
   const current = chosen && {
     ...chosen,
-    ...(id ? pages.held(id) : { event: pages.at(chosen.place) }),
+    ...(id ? pages.held(id) : { event: pages.surelyAt(chosen.place) }),
   };
 
   useLayoutEffect(() => {
