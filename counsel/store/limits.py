@@ -1,6 +1,5 @@
 """What is on record about plans' limits."""
 
-from collections.abc import Iterator
 from itertools import starmap
 
 from counsel.core.events import LOCAL, LimitReading, Request
@@ -23,9 +22,9 @@ def api_errors(db: Store, user: str, since: int, until: int) -> list[tuple[str, 
     return db.execute(query, (since, until, user)).fetchall()
 
 
-def requests(db: Store, user: str, agent: str, since: int, until: int) -> Iterator[Request]:
-    """Those that a vendor answered."""
+def requests(db: Store, user: str, agent: str, since: int, until: int) -> list[Request]:
+    """Those that a vendor answered. Pricing them can write, which an open query would hinder."""
     query = """SELECT r.* FROM sessions s CROSS JOIN requests r ON r.session = s.id
         WHERE s.ended >= ?1 AND s.user = ?3 AND s.agent = ?4 AND r.at BETWEEN ?1 AND ?2
         AND r.tier != ?5"""
-    return starmap(Request, db.execute(query, (since, until, user, agent, LOCAL)))
+    return list(starmap(Request, db.execute(query, (since, until, user, agent, LOCAL))))

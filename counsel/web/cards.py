@@ -23,7 +23,7 @@ def card_of(item: Suggestion, projects: Mapping[str, str]) -> Json:
         "apply": _apply(item),
         "undo": f"counsel-do {item.id} --undo" if is_written else "",
         "is_reworded": item.remedy.is_reworded,
-        "editable": _editable(item),
+        "editable": None if is_written and item.remedy.kind == "edit" else _editable(item),
     }
     return item.as_json() | {"current": item.current, "words": words}
 

@@ -20,11 +20,17 @@ def dashboard(browser, server, allowed="^$"):
         page.goto(server.link)
         page.get_by_role("button", name="Sign out").wait_for()
         yield page
-    assert [text for text in complaints if not re.search(allowed, text)] == []
+    unexpected = [text for text in complaints if not re.search(allowed, text)]
+    assert not unexpected, unexpected
 
 
 def go(page, name):
     page.get_by_role("navigation", name="Pages").get_by_role("link", name=name).click()
+
+
+def open_at(page, path):
+    """As a link would, which is much quicker than loading the page again."""
+    page.evaluate("path => import('/static/lib/router.js').then((router) => router.go(path))", path)
 
 
 def tab(page, name):

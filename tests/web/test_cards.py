@@ -11,7 +11,7 @@ from counsel.remedies.kinds.setting import Option, Setting
 from tests.support.fixes import do, planted
 from tests.support.habits import bare_pytest, old_file, proper_pytest
 from tests.support.served import served
-from tests.web.driving import copied, dashboard
+from tests.web.driving import copied, dashboard, go
 
 GUARD = Guard("Use uv.", "pytest")
 
@@ -29,13 +29,15 @@ def test_a_card_gives_each_state_with_its_command_and_keeps_a_dismissed_guard(wo
     do(world, number)
     stands("applied", undo)
     shutil.rmtree(world.state / "guards")
-    page.reload()
+    go(page, "Keys")
+    go(page, "Counsel")
     stands("missing", apply, undo)
     do(world, number)
     stands("applied", undo)
     page.get_by_role("button", name="Dismiss").click()
     expect(page.locator(".card-tags .badge")).to_have_text("dismissed")
-    page.reload()
+    go(page, "Keys")
+    go(page, "Counsel")
     expect(page.locator(".card .notice")).to_contain_text("stays in force")
     assert copied(page, page.locator(".card .command")) == undo
     do(world, number, "--undo")

@@ -8,7 +8,7 @@ import pytest
 from counsel.core import clock, days
 from tests.support.habits import bare_pytest
 from tests.support.rollouts import Rollout
-from tests.web.driving import PHONE, detail, fits, go
+from tests.web.driving import PHONE, detail, fits, go, open_at
 
 
 def tile(page, name):
@@ -111,7 +111,7 @@ def test_rankings_add_up_and_tools_are_chosen_by_use(world, visit, expect):
     page.set_viewport_size(PHONE)
     names = page.locator(".ranking-name > :last-child")
     assert names.evaluate_all("all => all.every(name => name.scrollWidth <= name.clientWidth)")
-    page.goto(page.url.replace("overview", "sessions/tools"))
+    open_at(page, "/sessions/tools")
     expect(page.get_by_label("Tools", exact=True).get_by_role("listitem").last).to_have_text(
         "3 more3 uses"
     )

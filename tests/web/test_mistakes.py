@@ -4,7 +4,7 @@ import subprocess
 
 from tests.support.habits import bare_pytest
 from tests.support.served import client, new_key
-from tests.web.driving import PHONE
+from tests.web.driving import PHONE, open_at
 
 
 def test_a_double_click_does_not_revoke_a_key_and_a_blank_name_is_explained(api, visit, expect):
@@ -21,14 +21,14 @@ def test_a_double_click_does_not_revoke_a_key_and_a_blank_name_is_explained(api,
 
 
 def test_a_mistyped_address_is_explained_and_signing_out_ends_the_token(api, visit, expect):
-    page = visit("/", allowed="422|401")
+    page = visit("/sessions/%E0", allowed="422|401")
+    expect(page.locator("main")).to_contain_text("There is no such page")
     for path, words in [
-        ("/suggestions/abc", "There is no such page"),
-        ("/sessions/%E0", "There is no such page"),
         ("/sessions?since=20270-01-01", "a year of four digits"),
+        ("/suggestions/abc", "There is no such page"),
         ("/sessions?sort=oldest", "a “sort” that cannot be used"),
     ]:
-        page.goto(api.url + path)
+        open_at(page, path)
         expect(page.locator("main")).to_contain_text(words)
     signed_in = client(api.url, page.evaluate("localStorage.token"))
     assert signed_in.get("/v1/keys").status_code == 200

@@ -11,7 +11,7 @@ from counsel.web import pace
 from tests.support.fixes import claude
 from tests.support.rollouts import Rollout
 from tests.support.served import served
-from tests.web.driving import PHONE, chosen, dashboard, detail, fits, go, tab
+from tests.web.driving import PHONE, chosen, dashboard, detail, fits, go, open_at, tab
 
 SAME = "# an unchanged line\n" * 30
 
@@ -53,7 +53,7 @@ def test_each_kind_of_edit_shows_its_removed_and_added_lines(world, visit, expec
     page.locator(".file .evidence a").nth(1).click()
     expect(detail(page).locator(".diff span")).to_have_text(["-a = 1", "+a = 2"])
     expect(detail(page)).not_to_contain_text("unchanged")
-    page.goto(page.url.partition("edits")[0] + "patches?view=files")
+    open_at(page, "/sessions/patches?view=files")
     expect(page.locator(".file .diff span")).to_have_text(["-low", "+high"])
 
     printed = world.run("show", "edits", "--file", "cart.py").stdout.splitlines()
