@@ -144,9 +144,9 @@ def test_a_fix_is_previewed_as_a_diff_and_charted_once_measured(world, browser, 
         page.get_by_role("button", name="Dry run").click()
         expect(page.locator(".diff .added", has_text="uv run pytest")).to_be_visible()
         page.get_by_role("button", name="Dismiss").press("Enter")
-        expect(page.locator(".card .badge")).to_have_text("dismissed")
+        expect(page.locator(".card-tags .badge")).to_have_text("dismissed")
         world.run("ledger", "reopen", 1)
-        expect(page.locator(".card .badge")).to_have_text("pending")
+        expect(page.locator(".card-tags .badge")).to_have_text("pending")
 
 
 def test_a_new_user_sees_what_to_do_makes_a_key_and_is_told_when_it_stops(world, browser, expect):
