@@ -51,7 +51,7 @@ export function EventList({
   useLayoutEffect(() => pages.want(first, last), [pages, first, last]);
   // New events move a list that was at its end. Any other stays on the rows that it shows.
   useLayoutEffect(() => {
-    const shift = view.top && pages.held(view.top.id)?.place - view.top.place;
+    const shift = view.top && pages.pushedBy(view.top.id, view.top.place);
     if (view.atEnd && total !== view.total) ref.current.scrollTop = total * ROW;
     else if (shift && !view.atEnd) ref.current.scrollTop += shift * ROW;
     const top = Math.floor(ref.current.scrollTop / ROW);

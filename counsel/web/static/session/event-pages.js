@@ -27,6 +27,12 @@ class EventPages {
   surelyAt = (place) =>
     this.#pages.get(Math.floor(place / PAGE))?.age === this.#age ? this.at(place) : undefined;
 
+  /** How many rows an event that was shown at this place has been pushed down since. */
+  pushedBy(id, place) {
+    for (let rows = 0; rows < PAGE; rows++) if (this.at(place + rows)?.id === id) return rows;
+    return 0;
+  }
+
   /** An event and its place, if it is on a page that is up to date. */
   held(id) {
     for (const [number, { items, age }] of this.#pages) {
