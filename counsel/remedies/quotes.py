@@ -1,22 +1,35 @@
 """Quotes. They always come from the store, never from the judge."""
 
+import os
 import re
 from collections.abc import Sequence
+from functools import partial
 
 from counsel.core.events import Event
-from counsel.core.projects import project_name
+from counsel.core.matching.commands import main_step, stem
+from counsel.core.matching.shell import steps
+from counsel.core.projects import project_name, root_of
 from counsel.core.suggestions import Evidence
-from counsel.core.text import one_line
+from counsel.core.text import content_words
+from counsel.core.wrapping import clipped
 
 _MOST_LISTED = 20
+_SHORT = 100  # characters
+_HASH = re.compile(r"\b([0-9a-f]{8})[0-9a-f]{24,}\b")
 # A commit's message says nothing of why the commit failed.
 _HERE_DOCUMENT = re.compile(
     r"""["']?\$\(cat <<-?['"]?(\w+)['"]?\n.*?(?:\n\s*\1\s*\)["']?|\Z)""", re.S
 )
+_BODY = re.compile(r"""(?<!<)<<-? ?['"]?(\w+)['"]?(?: 2>&1)?\n.*?(?:\n\s*\1(?=\n|\Z)|\Z)""", re.S)
+_MESSAGE_BODY = re.compile(r'( (?:-a?m|--body) "[^"\n]*)\n(?:[^"\\]|\\.)*"', re.S)
+_WORDS = re.compile(r"\w{4,}")
+_PAGING = re.compile(r" ?\| ?(?:head|tail)(?: -n)?(?: -?\d+)?\s*\Z")
+# A folder's path, and not the end or the start of a longer one.
+_START, _END = r"(?<![\w./~-])", r"(?![\w./\\-])"
 
 
-def cited(event: Event) -> Evidence:
-    return Evidence(event.id, event.session, event.at, quote(event))
+def cited(event: Event, root: str = "", subject: str = "") -> Evidence:
+    return Evidence(event.id, event.session, event.at, quote(event, root, subject))
 
 
 def latest(events: Sequence[Event]) -> list[Evidence]:
@@ -30,15 +43,85 @@ def gist(call: Event) -> str:
     return text.replace(f"{call.cwd}/", "") if len(call.cwd) > 1 else text
 
 
-def quote(event: Event) -> str:
+def quote(event: Event, root: str = "", subject: str = "") -> str:
+    """`root` is the session's checkout, and `subject` what the quote is to be evidence of."""
+    short = partial(shortened, event, root)
     if event.leaks and (line := _around_marker(event)):
-        return line
+        return short(line, 200)
     if event.kind != "call":
-        return one_line(event.text, 240)
+        return short(_passage_on(subject, event.text), 240)
+    asked = _telling_part(event, subject)
     if event.error and event.outcome in ("ok", "failed", "denied"):
-        return f"{one_line(gist(event), 110)} → {one_line(event.error, 130)}"
+        return f"{short(asked, 110)} → {short(event.error, 130)}"
     ended = f" → {event.outcome}" if event.outcome not in ("", "ok") else ""
-    return one_line(gist(event), 200) + ended
+    return short(asked, 200) + ended
+
+
+def shortened(event: Event, root: str, text: str, limit: int) -> str:
+    """Some of an event's text on one line, with paths from its checkout and the home as ~."""
+    roots = [root, root_of(event.cwd) if event.cwd else ""]
+    return clipped(_HASH.sub(r"\1…", _from_the_root(text[: limit * 20], roots)), limit)
+
+
+def whole_call(call: Event) -> str:
+    text = _without_documents(call.command or f"{call.tool} {call.path or call.text}")
+    return text.replace("\\\n", " ").strip().replace("\n", " ↵ ")
+
+
+def last_question(reply: Event) -> str:
+    """The question that it ends with, if it does."""
+    sentences = re.split(r"(?<=[.!?])\s+|\n", reply.text[-600:].replace("**", "").strip())
+    questions = [each for each in sentences[-2:] if each.endswith(("?", "？"))]
+    return clipped(questions[-1], 90) if questions else ""
+
+
+def _telling_part(call: Event, subject: str) -> str:
+    text = _PAGING.sub("", whole_call(call))
+    found = [step for step in steps(call.command) if not step.is_filter]
+    if len(text) <= _SHORT or sum(s.program != "cd" for s in found) < 2:
+        return text
+    # Of a long chain, the step whose flag, path or verb is named, or else its main one.
+    said = {word.strip("'\"`:,.") for word in f"{call.error} {subject}".split()} - {"-", "--"}
+    named = [s for s in found if any(word in said for word in s.words if not word.isalpha())]
+    if not (named or call.error):
+        named = [
+            s for s in found if " " in stem(s) and stem(s).split()[-1] in _WORDS.findall(subject)
+        ]
+    main = main_step(call.command)
+    if not (main and (named or call.error)):
+        return text
+    step = named[0] if named and main not in named else main
+    words = _without_documents(" ".join(step.lead + step.words))
+    return f"{'' if step is found[0] else '… '}{words}{'' if step is found[-1] else ' …'}"
+
+
+def _passage_on(subject: str, prompt: str) -> str:
+    """A long prompt, from the sentence that has most to do with the subject."""
+    if len(prompt) <= _SHORT:
+        return prompt
+    wanted = content_words(subject)
+    sentences = list(re.finditer(r"\S.*?(?:[.!?](?=\s)|$)", prompt[:20_000], re.M))
+    shared = [len(wanted & content_words(each[0])) for each in sentences]
+    # One word in common is chance.
+    if not shared or max(shared) < max(2, shared[0] + 1):
+        return prompt
+    best = sentences[shared.index(max(shared))]
+    return prompt if best.end() <= _SHORT else f"… {prompt[best.start() :]}"
+
+
+def _without_documents(command: str) -> str:
+    command = _BODY.sub(r"<<\1 …", _HERE_DOCUMENT.sub('"…"', command))
+    return _MESSAGE_BODY.sub(r'\1…"', command).replace(" 2>&1", "")
+
+
+def _from_the_root(text: str, roots: list[str]) -> str:
+    home = os.path.expanduser("~")
+    for root in sorted({r for r in roots if len(r) > 1 and r != home}, key=len, reverse=True):
+        name = re.escape(root)
+        text = re.sub(rf"""\Acd (["']?){name}/?\1 *(?:&&|;|↵)\s*""", "", text)
+        text = re.sub(rf"{_START}{name}[/\\](?=[\w.@])", "", text)
+        text = re.sub(rf"{_START}{name}/?{_END}", ".", text)
+    return re.sub(rf"{_START}{re.escape(home)}(?=/|{_END})", "~", text) if home[1:] else text
 
 
 def _around_marker(event: Event) -> str:
@@ -46,5 +129,5 @@ def _around_marker(event: Event) -> str:
     for text in (event.text, event.output):
         before, found, after = text.partition(marker)
         if found:
-            return one_line(before[-70:].rpartition("\n")[2] + marker + after.partition("\n")[0])
+            return before[-70:].rpartition("\n")[2] + marker + after.partition("\n")[0]
     return ""

@@ -36,7 +36,7 @@ def test_every_change_of_status_is_kept(world):
     world.advice()
     for decision in ("accept", "accept", "dismiss"):
         world.run("ledger", decision, "#1")
-    assert "counsel-ledger reopen 1" in world.run("ledger", "accept", 1, exit=1).stderr
+    assert "counsel ledger reopen 1" in world.run("ledger", "accept", 1, exit=1).stderr
     world.run("ledger", "reopen", 1)
     history = world.json("ledger", "show", 1)["history"]
     assert [change["status"] for change in history] == [
@@ -142,7 +142,7 @@ def test_a_report_shows_at_most_three_and_can_be_held_to_a_project_or_a_few_days
     for name in "abcd":
         world.habit(bare_pytest, (5, 6, 7), project=f"/work/{name}")
     assert len(world.json("report")["suggestions"]) == 3
-    assert "1 more in the ledger" in world.run("report").stdout
+    assert "1 more is pending" in world.run("report").stdout
     assert [s["project"] for s in world.json("report", "--project", "d")["suggestions"]] == [
         "/work/d"
     ]

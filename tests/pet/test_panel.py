@@ -114,7 +114,7 @@ def written(world):
     return "".join(path.read_text() for path in world.state.glob("guards/*"))
 
 
-def test_accept_preview_and_confirm_write_what_the_cli_would(world, user):
+def test_accept_preview_and_confirm_write_what_the_cli_would(world, user, monkeypatch):
     user.open()
     assert "pytest: command not found" in user.reads
     assert not user.button("Do").isEnabled()
@@ -122,6 +122,7 @@ def test_accept_preview_and_confirm_write_what_the_cli_would(world, user):
     shown = user.preview.text.toPlainText()
     assert "uv run pytest" in shown
     assert (written(world), audit(world)) == ("", ["previewed"])
+    monkeypatch.delenv("COLUMNS")  # A preview is wrapped only for a screen.
     assert shown in world.run("do", 1, "--dry-run").stdout
     user.click("Confirm")
     assert "uv run pytest" in written(world)
@@ -194,7 +195,7 @@ def test_sudo_is_sent_to_a_terminal(world, user, monkeypatch):
     user.open()
     user.click("Accept", "Do", "Copy command")
     assert not user.button("Confirm").isEnabled()
-    assert QApplication.clipboard().text() == "counsel-do 1"
+    assert QApplication.clipboard().text() == "counsel do 1"
 
 
 def test_a_slow_install_leaves_the_pet_awake_and_its_failure_is_not_lost(world, user, monkeypatch):
