@@ -5,6 +5,8 @@ import re
 import subprocess
 from contextlib import contextmanager
 
+from websockets.sync.client import connect
+
 from tests.support.served import eventually
 
 # Its own services are not to be reached.
@@ -67,8 +69,6 @@ def firefox(world):
         world.root / "firefox",
         world.root / "firefox.log",
     )
-    from websockets.sync.client import connect  # It is in the dev extra.
-
     profile.mkdir()
     lines = (
         f"user_pref({json.dumps(name)}, {json.dumps(value)});"
