@@ -82,7 +82,7 @@ def get_suggestion(site: ThisSite, id: int) -> Json:
 
 @read.get("/suggestions/{id}/preview")
 def preview_remedy(site: ThisSite, id: int, stronger: bool = False) -> Json:
-    """The dry run: what `counsel-do` would write, run or copy. Nothing is changed."""
+    """The dry run: what `counsel do` would write, run or copy. Nothing is changed."""
     plan = plan_for(site.db, site.settings, _found(site, id), stronger=stronger)
     # A diff shows lines of the user's own files, which have never been through the store.
     texts = {"preview": inert(redact(plan.preview)), "in_words": plan.in_words, "note": plan.note}
@@ -91,7 +91,7 @@ def preview_remedy(site: ThisSite, id: int, stronger: bool = False) -> Json:
 
 @admin.post("/suggestions/{id}/edit")
 def reword(site: ThisSite, id: int, given: Wording) -> Json:
-    """Put the remedy in your own words. `counsel-do` writes them."""
+    """Put the remedy in your own words. `counsel do` writes them."""
     return _card(site, own_words.reword(site.db, _found(site, id).id, given.text))
 
 
@@ -103,7 +103,7 @@ def snooze(site: ThisSite, id: int, given: Snooze) -> Json:
 
 @admin.post("/suggestions/{id}/{decision}")
 def decide(site: ThisSite, id: int, decision: Literal["accept", "dismiss", "reopen"]) -> Json:
-    """Record a decision. Applying the fix is left to `counsel-do`."""
+    """Record a decision. Applying the fix is left to `counsel do`."""
     return _card(site, decisions.decide(site.db, _found(site, id).id, decision))
 
 
@@ -128,7 +128,7 @@ def get_lessons(site: ThisSite, paging: Paged, project: Project = None) -> Json:
 
 @read.get("/state")
 def get_state(site: ThisSite) -> Json:
-    """The mood, as `counsel-state` gives it, the days reviewed, and the project to look at.
+    """The mood, as `counsel state` gives it, the days reviewed, and the project to look at.
 
     `idle_since` is the end of the newest session, if that is before those days.
     """

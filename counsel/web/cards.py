@@ -21,7 +21,7 @@ def card_of(item: Suggestion, projects: Mapping[str, str]) -> Json:
         "in_force": phrases.in_force(item),
         "command": phrases.next_command(item),
         "apply": _apply(item),
-        "undo": f"counsel-do {item.id} --undo" if is_written else "",
+        "undo": f"counsel do {item.id} --undo" if is_written else "",
         "is_reworded": item.remedy.is_reworded,
         "editable": None if is_written and item.remedy.kind == "edit" else _editable(item),
     }
@@ -31,7 +31,7 @@ def card_of(item: Suggestion, projects: Mapping[str, str]) -> Json:
 def _seen(item: Suggestion, projects: Mapping[str, str]) -> str:
     seen, name = phrases.seen_in(item), project_name(item.project)
     if item.project:
-        seen = seen.removesuffix(name) + projects.get(item.project, name)
+        seen = seen.replace(f"{name}'s", f"{projects.get(item.project, name)}'s", 1)
     # Only while it is pending, and still recurs, do its figures follow the logs.
     if item.status not in UNDECIDED:
         return f"When you decided: {seen}"
@@ -45,7 +45,7 @@ def _named(remedy: Offer) -> Json:
 def _apply(item: Suggestion) -> str:
     if item.status in ("withdrawn", "dismissed") or (item.caution and item.is_refused):
         return ""
-    return phrases.next_command(item) if item.status in UNDECIDED else f"counsel-do {item.id}"
+    return phrases.next_command(item) if item.status in UNDECIDED else f"counsel do {item.id}"
 
 
 def _editable(item: Suggestion) -> str | None:

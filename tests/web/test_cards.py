@@ -18,7 +18,7 @@ GUARD = Guard("Use uv.", "pytest")
 
 def test_a_card_gives_each_state_with_its_command_and_keeps_a_dismissed_guard(world, visit, expect):
     number = planted(world, GUARD)
-    apply, undo = f"counsel-do {number}", f"counsel-do {number} --undo"
+    apply, undo = f"counsel do {number}", f"counsel do {number} --undo"
     page = visit("/")
 
     def stands(state, *commands):
@@ -48,10 +48,10 @@ def test_copy_gives_the_command_of_the_remedy_that_is_previewed(world, visit, ex
     planted(world, Rule("Use uv."), GUARD)
     page = visit("/")
     page.get_by_role("button", name="Dry run").click()
-    expect(page.locator(".card .command code")).to_have_text(["counsel-do 1"])
+    expect(page.locator(".card .command code")).to_have_text(["counsel do 1"])
     page.get_by_label("Remedy").select_option("stronger")
-    expect(page.locator(".card .command code")).to_have_text(["counsel-do 1 --stronger"])
-    assert copied(page, page.locator(".card .command")) == "counsel-do 1 --stronger"
+    expect(page.locator(".card .command code")).to_have_text(["counsel do 1 --stronger"])
+    assert copied(page, page.locator(".card .command")) == "counsel do 1 --stronger"
 
 
 def test_an_edit_a_setting_and_a_command_are_previewed_as_diffs(world, visit, expect):
@@ -96,7 +96,7 @@ def test_new_words_for_an_applied_fix_are_not_called_written(world, visit, expec
     world.run("ledger", "edit", 1, "--text", "Use make.")
     expect(page.locator(".card .notice")).to_contain_text("earlier words")
     do(world, 1)
-    expect(page.locator(".card .command code")).to_have_text(["counsel-do 1 --undo"])
+    expect(page.locator(".card .command code")).to_have_text(["counsel do 1 --undo"])
 
 
 def test_rules_give_the_days_that_they_rest_on_and_admit_an_unseen_project(world, visit, expect):
@@ -129,9 +129,9 @@ def test_figures_follow_logs_that_are_copied_in_or_say_when_they_are_from(world,
         reach = page.locator(".empty code").inner_text().split()[1:]
         world.habit(bare_pytest)
         facts = page.locator(".card > header .facts")
-        expect(facts).to_contain_text("in 3 of 3 sessions")
+        expect(facts).to_contain_text("all of shop's last 3")
         world.habit(proper_pytest, days=(4, 5))
-        expect(facts).to_contain_text("in 3 of 5 sessions")
+        expect(facts).to_contain_text("3 of shop's last 5")
         page.get_by_role("button", name="Accept").click()
-        expect(facts).to_contain_text("When you decided: 3 times in 3 of 5 sessions")
+        expect(facts).to_contain_text("When you decided: 3 times")
     assert reach[:2] == ["report", "--days"] and int(reach[2]) > 52

@@ -122,7 +122,7 @@ def test_namesakes_are_told_apart_and_a_session_with_no_title_shows_its_recap(wo
     world.habit(bare_pytest, days=[4], project=world.root / "play/api")
     world.advice()
     page = visit("/")
-    expect(page.locator(".card .facts").first).to_contain_text("in work/api")
+    expect(page.locator(".card .facts").first).to_contain_text("of work/api's")
     go(page, "Sessions")
     expect(page.locator(".sessions > li")).to_contain_text(["work/api"] * 3 + ["play/api"])
     recap = world.json("sessions")[0]["recap"]

@@ -23,7 +23,7 @@ def test_every_page_works_on_real_logs(world, real_logs, browser, expect):
         card.get_by_role("button", name="Accept").click()
         expect(card.locator(".diff")).to_contain_text(first["remedy"]["text"][:30])
         card.locator(".command").get_by_role("button").click()
-        assert page.evaluate("navigator.clipboard.readText()") == f"counsel-do {first['id']}"
+        assert page.evaluate("navigator.clipboard.readText()") == f"counsel do {first['id']}"
         assert world.json("ledger", "show", first["id"])["status"] == "accepted"
 
         card.locator(".evidence a").first.click()

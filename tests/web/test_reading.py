@@ -50,7 +50,7 @@ def test_a_dry_run_and_a_decision_change_no_file(world, api):
     files = {path: path.read_bytes() for path in world.project.rglob("*") if path.is_file()}
     preview = admin.get("/v1/suggestions/1/preview").json()["preview"]
     assert "uv run pytest" in preview and "Deploy with [redacted:" in preview
-    assert admin.post("/v1/suggestions/1/accept").json()["words"]["command"] == "counsel-do 1"
+    assert admin.post("/v1/suggestions/1/accept").json()["words"]["command"] == "counsel do 1"
     assert admin.post("/v1/suggestions/1/apply").status_code == 422
     assert admin.post("/v1/suggestions/9/accept").status_code == 404
     assert admin.get("/v1/lessons").json()["markdown"] == world.run("lessons").stdout

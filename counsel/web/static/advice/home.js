@@ -129,6 +129,6 @@ function Quiet({ state }) {
     return html`<${Empty} title="Looking for what recurs"><p>Suggestions appear here.</p><//>`;
   return html`<${Empty} title="Nothing recurs often enough to be worth your time">
     <p>The local detectors keep looking while this server runs.</p>
-    <p><${Prose} text="\`counsel-sweep\` also has a model read your corrections, which finds what they cannot count." /></p>
+    <p><${Prose} text="\`counsel sweep\` also has a model read your corrections, which finds what they cannot count." /></p>
   <//>`;
 }

@@ -56,7 +56,7 @@ export function Preview({ item, which, setWhich }) {
     <header>
       <p class="muted">
         <b>Dry run.</b>${" "}
-        ${isDue && html`<code>counsel-do ${item.id}${flag}</code> ${PROMISES[plan.data.tier]}, after asking. `}
+        ${isDue && html`<code>counsel do ${item.id}${flag}</code> ${PROMISES[plan.data.tier]}, after asking. `}
         This page changes no file.
       </p>
       ${item.stronger && html`<${Select} label="Remedy" value=${which} options=${choices} onChange=${setWhich} />`}

@@ -35,7 +35,7 @@ export function Unwritten({ item }) {
   );
   if (item.fix !== "applied" || plan.data?.applied !== false) return null;
   return html`<p class="notice warn">The earlier words are still the ones in force. To write yours:</p>
-    <${Command} text="counsel-do ${item.id}" />`;
+    <${Command} text="counsel do ${item.id}" />`;
 }
 
 /** `next` can hold several choices, of which `undo` may be one. */

@@ -108,7 +108,7 @@ function Report({ data, choices }) {
       <${Ranking} title="Friction" rows=${friction} none="None was detected." />
       <${Ranking} title="Agents" rows=${byCost("agents", "agent")} />
       <${Ranking} title="Users" rows=${byCost("users", "user")} />
-      <${Ranking} title="Topics" rows=${byCost("topics")} none="\`counsel-sweep\` gives each session a topic." />
+      <${Ranking} title="Topics" rows=${byCost("topics")} none="\`counsel sweep\` gives each session a topic." />
       <${Ranking} title="Skills" rows=${byUse("skills", "skill")} none="No skill was used." />
     </div>
   `;
