@@ -11,7 +11,8 @@ from counsel.core.events import Event
 from counsel.core.matching.matcher import Matcher
 from counsel.core.redaction import redact
 from counsel.core.suggestions import Backtest, Probe, Suggestion
-from counsel.core.text import count, inert, one_line
+from counsel.core.text import count, inert
+from counsel.core.wrapping import clipped
 from counsel.detect.leads import Tally, occurrence_of
 from counsel.remedies.agent_hooks import installed_agents
 from counsel.remedies.kinds.edit import Edit
@@ -91,7 +92,7 @@ def add_rule(db: Store, project: str, window: Window, text: str) -> Suggestion:
     agents = sorted({s.agent for s in known.sessions.values()} | set(installed_agents()))
     item = Suggestion(
         project,
-        f"Your rule: {one_line(text, 160)}",
+        f"Your rule: {clipped(text, 160)}",
         offers,
         probe,
         "user",

@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from counsel.cli.tables import Column, line, local, painted, table, terminal_width
+from counsel.cli.output import fitted
+from counsel.cli.tables import Column, line, local, painted, resume_lines, table, terminal_width
 from counsel.core.paths import shown
-from counsel.core.text import compact, count, one_line
+from counsel.core.text import compact, count
+from counsel.core.wrapping import clipped, screen_width
 from counsel.sessions.detail import SessionDetail
 from counsel.sessions.story import Use, file_names
 from counsel.usage.figures import cost, duration
@@ -23,7 +25,7 @@ _TAG = 6  # the last characters of a subagent's id, since Codex's start with the
 
 def print_detail(detail: SessionDetail, full: bool) -> None:
     width = min(terminal_width(), 100)
-    line(fill(one_line(detail.title or detail.id, 300), width), "bold")
+    line(fill(clipped(detail.title or detail.id, 300), width), "bold")
     for recap in filter(None, [detail.written_recap, detail.recap]):
         line(fill(recap, width))
     line()
@@ -41,7 +43,7 @@ def print_detail(detail: SessionDetail, full: bool) -> None:
         line(f"\n{fill(finding.text, width)}", "yellow")
     if detail.resume:
         line("\nResume", "dim")
-        line(detail.resume)
+        line("\n".join(resume_lines(detail.resume)))
 
 
 def _facts(detail: SessionDetail) -> list[tuple[str, str]]:
@@ -185,15 +187,18 @@ def print_events(page: "EventPage", chosen: int | None, full: bool) -> None:
 def _event(event: "EventItem", room: int | None) -> str:
     from counsel.sessions.events import ending, gist, speaker
 
-    who = one_line(speaker(event), 60)
+    who = clipped(speaker(event), 60)
     if event.actor:
-        who = f"↳ {one_line(event.actor[-_TAG:])} {who}"
+        who = f"↳ {clipped(event.actor[-_TAG:])} {who}"
     color = "green" if who.startswith("you") else "cyan" if event.kind == "call" else "magenta"
     outcome = f" [{ending(event)}]" * bool(ending(event))
     tone = "dim" if event.outcome == "ok" else "red"
     text, result = (gist(event), event.output or event.error)
     if room:
-        text, result = one_line(text, room), one_line(event.error, room)
+        text, result = clipped(text, room), clipped(event.error, room)
+    width = max(20, screen_width() - 17)
+    text = fitted(f"{who}{outcome} {text}", width).removeprefix(who + outcome).removeprefix(" ")
+    result = fitted(result, width)
     # Further lines are indented, so that log text cannot pass for an event.
     first, _, rest = painted(text).partition("\n")
     parts = [f"{painted(who, color)}{painted(outcome, tone)} {first}".rstrip()]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from counsel.agents.harness import own_words
 from counsel.core.events import Event
-from counsel.core.text import one_line
+from counsel.core.wrapping import clipped
 
 IMAGE = re.compile(r"\[Image[^\]\n]{0,300}\]")
 # What a client wraps around a plan or a delegated task.
@@ -18,7 +18,7 @@ _WRAPPING = re.compile(
 def opening_of(events: Sequence[Event]) -> str:
     """The first thing that was asked for. A bare slash command is only a last resort."""
     asked = next(filter(None, map(_request, events)), "")
-    return one_line(asked or (own_words(events[0].text) if events else ""), 160)
+    return clipped(asked or (own_words(events[0].text) if events else ""), 160)
 
 
 def _request(event: Event) -> str:

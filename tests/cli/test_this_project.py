@@ -86,3 +86,9 @@ def test_with_execution_off_the_slash_command_writes_nothing(world):
     world.settings("execution = false")
     assert "Execution is off" in slash(world, code_for(world, "apply 1"))
     assert state(world) == "not applied"
+
+
+def test_show_opens_this_projects_latest_session(world, other):
+    world.save(world.session(0.1, other).prompt("Later work"))
+    assert world.json("show")["project"] == str(world.project)
+    assert world.json("show", "last")["project"] == str(other)

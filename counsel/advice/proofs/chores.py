@@ -8,7 +8,7 @@ from counsel.advice.proofs.phrases import code, share
 from counsel.advice.proposals import Proposal
 from counsel.core.events import key_of
 from counsel.core.matching.failures import error_lines
-from counsel.core.text import one_line
+from counsel.core.wrapping import clipped
 from counsel.detect.leads import Lead
 from counsel.detect.repeats import VARYING, Repeat, Sentence
 from counsel.remedies.kinds.command import Command
@@ -50,7 +50,7 @@ def pasted_prompt(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal 
     if steps.count("$ARGUMENTS") > _MOST_BLANKS:  # One argument cannot fill them all.
         return None
     name, steps = _name(steps, repeat), _with_latest_list(steps, lead, known)
-    opening = one_line(steps.replace("$ARGUMENTS", "…").strip("…- \n"), 70)
+    opening = clipped(steps.replace("$ARGUMENTS", "…").strip("…- \n"), 70)
     title = f"You paste the same long request in {share(lead, known)}: “{opening}”"
     arguments = "[details]" if "$ARGUMENTS" in steps else ""
     command = Command(name, opening, steps, arguments)

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from counsel.cli.options import chosen_filters, filter_options
+from counsel.cli.options import chosen_filters, current_project, filter_options
 from counsel.cli.output import json_option, print_json
 from counsel.cli.progress import synced_store
 from counsel.cli.stories import print_detail, print_events
@@ -51,13 +51,17 @@ def command(
 ) -> None:
     """Show one session: its recap, phases, files, cost and friction.
 
-    ID is the start of a session's id. Without it, the latest session that the filters allow.
+    ID is the start of a session's id. Without it, the latest session that the filters allow, or
+    with no filter, the latest of this project.
     """
     is_paged = bool(only or offset or path or subagent) or around is not None or limit is not None
     if markdown and (as_json or is_paged):
         raise click.UsageError("--markdown exports the whole session, and takes no other format.")
     db, settings = synced_store()
-    if (chosen := chosen_filters(db, filters)) != Filters() or session is None:
+    chosen = chosen_filters(db, filters)
+    if chosen == Filters() and session is None:
+        chosen = Filters(project=current_project(db))
+    if chosen != Filters() or session is None:
         session = latest_matching(db, settings, chosen, session)
     if markdown:
         from counsel.sessions.markdown import session_markdown
