@@ -189,7 +189,7 @@ def _event(event: "EventItem", room: int | None) -> str:
 
     who = clipped(speaker(event), 60)
     if event.actor:
-        who = f"↳ {clipped(event.actor[-_TAG:])} {who}"
+        who = f"↳ {clipped(event.actor[-_TAG:], _TAG)} {who}"
     color = "green" if who.startswith("you") else "cyan" if event.kind == "call" else "magenta"
     outcome = f" [{ending(event)}]" * bool(ending(event))
     tone = "dim" if event.outcome == "ok" else "red"
