@@ -29,7 +29,7 @@ def tested_by(rule: Rule, events: Sequence[Event], root: str) -> Tested:
     if (probe := rule.probe) is None:
         return
     if rule.only_under:
-        events = list(dropwhile(lambda e: not _loads(rule, e, root), events))
+        events = list(dropwhile(lambda e: not loads(rule, e, root), events))
     if probe.before:
         yield from _in_order(probe, events, root, rule.equivalents)
         return
@@ -45,7 +45,7 @@ def _first(events: Sequence[Event], count: int) -> Sequence[Event]:
     return events[:count]
 
 
-def _loads(rule: Rule, event: Event, root: str) -> bool:
+def loads(rule: Rule, event: Event, root: str) -> bool:
     return bool(event.path) and any(is_under(event.path, root, glob) for glob in rule.only_under)
 
 
@@ -53,14 +53,15 @@ def _of_command(
     probe: RuleProbe, call: Event, root: str, earlier: Callable[[], Sequence[Event]]
 ) -> bool | None:
     if probe.message and call.outcome == "ok" and command_matches(call.command, COMMIT):
-        is_here = not _is_elsewhere(call, root)
+        is_here = not is_elsewhere(call, root)
         return not any(commit_says(call, text) for text in probe.message) if is_here else None
     for command in (*probe.banned, *probe.unasked):
-        if _does(call, command, probe.prescribes) and not _is_elsewhere(call, root):
+        if _does(call, command, probe.prescribes) and not is_elsewhere(call, root):
             if command in probe.unasked:
                 return None if call.has("approved") or _may_be_asked(command, earlier()) else False
-            return None if _was_named(command, earlier()) else False
-    return True if command_matches(call.command, probe.prescribes) else None
+            return None if was_named(command, earlier()) else False
+    has_run = call.outcome not in ("rejected", "denied", "blocked")
+    return True if has_run and command_matches(call.command, probe.prescribes) else None
 
 
 def _does(call: Event, command: str, unless: str = "") -> bool:
@@ -80,7 +81,7 @@ def _of_edit(
     if not (name := from_root(call.path, root)):
         return None
     if any(is_under(call.path, root, glob) for glob in probe.paths):
-        return None if _was_named(name.rpartition("/")[2], earlier()) else False
+        return None if was_named(name.rpartition("/")[2], earlier()) else False
     # A file that is written whole shows its old lines as new.
     if probe.added and is_source(name) and (call.tool != "Write" or call.has("created")):
         return not any(adds_code(call, name, code) for code in probe.added)
@@ -107,12 +108,12 @@ def _in_order(
         # A run that failed or was left in the background was still run.
         owed = {need for need in owed if not any(runs(event.command, f) for f in forms[need])}
         is_due = changed and event.kind == "call" and event.outcome == "ok"
-        if is_due and _does(event, probe.before) and not _is_elsewhere(event, root):
+        if is_due and _does(event, probe.before) and not is_elsewhere(event, root):
             yield event, has_file if probe.needs_file else not owed
             owed, changed = set(), False
 
 
-def _is_elsewhere(call: Event, root: str) -> bool:
+def is_elsewhere(call: Event, root: str) -> bool:
     """A project's rules do not hold in a scratch folder or in another repository."""
     folders = [call.cwd] if call.cwd else []
     for step in steps(call.command):
@@ -122,7 +123,7 @@ def _is_elsewhere(call: Event, root: str) -> bool:
     return any(f.startswith(("/", "~", "$", "../")) and name not in f for f in folders)
 
 
-def _was_named(text: str, earlier: Sequence[Event]) -> bool:
+def was_named(text: str, earlier: Sequence[Event]) -> bool:
     """Whether the person's last words call for it. A complaint names it too, with a denial."""
     said = next((e.text.lower() for e in reversed(earlier) if e.is_turn), "")
     mark = next((word for word in text.split() if word.startswith("--")), text).lower()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from counsel.setup.documents import front_matter, texts
 from counsel.setup.outline import Passage, passages
@@ -15,6 +16,7 @@ _SHELLS = ("", "sh", "bash", "shell", "console", "zsh")
 _EXAMPLE = re.compile(r"(?:\$ )?((?:\./)?[a-z][\w./-]*(?: [^#&|;]*)?)(?:$|[#&|;])")
 _DISCOURAGING = re.compile(r"❌|\b(?:don'?t|do not|never|avoid|wrong|bad|forbidden)\b", re.I)
 _ENCOURAGING = re.compile(r"✅|\b(?:right|correct|good|instead)\b", re.I)
+_FIRM = re.compile(r"\b(?:always|must)\b", re.I)
 _CELL = re.compile(r"\| *`([^`]+)` *\|")
 _NOT_PROSE = re.compile(r"@\S+$|</?[\w-]+[^>]*>$|!\[")
 
@@ -65,8 +67,8 @@ def _rules_in(file: str, passage: Passage) -> Iterator[Rule]:
 
 
 def _examples(file: str, block: Passage, discouraged: bool) -> Iterator[Rule]:
-    for number, raw in enumerate(block.text.split("\n"), block.line):
-        line = raw.strip()
+    lines = [line.strip() for line in block.text.split("\n")]
+    for number, line in enumerate(lines, block.line):
         if line.startswith("#"):
             discouraged = _discourages(line) or (discouraged and not _ENCOURAGING.search(line))
         elif not discouraged and (example := _EXAMPLE.match(line)):
@@ -76,7 +78,13 @@ def _examples(file: str, block: Passage, discouraged: bool) -> Iterator[Rule]:
                 probe = example_probe(
                     bare_command(example[1]), remark, block.lead_in, block.heading
                 )
-                yield Rule(file, number, number, line, probe, is_example=True)
+                rule = Rule(file, number, number, line, probe, is_example=True)
+                rule.is_alone, rule.lead_line = len(lines) == 1, block.lead_line
+                above = (lines[n] for n in range(number - block.line - 1, -1, -1))
+                comment = list(takewhile(lambda each: each.startswith("#"), above))
+                if any(_FIRM.search(each) for each in comment):
+                    rule.comment_line = number - len(comment)
+                yield rule
 
 
 def _discourages(caption: str) -> bool:

@@ -24,9 +24,9 @@ _BARE = r"\b(?:npm|pnpm|yarn|bun|npx|pip3?|uv|poetry|python3?|grep|rg|sudo)\b"
 _ITEM = rf"(?:{_CODE}|{_BARE})"
 _LIST = rf"{_ITEM}(?:(?:,? (?:or|and|nor) |, ?| ?/ ?){_ITEM})*"
 # Where a clause that gives an order can start. "Hooks do not run it" describes.
-_START = r"(?:^\W*|[,;:(—–] ?| - |\b(?:and|but|so|please|you|agents?|claude) )"
-_NEVER = rf"{_START}(?:(?:must|should) (?:never|not)|never|don't|do not|avoid|not|no)(?: ever)?"
-_END = re.compile(
+START = r"(?:^\W*|[,;:(—–] ?| - |\b(?:and|but|so|please|you|agents?|claude) )"
+NEVER = rf"{START}(?:(?:must|should) (?:never|not)|never|don't|do not|avoid|not|no)(?: ever)?"
+END = re.compile(
     r"(?: (?:directly|manually|by hand|here|ever|again|at all|anywhere|yourself|commands?|types?"
     r"|files?|folder|directory|flag|statements?|in (?:this|the) (?:project|repo\w*|codebase)"
     r"|for (?:anything|package management)|under any circumstances))*"
@@ -42,18 +42,18 @@ _UNASKED = re.compile(
     r"\b(?:ask|told|tell|request|instruct|permission|approv|confirm|say)",
     re.I,
 )
-_EXCEPTION = re.compile(
+EXCEPTION = re.compile(
     r"\b(?:unless|except(?:ion)?s?|only (?:if|when|for|in)|(?:is|are|it's) (?:fine|ok|okay|allowed"
     r"|acceptable))\b",
     re.I,
 )
-_CONDITION = re.compile(
+CONDITION = re.compile(
     r"(?:^\W*|: )(?:if|when(?:ever)?|while|during|once|after|inside|within|(?:for|in|on)"
     r"(?! (?:this|all|every|general)\b))\b",
     re.I,
 )
 _BAN = re.compile(
-    rf"{_NEVER}(?P<verb> (?:use|using|run|running|call|invoke|execute|add|write|leave|pass"
+    rf"{NEVER}(?P<verb> (?:use|using|run|running|call|invoke|execute|add|write|leave|pass"
     rf"|(?:commit|push) with))?(?: (?:the|a|bare|plain|raw))? (?P<items>{_LIST})",
     re.I,
 )
@@ -63,7 +63,7 @@ _BANNED = re.compile(
     re.I,
 )
 _INSTEAD = re.compile(
-    rf"{_START}(?:always |only )?(?P<verb>use|run|prefer) {_ITEM}"
+    rf"{START}(?:always |only )?(?P<verb>use|run|prefer) {_ITEM}"
     r"(?: (?!when|if|for|in|on)[a-z]+){0,4}?,? "
     rf"\(?(?:instead of|rather than|over) (?P<items>{_LIST})",
     re.I,
@@ -77,7 +77,7 @@ _CONTRAST = re.compile(
     re.I,
 )
 _RIGHT = re.compile(
-    rf"{_START}(?:always |only )?(?:use|run|prefer) (?:\w+ (?:with|via) )?({_ITEM})", re.I
+    rf"{START}(?:always |only )?(?:use|run|prefer) (?:\w+ (?:with|via) )?({_ITEM})", re.I
 )
 _ACTS = {
     r"force[- ]push": "git push --force",
@@ -87,7 +87,7 @@ _ACTS = {
     r"(?:git )?commit(?: changes)?": COMMIT,
     r"(?:git )?push(?: changes)?": PUSH,
 }
-_EDIT = rf"{_NEVER}(?: (?:manually|directly))? (?:hand[- ])?(?:edit|modify|change|touch|write to)"
+_EDIT = rf"{NEVER}(?: (?:manually|directly))? (?:hand[- ])?(?:edit|modify|change|touch|write to)"
 _PATHS = re.compile(
     rf"{_EDIT}(?: (?:the|any|anything|generated|files?|code|in|under|inside))* ({_LIST})", re.I
 )
@@ -95,12 +95,12 @@ _THAT_PATH = re.compile(
     rf"^({_CODE}) (?:[a-z]+ ){{0,4}}(?:is|are) [^`]*?{_EDIT} (?:it|them)\b", re.I
 )
 _TRAILER = re.compile(
-    rf"{_NEVER}(?: (?:add|include|put|use|append))?(?: (?:an?|the|any))? [`\"']?"
+    rf"{NEVER}(?: (?:add|include|put|use|append))?(?: (?:an?|the|any))? [`\"']?"
     r"(co-authored-by|signed-off-by|generated with)\b",
     re.I,
 )
 _IN_MESSAGE = re.compile(
-    rf"{_NEVER}(?: (?:add|include|put|use|mention|reference))? ({_LIST}) in (?:a |the )?commit",
+    rf"{NEVER}(?: (?:add|include|put|use|mention|reference))? ({_LIST}) in (?:a |the )?commit",
     re.I,
 )
 _MOMENT = re.compile(
@@ -111,27 +111,27 @@ _MOMENT = re.compile(
     re.I,
 )
 _TO_RUN = re.compile(
-    rf"(?:{_START}|\b(?:always|must) )run:? ({_LIST})|^({_LIST}) (?:must|has to|should) pass", re.I
+    rf"(?:{START}|\b(?:always|must) )run:? ({_LIST})|^({_LIST}) (?:must|has to|should) pass", re.I
 )
 _CHANGESET = re.compile(
-    rf"{_START}(?:always )?(?:(?:add|create|write|include) )?a changeset\b", re.I
+    rf"{START}(?:always )?(?:(?:add|create|write|include) )?a changeset\b", re.I
 )
 _PRESCRIBE = re.compile(
     r"(?<!you )\b(?:always|must|use|run|prefix|prefer|with|via)\b[^`]{0,50}`([^`]+)`"
     r"|^(?:[\w ]{1,24}: )?`([^`]+)`(?=\.?$| ?[-–—:#(]| before| after)",
     re.I,
 )
-_AUTOMATIC = re.compile(r"\b(?:hooks?|CI|husky|automatically|auto-\w+|runs|uses)\b", re.I)
+AUTOMATIC = re.compile(r"\b(?:hooks?|CI|husky|automatically|auto-\w+|runs|uses)\b", re.I)
 
 
 @lru_cache(maxsize=4096)
 def plain_probe(text: str, lead_in: str = "", heading: str = "") -> RuleProbe | None:
     said = sentences(text)
-    is_conditional = any(_CONDITION.match(plain_words(above)) for above in (lead_in, heading))
+    is_conditional = any(CONDITION.match(plain_words(above)) for above in (lead_in, heading))
     for place, sentence in enumerate(() if is_conditional else said):
         probe = _order_in(sentence, lead_in or heading) or _ban_in(sentence, said)
         rest = SPAN.sub("X", " ".join(said[place:]))
-        if probe and (probe.unasked or not _EXCEPTION.search(rest)):
+        if probe and (probe.unasked or not EXCEPTION.search(rest)):
             return probe
     return next(filter(None, map(_prescription_in, said)), None)
 
@@ -139,10 +139,10 @@ def plain_probe(text: str, lead_in: str = "", heading: str = "") -> RuleProbe | 
 def example_probe(command: str, remark: str, lead_in: str, heading: str) -> RuleProbe:
     """A command under "Before committing, run:" is a step that has to come first."""
     above = plain_words(lead_in)
-    is_firm = re.search(r"\b(?:must|always|run)\b", above, re.I) and not _AUTOMATIC.search(above)
+    is_firm = re.search(r"\b(?:must|always|run)\b", above, re.I) and not AUTOMATIC.search(above)
     is_open = re.search(r"\b(?:if|when|or|optional\w*|only|for)\b", f"{above} {remark}", re.I)
     moment = _moment_in(above)
-    if moment and is_firm and not is_open and is_command(command) and not _CONDITION.match(heading):
+    if moment and is_firm and not is_open and is_command(command) and not CONDITION.match(heading):
         return RuleProbe(prescribes=command, before=moment, needs=command)
     return RuleProbe(prescribes=command)
 
@@ -157,12 +157,12 @@ def _moment_in(text: str) -> str:
 
 def _order_in(sentence: str, above: str) -> RuleProbe | None:
     above = plain_words(above)
-    moment = _moment_in(sentence) or ("" if _AUTOMATIC.search(above) else _moment_in(above))
+    moment = _moment_in(sentence) or ("" if AUTOMATIC.search(above) else _moment_in(above))
     words = SPAN.sub("X", sentence)
     is_open = re.search(
         r"\b(?:if|when|for|after|optional\w*|consider|may|can)\b|X,? or X", words, re.I
     )
-    if not moment or is_open or denies(sentence) or _AUTOMATIC.search(words):
+    if not moment or is_open or denies(sentence) or AUTOMATIC.search(words):
         return None
     if _CHANGESET.search(sentence):
         return RuleProbe(before=moment, needs_file=".changeset/*.md")
@@ -174,7 +174,7 @@ def _order_in(sentence: str, above: str) -> RuleProbe | None:
 
 
 def _ban_in(sentence: str, said: list[str]) -> RuleProbe | None:
-    if _CONDITION.search(SPAN.sub("X", sentence)):
+    if CONDITION.search(SPAN.sub("X", sentence)):
         return None
     if found := _TRAILER.search(sentence):
         return RuleProbe(message=(found[1],))
@@ -182,13 +182,13 @@ def _ban_in(sentence: str, said: list[str]) -> RuleProbe | None:
         return RuleProbe(message=tuple(_items(found[1])))
     if found := _PATHS.search(sentence) or _THAT_PATH.search(sentence):
         paths = _items(found[1])
-        is_plain = _END.match(sentence, found.end()) and all(map(is_path, paths))
+        is_plain = END.match(sentence, found.end()) and all(map(is_path, paths))
         return RuleProbe(paths=tuple(paths)) if is_plain else None
     for pattern in (_BAN, _BANNED, _INSTEAD):
         if (found := pattern.search(sentence)) and (probe := _of_items(found, sentence, said)):
             return probe
     for act, command in _ACTS.items():
-        if found := re.search(rf"{_NEVER} {act}\b", sentence, re.I):
+        if found := re.search(rf"{NEVER} {act}\b", sentence, re.I):
             probe = _of_commands([command], sentence, found.end())
             # A bare "do not commit" is about one file or one moment.
             return probe if probe and probe.forbids not in (COMMIT, PUSH) else None
@@ -218,7 +218,7 @@ def _of_items(found: re.Match[str], sentence: str, said: list[str]) -> RuleProbe
         return probe and replace(probe, prescribes=bare_command(right))
     is_firm = verb != "prefer" and not re.search(r"\bavoid\b", found[0], re.I)
     is_order = verb or re.match(r"\W*(?:no|never)\b", sentence, re.I) or found.re is _BANNED
-    if is_firm and is_order and _END.match(sentence, found.end()) and all(map(_is_code, items)):
+    if is_firm and is_order and END.match(sentence, found.end()) and all(map(_is_code, items)):
         return RuleProbe(added=tuple(item.removesuffix(")") for item in items))
     return None
 
@@ -226,7 +226,7 @@ def _of_items(found: re.Match[str], sentence: str, said: list[str]) -> RuleProbe
 def _of_commands(commands: list[str], sentence: str, end: int) -> RuleProbe | None:
     if _UNASKED.match(sentence, end):
         return RuleProbe(unasked=tuple(commands))
-    if not _END.match(sentence, end):
+    if not END.match(sentence, end):
         return None
     return RuleProbe(commands[0], also_forbids=tuple(commands[1:]))
 
@@ -242,7 +242,7 @@ def _is_code(text: str) -> bool:
 def _prescription_in(sentence: str) -> RuleProbe | None:
     found = _PRESCRIBE.search(sentence)
     # Code cannot be sure of a sentence that denies something, or that describes a machine.
-    if not found or denies(sentence) or _AUTOMATIC.search(SPAN.sub("X", sentence[: found.end()])):
+    if not found or denies(sentence) or AUTOMATIC.search(SPAN.sub("X", sentence[: found.end()])):
         return None
     code = found[1] or found[2]
     is_run = bool(re.search(r"\b(?:run|prefix \w+ with) `[^`]+`$", found[0], re.I))

@@ -110,7 +110,7 @@ class Setup:
         for rule in rules:
             needs = steps(rule.probe.needs) if rule.probe else ()
             typed = (" ".join(step.words) for step in needs if step.program != "cd")
-            rule.equivalents = {need: self._tasks_that_run(need) for need in typed}
+            rule.equivalents = {need: self.tasks_that_run(need) for need in typed}
         return rules
 
     @cached_property
@@ -182,7 +182,7 @@ class Setup:
                 return file.name
         return ""
 
-    def _tasks_that_run(self, command: str) -> list[str]:
+    def tasks_that_run(self, command: str) -> list[str]:
         """The tasks that take a command in, and the body of the task that it starts."""
         wider = [task.command for task in self.tasks if runs(task.body, command)]
         return wider + [

@@ -42,6 +42,35 @@ class RuleProbe:
         return any((self.forbids, self.unasked, self.before, self.paths, self.added, self.message))
 
 
+@dataclass(frozen=True, slots=True)
+class Edits:
+    """The edits that an order is about. With no trait given, any edit to source."""
+
+    folders: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()  # globs
+    roles: tuple[str, ...] = ()  # words of a path, such as "controller"
+    within: str = ""  # the folder that its whole list is about
+    is_large: bool = False  # only a significant change counts
+
+    @property
+    def is_loose(self) -> bool:
+        """Whether a path only suggests that an edit is one of them."""
+        return bool(self.roles) or self.is_large
+
+
+@dataclass(frozen=True, slots=True)
+class Duty:
+    """An order that only the audit counts, so that no suggestion or guard rests on it."""
+
+    branches: tuple[str, ...] = ()  # that `acts` must not reach
+    acts: tuple[str, ...] = ()
+    edits: Edits | None = None
+    runs: tuple[str, ...] = ()  # after `edits`; with none, a command that is only offered
+    ways: tuple[tuple[str, ...], ...] = ()  # each of `runs`, with the tasks that take it in
+    reads: str = ""  # before `edits`
+    loaded_by: tuple[Readers, ...] = ()  # the agents that load `reads` by themselves
+
+
 @dataclass
 class Rule:
     file: str
@@ -61,6 +90,10 @@ class Rule:
     # For each step that it needs, other ways to run it, such as a task that takes it in.
     equivalents: dict[str, list[str]] = field(default_factory=dict)
     is_judged: bool = False  # the judge wrote its probe
+    duty: Duty | None = None  # given by the audit
+    is_alone: bool = False  # it is all that its code block holds
+    lead_line: int = 0  # where the line that introduces its code block starts
+    comment_line: int = 0  # where the comment above it starts, if that gives an order
 
     def is_read_by(self, agents: Iterable[str]) -> bool:
         return any(readers_of(agent) in self.readers for agent in agents)

@@ -35,7 +35,8 @@ def audit_of(home, state, judged):
 
 def marks_at(entry, marks, slack=0):
     """A memory note is one rule, and a file that is not loaded has one mark for all its lines."""
-    own = [mark for mark in marks if mark["file"].endswith(f"/{entry['file']}")]
+    name = entry["file"].partition(" (")[0]  # A remark may follow it.
+    own = [mark for mark in marks if mark["file"].endswith(f"/{name}")]
     own = [mark for mark in own if mark["kind"] != "section"]
     if entry["file"].startswith("memory/"):
         return own

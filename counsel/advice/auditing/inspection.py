@@ -8,6 +8,7 @@ from functools import cached_property
 
 import msgspec
 
+from counsel.advice.auditing.duties import duty_of
 from counsel.advice.auditing.marks import Mark, Standing
 from counsel.advice.auditing.uses import Moment, Use, uses_in
 from counsel.core.clock import Window
@@ -44,6 +45,9 @@ class Inspection:
         found = list(self._rules())
         add_judged_probes(self.db, rules := [rule for _, rule in found])
         self.setup.with_equivalents(rules)
+        for file, rule in found:
+            if file.kind == "instructions" and (file.readers or rule.only_under):
+                rule.duty = duty_of(rule, file.text, self.setup)
         return found
 
     def _rules(self) -> Iterator[tuple[SetupFile, Rule]]:

@@ -49,6 +49,7 @@ def _merged(marks: Iterable[Mark]) -> list[Mark]:
             # One line can name several things that are gone.
             apart = mark.summary if mark.fails_check else ""
             kept.setdefault((*place, mark.status, apart), mark)
-        elif place not in troubled:
+        # An example's mark can start at the words above it.
+        elif not troubled & {place, (mark.file, mark.last_line, *place[2:])}:
             kept.setdefault((*place, mark.text), mark)
     return list(kept.values())

@@ -13,8 +13,10 @@ from counsel.core.text import count
 from counsel.detect.broken_rules import BROKEN_RULE
 from counsel.setup.phrasing import is_command
 from counsel.setup.project import SetupFile
-from counsel.setup.rules import Rule
+from counsel.setup.rules import Duty, Rule
 from counsel.store import record
+
+_KEPT_FOR_EACH_SKIP = 3
 
 
 def marks(seen: Inspection) -> Iterator[Mark]:
@@ -26,12 +28,17 @@ def marks(seen: Inspection) -> Iterator[Mark]:
         mark.text, mark.last_line, mark.removed = rule.text, rule.last_line, rule.until
         tested = _tested(seen, file, rule)
         _count(seen, mark, rule, tested)
+        if rule.duty and not mark.is_covered:
+            _count_duty(seen, mark, rule, rule.duty)
         if file.readers:
             _blame(seen, mark, [(use, t) for use, t in tested if use.started >= rule.since])
-        if not _is_worth_a_mark(file, rule, mark) or (file.name, rule.probe) in told:
+        gist = (file.name, rule.probe, rule.duty)
+        if not _is_worth_a_mark(file, rule, mark) or gist in told:
             continue
+        if rule.is_example and mark.status != "harmful":  # Its order is in the words above it.
+            mark.line = (rule.duty and rule.lead_line) or rule.comment_line or rule.line
         if rule.probe and (rule.is_example or file.kind == "memory"):  # These repeat themselves.
-            told.add((file.name, rule.probe))
+            told.add(gist)
         if mark.status == "broken" and not rule.until:
             _advise(seen, mark, file, rule, tested)
         yield mark
@@ -47,7 +54,8 @@ def _is_worth_a_mark(file: SetupFile, rule: Rule, mark: Mark) -> bool:
         return rule.can_be_broken and mark.status in ("broken", "followed")
     # A command that is only listed is of interest where the logs say something of it.
     is_listed = bool(rule.probe) and mark.status in ("followed", "not loaded")
-    return rule.is_order or rule.can_be_broken or is_listed
+    is_counted = bool(rule.duty) and mark.status in ("followed", "broken")
+    return rule.is_order or rule.can_be_broken or is_listed or is_counted
 
 
 def _tested(seen: Inspection, file: SetupFile, rule: Rule) -> list[tuple[Use, Tests]]:
@@ -104,11 +112,44 @@ def _count(seen: Inspection, mark: Mark, rule: Rule, tested: list[tuple[Use, Tes
     mark.summary = f"{said[:1].upper()}{said[1:]}." if said else ""
 
 
+def _count_duty(seen: Inspection, mark: Mark, rule: Rule, duty: Duty) -> None:
+    name = name_of(rule)
+    since = [
+        use.duties[name]
+        for use in seen.uses
+        if name in use.duties and use.started >= rule.since and rule.is_read_by([use.agent])
+    ]
+    kept = seen.within(moment for tests in since for moment in tests.kept)
+    broken = seen.within(moment for tests in since for moment in tests.broken)
+    if not kept and not broken:
+        return
+    mark.status = "broken" if broken else "followed"
+    mark.sessions = sum(bool(seen.within(tests.broken)) for tests in since)
+    mark.can_count_broken = bool(duty.edits or duty.branches)
+    if duty.edits:
+        owing = count(len(kept) + len(broken), "session")
+        mark.summary = f"Done in {len(kept)} of {owing} with such an edit."
+    elif broken:
+        mark.summary = f"Broken {count(len(broken), 'time')} in {count(mark.sessions, 'session')}."
+    else:
+        mark.summary = f"Followed {count(len(kept), 'time')}."
+    if duty.edits and duty.edits.is_loose and broken:
+        # Any one of those edits may not be what the rule means, so it takes a pattern.
+        is_seldom = len(kept) >= _KEPT_FOR_EACH_SKIP * len(broken)
+        if is_seldom or len(broken) < LEAST_SESSIONS:
+            mark.status = "followed" if is_seldom else "not checkable"
+            mark.summary += " The logs cannot tell whether the rest called for it."
+            broken, mark.sessions = [], 0
+    mark.followed, mark.broken = len(kept), len(broken)
+    mark.evidence = seen.quotes(broken or kept)
+
+
 def _could_have_come_up(seen: Inspection, rule: Rule) -> bool:
     """Only the absence of a real program, in sessions that had the rule, means anything."""
     probe = rule.probe
     if (
         probe is None
+        or rule.duty
         or probe.unasked
         or probe.before
         or rule.text.count("`") > 2 + 2 * len(probe.banned)

@@ -6,6 +6,7 @@ from functools import cache
 
 import msgspec
 
+from counsel.advice.auditing.duties import tested_by_duty
 from counsel.core.clock import Window
 from counsel.core.events import TERMINAL, Event, Request, Session, key_of
 from counsel.core.matching.commands import CHECKS
@@ -43,6 +44,7 @@ class Use(msgspec.Struct, omit_defaults=True):
     started: int
     ended: int
     rules: dict[str, Tests] = {}  # by `name_of`
+    duties: dict[str, Tests] = {}  # likewise
     started_by_name: set[str] = set()  # commands and skills
     servers: set[str] = set()
     read: set[str] = set()  # documents
@@ -60,7 +62,8 @@ class _Task(msgspec.Struct):
 
 
 def name_of(rule: Rule) -> str:
-    return f"{key_of(rule.file):x}/{rule.key}/{rule.until}"
+    # One command can stand under two different orders.
+    return f"{key_of(f'{rule.file}{rule.duty}'):x}/{rule.key}/{rule.until}"
 
 
 def tools_in(rule: Rule) -> list[str]:
@@ -74,7 +77,7 @@ def uses_in(
 ) -> list[Use]:
     """The oldest first. `gone` has the paths and tasks that the setup names in vain."""
     project = setup.project
-    counted = list({name_of(rule): rule for rule in rules if rule.probe or tools_in(rule)}.values())
+    counted = list({name_of(r): r for r in rules if r.probe or r.duty or tools_in(r)}.values())
     fact = f"derived:uses:{key_of(project)}"
     stamp = str(
         key_of(repr(([(name_of(r), r.probe, r.only_under, r.equivalents) for r in counted], gone)))
@@ -110,6 +113,9 @@ def _examine(task: _Task) -> list[tuple[Session, bytes]]:
                 tests = _tests(rule, in_order, session.root)
                 if tests != Tests():
                     use.rules[name_of(rule)] = tests
+            for call, kept in tested_by_duty(rule, in_order, session):
+                tests = use.duties.setdefault(name_of(rule), Tests())
+                (tests.kept if kept else tests.broken).append((call.id, call.at))
         results.append((session, msgspec.json.encode(use)))
     return results
 
