@@ -60,7 +60,7 @@ def test_a_report_is_one_pass_and_says_how_much_it_covered(world, small_batches)
     (call,) = world.judge_calls("reading")
     assert f"judge has read {call['prompt'].count('person')} of those prompts" in said
     assert "24 prompts" in said
-    assert "counsel-sweep --full" in said
+    assert "counsel sweep --full" in said
 
 
 def test_a_sweep_takes_the_densest_batches_first(world, small_batches):
@@ -118,7 +118,9 @@ def test_local_findings_appear_before_the_judge_answers(world):
     report = world.spawn("report")
     try:
         assert "without the judge" in report.stdout.readline()
-        assert "`pytest` fails in 3 of 3 sessions" in report.stdout.readline()
+        assert (
+            "`pytest` fails in all of the last 3 Claude Code sessions" in report.stdout.readline()
+        )
     finally:
         report.terminate()
         report.communicate()

@@ -78,7 +78,8 @@ CASES = [(name, agent) for name, (_, agents, _) in REMEDIES.items() for agent in
 
 
 @pytest.fixture(autouse=True)
-def project(world):
+def project(world, monkeypatch):
+    monkeypatch.delenv("COLUMNS")  # A preview is wrapped only for a screen.
     real_project(world, TEAM_FILES)
     old_file(world.home / ".codex/hooks.json", '{ "hooks": {} }')
 
@@ -154,7 +155,7 @@ def test_a_personal_fix_can_be_handed_to_the_team(world, name):
 
 def test_a_file_that_git_would_not_see_is_not_passed_off_as_the_teams(world):
     number = applied(world, REMEDIES["command"][0])
-    assert f"First run counsel-do {number} --undo" in do(world, number, "--team", exit=1).stderr
+    assert f"First run counsel do {number} --undo" in do(world, number, "--team", exit=1).stderr
     do(world, number, "--undo")
     (world.project / ".gitignore").write_text(".claude/commands/\n")
     assert "git ignores .claude/commands/ship.md" in do(world, number, "--team", exit=1).stderr
