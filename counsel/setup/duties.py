@@ -176,7 +176,8 @@ def _reading_in(sentence: str) -> Duty | None:
 
 def _edits_in(what: str) -> Edits | None:
     """None if any word is not understood, since it may narrow the order."""
-    folders, names, roles = [], [], []
+    folders: list[str] = []
+    names, roles = [], []
     for code in SPAN.findall(what):
         if re.fullmatch(r"\.\w{1,7}", code):
             names.append(f"*{code}")

@@ -150,3 +150,12 @@ def test_these_orders_earn_no_suggestion_and_no_fix(world):
     found = audited(world, f"- {MAIN}\n- {GENERATE}\n- {READ}", *scripts, files={"api/a.py": ""})
     assert [(mark["status"], mark["can_fix"]) for mark in found] == [("broken", False)] * 3
     assert world.advice() == []
+
+
+@pytest.mark.parametrize(("skipped", "expected"), [(0, "followed"), (1, UNSURE)])
+def test_a_large_change_with_no_reading_is_never_called_followed(world, skipped, expected):
+    def large(session):
+        return session.edit("a.py").edit("b.py").edit("c.py")
+
+    scripts = [lambda s: large(s.read("docs/design.md"))] * 3 + [large] * skipped
+    assert status(world, "Read `docs/design.md` before any major change.", *scripts) == expected

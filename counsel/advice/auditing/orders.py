@@ -137,7 +137,8 @@ def _count_duty(seen: Inspection, mark: Mark, rule: Rule, duty: Duty) -> None:
         # Any one of those edits may not be what the rule means, so it takes a pattern.
         is_seldom = len(kept) >= _KEPT_FOR_EACH_SKIP * len(broken)
         if is_seldom or len(broken) < LEAST_SESSIONS:
-            mark.status = "followed" if is_seldom else "not checkable"
+            # Small changes were left out already, so a skip that remains is hard to excuse.
+            mark.status = "followed" if is_seldom and not duty.edits.is_large else "not checkable"
             mark.summary += " The logs cannot tell whether the rest called for it."
             broken, mark.sessions = [], 0
     mark.followed, mark.broken = len(kept), len(broken)
