@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from counsel.cli.tables import Column, line, local, painted, table, terminal_width
+from counsel.cli.output import fitted
+from counsel.cli.tables import Column, line, local, painted, resume_lines, table, terminal_width
 from counsel.core.paths import shown
-from counsel.core.text import compact, count, one_line
+from counsel.core.text import compact, count
+from counsel.core.wrapping import clipped, screen_width
 from counsel.sessions.detail import SessionDetail
 from counsel.sessions.story import Use, file_names
 from counsel.usage.figures import cost, duration
@@ -17,11 +19,13 @@ if TYPE_CHECKING:
     from counsel.sessions.events import EventItem, EventPage
 
 _ROWS = 12
+_FEW_LINES = 4  # of each sign, in a list of events
+_TAG = 6  # the last characters of a subagent's id, since Codex's start with the time
 
 
 def print_detail(detail: SessionDetail, full: bool) -> None:
     width = min(terminal_width(), 100)
-    line(fill(one_line(detail.title or detail.id, 300), width), "bold")
+    line(fill(clipped(detail.title or detail.id, 300), width), "bold")
     for recap in filter(None, [detail.written_recap, detail.recap]):
         line(fill(recap, width))
     line()
@@ -30,6 +34,7 @@ def print_detail(detail: SessionDetail, full: bool) -> None:
     _models(detail)
     _phases(detail, most)
     _files(detail, most)
+    _subagents(detail, most)
     columns = [Column("Friction", shrinks=not full), Column("Event", right=True, color="cyan")]
     _section(columns, [[friction.text, str(friction.event)] for friction in detail.friction], most)
     if detail.friction:
@@ -38,7 +43,7 @@ def print_detail(detail: SessionDetail, full: bool) -> None:
         line(f"\n{fill(finding.text, width)}", "yellow")
     if detail.resume:
         line("\nResume", "dim")
-        line(detail.resume)
+        line("\n".join(resume_lines(detail.resume)))
 
 
 def _facts(detail: SessionDetail) -> list[tuple[str, str]]:
@@ -90,10 +95,11 @@ def _phases(detail: SessionDetail, most: int | None) -> None:
         Column("Event", right=True, color="cyan"),
         Column("Files", shrinks=True),
     ]
+    is_one_day = local(detail.started)[:10] == local(detail.ended)[:10]
     rows = [
         [
             phase.name,
-            local(phase.started)[11:],
+            local(phase.started)[11 if is_one_day else 5 :],
             duration(phase.active_seconds),
             f"{phase.calls:,}",
             str(phase.failures or ""),
@@ -126,6 +132,31 @@ def _files(detail: SessionDetail, most: int | None) -> None:
     _section(columns, [[shown(link.one), shown(link.other), str(link.times)] for link in links])
 
 
+def _subagents(detail: SessionDetail, most: int | None) -> None:
+    columns = [
+        Column("Subagent", color="cyan"),
+        Column("Call", right=True, color="cyan", spare=1),
+        Column("Calls", right=True, spare=2),
+        Column("Cost", right=True),
+        Column("Task", shrinks=True),
+        Column("Report", shrinks=True),
+    ]
+    rows = [
+        [
+            s.id[-_TAG:],
+            str(s.call or ""),
+            f"{s.totals.calls:,}" if s.events else "",
+            cost(s.totals),
+            s.title,
+            s.report,
+        ]
+        for s in detail.subagents
+    ]
+    _section(columns, rows, most)
+    if rows:
+        line(f"Follow one with: counsel show {detail.short_id} --subagent ID", "dim")
+
+
 def _section(columns: list[Column], rows: Sequence[list[str]], most: int | None = None) -> None:
     if rows:
         line()
@@ -156,16 +187,33 @@ def print_events(page: "EventPage", chosen: int | None, full: bool) -> None:
 def _event(event: "EventItem", room: int | None) -> str:
     from counsel.sessions.events import ending, gist, speaker
 
-    who = "↳ " * bool(event.actor) + one_line(speaker(event), 60)
+    who = clipped(speaker(event), 60)
+    if event.actor:
+        who = f"↳ {clipped(event.actor[-_TAG:], _TAG)} {who}"
     color = "green" if who.startswith("you") else "cyan" if event.kind == "call" else "magenta"
     outcome = f" [{ending(event)}]" * bool(ending(event))
     tone = "dim" if event.outcome == "ok" else "red"
     text, result = (gist(event), event.output or event.error)
     if room:
-        text, result = one_line(text, room), one_line(event.error, room)
+        text, result = clipped(text, room), clipped(event.error, room)
+    width = max(20, screen_width() - 17)
+    text = fitted(f"{who}{outcome} {text}", width).removeprefix(who + outcome).removeprefix(" ")
+    result = fitted(result, width)
     # Further lines are indented, so that log text cannot pass for an event.
     first, _, rest = painted(text).partition("\n")
     parts = [f"{painted(who, color)}{painted(outcome, tone)} {first}".rstrip()]
     parts += [indent(rest, " " * 17)] * bool(rest)
+    parts += _changes(event.diff, room)
     parts += [painted(indent(result, " " * 17), tone)] * bool(result)
     return "\n".join(parts)
+
+
+def _changes(diff: str, room: int | None) -> list[str]:
+    lines = diff.splitlines()
+    if room:
+        removed, added = ([line for line in lines if line[:1] == sign] for sign in "-+")
+        if len(lines) > 2 * _FEW_LINES:
+            lines = [*removed[:_FEW_LINES], *added[:_FEW_LINES], "… Add --full for more lines."]
+        lines = [line if len(line) <= room else f"{line[: room - 1]}…" for line in lines]
+    colors = {"-": "red", "+": "green"}
+    return [" " * 17 + painted(line, colors.get(line[:1], "dim")) for line in lines]

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from counsel.cli.options import chosen_filters, filter_options
+from counsel.cli.options import chosen_filters, current_project, filter_options
 from counsel.cli.output import json_option, print_json
 from counsel.cli.progress import synced_store
 from counsel.cli.stories import print_detail, print_events
@@ -27,6 +27,7 @@ _AROUND = 20
     help="Only events of these kinds, actions or outcomes, such as prompt,test,failed.",
 )
 @click.option("--file", "path", metavar="PATH", default="", help="Only the calls on this file.")
+@click.option("--subagent", metavar="ID", default="", help="Only this subagent's work.")
 @click.option("--around", type=_NUMBER, metavar="EVENT", help="Only the events near this one.")
 @click.option("--limit", type=_NUMBER, metavar="N", help="The most events, or 0 for all.")
 @click.option("--offset", type=_NUMBER, metavar="N", default=0, help="How many events to skip.")
@@ -39,6 +40,7 @@ def command(
     events: bool,
     only: tuple[str, ...],
     path: str,
+    subagent: str,
     around: int | None,
     limit: int | None,
     offset: int,
@@ -49,13 +51,17 @@ def command(
 ) -> None:
     """Show one session: its recap, phases, files, cost and friction.
 
-    ID is the start of a session's id. Without it, the latest session that the filters allow.
+    ID is the start of a session's id. Without it, the latest session that the filters allow, or
+    with no filter, the latest of this project.
     """
-    is_paged = bool(only or offset or path) or around is not None or limit is not None
+    is_paged = bool(only or offset or path or subagent) or around is not None or limit is not None
     if markdown and (as_json or is_paged):
         raise click.UsageError("--markdown exports the whole session, and takes no other format.")
     db, settings = synced_store()
-    if (chosen := chosen_filters(db, filters)) != Filters() or session is None:
+    chosen = chosen_filters(db, filters)
+    if chosen == Filters() and session is None:
+        chosen = Filters(project=current_project(db))
+    if chosen != Filters() or session is None:
         session = latest_matching(db, settings, chosen, session)
     if markdown:
         from counsel.sessions.markdown import session_markdown
@@ -66,9 +72,8 @@ def command(
 
         words = ",".join(only).lower().replace(",", " ").split()
         most = _AROUND if limit is None and around is not None else limit or None
-        page = list_events(
-            db, session, limit=most, offset=offset, around=around, only=words, path=path, full=full
-        )
+        kept: dict[str, Any] = {"only": words, "path": path, "subagent": subagent.strip()}
+        page = list_events(db, session, limit=most, offset=offset, around=around, full=full, **kept)
         print_json(asdict(page)) if as_json else print_events(page, around, full)
     else:
         detail = session_detail(db, settings, session)

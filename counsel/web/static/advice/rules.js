@@ -3,7 +3,7 @@ import { withQuery } from "../lib/api.js";
 import { useData } from "../lib/data.js";
 import { count, day, dollars, number } from "../lib/format.js";
 import { onAdvice } from "../lib/live.js";
-import { amend } from "../lib/router.js";
+import { choose } from "../lib/router.js";
 import { html, useTitle } from "../lib/ui.js";
 import { optionsOf, Select, useChoices } from "../parts/choosing.js";
 import { Empty, Loaded, NothingRecorded } from "../parts/states.js";
@@ -25,7 +25,7 @@ export function Rules({ query }) {
       ${
         project &&
         html`<${Select} label="project" value=${project} options=${options}
-        onChange=${(to) => amend({ project: to })} />`
+        onChange=${(to) => choose({ project: to })} />`
       }
     <//>
     ${
@@ -98,7 +98,7 @@ function Mark({ mark }) {
   </li>`;
 }
 
-const Costs = ({ costs }) => html`<div class="table panel"><table class="costs">
+const Costs = ({ costs }) => html`<div class="table panel"><table class="costs wrapping">
   <thead><tr><th>In every request</th><th>Tokens</th><th>A month</th><th>Growth</th></tr></thead>
   <tbody>${costs.map((cost) => [
     html`<${Cost} cost=${cost} />`,
