@@ -10,7 +10,7 @@ from counsel.remedies.kinds.command import Command
 from counsel.remedies.kinds.hook import Hook
 from counsel.remedies.kinds.rule import Rule
 from counsel.store import ledger as stored
-from counsel.web.api_advice import _worded
+from counsel.web.cards import card_of
 from tests.support.fixes import CODEX, applied, do, is_denied, real_project, state
 from tests.support.habits import accepted, old_file, proper_pytest
 
@@ -23,7 +23,7 @@ def no_judge(world):
 def surfaces(world):
     """The state that all of them give, and whether the lesson is served."""
     db, access = world.store(), Access(Settings(), str(world.project))
-    (item,), page = world.json("ledger"), _worded(ledger.find(db, 1))
+    (item,), page = world.json("ledger"), card_of(ledger.find(db, 1), {})
     assert item["fix"] == page["fix"] == tools.suggestion(db, access, 1)["fix"]
     assert item["fix"] in world.run("ledger").stdout
     assert page["words"]["in_force"].lower().startswith(item["fix"])

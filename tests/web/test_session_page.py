@@ -11,6 +11,7 @@ from counsel.web import pace
 from tests.support.fixes import claude
 from tests.support.rollouts import Rollout
 from tests.support.served import served
+from tests.support.terminals import eventually
 from tests.web.driving import PHONE, chosen, dashboard, detail, fits, go, open_at, tab
 
 SAME = "# an unchanged line\n" * 30
@@ -87,10 +88,13 @@ def test_a_late_event_moves_neither_the_selection_nor_the_rows_in_view(world, vi
 
     events.evaluate("list => list.scrollTop = 32 * 101")
     expect(events.get_by_text("step 105.")).to_be_in_viewport()
-    top = events.get_by_text("step 105.").bounding_box()
+    # Within the list, since what is above it grows when a subagent is added.
+    offset = """row => row.getBoundingClientRect().top
+        - row.closest("[role=listbox]").getBoundingClientRect().top"""
+    top = events.get_by_text("step 105.").evaluate(offset)
     save_subagent(world, session, "two", start, "another early task")
     expect(page.get_by_text("702 events")).to_be_visible()
-    assert events.get_by_text("step 105.").bounding_box() == top
+    eventually(lambda: events.get_by_text("step 105.").evaluate(offset) == top)
     events.press("j")
     expect(chosen(page)).to_contain_text("step 698.")
 
