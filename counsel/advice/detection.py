@@ -20,6 +20,7 @@ from counsel.store.signals import Occurrence
 
 _NAME = f"signals/{VERSION}"
 _SESSIONS_A_TASK = 50
+_FEW_WORDS = 30  # characters
 
 
 class _Task(NamedTuple):
@@ -85,7 +86,9 @@ def _keep(db: Store, examined: _Examined) -> None:
         pasted = pasted_output(db, session, record.events_of(db, session.id))
         found += [_costed(session, signal, {}) for signal in pasted]
     has_new_signals = signals.replace_signals(db, session.id, found)
-    if judging.replace_turns(db, session.id, examined.turns) or has_new_signals:
+    new = examined.turns[judging.replace_turns(db, session.id, examined.turns) :]
+    # Code proves nothing from a few words, so they can wait for the review that comes each hour.
+    if has_new_signals or any(len(t.words) > _FEW_WORDS or "@" in t.words for t in new):
         signals.stir(db, session.project)
     derived.mark_fresh(db, _NAME, session)
 

@@ -21,6 +21,7 @@ class Known:
         self.db, self.scope = db, scope
         self.setup = setup or Setup(db, scope.project)
         self._with: dict[tuple[str, ...], list[Event]] = {}
+        self._runs: dict[str, list[Event]] = {}
 
     @cached_property
     def sessions(self) -> dict[str, Session]:
@@ -58,12 +59,13 @@ class Known:
 
     def runs_of(self, pattern: str, *, well: bool = False) -> list[Event]:
         """Commands that start so, whoever ran them. The person's own have no recorded outcome."""
+        if pattern not in self._runs:
+            near = (c for w in _clues(Matcher(commands=[pattern])) for c in self._containing(w))
+            self._runs[pattern] = [c for c in near if command_matches(c.command, pattern)]
         return [
             call
-            for words in _clues(Matcher(commands=[pattern]))
-            for call in self._containing(words)
-            if command_matches(call.command, pattern)
-            and (not well or call.outcome == "ok" or (call.kind, call.outcome) == ("shell", ""))
+            for call in self._runs[pattern]
+            if not well or call.outcome == "ok" or (call.kind, call.outcome) == ("shell", "")
         ]
 
     def is_task(self, step: Step) -> bool:

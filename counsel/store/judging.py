@@ -31,11 +31,12 @@ class Topic(NamedTuple):
     sessions: list[str]
 
 
-def replace_turns(db: Store, session: str, turns: Iterable[tuple[int, int, int, str, str]]) -> bool:
-    """Returns whether there are more than there were."""
+def replace_turns(db: Store, session: str, turns: Iterable[tuple[int, int, int, str, str]]) -> int:
+    """Returns how many there were."""
     before = db.execute("DELETE FROM turns WHERE session = ?", (session,)).rowcount
     rows = ((event, session, *rest) for event, *rest in turns)
-    return db.executemany("INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?)", rows).rowcount > before
+    db.executemany("INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?)", rows)
+    return before
 
 
 def contexts(db: Store, events: Iterable[int]) -> dict[int, tuple[str, str]]:

@@ -11,7 +11,6 @@ from counsel.web import pace
 from tests.support.fixes import claude
 from tests.support.rollouts import Rollout
 from tests.support.served import served
-from tests.support.terminals import eventually
 from tests.web.driving import PHONE, chosen, dashboard, detail, fits, go, open_at, tab
 
 SAME = "# an unchanged line\n" * 30
@@ -88,13 +87,13 @@ def test_a_late_event_moves_neither_the_selection_nor_the_rows_in_view(world, vi
 
     events.evaluate("list => list.scrollTop = 32 * 101")
     expect(events.get_by_text("step 105.")).to_be_in_viewport()
-    # Within the list, since what is above it grows when a subagent is added.
-    offset = """row => row.getBoundingClientRect().top
-        - row.closest("[role=listbox]").getBoundingClientRect().top"""
-    top = events.get_by_text("step 105.").evaluate(offset)
+    # In one step, since a row's element is used again for another event when the rows move.
+    place = """list => [...list.querySelectorAll("[role=option]")]
+        .find(row => row.textContent.includes("step 105.")).getBoundingClientRect().top"""
+    top = events.evaluate(place)
     save_subagent(world, session, "two", start, "another early task")
     expect(page.get_by_text("702 events")).to_be_visible()
-    eventually(lambda: events.get_by_text("step 105.").evaluate(offset) == top)
+    assert events.evaluate(place) == top
     events.press("j")
     expect(chosen(page)).to_contain_text("step 698.")
 

@@ -38,8 +38,8 @@ def _gather(db: Store, sessions: list[Session], since: int) -> bool:
             continue
         matters |= bool(clues.add(db, [Clue(session.id, *clue) for clue in seen(start)]))
         shown = in_calls(start, clues.git_calls(db, session.id, since))
-        clues.add(db, [Clue(session.id, *clue) for clue in shown])
-        matters |= not is_here(start)
+        has_news = bool(clues.add(db, [Clue(session.id, *clue) for clue in shown]))
+        matters |= has_news and not is_here(start)
     remember_worktrees(db, {project_of(folder) for folder in {*map(start_of, sessions)}})
     return matters
 
