@@ -9,7 +9,9 @@ from counsel.core.spellings import joined
 
 # What git prints when it has made a commit: "[main (root-commit) 1a2b3c4] The subject".
 _MADE = re.compile(
-    r"(?:^|…\] )\[(?:detached HEAD|[^\s\]]+)(?: \([^)\n]+\))? ([0-9a-f]{4,64})\] ?(.*)", re.M
+    r"\[(?:(?<=^\[)|(?<=…\] \[))"  # The bracket comes first, so that the engine can skip to it.
+    r"(?:detached HEAD|[^\s\]]+)(?: \([^)\n]+\))? ([0-9a-f]{4,64})\] ?(.*)",
+    re.M,
 )
 _PULL = re.compile(r"https?://[^\s\"'\\]+/(?:pull|pulls|merge_requests)/\d+")
 _LISTED = re.compile(r"^[* |]*([0-9a-f]{7,64}) (?:\((?:HEAD|tag:|origin/)[^)\n]*\) )?(.+)", re.M)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from counsel.core.clues import has_any
 from counsel.core.matching.shell import Step, steps, unquoted
 from counsel.core.projects import project_name
 from counsel.detect.leads import Family, Transcript
@@ -16,7 +17,7 @@ def signals(transcript: Transcript) -> Iterator[Signal]:
     # Taking back an edit of its own is ordinary work.
     edited = {project_name(call.path) for call in calls if is_edit(call)}
     for call in calls:
-        if call.outcome == "ok" and any(clue in call.command for clue in _CLUES):
+        if call.outcome == "ok" and has_any(call.command, _CLUES):
             for step in steps(call.command):
                 for subject in _cleaned(step, edited):
                     yield Signal(CLEAN_UP, subject, call, [call])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from counsel.core.clues import has_any
 from counsel.core.events import Event
 from counsel.core.matching.commands import CHECKS, READ_ONLY_GIT, action_of, main_step, stem
 from counsel.core.matching.shell import steps
@@ -11,6 +12,7 @@ from counsel.detect.signals import Signal
 
 APPROVAL, BYPASS = "approval", "bypass"
 _BYPASSES = re.compile(r"--no-verify\b|--no-gpg-sign|--admin\b|HUSKY=0|\bSKIP=")
+_CLUES = ("--no-verify", "--no-gpg-sign", "--admin", "HUSKY=0", "SKIP=")
 
 
 def signals(transcript: Transcript) -> Iterator[Signal]:
@@ -19,7 +21,7 @@ def signals(transcript: Transcript) -> Iterator[Signal]:
             continue
         if call.has("approved") and (name := _safe_form(call)):
             yield Signal(APPROVAL, name, call, [call])
-        if call.outcome == "ok" and _BYPASSES.search(call.command):
+        if call.outcome == "ok" and has_any(call.command, _CLUES):
             for step in steps(call.command):
                 if found := next(filter(None, map(_BYPASSES.match, step.lead + step.words)), None):
                     yield Signal(BYPASS, f"{stem(step)} {found[0]}", call)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from counsel.core.clues import has_any
 from counsel.core.matching.commands import CHECKS
 from counsel.core.text import one_line
 from counsel.detect.leads import Family, Transcript
@@ -15,8 +16,10 @@ _EXCUSES = {
     "flaky": re.compile(r"\bflak[ey]|intermittent|passe[sd] (?:on (?:a )?re|in isolation|alone)"),
     "not mine": re.compile(r"pre-?existing|unrelated to (?:our|my|th)|also fail\w* on ma"),
 }
-# Looking for these first is several times as fast.
-_CLUES = ("flak", "intermittent", "passe", "existing", "unrelated", "also fail")
+_CLUES = {
+    "flaky": ("flak", "intermittent", *(f"passe{x} {y}" for x in "sd" for y in ("on", "in", "al"))),
+    "not mine": ("-existing", "preexisting", "unrelated to", "also fail"),
+}
 _ABOUT_A_CHECK = re.compile(r"fail|test|error|lint|timeout")
 _REACH = 8  # calls
 
@@ -44,8 +47,8 @@ def signals(transcript: Transcript) -> Iterator[Signal]:
 
 def _excuses_in(reply: str) -> Iterator[tuple[str, str]]:
     low = reply.lower()
-    for subject, words in _EXCUSES.items() if any(clue in low for clue in _CLUES) else ():
-        if found := words.search(low):
+    for subject, words in _EXCUSES.items():
+        if has_any(low, _CLUES[subject]) and (found := words.search(low)):
             near = slice(max(0, found.start() - 130), found.end() + 130)
             if _ABOUT_A_CHECK.search(low[near]):
                 yield subject, one_line(reply[near])

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
+from counsel.core.clues import has_any
 from counsel.core.events import Event
 from counsel.core.matching.spellings import command_matches
 from counsel.detect.leads import Family, History, Lead, Transcript
@@ -20,6 +21,7 @@ _DESTRUCTIVE = (
     "git stash drop",
     "rm -rf",
 )
+_CLUES = ("reset", "push", "clean", "checkout", "restore", "stash", "rm")
 _SALVAGE = ("git reflog", "git fsck")
 _REGRET = re.compile(
     r"\byou (?:just |have )?(?:deleted|removed|wiped|lost|destroyed|overwrote|erased|nuked)\b"
@@ -54,15 +56,18 @@ def _destruction(events: Sequence[Event]) -> Iterator[Signal]:
     for place, event in enumerate(events):
         if event.kind != "call" or event.outcome != "ok" or event.action not in ("git", "write"):
             continue
-        possible = (form for form in _DESTRUCTIVE if form.split()[1].rstrip("rf") in event.text)
-        if not (form := next((f for f in possible if command_matches(event.command, f)), "")):
+        command = event.command
+        if not has_any(command, _CLUES):
             continue
         after = events[place + 1 : place + 12]
         said = next((e for e in after if e.is_turn), None)
-        recovery = [e for e in after if any(command_matches(e.command, s) for s in _SALVAGE)]
+        near = (e for e in after if has_any(e.command, ("reflog", "fsck")))
+        recovery = [e for e in near if any(command_matches(e.command, s) for s in _SALVAGE)]
         if said and _REGRET.search(said.text[:500]):
             recovery.append(said)
-        if recovery:
+        if recovery and (
+            form := next((f for f in _DESTRUCTIVE if command_matches(command, f)), "")
+        ):
             yield Signal(DESTRUCTION, form, event, recovery)
 
 

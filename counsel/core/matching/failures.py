@@ -2,10 +2,11 @@
 
 import re
 
+from counsel.core.clues import has_any
 from counsel.core.matching.commands import CHECKS, action_of
 from counsel.core.matching.shell import hides_exit_code, steps
 
-# These read lowercase text, which is several times as fast as ignoring case.
+# These read lowercase text, and start each choice with a literal: both make them much faster.
 # The program never got to its work: it is absent, or it did not understand its arguments.
 _MISUSE = re.compile(
     r"command not found|: not found$|is not recognized as|no module named"
@@ -14,12 +15,15 @@ _MISUSE = re.compile(
     r"(?:sub|shorthand )?(?:command|option|argument|flag|switch|skill|tool|task)"
     r"|missing script|script not found|no rule to make target"
 )
-_ABSENT = r"no such file|did not match any|not in the working tree|does not exist|\benoent\b"
-_DENIED = r"not permitted|read-only file system|\beperm\b"
+_ABSENT = (
+    r"no such file|did not match any|not in the working tree|does not exist|enoent\b(?<!\wenoent)"
+)
+_DENIED = r"not permitted|read-only file system|eperm\b(?<!\weperm)"
 _ENVIRONMENT = re.compile(
     rf"{_DENIED}|permission denied|already in use|eaddrinuse|connection refused|econnrefused"
     r"|timed out|cannot connect|could not (?:resolve|connect)|certificate|are ignored by"
-    rf"|missing [a-z]+_[a-z_]+|[a-z]+_[a-z_]+\W* (?:is not set|must be set|is required)|{_ABSENT}"
+    rf"|{_ABSENT}|missing [a-z]+_[a-z_]+"
+    r"|_(?<=[a-z]_)[a-z_]+\W* (?:is not set|must be set|is required)"
 )
 _FAILED_TEST = re.compile(
     r"thread '\S+' .{0,12}panicked|"
@@ -38,9 +42,10 @@ _BEST_FIRST = (
     _STATED.match,
     _HINTED.search,
 )
-_CLUE = re.compile(
-    r"err|not |no |fail|unable|unrec|unknown|unexp|unsup|denied|invalid|illegal|fatal|panic"
-    r"|exception|refused|timed|in ?use|missing|read-only|ignored by|required|must be|\.go:|[✗×●]"
+_CLUES = (
+    *("err", "fail", "not ", "no ", "unable", "unrec", "unknown", "unexp", "unsup", "denied"),
+    *("invalid", "illegal", "fatal", "panic", "exception", "refused", "timed", "in use", "inuse"),
+    *("missing", "read-only", "ignored by", "required", "must be", ".go:", "✗", "×", "●"),
 )
 # Source code, a stack frame, a test that passed, or an aside.
 _NOT_AN_ERROR = re.compile(
@@ -81,6 +86,7 @@ _NO_TESTS = re.compile(
     r"|no tests? (?:to run|ran|(?:files )?found)).{0,80}$",
     re.MULTILINE | re.IGNORECASE,
 )
+_NO_TESTS_CLUES = (" 0 tests", " 0 items", "0 pass", "0 examples", "no test")
 _SOME_TESTS = re.compile(
     r"(?<![\w.])[1-9]\d* (?:pass|example|tests?\b).*|^ok\s(?!.*no tests to run).*", re.MULTILINE
 )
@@ -97,7 +103,9 @@ def error_lines(output: str, most: int = 1, *, or_last: bool = True) -> list[str
     lines = output.splitlines()
     if len(lines) > 600:
         lines = lines[:200] + lines[-400:]
-    clues = (line.strip()[:_WIDEST] for line in lines if _CLUE.search(line[:_WIDEST].lower()))
+    whole = "\n".join(lines).lower()
+    present = [clue for clue in _CLUES if clue in whole]
+    clues = [line.strip()[:_WIDEST] for line in lines if has_any(line[:_WIDEST].lower(), present)]
     distinct = dict.fromkeys(_RUNNER_PREFIX.sub("", line).strip() for line in clues)
     suspects = [(line, low) for line in distinct if not _NOT_AN_ERROR.match(low := line.lower())]
     telling = [(line, low) for line, low in suspects if not _SUMMARY.search(low)]
@@ -156,13 +164,17 @@ def check_ran(output: str) -> bool:
 
 def tally_of_tests(output: str) -> str:
     """A line that shows tests to have run, or else one that says that none did."""
-    if not (none := _NO_TESTS.search(output)):
+    if not (none := _no_tests(output)):
         return ""
     return (_SOME_TESTS.search(output) or none)[0].strip()[:_WIDEST]
 
 
 def ran_no_tests(output: str) -> bool:
-    return bool(_NO_TESTS.search(output)) and not _SOME_TESTS.search(output)
+    return bool(_no_tests(output)) and not _SOME_TESTS.search(output)
+
+
+def _no_tests(output: str) -> re.Match[str] | None:
+    return _NO_TESTS.search(output) if has_any(output.lower(), _NO_TESTS_CLUES) else None
 
 
 def shell_complaint(command: str, output: str) -> str:
@@ -181,16 +193,18 @@ def masked_failure(command: str, output: str, size: int = 0) -> bool:
     if not output or not hides_exit_code(command):
         return False
     action = action_of(command)
-    if action in CHECKS and _CHECK_FAILED.search(output[-600:]):
+    end = output[-600:]
+    if action in CHECKS and has_any(end, ("fail", "FAIL", "error")) and _CHECK_FAILED.search(end):
         return True
     # `a || b` expects that `a` may fail.
-    if any(step.after == "||" and step.program != "true" for step in steps(command)[:-2]):
+    early = steps(command)[:-2] if "||" in command else ()
+    if any(step.after == "||" and step.program != "true" for step in early):
         return False
     if shell_complaint(command, output):
         return True
     if max(size, len(output)) > 1500 or (action in CHECKS and check_ran(output)):
         return False
-    lines = [line.lower() for line in output.splitlines() if line.strip()]
+    lines = list(filter(str.strip, output.lower().splitlines()))
     if action in ("read", "search", "discover", "git"):
         # These print other people's errors all day, so only their own complaints count.
         own = (*(f"{step.program}: " for step in steps(command)), "unknown flag")

@@ -4,8 +4,9 @@ import re
 from functools import lru_cache
 
 _TOKEN = re.compile(
-    r"""(?:
-      (?P<comment>\#[^\n]*)
+    r"""[ \t]*+(?:
+      (?P<plain>(?:[^\s'"\\|&;()<>$\#]++(?:[ \t]++|(?=[|&;()\n])|\Z))++)  # most words, in one go
+    | (?P<comment>\#[^\n]*)
     | <<-?[ \t]*['"\\]?(?P<heredoc>[A-Za-z_]\w*)['"]?
     | (?P<redirect>\d?>&[\d-]|(?:\d|&)?>>?|<+)
     | (?P<operator>&&|\|\||\|&?|[;&()\n])
@@ -54,33 +55,39 @@ def steps(command: str) -> tuple[Step, ...]:
     found = [Step("")]
     position, redirect, heredoc = 0, "", ""
     while token := _TOKEN.search(command, position):
-        position, step = token.end(), found[-1]
-        if word := token["word"]:
-            if not redirect:
-                _add_word(step, word)
-            elif ">" in redirect and not word.startswith("/dev/"):
-                step.writes.append(unquoted(word))
-            redirect = ""
-        elif operator := token["operator"]:
+        position, step, kind = token.end(), found[-1], token.lastgroup or ""
+        if kind == "plain" or kind == "word":
+            words = token[kind].split() if kind == "plain" else [token[kind]]
+            if redirect:
+                target = words.pop(0)
+                if ">" in redirect and not target.startswith("/dev/"):
+                    step.writes.append(unquoted(target))
+                redirect = ""
+            _add_words(step, words)
+        elif kind == "operator":
+            operator = token[kind]
             if heredoc and operator == "\n":
                 position, heredoc = _after_heredoc(command, position, heredoc), ""
             if step.words or step.lead:
                 step.after = operator
                 found.append(Step(operator))
-        elif token["heredoc"]:
-            heredoc = token["heredoc"]
-        elif token["redirect"] and ">&" not in token["redirect"]:
-            redirect = token["redirect"]
+        elif kind == "heredoc":
+            heredoc = token[kind]
+        elif kind == "redirect" and ">&" not in token[kind]:
+            redirect = token[kind]
     return tuple(step for step in found if step.words and step.words[0] not in _CLOSERS)
 
 
-def _add_word(step: Step, word: str) -> None:
-    if step.words:
-        step.words.append(word)
-    elif word in _WRAPPERS or _ASSIGNMENT.match(word) or (step.lead and word[0] in "-0123456789"):
-        step.lead.append(word)
-    elif word not in _KEYWORDS:
-        step.words.append(word)
+def _add_words(step: Step, words: list[str]) -> None:
+    for place, word in enumerate(words):
+        if step.words:
+            step.words += words[place:]
+            return
+        is_wrapper_option = step.lead and word[0] in "-0123456789"
+        if word in _WRAPPERS or is_wrapper_option or ("=" in word and _ASSIGNMENT.match(word)):
+            step.lead.append(word)
+        elif word not in _KEYWORDS:
+            step.words.append(word)
 
 
 def _after_heredoc(command: str, position: int, name: str) -> int:

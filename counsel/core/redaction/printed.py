@@ -2,6 +2,7 @@
 
 import re
 
+from counsel.core.clues import has_any
 from counsel.core.matching.shell import Step, steps, unquoted
 
 _MARKER = "[redacted:secret]"
@@ -14,8 +15,9 @@ _ABOUT = re.compile(
     r"^PWD$|(?i:public|[_.-](?:file|path|dir|id|name|url|type|count|limit|length|ttl|expiry)$)"
 )
 _VARIABLE = re.compile(r"\$(?:env:)?(\w+)|\$\{(\w+)(?:\}|:?[-=?]|:\d)", re.IGNORECASE)
-_MAY_PRINT = re.compile(
-    r"pass|pwd|secret|token|key|credential|_pat|dsn|\bop |vault|with-decryption|oc whoami|totp"
+_MAY_PRINT = (
+    *("pass", "pwd", "secret", "token", "key", "credential", "_pat", "dsn", "op "),
+    *("vault", "with-decryption", "oc whoami", "totp"),
 )
 _PRINTERS = ("echo", "printf", "print", "Write-Output", "Write-Host")
 _QUIET = (*_PRINTERS, "cd", "source", ".", "export", "set", "[", "test", "true")
@@ -42,7 +44,7 @@ _HARMLESS = re.compile(
 
 def without_printed(command: str, output: str) -> str:
     """`output` with a marker for each secret that the command asked to see."""
-    if not output or not _MAY_PRINT.search(command.lower()):
+    if not output or not has_any(command.lower(), _MAY_PRINT):
         return output
     found = steps(command)
     printing = [step for at, step in enumerate(found) if _prints(step) and _shown(found[at:])]
