@@ -1,7 +1,29 @@
-"""Telling the files that counsel downloaded from any that the user put beside them."""
+"""Model files from the Hugging Face hub, told apart from any that the user put beside them."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+from counsel.core.errors import CounselError
+
+
+@contextmanager
+def downloading(model: str, hint: str) -> Iterator[None]:
+    """Import the hub's client inside this, since it reads its environment only then."""
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    try:
+        yield
+    except Exception as error:  # Its HTTP library, and so its errors, change between releases.
+        reason = str(error).strip().partition("\n")[0]
+        raise CounselError(f"Cannot download {model}: {reason}", hint) from error
+
+
+def download_file(repository: str, name: str, folder: Path) -> None:
+    """The hub's client checks the size, and moves the file into place only when it is whole."""
+    from huggingface_hub import hf_hub_download
+
+    hf_hub_download(repository, name, local_dir=folder)
 
 
 def downloaded_files(folder: Path) -> list[Path]:

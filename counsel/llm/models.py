@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 from pathlib import Path
 
-from counsel.core.downloads import downloaded_files, erase
+from counsel.core.downloads import download_file, downloaded_files, downloading, erase
 from counsel.core.errors import CounselError, extra_hint
 from counsel.core.paths import state_dir
 from counsel.core.settings import Settings
@@ -52,7 +52,6 @@ def ready_model(settings: Settings) -> Path:
 
 
 def download(settings: Settings) -> Path:
-    """The hub's client checks the size, and moves the file into place only when it is whole."""
     file, name = model_file(settings), model_name(settings)
     if file.is_file():
         return file
@@ -60,16 +59,11 @@ def download(settings: Settings) -> Path:
         raise CounselError(f"There is no model at {file}.", "Correct the llm_model setting.")
     if not (has_runtime() and find_spec("huggingface_hub")):
         raise CounselError("The local model's runtime is not installed.", _INSTALL)
-    from huggingface_hub import hf_hub_download
-
     owner, repository, path = name.split("/", 2)
     state_dir().mkdir(mode=0o700, parents=True, exist_ok=True)
-    try:
-        hf_hub_download(f"{owner}/{repository}", path, local_dir=models_dir() / owner / repository)
-    except Exception as error:  # Its HTTP library, and so its errors, change between releases.
-        reason = str(error).strip().partition("\n")[0]
-        hint = "Check llm_model and the network, then run `counsel llm download` again."
-        raise CounselError(f"Cannot download {name}: {reason}", hint) from error
+    hint = "Check llm_model and the network, then run `counsel llm download` again."
+    with downloading(name, hint):
+        download_file(f"{owner}/{repository}", path, models_dir() / owner / repository)
     return file
 
 

@@ -5,6 +5,7 @@ import re
 from importlib.util import find_spec
 from pathlib import Path
 
+from counsel.core.downloads import download_file, downloading
 from counsel.core.errors import CounselError, extra_hint
 from counsel.core.paths import state_dir
 
@@ -48,23 +49,22 @@ def weights_of(model: str) -> Path:
 
 
 def download(model: str) -> None:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import hf_hub_download
+    hint = "Check the name and the network, or give a folder with --model."
+    with downloading(model, hint):
+        # The weights come last, since they are what makes the folder look whole.
+        if _fetched(model, TOKENIZER):
+            _fetched(model, POOLING)
+            if any(_fetched(model, name) for name in _WEIGHTS):
+                return
+    raise CounselError(f"Cannot download {TOKENIZER} and an ONNX model from {model}.", hint)
+
+
+def _fetched(model: str, name: str) -> bool:
+    """False if the model has no such file."""
     from huggingface_hub.errors import EntryNotFoundError
 
-    def fetched(name: str) -> bool:
-        try:
-            return bool(hf_hub_download(model, name, local_dir=folder_of(model)))
-        except EntryNotFoundError:
-            return False
-
-    hint = "Check the name and the network, or give a folder with --model."
     try:
-        # The weights come last, since they are what makes the folder look whole.
-        if fetched(TOKENIZER):
-            fetched(POOLING)
-            if any(map(fetched, _WEIGHTS)):
-                return
-    except Exception as error:  # The hub's client lets its transport's own errors through.
-        raise CounselError(f"Cannot download {model}: {str(error)[:200]}", hint) from error
-    raise CounselError(f"Cannot download {TOKENIZER} and an ONNX model from {model}.", hint)
+        download_file(model, name, folder_of(model))
+    except EntryNotFoundError:
+        return False
+    return True
