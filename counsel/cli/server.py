@@ -77,7 +77,7 @@ def _has_screen() -> bool:
 def session_page(settings: Settings, trace: str | None, *, wait: bool = False) -> str:
     """The page of a file's last session, of a recorded session by its id, or of the newest."""
     from counsel.cli.progress import sync_aloud
-    from counsel.sessions.listing import NoSuchSession, find_session
+    from counsel.sessions.ids import NoSuchSession, find_session
 
     db = open_store()
     if trace and is_file(trace):

@@ -15,8 +15,8 @@ from counsel.core.errors import CounselError
 from counsel.core.events import TERMINAL, Event, Session
 from counsel.core.settings import Settings, load_settings
 from counsel.sessions.filters import filters_from
-from counsel.sessions.listing import short_id
-from counsel.store import browsing, record
+from counsel.sessions.ids import sessions_meant, short_id
+from counsel.store import record
 from counsel.store.connection import Store, open_store
 from counsel.store.filters import Filters
 
@@ -65,10 +65,8 @@ class Access:
 
     def session(self, db: Store, given: str) -> Session:
         """By its id or the start of it. One out of sight is treated as one that does not exist."""
-        given = given.encode(errors="replace").decode().strip()
-        starting = browsing.sessions_starting(db, given, 1000) if given else []
-        found = [session for session in starting if self.sees(session)]
-        if found and (len(found) == 1 or found[0].id == given):
+        found = sessions_meant(db, given, 1000, self.sees)
+        if len(found) == 1:
             return found[0]
         problem = "More than one session has" if found else "No session has"
         raise CounselError(f"{problem} that id.", "Take one from `sessions` or `search`.")

@@ -4,7 +4,8 @@ import json
 from dataclasses import dataclass
 
 from counsel.core.settings import Settings
-from counsel.sessions.listing import NoSuchSession, SessionItem, find_session, items
+from counsel.sessions.ids import NoSuchSession, find_session
+from counsel.sessions.listing import SessionItem, items
 from counsel.sessions.resume import resume_command as resume_command
 from counsel.sessions.story import Story
 from counsel.sessions.subagents import Subagent, subagents_of

@@ -9,7 +9,7 @@ from counsel.core.errors import CounselError
 from counsel.core.events import TERMINAL, Event, Kind, Outcome, Session
 from counsel.core.matching.commands import ACTIONS
 from counsel.core.matching.touches import touches
-from counsel.sessions.listing import find_session
+from counsel.sessions.ids import find_session
 from counsel.sessions.trail import roots_of, touched_by
 from counsel.store import browsing, record, terminal
 from counsel.store.browsing import Order

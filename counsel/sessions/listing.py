@@ -1,17 +1,13 @@
-"""The list of sessions, and finding one by the start of its id."""
+"""The list of sessions."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import takewhile
-from operator import eq
 
 from counsel.core import clock
-from counsel.core.errors import CounselError
-from counsel.core.events import Session
-from counsel.core.projects import project_name
 from counsel.core.settings import Settings
+from counsel.sessions.ids import NoSuchSession, find_session, short_id
 from counsel.sessions.refresh import refresh_trails
-from counsel.store import browsing, usage
+from counsel.store import usage
 from counsel.store.connection import Store
 from counsel.store.filters import Filters
 from counsel.store.usage import Slice, Summary
@@ -20,12 +16,6 @@ from counsel.usage.refresh import refresh
 from counsel.usage.report import check_choice
 
 SORTS = tuple(usage.SORTS)
-_SHORT = 8
-_MOST_MATCHES = 10
-
-
-class NoSuchSession(CounselError):
-    """No session, or more than one, has an id that starts this way."""
 
 
 @dataclass
@@ -106,32 +96,6 @@ def _item(db: Store, summary: Summary, totals: Figures) -> SessionItem:
         summary.friction,
         totals,
     )
-
-
-def short_id(db: Store, session: str) -> str:
-    others = browsing.neighbours(db, session)
-    shared = [sum(takewhile(bool, map(eq, session, other))) for other in others]
-    return session[: max(_SHORT, max(shared, default=0) + 1)]
-
-
-def find_session(db: Store, given: str) -> Session:
-    """By its id, the start of its id, or "last"."""
-    prefix = given.encode(errors="replace").decode().strip()
-    found = browsing.sessions_starting(db, prefix, _MOST_MATCHES) if prefix else []
-    if found and found[0].id == prefix:
-        return found[0]
-    if prefix.lower() == "last" and (latest := browsing.latest_session(db)):
-        return latest
-    if prefix and not found:
-        found = browsing.sessions_starting(db, prefix.lower(), _MOST_MATCHES)
-    if len(found) == 1:
-        return found[0]
-    if not found:
-        raise NoSuchSession(
-            f"No session's id starts with {prefix[:80]!r}.", "Run `counsel sessions`."
-        )
-    lines = (f"{s.id}  {clock.minute(s.ended)}  {project_name(s.project)}" for s in found)
-    raise NoSuchSession(f"More than one session's id starts with {prefix}.", "\n".join(lines))
 
 
 def latest_matching(db: Store, settings: Settings, filters: Filters, given: str | None) -> str:

@@ -13,7 +13,8 @@ from counsel.sessions import overview as reports
 from counsel.sessions.detail import SessionDetail, session_detail
 from counsel.sessions.events import SELECTORS, EventItem, list_events
 from counsel.sessions.filters import filters_from
-from counsel.sessions.listing import SORTS, SessionItem, find_session, items, list_sessions
+from counsel.sessions.ids import find_session
+from counsel.sessions.listing import SORTS, SessionItem, items, list_sessions
 from counsel.sessions.prompts import title_of
 from counsel.store import record, terminal, usage
 from counsel.store.filters import Filters

@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 
 from counsel.core.errors import CounselError
 from counsel.core.redaction import redact
-from counsel.sessions.listing import NoSuchSession
+from counsel.sessions.ids import NoSuchSession
 from counsel.store.connection import explained
 
 _MOST_PROBLEMS = 1000

@@ -2,7 +2,7 @@ import click
 
 from counsel.cli.output import say
 from counsel.core.settings import load_settings
-from counsel.sessions.listing import find_session, short_id
+from counsel.sessions.ids import find_session, short_id
 from counsel.store.connection import open_store
 from counsel.terminal.annotating import annotate
 

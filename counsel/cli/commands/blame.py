@@ -10,7 +10,7 @@ from counsel.core.text import count
 from counsel.core.wrapping import clipped
 from counsel.sessions.blame import blame
 from counsel.sessions.filters import chosen_project
-from counsel.sessions.listing import short_id
+from counsel.sessions.ids import short_id
 
 _ROWS_OF_TEXT = 10
 

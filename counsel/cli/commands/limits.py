@@ -9,7 +9,7 @@ from counsel.core import clock
 from counsel.core.projects import project_name
 from counsel.core.settings import agent_named
 from counsel.core.text import count
-from counsel.sessions.listing import short_id
+from counsel.sessions.ids import short_id
 from counsel.sessions.prompts import title_of
 from counsel.store.connection import Store
 from counsel.usage.figures import duration

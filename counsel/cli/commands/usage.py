@@ -10,7 +10,7 @@ from counsel.cli.output import fitted, json_option, print_json
 from counsel.cli.progress import synced_store
 from counsel.cli.tables import Column, bar, line, table, terminal_width
 from counsel.core.text import compact, count
-from counsel.sessions.listing import short_id
+from counsel.sessions.ids import short_id
 from counsel.usage.figures import Figures, Row, cost, duration
 from counsel.usage.report import GROUPINGS, PERIODS, Usage, usage
 
