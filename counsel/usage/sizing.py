@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from counsel.core.events import SHELL, Event, Request
-from counsel.core.matching.commands import CHECKS
+from counsel.core.matching.commands import CHECKS, READS
 from counsel.detect.signals import calls_in, is_edit
 from counsel.usage.model_sizes import cheaper_than
 from counsel.usage.prices import Pricer
@@ -70,7 +70,7 @@ def is_small(events: Sequence[Event], calls: Sequence[Event]) -> bool:
 
 
 def _may_fail(call: Event) -> bool:
-    asks = call.action in (*CHECKS, "search", "discover", "read") or " diff" in call.command
+    asks = call.action in (*CHECKS, *READS) or " diff" in call.command
     return call.tool == SHELL and asks
 
 

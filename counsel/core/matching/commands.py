@@ -8,7 +8,8 @@ from counsel.core.matching.shell import Step, steps, unquoted
 # A command with several steps takes the first action here that any of them has.
 ACTIONS = ("test", "check", "build", "write", "git", "web", "command", "search", "read", "discover")
 CHECKS = ("test", "check", "build")
-LOOKS = ("read", "search", "discover", "")  # These change nothing, and judge nothing.
+READS = ("read", "search", "discover")
+LOOKS = (*READS, "")  # These change nothing, and judge nothing.
 READ_ONLY_GIT = ("git status", "git diff", "git log", "git show")
 
 _PROGRAMS = {
@@ -115,7 +116,7 @@ def main_step(command: str) -> Step | None:
 def stem(step: Step) -> str:
     """A step without its arguments: `git push`, `npm run lint`, `python -m pytest`."""
     kept = step.words[:1]
-    if _PROGRAMS.get(step.program) in ("write", "web", "search", "read", "discover", ""):
+    if _PROGRAMS.get(step.program) in ("write", "web", *LOOKS):
         return kept[0]
     for word in step.words[1:4]:
         if not (_NAME.fullmatch(word) or word == "-m"):

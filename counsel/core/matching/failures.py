@@ -2,7 +2,7 @@
 
 import re
 
-from counsel.core.matching.commands import CHECKS, action_of
+from counsel.core.matching.commands import CHECKS, READS, action_of
 from counsel.core.matching.shell import hides_exit_code, steps
 
 # These read lowercase text, which is several times as fast as ignoring case.
@@ -191,7 +191,7 @@ def masked_failure(command: str, output: str, size: int = 0) -> bool:
     if max(size, len(output)) > 1500 or (action in CHECKS and check_ran(output)):
         return False
     lines = [line.lower() for line in output.splitlines() if line.strip()]
-    if action in ("read", "search", "discover", "git"):
+    if action in (*READS, "git"):
         # These print other people's errors all day, so only their own complaints count.
         own = (*(f"{step.program}: " for step in steps(command)), "unknown flag")
         return any(line.startswith(own) and is_misuse(line) for line in lines[:2])
