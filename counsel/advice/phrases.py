@@ -1,7 +1,7 @@
 """A suggestion's figures in words, the same on every surface."""
 
+from counsel.agents.registry import agent_name
 from counsel.core import clock
-from counsel.core.agent_names import agent_name
 from counsel.core.paths import shown
 from counsel.core.projects import project_name
 from counsel.core.suggestions import TAKEN, UNDECIDED, Period, Suggestion, Verdict

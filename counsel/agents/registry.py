@@ -1,4 +1,4 @@
-"""The agents whose logs are read. A new one is an adapter and a line here."""
+"""The agents. A new one is an adapter and an entry here."""
 
 import os
 from collections.abc import Callable
@@ -6,7 +6,29 @@ from pathlib import Path
 from typing import NamedTuple
 
 from counsel.agents.claude.desktop import cowork_folders
-from counsel.core.paths import claude_homes, codex_homes, cursor_home, state_dir
+from counsel.core.paths import (
+    claude_home,
+    claude_homes,
+    codex_home,
+    codex_homes,
+    cursor_home,
+    state_dir,
+)
+
+
+class Client(NamedTuple):
+    """An agent's program on this machine, which counsel can add its hooks to."""
+
+    title: str  # as its users call it
+    program: str
+    home: Callable[[], Path]
+    hook_file: str  # in its home
+    project_hook_file: str
+    has_versioned_hooks: bool = False  # that file must state its format's version
+    asks_for_trust: bool = False  # before it runs a new hook
+    runs_remedies: bool = False  # its hooks can carry a guard, a hint or a job
+    plugin_verbs: tuple[str, str] | None = None  # to add a plugin, and to remove one
+    plan_models: tuple[str, ...] = ()  # words in the names of models that its plan's limits cover
 
 
 class Agent(NamedTuple):
@@ -16,6 +38,7 @@ class Agent(NamedTuple):
     folders: Callable[[], list[Path]]
     resume: str = ""  # the command that resumes a session, given its id
     suffixes: tuple[str, ...] = (".jsonl",)
+    client: Client | None = None
 
 
 def cursor_spool() -> Path:
@@ -48,6 +71,16 @@ AGENTS = {
             3,
             _claude_folders,
             "claude --resume {id}",
+            client=Client(
+                title="Claude Code",
+                program="claude",
+                home=claude_home,
+                hook_file="settings.json",
+                project_hook_file=".claude/settings.local.json",
+                runs_remedies=True,
+                plugin_verbs=("install", "uninstall"),
+                plan_models=("claude",),
+            ),
         ),
         Agent(
             "codex",
@@ -56,6 +89,17 @@ AGENTS = {
             lambda: [home / n for home in codex_homes() for n in ("sessions", "archived_sessions")],
             "codex resume {id}",
             (".jsonl", ".jsonl.zst"),
+            client=Client(
+                title="Codex",
+                program="codex",
+                home=codex_home,
+                hook_file="hooks.json",
+                project_hook_file=".codex/hooks.json",
+                asks_for_trust=True,
+                runs_remedies=True,
+                plugin_verbs=("add", "remove"),
+                plan_models=("gpt", "codex", "o3", "o4", "unknown"),
+            ),
         ),
         Agent(
             "cursor",
@@ -63,7 +107,20 @@ AGENTS = {
             2,
             _cursor_folders,
             "cursor-agent --resume {id}",
+            client=Client(
+                title="Cursor",
+                program="cursor-agent",
+                home=cursor_home,
+                hook_file="hooks.json",
+                project_hook_file=".cursor/hooks.json",
+                has_versioned_hooks=True,
+            ),
         ),
         Agent("generic", "counsel.agents.generic.reader:GenericReader", 2, list),
     ]
 }
+CLIENTS = {name: agent.client for name, agent in AGENTS.items() if agent.client}
+
+
+def agent_name(agent: str) -> str:
+    return CLIENTS[agent].title if agent in CLIENTS else agent

@@ -6,12 +6,12 @@ from rich.text import Text
 
 from counsel.advice import ledger
 from counsel.advice.phrases import next_command
+from counsel.agents.registry import agent_name
 from counsel.cli.cards import Row, labelled, status_of
 from counsel.cli.options import current_project
 from counsel.cli.output import print_blocks, styled
 from counsel.cli.progress import synced_store
 from counsel.core import clock
-from counsel.core.agent_names import agent_name
 from counsel.core.paths import shown
 from counsel.core.projects import project_name
 from counsel.core.settings import Settings

@@ -10,21 +10,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from counsel.agents.registry import CLIENTS
 from counsel.core.errors import CounselError
 from counsel.core.locks import locked
-from counsel.core.paths import bundled, claude_home, codex_home, cursor_home, shown
+from counsel.core.paths import bundled, shown
 from counsel.remedies.files import edits
 from counsel.remedies.files.agent_settings import Hooks, action_of_handler, our_handlers, parsed
 from counsel.remedies.files.edits import AnyChange
 from counsel.remedies.files.personal import kept_out_of_git
 
-# Each agent's home, its program, and its hook file there and in a project.
-_AGENTS = {
-    "claude-code": (claude_home, "claude", "settings.json", ".claude/settings.local.json"),
-    "codex": (codex_home, "codex", "hooks.json", ".codex/hooks.json"),
-    "cursor": (cursor_home, "cursor-agent", "hooks.json", ".cursor/hooks.json"),
-}
-HOOKED_AGENTS = tuple(_AGENTS)
 TRUST_NOTE = "Codex runs a new hook only once you trust it: start `codex` and accept its prompt."
 
 
@@ -53,14 +47,14 @@ class HookStatus:
 def installed_agents() -> list[str]:
     return [
         name
-        for name, (home, program, *_) in _AGENTS.items()
-        if home().is_dir() or shutil.which(program)
+        for name, client in CLIENTS.items()
+        if client.home().is_dir() or shutil.which(client.program)
     ]
 
 
 def hook_file(agent: str, project: str | None) -> Path:
-    home, _, own, local = _AGENTS[agent]
-    return Path(project, local) if project else home() / own
+    client = CLIENTS[agent]
+    return Path(project, client.project_hook_file) if project else client.home() / client.hook_file
 
 
 def switched_off_note(project: str) -> str:
@@ -83,7 +77,8 @@ def hooks_change(agent: str, project: str | None, purpose: str | None, folder: P
         for event, entries in template.items():
             events[event] = [*events.get(event, ()), *entries]
     path = str(hook_file(agent, project))
-    return Hooks(path, project or "", _filled(events, folder), versioned=agent == "cursor")
+    versioned = CLIENTS[agent].has_versioned_hooks
+    return Hooks(path, project or "", _filled(events, folder), versioned=versioned)
 
 
 def _filled(node: Any, folder: Path) -> Any:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from counsel.agents.registry import CLIENTS
 from counsel.core.errors import CounselError
 from counsel.core.guards import guard_file
 from counsel.core.paths import claude_home, shown
@@ -17,8 +18,6 @@ from counsel.remedies.files.changes import OwnFile
 from counsel.remedies.files.edits import AnyChange
 from counsel.remedies.files.personal import kept_out_of_git
 from counsel.setup import git
-
-HOOKED = ("claude-code", "codex")
 
 
 class TrackedFileError(CounselError):
@@ -96,7 +95,9 @@ class Target:
                 "This works through counsel's hook on your machine, so it cannot be shared.",
                 "Leave out --team.",
             )
-        agents = [agent for agent in HOOKED if agent in self.agents]
+        agents = [
+            name for name, client in CLIENTS.items() if client.runs_remedies and name in self.agents
+        ]
         if not agents:
             return
         where = {"id": str(self.number), "project": self.project}

@@ -13,6 +13,7 @@ from pathlib import Path
 from counsel.advice import ledger
 from counsel.advice.sweep import LAST_ERROR
 from counsel.agents.codex.text import parsed
+from counsel.agents.registry import CLIENTS
 from counsel.capture.logs import find_logs, log_folders
 from counsel.capture.sync import sync
 from counsel.core import clock
@@ -181,7 +182,7 @@ def _hooks(agent: str) -> Iterator[Check]:
         yield Check(name, True, "not installed, so sweeps run only when you ask", install)
     elif not status.complete:
         yield Check(name, False, "they are incomplete, or run another copy of counsel", install)
-    elif agent == "codex" and (waiting := untrusted_events(status.file)):
+    elif CLIENTS[agent].asks_for_trust and (waiting := untrusted_events(status.file)):
         yield Check(
             name, False, f"not trusted for {', '.join(dict.fromkeys(waiting))}", hooks.TRUST_NOTE
         )

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from counsel.agents.registry import CLIENTS
 from counsel.core.errors import CounselError
 from counsel.core.locks import locked
 from counsel.core.paths import claude_home, codex_home, cursor_home, shown
@@ -22,11 +23,6 @@ from counsel.upkeep.environment import carried_variables
 
 PLUGIN = Path(__file__).parents[1] / "plugin"
 PLUGIN_ID = "counsel@counsel"
-# Each agent's words for adding the plugin, and for removing it.
-PLUGIN_COMMANDS = {
-    "claude-code": ("claude", "install", "uninstall"),
-    "codex": ("codex", "add", "remove"),
-}
 _ABOUT = {
     "hooks": "When a session ends, counsel reads it and may send your turns to the judge, within "
     "a daily cap. When one starts, it says if advice is waiting.",
@@ -125,6 +121,28 @@ def has_plugin(agent: str) -> bool:
             config = parsed_toml("", edits.read(codex_home() / "config.toml", ""))
             return bool(config.get("plugins", {}).get(PLUGIN_ID, {}).get("enabled"))
     return False
+
+
+def commands_to_add_plugin(agent: str) -> list[str]:
+    """Empty for an agent that takes no plugin."""
+    client = CLIENTS[agent]
+    if not client.plugin_verbs:
+        return []
+    return [
+        f"{client.program} plugin marketplace add {shlex.quote(str(PLUGIN))}",
+        f"{client.program} plugin {client.plugin_verbs[0]} {PLUGIN_ID}",
+    ]
+
+
+def commands_to_remove_plugin(agent: str) -> list[str]:
+    """Empty unless the agent has it."""
+    client = CLIENTS[agent]
+    if not (client.plugin_verbs and has_plugin(agent)):
+        return []
+    return [
+        f"{client.program} plugin {client.plugin_verbs[1]} {PLUGIN_ID}",
+        f"{client.program} plugin marketplace remove counsel",
+    ]
 
 
 def _server(agent: str) -> Change:

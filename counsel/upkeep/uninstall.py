@@ -7,6 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from counsel.agents.registry import CLIENTS
 from counsel.capture.sync import enforce_exclusions
 from counsel.core.downloads import erase
 from counsel.core.errors import CounselError
@@ -23,7 +24,7 @@ from counsel.store import ledger, record
 from counsel.store.connection import FILE_NAME, explained, open_store
 from counsel.terminal.presence import open_shells
 from counsel.upkeep.belongings import belongings
-from counsel.upkeep.parts import PLUGIN_COMMANDS, PLUGIN_ID, has_plugin, may_hold, parts_of
+from counsel.upkeep.parts import commands_to_remove_plugin, may_hold, parts_of
 
 _LONG_RUNNING = {
     "serve": "counsel stop",
@@ -49,7 +50,7 @@ def plan_removal(*, purge: bool) -> Removal:
     removal = Removal(state_dir())
     projects = {project_of(os.getcwd()), *_read_store(removal)}
     seen = set()
-    for agent in hooks.HOOKED_AGENTS:
+    for agent in CLIENTS:
         for project in [None, *sorted(filter(os.path.isabs, projects))]:
             if (file := os.path.realpath(hooks.hook_file(agent, project))) not in seen:
                 seen.add(file)
@@ -59,10 +60,7 @@ def plan_removal(*, purge: bool) -> Removal:
         for part in parts_of(agent, removal.folder):
             if part.name != "hooks":
                 _note(removal, part.label, list(filter(may_hold, part.changes)))
-        if has_plugin(agent):
-            program, _, verb = PLUGIN_COMMANDS[agent]
-            removal.by_hand.append(f"{program} plugin {verb} {PLUGIN_ID}")
-            removal.by_hand.append(f"{program} plugin marketplace remove counsel")
+        removal.by_hand += commands_to_remove_plugin(agent)
     if purge and removal.folder.is_dir():
         removal.erased = belongings(removal.folder)
     return removal

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from counsel.agents.registry import CLIENTS
 from counsel.capture.logs import account_name
 from counsel.core import clock, limit_log
 from counsel.core.events import LimitReading, Request
@@ -14,7 +15,7 @@ from counsel.store.connection import Store
 from counsel.usage.limit_hits import hits_in
 from counsel.usage.price_list import PriceList
 
-_VENDORS = {"claude-code": ("claude",), "codex": ("gpt", "codex", "o3", "o4", "unknown")}
+AGENTS_WITH_PLANS = [name for name, client in CLIENTS.items() if client.plan_models]
 _LOG_BYTES = 2_000_000
 _LEAST_ELAPSED = 0.1  # of a window, before its pace means anything
 _MOST_SHARES = 10
@@ -84,7 +85,7 @@ def limits(
     prices = PriceList(db, settings.prices)
     windows = [
         window
-        for name in _VENDORS
+        for name in AGENTS_WITH_PLANS
         if agent in (None, name)
         for window in _windows(db, prices, name, user, readings)
     ]
@@ -117,7 +118,7 @@ def _windows(
     costed = [
         (request, prices.cost(request))
         for request in stored.requests(db, user, agent, min(starts.values()), now)
-        if any(word in request.model.lower() for word in _VENDORS[agent])
+        if any(word in request.model.lower() for word in CLIENTS[agent].plan_models)
     ]
     for (name, minutes), start in starts.items() if costed or current else ():
         inside = [p for p in costed if p[0].at >= start and name.lower() in p[0].model.lower()]

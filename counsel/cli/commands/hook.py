@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import click
 
+from counsel.agents.registry import CLIENTS
 from counsel.cli.output import json_option, print_json, say, verbatim
 from counsel.core.paths import shown, state_dir
 from counsel.core.projects import project_of
@@ -23,8 +24,8 @@ def _where(function: Callable[..., None]) -> Callable[..., None]:
     function = click.option(
         "--agent",
         "agents",
-        type=click.Choice([*hooks.HOOKED_AGENTS, "claude"]),
-        metavar=f"[{'|'.join(hooks.HOOKED_AGENTS)}]",
+        type=click.Choice([*CLIENTS, "claude"]),
+        metavar=f"[{'|'.join(CLIENTS)}]",
         multiple=True,
         callback=agents,
         help="Only this agent.  [default: every one installed]",
@@ -53,7 +54,7 @@ def install(agents: list[str], project: str | None) -> None:
         changed = hooks.install(agent, project, folder)
         where = shown(hooks.hook_file(agent, project))
         say(f"{agent}: {'installed' if changed else 'already installed'} in {where}")
-        if changed and agent == "codex":
+        if changed and CLIENTS[agent].asks_for_trust:
             say(hooks.TRUST_NOTE)
 
 

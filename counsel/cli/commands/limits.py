@@ -13,7 +13,7 @@ from counsel.sessions.ids import short_id
 from counsel.sessions.prompts import title_of
 from counsel.store.connection import Store
 from counsel.usage.figures import duration
-from counsel.usage.limits import Limits, LimitWindow, limits
+from counsel.usage.limits import AGENTS_WITH_PLANS, Limits, LimitWindow, limits
 
 _MOST_ROWS, _MOST_HITS = 3, 10
 
@@ -31,8 +31,8 @@ _MOST_ROWS, _MOST_HITS = 3, 10
 @json_option
 def command(agent: str | None, user: str | None, days: int, as_json: bool) -> None:
     """Show how much of your plan's limits is used, and by what."""
-    if agent is not None and (agent := agent_named(agent)) not in ("claude-code", "codex"):
-        raise click.UsageError("Only claude-code and codex report limits.")
+    if agent is not None and (agent := agent_named(agent)) not in AGENTS_WITH_PLANS:
+        raise click.UsageError(f"Only {' and '.join(AGENTS_WITH_PLANS)} report limits.")
     db, settings = synced_store()
     found = limits(db, settings, days=days, agent=agent, user=user)
     if as_json:

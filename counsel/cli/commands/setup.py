@@ -1,25 +1,24 @@
-import shlex
 import sys
 from pathlib import Path
 
 import click
 
+from counsel.agents.registry import CLIENTS, agent_name
 from counsel.cli.diffs import print_diff
 from counsel.cli.output import confirmed, say, verbatim, warn
 from counsel.cli.tables import line
-from counsel.core.agent_names import agent_name
 from counsel.core.errors import CounselError
 from counsel.core.paths import state_dir
 from counsel.core.settings import agent_named
 from counsel.remedies import agent_hooks as hooks
-from counsel.upkeep.parts import PART_NAMES, PLUGIN, PLUGIN_COMMANDS, PLUGIN_ID, Part, parts_of
+from counsel.upkeep.parts import PART_NAMES, Part, commands_to_add_plugin, parts_of
 
 
 @click.command("setup")
 @click.option(
     "--agent",
     "agents",
-    type=click.Choice([*hooks.HOOKED_AGENTS, "claude"]),
+    type=click.Choice([*CLIENTS, "claude"]),
     metavar="NAME",
     multiple=True,
     help="Only claude-code, codex or cursor.  [default: every one installed]",
@@ -74,7 +73,7 @@ def _offer(part: Part, folder: Path, dry_run: bool, yes: bool) -> str:
         is_wanted = not dry_run and (yes or confirmed("Add this?"))
         if is_wanted:
             part.add(folder)
-            needs_trust = (part.agent, part.name) == ("codex", "hooks")
+            needs_trust = part.name == "hooks" and CLIENTS[part.agent].asks_for_trust
             say(f"Added. {hooks.TRUST_NOTE}" if needs_trust else "Added.")
     except CounselError as error:
         warn(f"{heading}: {error.message} {error.hint}\n")
@@ -85,9 +84,8 @@ def _offer(part: Part, folder: Path, dry_run: bool, yes: bool) -> str:
 
 
 def _print_plugin_commands(agents: list[str]) -> None:
-    known = [PLUGIN_COMMANDS[agent] for agent in agents if agent in PLUGIN_COMMANDS]
-    if not known:
+    commands = [each for agent in agents for each in commands_to_add_plugin(agent)]
+    if not commands:
         raise CounselError("The plugin is for Claude Code and Codex.", "Run counsel setup.")
-    for program, add, _ in known:
-        verbatim(f"{program} plugin marketplace add {shlex.quote(str(PLUGIN))}")
-        verbatim(f"{program} plugin {add} {PLUGIN_ID}")
+    for each in commands:
+        verbatim(each)
