@@ -1,28 +1,27 @@
 """Turning search by meaning on and off, in the settings file."""
 
-import json
 import re
-import tomllib
 
-from counsel.core.errors import CounselError
 from counsel.core.files import write_atomically
 from counsel.core.paths import settings_file
+from counsel.core.toml import toml_document, toml_text, with_first
 
-_LINE = re.compile(r"""^[ \t]*["']?semantic[_-]model["']?[ \t]*=.*\n?""", re.MULTILINE | re.I)
+_KEY = re.compile(r"semantic[_-]model", re.IGNORECASE)
 
 
 def save_model(model: str) -> None:
-    """Change that one line, and leave the rest of the file as the user wrote it."""
+    """Change that one setting, and leave the rest of the file as the user wrote it."""
     path = settings_file()
     before = path.read_bytes().decode("utf-8-sig") if path.exists() else ""
-    ending = "\r\n" if "\r\n" in before else "\n"
-    line = f"semantic_model = {json.dumps(model, ensure_ascii=False)}{ending}" if model else ""
-    # At the top, it cannot fall inside a table.
-    after = _LINE.sub(lambda _: line, before, 1) if _LINE.search(before) else line + before
-    try:
-        tomllib.loads(after)
-    except tomllib.TOMLDecodeError as error:
-        raise CounselError(f"Cannot edit {path}.", "Change semantic_model there.") from error
-    if after != before:
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_atomically(path, after.encode(), 0o600)
+    document = toml_document(str(path), before)
+    key = next(filter(_KEY.fullmatch, document), "semantic_model")
+    if document.get(key) == (model or None):
+        return
+    if not model:
+        del document[key]
+    elif key in document:
+        document[key] = model
+    else:
+        document = with_first(document, key, model)
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    write_atomically(path, toml_text(document, before).encode(), 0o600)

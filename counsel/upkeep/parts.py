@@ -11,11 +11,11 @@ from counsel.agents.registry import CLIENTS
 from counsel.core.errors import CounselError
 from counsel.core.locks import locked
 from counsel.core.paths import claude_home, codex_home, cursor_home, shown
+from counsel.core.toml import parsed_toml
 from counsel.remedies import agent_hooks as hooks
 from counsel.remedies.files import edits
 from counsel.remedies.files.agent_settings import parsed
 from counsel.remedies.files.changes import Change, OwnFile
-from counsel.remedies.files.codex_config import parsed_toml
 from counsel.remedies.files.edits import Edit
 from counsel.remedies.files.servers import JsonServer, TomlServer, server_entry
 from counsel.remedies.files.status_line import StatusLine

@@ -1,24 +1,9 @@
 """Changes to Codex's `config.toml` that keep its comments and order."""
 
-from typing import Any
-
 from counsel.core.errors import CounselError
 from counsel.core.paths import shown
+from counsel.core.toml import toml_document, toml_text
 from counsel.remedies.files.changes import Change
-
-
-def parsed_toml(path: str, text: str | None) -> dict[str, Any]:
-    return dict(toml_document(path, text).unwrap())
-
-
-def toml_document(path: str, text: str | None) -> Any:
-    import tomlkit
-
-    try:
-        return tomlkit.parse((text or "").removeprefix("\ufeff"))
-    except tomlkit.exceptions.TOMLKitError as error:
-        message = f"Left {shown(path)} untouched: it is not valid TOML ({error})."
-        raise CounselError(message, "Correct it, and try again.") from error
 
 
 class ConfigValue(Change, frozen=True):
@@ -56,8 +41,3 @@ class ConfigValue(Change, frozen=True):
         if not table and "#" not in table.as_string():
             del document[self.table]
         return toml_text(document, text) if document.as_string().strip() else None
-
-
-def toml_text(document: Any, before: str | None) -> str:
-    text = str(document.as_string())
-    return text.replace("\r\n", "\n").replace("\n", "\r\n") if "\r\n" in (before or "") else text

@@ -14,6 +14,7 @@ from counsel.core.events import key_of
 from counsel.core.files import write_atomically
 from counsel.core.paths import shown
 from counsel.core.redaction import redact
+from counsel.core.toml import parsed_toml
 from counsel.remedies.files.agent_settings import (
     Hooks,
     JsonChange,
@@ -24,7 +25,7 @@ from counsel.remedies.files.agent_settings import (
     pruned,
 )
 from counsel.remedies.files.changes import Amendment, Block, Change, Exclusion, OwnFile
-from counsel.remedies.files.codex_config import ConfigValue, parsed_toml
+from counsel.remedies.files.codex_config import ConfigValue
 from counsel.remedies.files.servers import TomlServer
 
 AnyChange = (

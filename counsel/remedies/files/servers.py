@@ -5,9 +5,9 @@ import shutil
 from collections.abc import Mapping
 from typing import Any
 
+from counsel.core.toml import toml_document, toml_text
 from counsel.remedies.files.agent_settings import Json, JsonChange, untouched
 from counsel.remedies.files.changes import Change
-from counsel.remedies.files.codex_config import toml_document, toml_text
 
 NAME = "counsel"
 _MODULE = ["-P", "-m", "counsel", "mcp"]

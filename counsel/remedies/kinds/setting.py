@@ -15,6 +15,7 @@ from counsel.core.matching.shell import steps
 from counsel.core.paths import codex_home
 from counsel.core.suggestions import Backtest
 from counsel.core.text import count
+from counsel.core.toml import parsed_toml
 from counsel.core.wrapping import listed
 from counsel.detect.consent import is_safe_to_allow
 from counsel.detect.forms import is_shortcut
@@ -22,7 +23,7 @@ from counsel.detect.leads import Tally
 from counsel.remedies import permission_rules, quotes
 from counsel.remedies.agent_hooks import hook_file
 from counsel.remedies.files.agent_settings import Permission, Rematch, Variable
-from counsel.remedies.files.codex_config import ConfigValue, parsed_toml
+from counsel.remedies.files.codex_config import ConfigValue
 from counsel.remedies.files.edits import AnyChange, read
 from counsel.remedies.known import Known
 from counsel.remedies.remedy import Remedy
