@@ -1,30 +1,19 @@
 """What git knows of a project's files. Nothing that a repository configures is ever run."""
 
 import re
-import subprocess
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-_SECONDS = 20
+from counsel.core.git import git_output
+
 _MOST_VERSIONS = 40
 
 
 def output_of(folder: str | Path, *words: str) -> str:
     """Its output, or "" where there is no git or no repository."""
     safe = ("-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "--literal-pathspecs")
-    try:
-        done = subprocess.run(
-            ["git", *safe, "-c", "core.quotePath=false", *words],
-            cwd=folder,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_SECONDS,
-            check=False,
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return ""
-    return done.stdout.decode(errors="replace")
+    return git_output(*safe, "-c", "core.quotePath=false", *words, cwd=folder)
 
 
 def tracked_files(root: str) -> list[str]:

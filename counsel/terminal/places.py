@@ -2,9 +2,9 @@
 
 import os
 import re
-import subprocess
 from typing import NamedTuple
 
+from counsel.core.git import git_output
 from counsel.core.matching.routes import Stop, route
 from counsel.core.projects import live_root, project_of
 
@@ -55,9 +55,4 @@ def _under_variables(stop: Stop) -> list[str]:
 def branch_at(cwd: str) -> str:
     if not os.path.exists(os.path.join(project_of(cwd), ".git")):
         return ""
-    command = ["git", "-C", cwd, "branch", "--show-current"]
-    try:
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=5)
-    except (OSError, subprocess.TimeoutExpired):
-        return ""
-    return done.stdout.decode(errors="replace").strip()
+    return git_output("-C", cwd, "branch", "--show-current", seconds=5).strip()

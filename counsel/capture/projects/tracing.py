@@ -2,12 +2,12 @@
 
 import os
 import re
-import subprocess
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 
 from counsel.capture.projects.groups import Group, plain_name
+from counsel.core.git import git_output
 from counsel.core.matching.shell import steps, unquoted
 from counsel.core.projects import git_folder, is_here, project_name
 from counsel.core.spellings import comparable, joined
@@ -154,11 +154,4 @@ def _git(main: str, *words: str, given: str = "") -> list[str]:
     # Asked for an object that it lacks, a partial clone would go to the network.
     env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     env |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
-    command = ["git", f"--git-dir={git_folder(main)}", *words]
-    try:
-        done = subprocess.run(
-            command, input=given.encode(), capture_output=True, env=env, timeout=20
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return []
-    return done.stdout.decode(errors="replace").splitlines()
+    return git_output(f"--git-dir={git_folder(main)}", *words, given=given, env=env).splitlines()
