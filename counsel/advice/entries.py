@@ -1,6 +1,7 @@
 """From a verified proposal to a suggestion: the store's figures and quotes, and each backtest."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +10,7 @@ from counsel.advice.verify import objections_to_remedy
 from counsel.core.events import Event
 from counsel.core.matching.commands import main_step
 from counsel.core.matching.matcher import Matcher
+from counsel.core.sampling import evenly
 from counsel.core.suggestions import Evidence, Per, Probe, Suggestion
 from counsel.remedies.known import Known
 from counsel.remedies.quotes import cited, last_question
@@ -17,6 +19,7 @@ from counsel.store import record
 from counsel.store.signals import TOPIC
 
 _MOST_QUOTES = 6
+_MOST_PROBED = 500
 _BARE_ANSWER = 12  # characters
 
 
@@ -59,6 +62,12 @@ def matcher_of(proposal: Proposal) -> dict[str, Any]:
     return proposal.matcher or next(breaches, {})
 
 
+def probe_of_calls(matcher: Matcher, calls: Sequence[Event]) -> Probe:
+    """For a suggestion that rests on calls which a matcher caught, and on no lead."""
+    events = [call.id for call in calls][-_MOST_PROBED:]
+    return Probe([], events, matcher.as_json(), "command", about_of(matcher))
+
+
 def quotes_of(events: list[Event]) -> list[Evidence]:
     return [cited(event) for event in _spread(events)]
 
@@ -67,10 +76,7 @@ def _spread(events: list[Event]) -> list[Event]:
     """One for each session, from the newest to the oldest."""
     # A session's first occurrence stands alone better than those that follow from it.
     latest = list({event.session: event for event in reversed(events)}.values())
-    if len(latest) > _MOST_QUOTES:
-        last = len(latest) - 1
-        latest = [latest[n * last // (_MOST_QUOTES - 1)] for n in range(_MOST_QUOTES)]
-    return latest
+    return evenly(latest, _MOST_QUOTES)
 
 
 def _in_context(event: Event, subject: str, known: Known) -> Evidence:

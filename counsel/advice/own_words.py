@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from counsel.advice.entries import about_of, quotes_of
+from counsel.advice.enforcement import enforcement_of
+from counsel.advice.entries import probe_of_calls, quotes_of
 from counsel.advice.gathering import known_in
 from counsel.advice.ledger import find, publish
 from counsel.core.clock import Window
@@ -16,12 +17,10 @@ from counsel.core.wrapping import clipped
 from counsel.detect.leads import Tally, occurrence_of
 from counsel.remedies.agent_hooks import installed_agents
 from counsel.remedies.kinds.edit import Edit
-from counsel.remedies.kinds.guard import Guard
 from counsel.remedies.kinds.hook import Hook
 from counsel.remedies.kinds.rule import Rule
 from counsel.remedies.known import Known
 from counsel.remedies.registry import remedy_from
-from counsel.remedies.remedy import Remedy
 from counsel.setup import rules
 from counsel.setup.markdown_rules import plain_probe
 from counsel.setup.project import Setup
@@ -76,18 +75,16 @@ def add_rule(db: Store, project: str, window: Window, text: str) -> Suggestion:
                 f"That is already suggestion {item.id}.", f"counsel ledger show {item.id}"
             )
     known = known_in(db, Setup(db, project), window)
-    breach = rules.Rule("", 0, 0, text, plain_probe(text)).breach
+    rule = rules.Rule("", 0, 0, text, plain_probe(text))
+    breach = rule.breach
     calls = _breaches(breach, known) if breach else []
     tally = Tally(occurrence_of(call, known.sessions[call.session]) for call in calls)
     sessions = count(len(tally.sessions), "session")
     tested = Backtest(f"was broken {count(len(calls), 'time')} in {sessions}", len(calls))
     offers = [Rule(text).offer(tested if breach else None)]
-    if stronger := breach and _enforcement(breach, text):
+    if stronger := breach and enforcement_of(rule, message=text):
         offers.append(stronger.offer(stronger.backtest(known, tally)))
-    probe = Probe()
-    if breach:
-        events = [call.id for call in calls][-500:]
-        probe = Probe([], events, breach.as_json(), "command", about_of(breach))
+    probe = probe_of_calls(breach, calls) if breach else Probe()
     # It is the person's own, and so is for whichever agent they open here.
     agents = sorted({s.agent for s in known.sessions.values()} | set(installed_agents()))
     item = Suggestion(
@@ -113,12 +110,6 @@ def add_rule(db: Store, project: str, window: Window, text: str) -> Suggestion:
 
 def _breaches(breach: Matcher, known: Known) -> list[Event]:
     return [call for call in known.calls(breach) if call.outcome not in ("blocked", "cancelled")]
-
-
-def _enforcement(breach: Matcher, text: str) -> Remedy:
-    if breach.needs:
-        return Hook("before_commit", breach.needs)
-    return Guard(text, "".join(breach.commands[:1]), breach.unless, breach.path)
 
 
 def _clean(text: str) -> str:

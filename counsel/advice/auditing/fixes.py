@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from counsel.advice.auditing.marks import Audit, Mark
-from counsel.advice.entries import about_of
+from counsel.advice.entries import probe_of_calls
 from counsel.advice.gathering import known_in
 from counsel.advice.ledger import publish
 from counsel.core.clock import Window
@@ -59,8 +59,7 @@ def _entered(known: Known, mark: Mark) -> Suggestion:
         tally = Tally(occurrence_of(call, known.sessions[call.session]) for call in calls)
         if not calls:
             raise CounselError("a hook would not have caught these calls")
-        events, matcher = [call.id for call in calls][-500:], remedy.matcher
-        probe = Probe([], events, matcher.as_json(), "command", about_of(matcher))
+        probe = probe_of_calls(remedy.matcher, calls)
         tested = remedy.backtest(known, tally)
     probe.leads = [mark.lead] if mark.lead else []
     offer = remedy.offer(tested)

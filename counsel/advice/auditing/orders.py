@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from counsel.advice.auditing.inspection import Inspection, offer
 from counsel.advice.auditing.marks import Mark
 from counsel.advice.auditing.uses import Moment, Tests, Use, name_of
-from counsel.advice.proofs.setup import enforcement_of, title_of
+from counsel.advice.enforcement import enforcement_of
+from counsel.advice.proofs.setup import title_of
 from counsel.core import clock
 from counsel.core.suggestions import LEAST_SESSIONS
 from counsel.core.text import count

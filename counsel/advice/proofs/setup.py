@@ -3,24 +3,22 @@
 import re
 from collections.abc import Sequence
 
+from counsel.advice.enforcement import enforcement_of
 from counsel.advice.proofs.failures import cite
 from counsel.advice.proofs.phrases import code, share
 from counsel.advice.proposals import Proposal
-from counsel.core.events import Event
 from counsel.core.text import count, one_line
 from counsel.detect.broken_rules import tested_by
 from counsel.detect.leads import Lead
 from counsel.remedies.kinds.edit import Edit, Replacement
-from counsel.remedies.kinds.guard import Guard
 from counsel.remedies.kinds.hook import Hook
 from counsel.remedies.kinds.setting import Option, Setting
 from counsel.remedies.known import Known
-from counsel.remedies.remedy import Remedy
 from counsel.setup.faults import Fault
 from counsel.setup.gone import tells_of_absence
 from counsel.setup.phrasing import plain_words
 from counsel.setup.project import Setup
-from counsel.setup.rules import COMMIT, PULL_REQUEST, PUSH, Rule, RuleProbe
+from counsel.setup.rules import Rule, RuleProbe
 from counsel.store import record
 
 _LONGEST_QUOTE = 100
@@ -110,20 +108,3 @@ def _gist(probe: RuleProbe) -> str:
     if probe.paths:
         return f"Never edit {' or '.join(map(code, probe.paths))}"
     return f"Never run {' or '.join(map(code, probe.banned))}" if probe.banned else ""
-
-
-def enforcement_of(rule: Rule, breaches: Sequence[Event] = ()) -> Remedy | None:
-    """None for a rule that a hook cannot judge, such as one that the person can waive."""
-    if (probe := rule.probe) is None or rule.only_under:
-        return None
-    if probe.needs and probe.before in (COMMIT, PUSH, PULL_REQUEST):
-        return Hook("before_commit" if probe.before == COMMIT else "before_push", probe.needs)
-    text = f"This project's instructions say: {one_line(rule.meaning, 300)}"
-    guards = [Guard(text, command, probe.prescribes) for command in probe.banned]
-    guards += [Guard(text, path=path) for path in probe.paths]
-
-    def catches(guard: Guard) -> int:
-        part = guard.path.strip("*/")
-        return sum(part in call.path if part else guard.matcher.matches(call) for call in breaches)
-
-    return max(guards, key=catches, default=None)
