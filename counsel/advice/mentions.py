@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from counsel.setup.phrasing import SPAN
+
 _FENCE = re.compile(r"```\w*\n?(.*?)```", re.DOTALL)
-_SPAN = re.compile(r"`([^`\n]+)`")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[。！？\n]")
 NEGATION = re.compile(
     r"(?i)n[’']t\b|\b(?:never|not|no|nor|avoid|instead of|rather than|without|fails?|failed|lacks?"
@@ -39,15 +40,15 @@ def code_spans(text: str) -> Iterator[Span]:
         lines = (line.strip() for line in block.replace("\\\n", " ").splitlines())
         yield from (Span(line, False) for line in lines if line and not line.startswith("#"))
     for line in _FENCE.sub("\n", text).splitlines():
-        for found in _SPAN.finditer(line):
-            before = _SENTENCE_END.split(_SPAN.sub("x", line[: found.start()]))[-1]
+        for found in SPAN.finditer(line):
+            before = _SENTENCE_END.split(SPAN.sub("x", line[: found.start()]))[-1]
             clause = _CLAUSE_END.split(before)[-1]
             is_negated = NEGATION.search(clause) or _FAILS.match(line, found.end())
             yield Span(found[1].strip(), bool(is_negated))
 
 
 def outside_code(text: str) -> str:
-    return _SPAN.sub(" ", _FENCE.sub(" ", text))
+    return SPAN.sub(" ", _FENCE.sub(" ", text))
 
 
 def paths_in(text: str) -> list[str]:

@@ -9,7 +9,7 @@ from counsel.advice.proposals import leads_of, overlap
 from counsel.core.clock import DAY, MINUTE
 from counsel.core.matching.spellings import command_matches
 from counsel.core.suggestions import Suggestion
-from counsel.core.text import content_words, likeness
+from counsel.core.text import likeness
 from counsel.detect.broken_rules import BROKEN_RULE
 from counsel.detect.episodes import CHECK, EPISODE, Episode
 from counsel.detect.leads import Lead, Tally, occurrence_of
@@ -17,10 +17,9 @@ from counsel.remedies.instruction_text import slug
 from counsel.remedies.known import Known
 from counsel.remedies.live.jobs import SECONDS
 from counsel.remedies.standing import catches
-from counsel.search.query import FILLER
+from counsel.search.query import telling_words
 from counsel.store.signals import Occurrence
 
-_FILLER = content_words(" ".join(FILLER))
 _ALIKE = 0.5
 _MOST_SAMPLES = 30
 _LEAST_TO_FOLLOW = 6  # words. From a shorter turn, two steps lead to another subject.
@@ -90,7 +89,7 @@ def _rephrased(tally: Tally, known: Known) -> list[Occurrence]:
 
     Phrasing drifts by steps, so each turn is also held against the latest that were found.
     """
-    words = {turn.id: content_words(turn.text[:2000]) - _FILLER for turn in known.turns}
+    words = {turn.id: telling_words(turn.text[:2000]) for turn in known.turns}
     samples = [own for o in tally.occurrences if len(own := words.get(o.event, set())) > 1]
     samples = samples[:: len(samples) // _MOST_SAMPLES + 1]
     latest: deque[set[str]] = deque(maxlen=_MOST_SAMPLES)

@@ -1,8 +1,6 @@
 """Shaping untrusted text."""
 
 import re
-from collections.abc import Iterable
-from itertools import takewhile
 
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\))")
 # Controls other than tab and newline, and everything that reorders or hides text.
@@ -42,12 +40,6 @@ def likeness(one: str, other: str) -> float:
     """The share of their words that two texts have in common, from 0 to 1."""
     these, those = content_words(one), content_words(other)
     return 2 * len(these & those) / (len(these) + len(those)) if these and those else 0.0
-
-
-def shared_start(texts: Iterable[str]) -> str:
-    """The words with which all of them start."""
-    columns = zip(*(text.split() for text in texts), strict=False)
-    return " ".join(column[0] for column in takewhile(lambda c: len(set(c)) == 1, columns))
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

@@ -12,6 +12,7 @@ from counsel.core.projects import project_name
 from counsel.core.text import count, ends, one_line
 from counsel.detect.repeats import HOUSEKEEPING
 from counsel.detect.signals import is_commit, is_edit
+from counsel.store.browsing import DELEGATES
 from counsel.usage.titles import IMAGE
 
 _WHOLE = 1100
@@ -83,7 +84,7 @@ def _work(events: Sequence[Event]) -> str:
     checks = {e.action: e for e in calls if e.action in CHECKS and e.outcome in ("ok", "failed")}
     parts += [f"{_name(check)} {_result(check)}" for check in checks.values()]
     # A script or a subagent may have checked it, so only say so when nothing at all ran.
-    if edited and not any(e.command or e.tool in ("Agent", "Task") for e in calls):
+    if edited and not any(e.command or e.tool in DELEGATES for e in calls):
         parts.append("ran nothing")
     if any(e.outcome == "ok" and is_commit(e) and "background" not in e.output for e in calls):
         parts.append("committed")

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 from counsel.core import clock
 from counsel.core.matching.failures import signature
-from counsel.core.text import content_words, count, likeness, one_line
-from counsel.search.query import FILLER
+from counsel.core.text import count, likeness, one_line
+from counsel.search.query import telling_words
 from counsel.store.connection import Store
 from counsel.store.search_friction import Past, friction_before
 
@@ -15,7 +15,6 @@ MOST = 5
 _ALIKE = 0.35
 _REWORDED = 0.7  # two lines that are this alike say one thing
 _TAGGED_BONUS = 0.2
-_FILLER = content_words(" ".join(FILLER))
 
 
 class Background:
@@ -73,7 +72,7 @@ def _gist(same: list[Past]) -> str:
 
 
 def _words(text: str) -> set[str]:
-    return content_words(text[:600]) - _FILLER
+    return telling_words(text[:600])
 
 
 def _distinct(history: list[Past]) -> list[list[Past]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from counsel.core.errors import CounselError
-from counsel.core.text import without_escapes
+from counsel.core.text import content_words, without_escapes
 from counsel.search.words import HUMP, WORD, normal, pairs
 
 LONGEST_QUERY = 100_000
@@ -21,6 +21,7 @@ FILLER = frozenset(
     they this those to us was wasn we were what when where whether which while who why will with
     would you your""".split()  # noqa: SIM905
 )
+_FILLER_WORDS = content_words(" ".join(FILLER))
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,3 +106,8 @@ def _terms(chunk: re.Match[str]) -> Iterator[Term]:
     if words:
         shown = typed.strip(".,;:?!()") or " ".join(words)
         yield Term(shown, tuple(words[:_LONGEST_PHRASE]), exact, typed.endswith("*"))
+
+
+def telling_words(text: str) -> set[str]:
+    """Its content words, less the filler."""
+    return content_words(text) - _FILLER_WORDS

@@ -77,8 +77,3 @@ def add_checkouts(db: Store, pairs: Iterable[tuple[int, str]]) -> None:
 
 def drop_checkouts(db: Store, of: Iterable[str]) -> None:
     db.execute(f"DELETE FROM checkouts WHERE main {IN_LIST}", (json.dumps(list(of)),))
-
-
-def events_set_aside(db: Store) -> set[int]:
-    """Events that an exclusion took out. Unlike pruned ones, they must not be quoted."""
-    return {row[0] for row in db.execute("SELECT event FROM set_aside")}

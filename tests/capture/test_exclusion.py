@@ -7,7 +7,7 @@ import pytest
 from counsel.capture import cursor_hook
 from counsel.capture.privacy import judgeable
 from counsel.core.settings import load_settings
-from counsel.store import record, withheld
+from counsel.store import record
 from tests.support.habits import files_in
 from tests.support.rollouts import Rollout
 from tests.support.terminals import ran
@@ -158,7 +158,8 @@ def test_a_mistaken_exclusion_loses_nothing_though_the_logs_are_gone(world, acme
     world.settings(f"exclude = ['{acme}']")
     assert "prune --excluded" in world.run("sync").stderr
     assert world.json("search", SECRET) == []
-    assert withheld.events_set_aside(world.store()) == {event.id for event in before[0]}
+    set_aside = world.store().execute("SELECT event FROM set_aside")
+    assert {row[0] for row in set_aside} == {event.id for event in before[0]}
     world.settings("")
     assert (world.events(), world.json("sessions"), len(world.json("search", SECRET))) == before
     assert list((world.state / "excluded").iterdir()) == []
