@@ -114,7 +114,7 @@ def chart(verdict: Verdict) -> str:
     """The rate over time, with a bar at the fix. A dot is a time with no activity."""
     top = max((hits / chances for _, hits, chances in verdict.series if chances), default=0) or 1
     marks = [
-        "│" * (start == verdict.since)
+        ("│" if start == verdict.since else "")
         + (_BARS[round(hits / chances / top * (len(_BARS) - 1))] if chances else "·")
         for start, hits, chances in verdict.series
     ]

@@ -49,22 +49,24 @@ def print_detail(detail: SessionDetail, full: bool) -> None:
 def _facts(detail: SessionDetail) -> list[tuple[str, str]]:
     totals, counts = detail.totals, detail.counts
     start, end = local(detail.started), local(detail.ended)
+    failed = f" ({totals.failures:,} failed)" if totals.failures else ""
+    branch = f" ({detail.branch})" if detail.branch else ""
     work = [
         count(totals.prompts, "prompt"),
-        count(totals.calls, "call") + f" ({totals.failures:,} failed)" * bool(totals.failures),
-        count(counts.subagents, "subagent") * bool(counts.subagents),
-        count(counts.compactions, "compaction") * bool(counts.compactions),
+        count(totals.calls, "call") + failed,
+        count(counts.subagents, "subagent") if counts.subagents else "",
+        count(counts.compactions, "compaction") if counts.compactions else "",
     ]
     facts = {
         "Session": detail.id,
         "Agent": ", ".join(filter(None, [detail.agent, detail.user])),
-        "Project": shown(detail.project) + f" ({detail.branch})" * bool(detail.branch),
+        "Project": shown(detail.project) + branch,
         "Topic": detail.topic or "",
         "Time": f"{start} to {end.removeprefix(start[:11])}, "
         f"active for {duration(totals.active_seconds)}",
         "Work": ", ".join(filter(None, work)),
         "Actions": ", ".join(f"{times:,} {action}" for action, times in counts.actions.items()),
-        "Cost": f"{cost(totals)} for {compact(totals.tokens)} tokens" * bool(totals.requests),
+        "Cost": f"{cost(totals)} for {compact(totals.tokens)} tokens" if totals.requests else "",
         "Skills": _used(detail.skill_uses),
         "Commands": _used(detail.slash_commands),
         "MCP tools": _used(detail.mcp_tools).replace("mcp__", ""),
@@ -73,7 +75,7 @@ def _facts(detail: SessionDetail) -> list[tuple[str, str]]:
 
 
 def _used(uses: list[Use]) -> str:
-    return ", ".join(use.name + f" ×{use.uses}" * (use.uses > 1) for use in uses)
+    return ", ".join(f"{use.name} ×{use.uses}" if use.uses > 1 else use.name for use in uses)
 
 
 def _models(detail: SessionDetail) -> None:
@@ -191,7 +193,7 @@ def _event(event: "EventItem", room: int | None) -> str:
     if event.actor:
         who = f"↳ {clipped(event.actor[-_TAG:], _TAG)} {who}"
     color = "green" if who.startswith("you") else "cyan" if event.kind == "call" else "magenta"
-    outcome = f" [{ending(event)}]" * bool(ending(event))
+    outcome = f" [{ending(event)}]" if ending(event) else ""
     tone = "dim" if event.outcome == "ok" else "red"
     text, result = (gist(event), event.output or event.error)
     if room:
@@ -202,9 +204,11 @@ def _event(event: "EventItem", room: int | None) -> str:
     # Further lines are indented, so that log text cannot pass for an event.
     first, _, rest = painted(text).partition("\n")
     parts = [f"{painted(who, color)}{painted(outcome, tone)} {first}".rstrip()]
-    parts += [indent(rest, " " * 17)] * bool(rest)
+    if rest:
+        parts.append(indent(rest, " " * 17))
     parts += _changes(event.diff, room)
-    parts += [painted(indent(result, " " * 17), tone)] * bool(result)
+    if result:
+        parts.append(painted(indent(result, " " * 17), tone))
     return "\n".join(parts)
 
 

@@ -146,7 +146,7 @@ def _coverage(outcome: Outcome, demo: bool) -> str:
     if outcome.skipped_lines:
         text += f" {count(outcome.skipped_lines, 'log line')} could not be read."
     if outcome.local_because:
-        return text + f" Local findings only: {outcome.local_because}." * (not demo)
+        return text if demo else f"{text} Local findings only: {outcome.local_because}."
     if outcome.prompts:
         text += f" The judge has read {outcome.judged_prompts:,} of those prompts"
         if outcome.turns_left:

@@ -62,7 +62,8 @@ def table(
     indent: int = 0,
 ) -> None:
     """With `total`, the last row is bold."""
-    cells = [[column.head for column in columns]] * any(column.head for column in columns)
+    titles = [column.head for column in columns]
+    cells = [titles] if any(titles) else []
     heads = len(cells)
     cells += [[" ".join(inert(cell).split()) for cell in row] for row in rows]
     widths = _fitted(columns, cells, terminal_width() - indent)

@@ -59,7 +59,9 @@ def most_telling(waiting: Turns, limit: int) -> Turns:
     # A session of one terse turn is dense and says little, so every session pays for its heading.
     runs = sorted(_runs(waiting, limit), key=lambda r: -sum(t.weight for t in r) / (size(r) + 500))
     for run in runs:
-        need = size(run) + _PROJECT_OVERHEAD * (run[0].project not in projects)
+        need = size(run)
+        if run[0].project not in projects:
+            need += _PROJECT_OVERHEAD
         if need <= limit or not chosen:
             limit -= need
             projects.add(run[0].project)

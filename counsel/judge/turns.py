@@ -66,7 +66,12 @@ def _weight(turn: Event, since: Sequence[Event]) -> int:
         e.kind == "interrupt" or e.outcome in ("rejected", "stopped") for e in since[-3:]
     )
     reacts = any(e.kind == "call" for e in since)
-    return 1 + (" " in turn.text) * (1 + 2 * reacts) + 2 * (objected or turn.has("queued"))
+    weight = 1
+    if " " in turn.text:
+        weight += 3 if reacts else 1
+    if objected or turn.has("queued"):
+        weight += 2
+    return weight
 
 
 def _work(events: Sequence[Event]) -> str:

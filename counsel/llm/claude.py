@@ -108,7 +108,8 @@ class ClaudeJudge:
     def _arguments(self, question: Question) -> list[str]:
         return [
             self._program,
-            *("-p", "--output-format", "json", *["--safe-mode"] * self._safe_mode),
+            *("-p", "--output-format", "json"),
+            *(["--safe-mode"] if self._safe_mode else []),
             *("--tools", "", "--strict-mcp-config", "--disable-slash-commands"),
             *("--no-session-persistence", "--max-turns", "3"),
             *("--model", self._settings.judge_model, "--effort", "medium"),

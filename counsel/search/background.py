@@ -36,7 +36,7 @@ class Background:
         best: dict[int, float] = {}
         for text in set(texts):
             for place, cosine in self._alike(_words(text)).items():
-                bonus = _TAGGED_BONUS * any(past.tagged for past in self._past[place])
+                bonus = _TAGGED_BONUS if any(past.tagged for past in self._past[place]) else 0
                 best[place] = max(best.get(place, 0), cosine + bonus)
         close = sorted((p for p in best if best[p] >= _ALIKE), key=lambda p: (-best[p], -p))
         chosen: list[list[Past]] = []

@@ -33,7 +33,7 @@ class Highlighter:
 
     def __init__(self, db: Store, terms: Sequence[Term], symbols: str, texts: Sequence[str]):
         wanted = {
-            phrase([word]) + "*" * (term.prefix and word == term.humps[-1])
+            phrase([word]) + ("*" if term.prefix and word == term.humps[-1] else "")
             for term in terms
             for word in term.words + term.humps
         }
@@ -53,7 +53,8 @@ class Highlighter:
         end = start + width
         if end < len(text) and (space := text.rfind(" ", end - 20, end)) > 0:
             end = space
-        head, tail = "…" * (start > 0), "…" * (end < len(text))
+        head = "…" if start > 0 else ""
+        tail = "…" if end < len(text) else ""
         shift = len(head) - start
         inside = [(a + shift, min(b, end) + shift) for a, b in spans if start <= a < end]
         return head + text[start:end] + tail, merged(inside)

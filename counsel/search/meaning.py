@@ -76,7 +76,7 @@ def nearest(db: Store, model: str, query: str, within: Within) -> list[Match]:
 
 def _weighed(passage: Match, cosine: float, sizes: Counter[str]) -> Match:
     """People remember what they asked for; and a long session has something like everything."""
-    asked = _ASKED * (passage.sort in ("prompt", "brief", "note") and passage.start == 0)
+    asked = _ASKED if passage.sort in ("prompt", "brief", "note") and passage.start == 0 else 0
     chance = _CHANCE * math.log(sizes[passage.session])
     return passage._replace(score=math.exp((cosine + asked - chance) / _SPREAD))
 

@@ -44,7 +44,8 @@ class Term:
     @property
     def expression(self) -> str:
         forms = dict.fromkeys([self.words] if self.exact else [self.words, self.humps])
-        return any_of(phrase(form) + "*" * self.prefix for form in forms)
+        star = "*" if self.prefix else ""
+        return any_of(phrase(form) + star for form in forms)
 
 
 def phrase(words: Iterable[str]) -> str:

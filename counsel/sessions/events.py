@@ -163,7 +163,7 @@ def speaker(event: EventItem) -> str:
 
 def ending(event: EventItem) -> str:
     """How a call went wrong, or how a person's command ended and how long it took."""
-    parts = [event.outcome * (event.outcome != "ok")]
+    parts = [] if event.outcome == "ok" else [event.outcome]
     if event.exit_code or (event.kind == "shell" and event.exit_code == 0):
         parts.append(f"exit {event.exit_code}")
     if event.kind == "shell" and event.outcome:
@@ -173,4 +173,6 @@ def ending(event: EventItem) -> str:
 
 def gist(event: EventItem) -> str:
     """What a call was given, or the words that were said."""
-    return f"{event.path}{f':{event.span}' * bool(event.span)}" if event.path else event.text
+    if event.path and event.span:
+        return f"{event.path}:{event.span}"
+    return event.path or event.text

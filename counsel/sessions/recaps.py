@@ -42,14 +42,7 @@ def recap_of(events: Sequence[Event], story: Story) -> str:
 def _sentences(events: Sequence[Event], story: Story) -> Iterator[str]:
     counts = story.counts
     changed = file_names([file.path for file in story.files if file.writes])
-    done = [
-        f"read {count(counts.files_read, 'file')}" * bool(counts.files_read),
-        f"changed {count(counts.files_changed, 'file')} "
-        f"({', '.join(changed[:3])}{', …' * (len(changed) > 3)})" * bool(changed),
-        f"ran {count(counts.commands, 'command')}" * bool(counts.commands),
-        f"made {count(counts.commits, 'commit')}" * bool(counts.commits),
-    ]
-    if any(done):
+    if done := list(_work_done(counts, changed)):
         yield _sentence(done)
     elif calls := sum(tool.uses for tool in story.tools):
         yield f"Made {count(calls, 'tool call')}."
@@ -61,16 +54,29 @@ def _sentences(events: Sequence[Event], story: Story) -> Iterator[str]:
             yield _sentence(names, f" {verb} when last run")
     if changed and not last:
         yield "No check was run."
-    stops = [
-        f"interrupted {count(counts.interrupts, 'time')}" * bool(counts.interrupts),
-        f"{count(counts.rejections, 'call')} refused" * bool(counts.rejections),
-    ]
-    if any(stops):
+    stops = []
+    if counts.interrupts:
+        stops.append(f"interrupted {count(counts.interrupts, 'time')}")
+    if counts.rejections:
+        stops.append(f"{count(counts.rejections, 'call')} refused")
+    if stops:
         yield _sentence(stops)
 
 
+def _work_done(counts: Counts, changed: list[str]) -> Iterator[str]:
+    if counts.files_read:
+        yield f"read {count(counts.files_read, 'file')}"
+    if changed:
+        names = [*changed[:3], "…"] if len(changed) > 3 else changed
+        yield f"changed {count(counts.files_changed, 'file')} ({', '.join(names)})"
+    if counts.commands:
+        yield f"ran {count(counts.commands, 'command')}"
+    if counts.commits:
+        yield f"made {count(counts.commits, 'commit')}"
+
+
 def _sentence(parts: list[str], ending: str = "") -> str:
-    *first, last = filter(None, parts)
+    *first, last = parts
     text = f"{', '.join(first)} and {last}" if first else last
     return f"{text[0].upper()}{text[1:]}{ending}."
 

@@ -149,8 +149,9 @@ def session_count(db: Store, chosen: Slice) -> int:
 
 def session_ids(db: Store, chosen: Slice, sort: str, limit: int, offset: int = 0) -> list[str]:
     """Largest or latest first. A negative limit is none."""
+    then = "" if sort == "recent" else ", m.ended DESC"
     query = f"""SELECT m.session FROM summaries m WHERE {chosen.on_summaries()}
-        ORDER BY {SORTS[sort]} DESC{", m.ended DESC" * (sort != "recent")}, m.number DESC
+        ORDER BY {SORTS[sort]} DESC{then}, m.number DESC
         LIMIT :limit OFFSET :offset"""
     return [row[0] for row in db.execute(query, chosen.values(limit=limit, offset=offset))]
 

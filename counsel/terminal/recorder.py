@@ -83,4 +83,4 @@ def _exit_code(child: PtyProcess) -> int | None:
 def _become(path: str, login: bool) -> NoReturn:
     _default_signals()
     env = {name: value for name, value in os.environ.items() if name != RECORDING}
-    os.execve(path, [path, *["-l"] * login], env | {OFF: "1"})
+    os.execve(path, [path, "-l"] if login else [path], env | {OFF: "1"})

@@ -34,7 +34,8 @@ def _without_binary(text: str) -> str:
     for line in text.split("\n"):
         junk, in_binary = len(_NOT_TEXT.findall(line)), lines[-1:] == [_BINARY]
         if (junk >= 4 and junk * 4 > len(line)) or (in_binary and (junk or len(line) < 4)):
-            lines += [_BINARY] * (not in_binary)
+            if not in_binary:
+                lines.append(_BINARY)
         else:
             lines.append(line)
     return "\n".join(lines)

@@ -32,7 +32,7 @@ def summary_of(output: str, *, failed: bool) -> str:
     picked = failures if len(failures) <= _MOST_FAILURES else failures[:half] + failures[-half:]
     counts = [line for line in counts[-_MOST_COUNTS:] if line not in picked]
     last = takewhile(lambda line: line[:400] not in picked + counts, reversed(lines[-_LAST_LINES:]))
-    share = f" ({len(picked)} of {len(failures):,})" * (picked != failures)
+    share = f" ({len(picked)} of {len(failures):,})" if picked != failures else ""
     sections = {f"Failures{share}": picked, "Counts": counts, "Last lines": list(last)[::-1]}
     parts = [count(output.count("\n") + 1, "line") + "."]
     for title, chosen in sections.items():

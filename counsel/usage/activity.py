@@ -15,7 +15,8 @@ _LONGEST_COMMAND_MILLIS = 900_000
 
 def span_of(event: Event) -> Span:
     ran = event.tool == SHELL and event.millis <= _LONGEST_COMMAND_MILLIS
-    return event.at // 1000, (event.at + event.millis * ran) // 1000
+    end = event.at + event.millis if ran else event.at
+    return event.at // 1000, end // 1000
 
 
 def active(moments: Iterable[Span]) -> list[Span]:

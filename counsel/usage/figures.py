@@ -69,7 +69,8 @@ def dollars(amount: float | None, partial: bool = False) -> str:
     """A `+` says that some tokens have no price."""
     if amount is None:
         return "no price"
-    return ("<$0.01" if 0 < amount < 0.005 else f"${amount:,.2f}") + "+" * partial
+    text = "<$0.01" if 0 < amount < 0.005 else f"${amount:,.2f}"
+    return f"{text}+" if partial else text
 
 
 def cost(figures: Figures) -> str:

@@ -109,7 +109,7 @@ class CursorReader(Reader):
         """Stamps are cut to the minute, which both turns may share if the hook saw both."""
         is_brief = next_began - self.state.memory.get("turn_began", 0) < clock.MINUTE
         was_hooked = any(ending.at < next_began for ending in self._endings[:1])
-        return next_began + clock.MINUTE * (is_brief or was_hooked)
+        return next_began + clock.MINUTE if is_brief or was_hooked else next_began
 
     def _call(self, call: Call) -> Event:
         if not self.state.cwd and (cwd := _folder_above(call.details.get("path", ""), self._slug)):

@@ -96,7 +96,7 @@ def _none(wanted: Wanted) -> str:
 
 
 def _row(each: Command) -> list[str]:
-    where = shown(each.cwd) + f" ({each.branch})" * bool(each.branch)
+    where = f"{shown(each.cwd)} ({each.branch})" if each.branch else shown(each.cwd)
     size = compact(each.size) if each.size else ""
     return [str(each.id), clock.minute(each.at), _ending(each), each.took, size, where, each.text]
 

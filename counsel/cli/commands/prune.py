@@ -83,5 +83,7 @@ def _sessions(sessions: list[Session], events: int) -> str:
     counts = " and ".join(count(number, f"{agent} session") for agent, number in agents)
     days = dict.fromkeys(clock.day(session.ended) for session in (sessions[0], sessions[-1]))
     names = sorted({project_name(session.project) or "no project" for session in sessions})
-    where = ", ".join(names[:8]) + f" and {len(names) - 8} more" * (len(names) > 8)
+    where = ", ".join(names[:8])
+    if len(names) > 8:
+        where += f" and {len(names) - 8} more"
     return f"{counts} ({count(events, 'event')}, {' to '.join(days)}) in {where}"

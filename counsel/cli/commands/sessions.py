@@ -52,7 +52,7 @@ def command(
     else:
         _print_sessions(page.sessions)
         last = offset + len(page.sessions)
-        more = f" Add --offset {last} for the next." * (last < page.total)
+        more = f" Add --offset {last} for the next." if last < page.total else ""
         shown = f"{offset + 1} to {last} of {count(page.total, 'session')}."
         line()
         paragraph(f"{shown}{more} `counsel show ID` opens one.", color="dim")
@@ -64,7 +64,7 @@ def _print_sessions(sessions: list[SessionItem]) -> None:
         Column("ID", color="cyan"),
         Column("Last active"),
         Column("Project"),
-        Column("User" * many_users, spare=4),
+        Column("User" if many_users else "", spare=4),
         Column("Agent", spare=5),
         Column("Active", right=True, spare=6),
         Column("Calls", right=True, spare=7),
@@ -77,7 +77,7 @@ def _print_sessions(sessions: list[SessionItem]) -> None:
             item.short_id,
             local(item.ended),
             clipped(project_name(item.project), 20),
-            item.user * many_users,
+            item.user if many_users else "",
             item.agent,
             duration(item.totals.active_seconds),
             f"{item.totals.calls:,}",

@@ -69,9 +69,9 @@ def _print_rows(result: Usage, ids: list[str]) -> None:
         Column("Session" if by == "session" else "", color="cyan"),
         Column("Title" if by == "session" else by.capitalize(), shrinks=True),
         Column("" if by == "session" else "Sessions", right=True, spare=2),
-        Column("Uses" * is_counted, right=True),
-        Column("Failed" * (by == "tool"), right=True),
-        Column("Active" * (by != "tool"), right=True, spare=3),
+        Column("Uses" if is_counted else "", right=True),
+        Column("Failed" if by == "tool" else "", right=True),
+        Column("" if by == "tool" else "Active", right=True, spare=3),
         Column("Input", right=True, spare=5),
         Column("Output", right=True, spare=4),
         Column("Cache write", right=True, spare=6),
@@ -85,9 +85,9 @@ def _print_rows(result: Usage, ids: list[str]) -> None:
         counts = (row.input, row.output, row.cache_write, row.cache_read, row.tokens)
         return [
             "" if by == "session" else f"{row.sessions:,}",
-            f"{uses:,}" * is_counted,
+            f"{uses:,}" if is_counted else "",
             f"{row.failures / row.calls:.0%}" if by == "tool" and row.calls else "",
-            duration(row.active_seconds) * (by != "tool"),
+            "" if by == "tool" else duration(row.active_seconds),
             *map(compact, counts),
             cost(row),
         ]

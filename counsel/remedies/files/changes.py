@@ -46,7 +46,7 @@ class Block(Change, frozen=True):
         if self.opening in text:
             return text
         newline = _newline(text)
-        last = newline * text.endswith(newline)
+        last = newline if text.endswith(newline) else ""
         return text.removesuffix(last) + f"\n\n{self._lines}".replace("\n", newline) + last
 
     def taken_back(self, text: str | None) -> str | None:
