@@ -23,7 +23,7 @@ def audit(db: Store, settings: Settings, project: str, window: Window) -> Audit:
     stamp = str(key_of(repr(basis)))
     if db.get(fact) == stamp and (body := stored.saved_audit(db, project)):
         return msgspec.json.decode(body, type=Audit)
-    from counsel.advice.auditing.making import made
+    from counsel.advice.auditing.assembly import made
 
     found = made(db, project, window, settings.prices)
     with db.writing():

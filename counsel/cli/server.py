@@ -16,7 +16,7 @@ from counsel.cli.output import say, verbatim, warn
 from counsel.core.errors import CounselError
 from counsel.core.settings import Settings
 from counsel.store.connection import Store, open_store
-from counsel.web.running import Running, find, found_or_claimed
+from counsel.web.instance import Running, find, found_or_claimed
 from counsel.web.signin import LINK_SECONDS
 
 port_option = click.option(

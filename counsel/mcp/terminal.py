@@ -12,7 +12,7 @@ from counsel.mcp.tools import Answer, Tool
 from counsel.sessions.markdown import session_markdown as as_markdown
 from counsel.store import terminal
 from counsel.store.connection import Store
-from counsel.terminal import reading
+from counsel.terminal import recordings
 
 _MOST_TAIL_LINES, _LONGEST_TAIL = 20, 1500
 Lines = Annotated[int, Field(ge=0, le=10**9, description="Give only the last so many lines.")]
@@ -20,7 +20,7 @@ Lines = Annotated[int, Field(ge=0, le=10**9, description="Give only the last so 
 
 def terminal_status(db: Store, access: Access) -> Answer:
     """Whether the user's terminal is being recorded, what is running in it, and what ran last."""
-    status = reading.status_of(db, _wanted(access))
+    status = recordings.status_of(db, _wanted(access))
     return {name: status[name] for name in ("open_shells", "commands", "failed", "problem")} | {
         "running": [_row(db, access, command) for command in status["running"]],
         "last": status["last_command"] and _row(db, access, status["last_command"]),
@@ -39,13 +39,13 @@ def recent_commands(
 ) -> Answer:
     """Commands that the user ran in their own terminal, the newest first, with summaries and no
     output. Look here before asking them to paste any. Read one with `command_output`."""
-    reading.open_shells(db)
+    recordings.open_shells(db)
     limit = min(limit, MOST_ROWS)
     wanted = _wanted(access)._replace(failed=failed, containing=containing)
     commands, rows = terminal.recent_commands(db, wanted, offset + limit + 1)[offset:], []
     for command in commands[:limit]:
         output = terminal.output_of(db, command.id) or "" if tail else ""
-        last = reading.last_lines(output, min(tail, _MOST_TAIL_LINES))[-_LONGEST_TAIL:]
+        last = recordings.last_lines(output, min(tail, _MOST_TAIL_LINES))[-_LONGEST_TAIL:]
         summaries = {"summary": command.summary, "model_summary": command.model_summary}
         rows.append(_row(db, access, command) | summaries | {"tail": last})
     return page("commands", rows, offset, len(commands) > limit)
@@ -60,11 +60,11 @@ def command_output(
     offset: Offset = 0,
 ) -> Answer:
     """The whole output of a command from `recent_commands`, a page at a time, secrets removed."""
-    command, output = reading.found(db, id, _wanted(access), "Take one from `recent_commands`.")
+    command, output = recordings.found(db, id, _wanted(access), "Take one from `recent_commands`.")
     if grep:
         lines, wanted = enumerate(output.split("\n"), 1), grep.casefold()
         output = "\n".join(f"{n}: {line}" for n, line in lines if wanted in line.casefold())
-    output = reading.last_lines(output, tail) if tail else output
+    output = recordings.last_lines(output, tail) if tail else output
     return _row(db, access, command) | text_page(output, offset)
 
 

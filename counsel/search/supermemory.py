@@ -10,7 +10,7 @@ from counsel.core.errors import CounselError
 from counsel.core.events import key_of
 from counsel.core.locks import locked
 from counsel.core.projects import project_name
-from counsel.search.outgoing import content_of
+from counsel.search.mirror_text import content_of
 from counsel.store import record, search
 from counsel.store import search_friction as friction
 from counsel.store.connection import Store

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from counsel.setup import conflicts, dead_config, gone, loading, outdated
+from counsel.setup import conflicts, dead_config, gone, outdated, unloaded
 from counsel.setup.flaws import Fault
 from counsel.setup.project import Setup
 
@@ -18,12 +18,12 @@ def faults_in(setup: Setup) -> Iterator[Fault]:
     moved = {(f.file, f.subject): f for f in gone.paths(setup, with_guides=False) if f.since}
     yield from moved.values()
     yield from dead_config.dead_matchers(setup)
-    yield from loading.hidden_agents_file(setup)
+    yield from unloaded.hidden_agents_file(setup)
     for file in setup.of_kind("instructions"):
         if len(file.text) > _HEAVY_CHARACTERS:
             yield Fault("heavy", file.name, f"{len(file.text):,} characters")
 
 
 def every_fault(setup: Setup) -> Iterator[Fault]:
-    for family in (gone, outdated, dead_config, loading, conflicts):
+    for family in (gone, outdated, dead_config, unloaded, conflicts):
         yield from family.faults(setup)

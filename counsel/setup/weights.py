@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from counsel.core.redaction import redact
 from counsel.setup import git
 from counsel.setup.documents import front_matter
-from counsel.setup.loading import MEMORY_LINES
 from counsel.setup.markdown_rules import scope_of
 from counsel.setup.outline import sections
 from counsel.setup.project import Setup, SetupFile
 from counsel.setup.rules import CLAUDE, Readers
+from counsel.setup.unloaded import MEMORY_LINES
 
 LISTING = "Skill and subagent descriptions"
 

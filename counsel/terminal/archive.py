@@ -17,9 +17,9 @@ from counsel.store import search_index, terminal
 from counsel.store.connection import Store, explained, open_store
 from counsel.store.upkeep import delete_sessions
 from counsel.terminal import presence
-from counsel.terminal.filing import Clerk, Filed
+from counsel.terminal.clerk import Clerk, Filed
 from counsel.terminal.handoff import start_detached
-from counsel.terminal.reading import open_shells
+from counsel.terminal.recordings import open_shells
 from counsel.terminal.runs import Run
 
 _TRIES_WHEN_LOCKED = 30  # each waits a minute

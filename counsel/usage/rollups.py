@@ -5,8 +5,8 @@ from counsel.store import derived, judging, record, rollups
 from counsel.store.connection import Store
 from counsel.store.rollups import ALL, Tally
 from counsel.usage.activity import packed, seconds_in, unpacked
+from counsel.usage.oddities import spending
 from counsel.usage.prices import Pricer
-from counsel.usage.sizing import spending
 from counsel.usage.tallies import Places, tallied
 from counsel.usage.titles import opening_of
 

@@ -15,8 +15,8 @@ from counsel.core.settings import Settings
 from counsel.core.text import inert
 from counsel.store.connection import Store
 from counsel.web.app import create_app
-from counsel.web.following import following, keep_doing
-from counsel.web.running import HOST, Running, announce
+from counsel.web.background import following, keep_doing
+from counsel.web.instance import HOST, Running, announce
 from counsel.web.site import Site
 
 _GRACE_SECONDS = 3

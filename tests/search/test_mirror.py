@@ -12,7 +12,7 @@ from counsel.core import clock
 from counsel.core.settings import Settings
 from counsel.search import supermemory
 from counsel.search.mirror import checked_url
-from counsel.search.outgoing import basenames
+from counsel.search.mirror_text import basenames
 from tests.support.habits import bare_pytest, mock_complaints, pattern
 from tests.support.supermemory_server import FAULTS, supermemory_server
 

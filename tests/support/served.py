@@ -14,7 +14,7 @@ import pytest
 from counsel.core.settings import load_settings
 from counsel.store import keys
 from counsel.store.connection import open_store
-from counsel.web.running import find
+from counsel.web.instance import find
 from counsel.web.server import Server, listening
 from counsel.web.site import Site
 

@@ -4,7 +4,7 @@ from counsel.cli.output import say
 from counsel.core.settings import load_settings
 from counsel.sessions.ids import find_session, short_id
 from counsel.store.connection import open_store
-from counsel.terminal.annotating import annotate
+from counsel.terminal.notes import annotate
 
 
 @click.command("annotate")

@@ -11,7 +11,7 @@ from counsel.core.text import compact
 from counsel.sessions.filters import chosen_project
 from counsel.store.connection import Store
 from counsel.store.terminal import Command, Wanted, recent_commands
-from counsel.terminal.reading import found, last_lines, open_shells
+from counsel.terminal.recordings import found, last_lines, open_shells
 
 _MOST_PASSED_OVER = 200
 _COLUMNS = [

@@ -82,7 +82,7 @@ def command(
 
 
 def _check(folder: str, *, as_json: bool) -> None:
-    from counsel.advice.auditing.making import of_files
+    from counsel.advice.auditing.assembly import of_files
     from counsel.cli.audit_report import listing
 
     if not os.path.isdir(folder):
@@ -106,7 +106,7 @@ def _check(folder: str, *, as_json: bool) -> None:
 
 
 def _probe(db: Store, settings: Settings, root: str, window: Window, *, only_show: bool) -> None:
-    from counsel.advice.auditing import probing
+    from counsel.advice.auditing import unprobed_rules
     from counsel.cli.sweeps import Narrator
     from counsel.judge.questions import estimated_tokens, line_of
     from counsel.llm.choice import chosen_judge
@@ -115,7 +115,7 @@ def _probe(db: Store, settings: Settings, root: str, window: Window, *, only_sho
         reason = "the judge is off" if settings.judge == "off" else "claude is not installed"
         warn(f"Nothing is sent: {reason}.")
         return
-    questions = probing.questions(db, settings, judge, root, window)
+    questions = unprobed_rules.questions(db, settings, judge, root, window)
     if only_show:
         warn(f"{count(len(questions), 'request')} would be sent. Nothing was.")
         for number, asked in enumerate(questions, 1):
@@ -126,6 +126,6 @@ def _probe(db: Store, settings: Settings, root: str, window: Window, *, only_sho
     elif questions:
         tokens = compact(sum(map(estimated_tokens, questions)))
         warn(f"Sending the rules that code cannot check, about {tokens} tokens, to {judge.name}.")
-        probing.ask(db, settings, judge, root, window, Narrator(settings, warn).progress)
+        unprobed_rules.ask(db, settings, judge, root, window, Narrator(settings, warn).progress)
     else:
         warn("Nothing is sent: no rule that the judge may see is new to it.")

@@ -7,7 +7,7 @@ from counsel.cli.progress import private_store
 from counsel.core.text import count
 from counsel.core.wrapping import clipped
 from counsel.store.terminal import Wanted
-from counsel.terminal.reading import own_shell, status_of
+from counsel.terminal.recordings import own_shell, status_of
 
 
 @click.command("status")

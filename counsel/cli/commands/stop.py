@@ -2,7 +2,7 @@ import click
 
 from counsel.cli.output import say
 from counsel.core.paths import state_dir
-from counsel.web.running import stop
+from counsel.web.instance import stop
 
 
 @click.command("stop")
