@@ -5,7 +5,6 @@ import re
 from importlib.util import find_spec
 from pathlib import Path
 
-from counsel.core.downloads import download_file, downloading
 from counsel.core.errors import CounselError, extra_hint
 from counsel.core.paths import state_dir
 
@@ -49,6 +48,8 @@ def weights_of(model: str) -> Path:
 
 
 def download(model: str) -> None:
+    from counsel.core.downloads import downloading
+
     hint = "Check the name and the network, or give a folder with --model."
     with downloading(model, hint):
         # The weights come last, since they are what makes the folder look whole.
@@ -62,6 +63,8 @@ def download(model: str) -> None:
 def _fetched(model: str, name: str) -> bool:
     """False if the model has no such file."""
     from huggingface_hub.errors import EntryNotFoundError
+
+    from counsel.core.downloads import download_file
 
     try:
         download_file(model, name, folder_of(model))

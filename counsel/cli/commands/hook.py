@@ -1,3 +1,5 @@
+"""The plugin's hooks call `run`, so what edits an agent's settings is imported only when used."""
+
 import json
 import os
 import sys
@@ -10,12 +12,13 @@ from counsel.cli.output import json_option, print_json, say, verbatim
 from counsel.core.paths import shown, state_dir
 from counsel.core.projects import project_of
 from counsel.core.settings import agent_named
-from counsel.remedies import agent_hooks as hooks
 from counsel.store.connection import open_store
 
 
 def _where(function: Callable[..., None]) -> Callable[..., None]:
     def agents(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> list[str]:
+        from counsel.remedies import agent_hooks as hooks
+
         return list(map(agent_named, given)) or hooks.installed_agents() or ["claude-code"]
 
     def project(ctx: click.Context, param: click.Parameter, given: str | None) -> str | None:
@@ -49,6 +52,8 @@ def command() -> None:
 @_where
 def install(agents: list[str], project: str | None) -> None:
     """Add counsel's hooks, and keep the rest of the file."""
+    from counsel.remedies import agent_hooks as hooks
+
     folder = open_store().folder
     for agent in agents:
         changed = hooks.install(agent, project, folder)
@@ -63,6 +68,8 @@ def install(agents: list[str], project: str | None) -> None:
 @json_option
 def status(agents: list[str], project: str | None, as_json: bool) -> None:
     """Say which of counsel's hooks are installed."""
+    from counsel.remedies import agent_hooks as hooks
+
     folder = open_store().folder
     found = [hooks.status(agent, project, folder) for agent in agents]
     if as_json:
@@ -78,6 +85,7 @@ def uninstall(agents: list[str], project: str | None) -> None:
     """Remove counsel's hooks, and nothing else."""
     from counsel.advice.ledger import every
     from counsel.cli.progress import private_store
+    from counsel.remedies import agent_hooks as hooks
 
     db, _ = private_store()
     applied = {item.id for item in every(db) if item.applied}
