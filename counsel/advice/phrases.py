@@ -1,7 +1,7 @@
 """A suggestion's figures in words, the same on every surface."""
 
+from counsel.agents.registry import agent_name
 from counsel.core import clock
-from counsel.core.agent_names import agent_name
 from counsel.core.paths import shown
 from counsel.core.projects import project_name
 from counsel.core.suggestions import TAKEN, UNDECIDED, Period, Suggestion, Verdict
@@ -114,7 +114,7 @@ def chart(verdict: Verdict) -> str:
     """The rate over time, with a bar at the fix. A dot is a time with no activity."""
     top = max((hits / chances for _, hits, chances in verdict.series if chances), default=0) or 1
     marks = [
-        "│" * (start == verdict.since)
+        ("│" if start == verdict.since else "")
         + (_BARS[round(hits / chances / top * (len(_BARS) - 1))] if chances else "·")
         for start, hits, chances in verdict.series
     ]

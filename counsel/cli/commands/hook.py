@@ -1,3 +1,5 @@
+"""The plugin's hooks call `run`, so what edits an agent's settings is imported only when used."""
+
 import json
 import os
 import sys
@@ -5,16 +7,18 @@ from collections.abc import Callable
 
 import click
 
+from counsel.agents.registry import CLIENTS
 from counsel.cli.output import json_option, print_json, say, verbatim
 from counsel.core.paths import shown, state_dir
 from counsel.core.projects import project_of
 from counsel.core.settings import agent_named
-from counsel.remedies import agent_hooks as hooks
 from counsel.store.connection import open_store
 
 
 def _where(function: Callable[..., None]) -> Callable[..., None]:
     def agents(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> list[str]:
+        from counsel.remedies import agent_hooks as hooks
+
         return list(map(agent_named, given)) or hooks.installed_agents() or ["claude-code"]
 
     def project(ctx: click.Context, param: click.Parameter, given: str | None) -> str | None:
@@ -23,8 +27,8 @@ def _where(function: Callable[..., None]) -> Callable[..., None]:
     function = click.option(
         "--agent",
         "agents",
-        type=click.Choice([*hooks.HOOKED_AGENTS, "claude"]),
-        metavar=f"[{'|'.join(hooks.HOOKED_AGENTS)}]",
+        type=click.Choice([*CLIENTS, "claude"]),
+        metavar=f"[{'|'.join(CLIENTS)}]",
         multiple=True,
         callback=agents,
         help="Only this agent.  [default: every one installed]",
@@ -48,12 +52,14 @@ def command() -> None:
 @_where
 def install(agents: list[str], project: str | None) -> None:
     """Add counsel's hooks, and keep the rest of the file."""
+    from counsel.remedies import agent_hooks as hooks
+
     folder = open_store().folder
     for agent in agents:
         changed = hooks.install(agent, project, folder)
         where = shown(hooks.hook_file(agent, project))
         say(f"{agent}: {'installed' if changed else 'already installed'} in {where}")
-        if changed and agent == "codex":
+        if changed and CLIENTS[agent].asks_for_trust:
             say(hooks.TRUST_NOTE)
 
 
@@ -62,6 +68,8 @@ def install(agents: list[str], project: str | None) -> None:
 @json_option
 def status(agents: list[str], project: str | None, as_json: bool) -> None:
     """Say which of counsel's hooks are installed."""
+    from counsel.remedies import agent_hooks as hooks
+
     folder = open_store().folder
     found = [hooks.status(agent, project, folder) for agent in agents]
     if as_json:
@@ -77,6 +85,7 @@ def uninstall(agents: list[str], project: str | None) -> None:
     """Remove counsel's hooks, and nothing else."""
     from counsel.advice.ledger import every
     from counsel.cli.progress import private_store
+    from counsel.remedies import agent_hooks as hooks
 
     db, _ = private_store()
     applied = {item.id for item in every(db) if item.applied}

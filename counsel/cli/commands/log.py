@@ -11,7 +11,7 @@ from counsel.core.text import compact
 from counsel.sessions.filters import chosen_project
 from counsel.store.connection import Store
 from counsel.store.terminal import Command, Wanted, recent_commands
-from counsel.terminal.reading import found, last_lines, open_shells
+from counsel.terminal.recordings import found, last_lines, open_shells
 
 _MOST_PASSED_OVER = 200
 _COLUMNS = [
@@ -96,7 +96,7 @@ def _none(wanted: Wanted) -> str:
 
 
 def _row(each: Command) -> list[str]:
-    where = shown(each.cwd) + f" ({each.branch})" * bool(each.branch)
+    where = f"{shown(each.cwd)} ({each.branch})" if each.branch else shown(each.cwd)
     size = compact(each.size) if each.size else ""
     return [str(each.id), clock.minute(each.at), _ending(each), each.took, size, where, each.text]
 
