@@ -14,21 +14,21 @@ from counsel.setup.places import files_stamp
 from counsel.store import ledger, signals
 from counsel.store import rules as stored
 from counsel.store.connection import Store
+from counsel.store.stamps import Stamp
 
 
 def audit(db: Store, settings: Settings, project: str, window: Window) -> Audit:
     """Call `bring_up_to_date` before it, so that harm can be traced to its line."""
-    fact = f"derived:audit:{key_of(project)}"
     basis = (VERSION, settings.prices, setup_stamp(project), record_stamp(db, project, window))
-    stamp = str(key_of(repr(basis)))
-    if db.get(fact) == stamp and (body := stored.saved_audit(db, project)):
+    stamp = Stamp("audit", basis, project=project)
+    if stamp.holds(db) and (body := stored.saved_audit(db, project)):
         return msgspec.json.decode(body, type=Audit)
     from counsel.advice.auditing.assembly import made
 
     found = made(db, project, window, settings.prices)
     with db.writing():
         stored.save_audit(db, project, msgspec.json.encode(found))
-        db.put(fact, stamp)
+        stamp.keep(db)
     return found
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from counsel.advice.gathering import known_in
 from counsel.advice.inquiry import Inquiry
-from counsel.advice.sweep import Sweep, Watcher, diagnosed_fact, undiagnosed
+from counsel.advice.sweep import Sweep, Watcher, diagnosed, undiagnosed
 from counsel.capture.excluded.reach import exclusion_in
 from counsel.core import clock
 from counsel.core.settings import Settings
@@ -87,7 +87,7 @@ class Docket:
             if view.sessions and (inquiry := Inquiry(view, self._room)).urgency:
                 found.append(inquiry)
             else:
-                self.db.put(*diagnosed_fact(self.db, project, self.visible))
+                diagnosed(self.db, project, self.visible).keep(self.db)
         return sorted(found, key=lambda inquiry: -inquiry.urgency)
 
     def _conversations(

@@ -15,6 +15,7 @@ from counsel.store import judging, signals
 from counsel.store import ledger as stored
 from counsel.store.connection import Store
 from counsel.store.record import current_revision
+from counsel.store.stamps import Stamp
 
 _ORDER = ("pending", "lapsed", "accepted", "adopted", "expired", "withdrawn", "dismissed")
 NEEDS_REVIEW = "needs_review"  # A migration sets it.
@@ -37,25 +38,25 @@ def bring_up_to_date(db: Store, window: Window) -> None:
     shared = (VERSION, window.days, window.since // clock.HOUR, window.until, judging.answers(db))
     active[EVERYWHERE] = (newest, sum(sessions for _, sessions in active.values()))
 
-    def stamps() -> Iterator[tuple[str, str, str]]:
+    def stamps() -> Iterator[tuple[str, Stamp, int]]:
         """Each project, all that its advice rests on besides events, and its newest events."""
         decisions = stored.decisions(db)
         for project in sorted(files, reverse=True):
             revision, sessions = active.get(project, (0, 0))
-            basis = key_of(repr((shared, decisions, sessions, files[project])))
-            yield project, str(basis), str(revision)
+            basis = (shared, decisions, sessions, files[project])
+            yield project, Stamp("review", basis, project=project), revision
 
     changed = {}
-    for project, basis, revision in stamps():
-        if (kept := db.get(_fact(project)).split()) != [basis, revision]:
-            changed[project] = kept[:1] == [basis]
+    for project, stamp, revision in stamps():
+        if (reached := stamp.reached(db)) != revision:
+            changed[project] = reached is not None
     if changed:
         from counsel.advice.pipeline import review_projects
 
         review_projects(db, window, changed)
         with db.writing():
-            for project, basis, revision in stamps():
-                db.put(_fact(project), f"{basis} {revision}")
+            for _, stamp, revision in stamps():
+                stamp.keep(db, revision)
             db.put(NEEDS_REVIEW, "")
     publish(db)
 
@@ -69,17 +70,13 @@ def check_after_upgrade(db: Store, settings: Settings) -> None:
         bring_up_to_date(db, clock.last_days(settings.days))
 
 
-def review_stamp(db: Store, project: str) -> str:
-    return db.get(_fact(project))
+def last_review(db: Store, project: str) -> str:
+    return Stamp("review", project=project).kept(db)
 
 
 def other_leads(db: Store, projects: Iterable[str]) -> int:
     """How many leads recur in these projects, and have no remedy."""
     return sum(int(db.get(f"derived:leads:{key_of(project)}", "0")) for project in projects)
-
-
-def _fact(project: str) -> str:
-    return f"derived:review:{key_of(project)}"
 
 
 def find(db: Store, number: int) -> Suggestion:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from counsel.advice import ledger
 from counsel.capture.privacy import judgeable
 from counsel.core import clock
-from counsel.core.events import TERMINAL, key_of
+from counsel.core.events import TERMINAL
 from counsel.core.locks import locked
 from counsel.core.settings import Settings
 from counsel.core.suggestions import EVERYWHERE, TAKEN, Suggestion
@@ -18,6 +18,7 @@ from counsel.store import ledger as stored
 from counsel.store.connection import Store
 from counsel.store.judging import WaitingTurn
 from counsel.store.signals import Scope
+from counsel.store.stamps import Stamp
 
 if TYPE_CHECKING:
     from counsel.judge.spend import Spent
@@ -142,16 +143,15 @@ def _projects(db: Store, sweep: Sweep) -> list[str]:
     return [sweep.project] if sweep.project else list(dict.fromkeys([*active, EVERYWHERE]))
 
 
-def diagnosed_fact(db: Store, project: str, visible: Collection[str]) -> tuple[str, str]:
-    """Notes that nothing in a project needed the judge, as of its last review."""
-    stamp = f"{ledger.review_stamp(db, project)} {judging.answers(db)} {len(visible)}"
-    return f"derived:diagnosed:{key_of(project)}", stamp
+def diagnosed(db: Store, project: str, visible: Collection[str]) -> Stamp:
+    """Kept when nothing in a project needed the judge, as of its last review."""
+    basis = (ledger.last_review(db, project), judging.answers(db), len(visible))
+    return Stamp("diagnosed", basis, project=project)
 
 
 def undiagnosed(db: Store, sweep: Sweep, visible: Collection[str]) -> list[str]:
     """The projects whose leads may have changed."""
-    facts = {project: diagnosed_fact(db, project, visible) for project in _projects(db, sweep)}
-    return [project for project, (name, stamp) in facts.items() if db.get(name) != stamp]
+    return [p for p in _projects(db, sweep) if not diagnosed(db, p, visible).holds(db)]
 
 
 def _in_turn(db: Store, settings: Settings, sweep: Sweep, judge: Judge, watcher: Watcher) -> str:

@@ -1,6 +1,5 @@
 """The lines that an edit removes and adds, redacted and bounded."""
 
-from collections import Counter
 from collections.abc import Iterable
 
 from counsel.core.redaction import redact
@@ -11,6 +10,7 @@ LONGEST_LINE = 200
 _MOST_COMPARED = 100_000
 # How far past the bound a secret, or the words that reveal it, can run.
 _SLACK = 4_000
+_MORE = "… more lines"
 
 Replacement = tuple[str, str]  # the old text and the new
 
@@ -28,27 +28,33 @@ def diff_of(replacements: Iterable[Replacement]) -> str:
         if not removed and not added:  # They only changed places.
             moved = [pair for pair in zip(before, after, strict=True) if pair[0] != pair[1]]
             removed, added = [pair[0] for pair in moved], [pair[1] for pair in moved]
-        lines += [f"-{line}" for line in removed] + [f"+{line}" for line in added]
-    kept = _fitting([_short(line) for line in lines])
+        lines += _signed("-", removed) + _signed("+", added)
+    kept = _fitting(lines)
     if is_cut or len(kept) < len(lines):
-        kept.append("… more lines")
+        kept.append(_MORE)
     return "\n".join(kept)
 
 
 def sides_of(lines: Iterable[str]) -> Replacement:
     """The old and new text in a hunk of a patch."""
     lines = list(lines)
-    old, new = ([line[1:] for line in lines if line[:1] in (sign, " ")] for sign in "-+")
+    old = [line[1:] for line in lines if line.startswith(("-", " "))]
+    new = [line[1:] for line in lines if line.startswith(("+", " "))]
     return "\n".join(old), "\n".join(new)
 
 
 def _lines(text: str, most: int) -> list[str]:
-    lines = redact(without_escapes(text[:most])).splitlines()
+    lines = redact(without_escapes(text[:most])).splitlines() if text else []
     return lines[:-1] if len(text) > most else lines  # The last may be half a secret.
 
 
 def _without(lines: list[str], others: list[str]) -> list[str]:
-    spare, kept = Counter(others), []
+    if not lines or not others:
+        return lines
+    spare: dict[str, int] = {}
+    for line in others:
+        spare[line] = spare.get(line, 0) + 1
+    kept = []
     for line in lines:
         if spare.get(line):
             spare[line] -= 1
@@ -57,14 +63,18 @@ def _without(lines: list[str], others: list[str]) -> list[str]:
     return kept
 
 
-def _short(line: str) -> str:
-    return line if len(line) <= LONGEST_LINE else f"{line[: LONGEST_LINE - 1]}…"
+def _signed(sign: str, lines: list[str]) -> list[str]:
+    most = LONGEST_LINE - 1
+    return [sign + line if len(line) <= most else f"{sign}{line[: most - 1]}…" for line in lines]
 
 
 def _fitting(lines: list[str]) -> list[str]:
     """The first lines of each sign, so that a long removal does not crowd out what replaced it."""
-    sizes = {sign: sum(len(line) + 1 for line in lines if line[0] == sign) for sign in "-+"}
-    most = MOST_CHARACTERS - len("… more lines")
+    most, whole = MOST_CHARACTERS - len(_MORE), sum(map(len, lines)) + len(lines)
+    if whole <= most:
+        return lines
+    removed = sum([len(line) + 1 for line in lines if line[0] == "-"])
+    sizes = {"-": removed, "+": whole - removed}
     room = {"-": max(most // 3, most - sizes["+"])}
     room["+"] = most - min(room["-"], sizes["-"])
     kept = []

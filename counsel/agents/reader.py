@@ -11,6 +11,7 @@ from counsel.agents.intake import admit, settle
 from counsel.agents.intake import redacted_name as _name
 from counsel.core import clock
 from counsel.core.events import (
+    COUNTS,
     Batch,
     Clue,
     ClueKind,
@@ -26,6 +27,7 @@ from counsel.core.projects import project_of, root_of
 from counsel.core.redaction import redact
 
 _MOST_OPEN_CALLS = 200
+_MOST_TOKENS = 2**40
 _LONGEST_WINDOW = 31 * 24 * 60  # minutes
 
 
@@ -131,30 +133,38 @@ class Reader(ABC):
 
     def waiting(self, call_id: str) -> Event | None:
         """The call that `result` would complete."""
-        return next((event for name, event in self.state.open_calls if name == call_id), None)
+        for name, event in self.state.open_calls:
+            if name == call_id:
+                return event
+        return None
 
     def result(self, call_id: str, outcome: Outcome, output: str) -> Event | None:
         """Complete the oldest open call with this id."""
         calls = self.state.open_calls
-        if call_id not in (ids := [call[0] for call in calls]):
+        for place, (name, event) in enumerate(calls):  # noqa: B007
+            if name == call_id:
+                break
+        else:
             return None
-        event = calls.pop(ids.index(call_id))[1]
+        del calls[place]
         event.millis = max(0, self.state.at - event.at)
         if event.id:  # It was stored by an earlier sync.
             self.events.append(event)
         return settle(event, outcome, output)
 
-    def usage(self, identity: str, model: str, tier: str, **tokens: int) -> int:
-        """Record a request, keeping the largest of repeated counts. Returns its key."""
+    def usage(self, identity: str, model: str, tier: str, *counts: int) -> int:
+        """Record a request, keeping the largest of repeated `COUNTS`. Returns its key."""
         state, key = self.state, key_of(identity)
-        request = self.requests.get(key)
-        if request is None:
-            request = Request(key, state.session, state.at, _name(model), actor=state.actor)
-            self.requests[key] = request
-        request.tier = tier or request.tier
-        for name, number in tokens.items():
-            if getattr(request, name) < number < 2**40:
-                setattr(request, name, number)
+        if min(counts) < 0 or max(counts) >= _MOST_TOKENS:
+            counts = tuple(number if 0 <= number < _MOST_TOKENS else 0 for number in counts)
+        if request := self.requests.get(key):
+            request.tier = tier or request.tier
+            for name, number in zip(COUNTS, counts, strict=True):
+                if getattr(request, name) < number:
+                    setattr(request, name, number)
+        else:
+            row: tuple[Any, ...] = (*counts, state.actor, tier)
+            self.requests[key] = Request(key, state.session, state.at, _name(model), *row)
         return key
 
     def limit(self, name: str, minutes: int, used: float, resets: int | None) -> None:

@@ -2,12 +2,13 @@
 
 from counsel.core.versions import VERSION
 from counsel.store.connection import Store
+from counsel.store.stamps import Stamp
 
-_FACT = "derived:meanings"
+_STAMP = Stamp("meanings")
 
 
 def refresh_meanings(db: Store) -> None:
-    if db.get(_FACT) == str(VERSION):
+    if _STAMP.holds(db, VERSION):
         return
     from copy import copy
 
@@ -23,4 +24,4 @@ def refresh_meanings(db: Store) -> None:
                     changed.append(fresh)
         if changed:
             writer.write_meanings(db, session.id, changed)
-    db.put(_FACT, str(VERSION))
+    _STAMP.keep(db, VERSION)

@@ -17,6 +17,8 @@ from counsel.store.writer import Rows, rows_of
 
 # A larger file is read in slices, so that memory stays flat.
 SLICE_BYTES = 24 * 1024 * 1024
+# Records are decoded in runs that fit the CPU's cache.
+_RUN_BYTES = 256 * 1024
 _SEAL_BYTES = 512
 
 
@@ -54,10 +56,11 @@ def _read(log: Log, cursor: Cursor, exclusion: Exclusion) -> Reading:
     with adapter.open(log.path) as file:
         file.seek(cursor.offset)
         lines = Lines(file, cursor.offset, adapter.record_type, adapter.matters)
-        # Decoding them all first keeps each stage's code and tables in the CPU's cache.
-        records, more = lines.read(SLICE_BYTES)
-    for reader.offset, record in records:
-        reader.read(record)
+        more, stop = True, cursor.offset + SLICE_BYTES
+        while more and lines.offset < stop:
+            records, more = lines.read(min(_RUN_BYTES, stop - lines.offset))
+            for reader.offset, record in records:
+                reader.read(record)
     batch, state = reader.finish()
     sessions = reader.state.sessions
     for session in batch.sessions:

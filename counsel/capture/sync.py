@@ -129,7 +129,7 @@ def _read(
     synced.logs_read = len(jobs)
     while jobs:
         tasks, jobs = list(_tasks(jobs)), []
-        results = map_in_order(partial(read_logs, exclusion=exclusion), tasks, len(tasks))
+        results = map_in_order(partial(read_logs, exclusion=exclusion), tasks)
         done = zip(tasks, results, strict=True)
         # Each commit rewrites most of the indexes, so several tasks share one.
         while group := list(islice(done, _TASKS_A_COMMIT)):

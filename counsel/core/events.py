@@ -56,6 +56,7 @@ TURN_KINDS: tuple[Kind, ...] = ("prompt", "slash", "feedback")
 
 # Adapters give every agent's shell tool this name, and put the command in `text`.
 SHELL = "Bash"
+DELEGATES = ("Agent", "Task")  # Claude Code's tools that start a subagent
 TERMINAL = "terminal"  # the "agent" of a recorded shell
 LOCAL = "local"  # the tier of a request that the user's own machine answered
 
@@ -103,6 +104,9 @@ class Event:
     def is_turn(self) -> bool:
         """Whether these are the person's own words."""
         return self.kind in TURN_KINDS and "headless" not in self.marks
+
+
+COUNTS = ("input", "output", "cache_read", "cache_write", "cache_write_1h")  # a request's tokens
 
 
 @dataclass(slots=True)

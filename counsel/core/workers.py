@@ -7,6 +7,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from typing import TypeVar
 
 Task = TypeVar("Task")
@@ -14,11 +15,11 @@ Result = TypeVar("Result")
 _MOST_WORKERS = 8
 
 
-def map_in_order(
-    work: Callable[[Task], Result], tasks: Iterable[Task], count: int
-) -> Iterator[Result]:
+def map_in_order(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
     """Like `map`, with only a few results waiting at any time."""
-    workers = min(count, os.cpu_count() or 1, _MOST_WORKERS)
+    rest = iter(tasks)
+    first = list(islice(rest, min(os.cpu_count() or 1, _MOST_WORKERS)))
+    workers, tasks = len(first), chain(first, rest)
     if workers < 2:
         yield from map(work, tasks)
         return

@@ -71,7 +71,8 @@ def _grouped(turns: tuple[str, ...]) -> tuple[list[list[Sentence]], list[str]]:
 def _sentences(text: str) -> list[str]:
     text = _BREAK.sub("\n", text)
     return [
-        found[0] + "\n" * (text.startswith("\n", found.end())) for found in _SENTENCE.finditer(text)
+        f"{found[0]}\n" if text.startswith("\n", found.end()) else found[0]
+        for found in _SENTENCE.finditer(text)
     ]
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from counsel.core.events import Event
+from counsel.core.events import DELEGATES, Event
 from counsel.core.matching.commands import CHECKS, main_step, stem
 from counsel.core.matching.failures import check_ran, error_lines
 from counsel.core.matching.shell import hides_exit_code
@@ -12,7 +12,6 @@ from counsel.core.projects import project_name
 from counsel.core.text import count, ends, one_line
 from counsel.detect.repeats import HOUSEKEEPING
 from counsel.detect.signals import is_commit, is_edit
-from counsel.store.browsing import DELEGATES
 from counsel.usage.titles import IMAGE
 
 _WHOLE = 1100

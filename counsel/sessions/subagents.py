@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from counsel.core import clock
-from counsel.core.events import Event, Request
+from counsel.core.events import DELEGATES, Event, Request
 from counsel.core.settings import Settings
 from counsel.core.text import one_line
 from counsel.store import browsing, record
-from counsel.store.browsing import DELEGATES
 from counsel.store.connection import Store
 from counsel.store.rollups import Tally
 from counsel.store.usage import Group

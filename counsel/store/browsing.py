@@ -5,11 +5,9 @@ from array import array
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from counsel.core.events import Event, Session
+from counsel.core.events import DELEGATES, Event, Session
 from counsel.store.connection import Store
 from counsel.store.record import EVENT_COLUMNS, IN_LIST, SESSION_COLUMNS
-
-DELEGATES = ("Agent", "Task")  # Claude Code's tools that start a subagent
 
 
 class Order(NamedTuple):

@@ -7,7 +7,8 @@ from typing import Any
 from counsel.core.events import Event
 from counsel.store import sources
 from counsel.store.connection import Store
-from counsel.store.record import IN_LIST, current_revision
+from counsel.store.record import IN_LIST, next_revision
+from counsel.store.search_vectors import EMBEDDED
 from counsel.store.upkeep import mark_events_pruned, request_scrub
 
 Row = dict[str, Any]
@@ -48,7 +49,7 @@ def take_out(db: Store, taken: Bundle, rest: Bundle | None) -> None:
     db.execute("DELETE FROM sessions WHERE id = ?", (session,))
     if rest is None:
         db.execute("DELETE FROM requests WHERE session = ?", (session,))
-        db.put("revision", str(current_revision(db) + 1))
+        next_revision(db)
     else:
         put_back(db, rest | {"events": [], "requests": []})
     request_scrub(db)
@@ -66,7 +67,7 @@ def delete_events(db: Store, events: Sequence[Event]) -> None:
 
 def put_back(db: Store, bundle: Bundle) -> None:
     session = bundle["sessions"][0]
-    db.put("revision", str(revision := current_revision(db) + 1))
+    revision = next_revision(db)
     for table in _TABLES:
         for row in bundle.get(table, ()):
             query = f"INSERT OR IGNORE INTO {table} ({', '.join(row)}) VALUES (:{', :'.join(row)})"
@@ -80,4 +81,4 @@ def put_back(db: Store, bundle: Bundle) -> None:
     query = f"""INSERT OR IGNORE INTO unindexed
         SELECT id FROM events WHERE id {IN_LIST} AND id NOT IN (SELECT event FROM indexed)"""
     if db.execute(query, ids).rowcount:
-        db.execute("DELETE FROM facts WHERE name = 'derived:vectors'")
+        EMBEDDED.drop(db)

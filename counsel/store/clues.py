@@ -7,21 +7,13 @@ from itertools import starmap
 from counsel.core.events import SHELL, Clue, Session
 from counsel.store.connection import Store
 from counsel.store.record import IN_LIST, SESSION_COLUMNS, current_revision
+from counsel.store.stamps import Stamp
 
-_WATERMARK = "derived:projects"
+ASSIGNED = Stamp("projects")  # the revision up to which sessions have been given their projects
 
 
 def are_current(db: Store) -> bool:
-    return watermark(db) == current_revision(db)
-
-
-def watermark(db: Store) -> int:
-    """The revision up to which sessions have been given their projects."""
-    return int(db.get(_WATERMARK, "0"))
-
-
-def set_watermark(db: Store, revision: int) -> None:
-    db.put(_WATERMARK, str(revision))
+    return (ASSIGNED.reached(db) or 0) == current_revision(db)
 
 
 def add(db: Store, clues: Iterable[Clue]) -> int:

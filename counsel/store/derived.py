@@ -2,12 +2,13 @@
 
 A derived table references `sessions` with ON DELETE CASCADE and is refilled a session at a
 time. Giving it a new name, such as "signals/2", recomputes it after its logic has changed.
-A fact whose name starts with "derived:" is a watermark, and is forgotten with the rest.
 """
 
 from counsel.core.events import Session
+from counsel.store import stamps
 from counsel.store.connection import Store
 from counsel.store.record import SESSION_COLUMNS
+from counsel.store.stamps import Stamp
 
 
 def stale_sessions(
@@ -37,10 +38,15 @@ def mark_fresh(db: Store, name: str, session: Session) -> None:
 
 def mark_all_stale(db: Store) -> None:
     db.execute("DELETE FROM derived")
-    db.execute("DELETE FROM facts WHERE name LIKE 'derived:%'")
+    stamps.drop_all(db)
 
 
-def mark_project_stale(db: Store, name: str, project: str) -> None:
+def stale_in_project(db: Store, name: str, project: str, since: int, basis: Stamp) -> list[Session]:
+    """As `stale_sessions`, but all of them if what they were held against has changed."""
     query = """DELETE FROM derived
         WHERE name = ? AND session IN (SELECT id FROM sessions WHERE project = ?)"""
-    db.execute(query, (name, project))
+    if not basis.holds(db):
+        with db.writing():
+            db.execute(query, (name, project))
+            basis.keep(db)
+    return stale_sessions(db, name, since, project)

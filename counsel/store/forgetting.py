@@ -8,9 +8,9 @@ from functools import cached_property
 
 import msgspec
 
-from counsel.core.events import Event, Session, key_of
+from counsel.core.events import Event, Session
 from counsel.core.suggestions import EVERYWHERE, UNDECIDED, Evidence, Offer, Probe, Suggestion
-from counsel.store import diagnoses, judging, ledger, record, signals
+from counsel.store import diagnoses, judging, ledger, record, signals, stamps
 from counsel.store.connection import Store
 from counsel.store.record import IN_LIST
 
@@ -113,14 +113,14 @@ def _forget_rules(loss: Loss) -> None:
     db = loss.db
     for project in loss.projects:
         db.execute("DELETE FROM stirred WHERE project = ?", (project,))
-        db.execute("DELETE FROM facts WHERE name = ?", (f"derived:rules:{key_of(project)}",))
+        stamps.Stamp("rules", project=project).drop(db)
     inside = tuple(f"{project}/" for project in loss.projects)
     files = [*loss.files, *(file for file in instruction_files(db) if file.startswith(inside))]
     seen, chosen = f"FROM rules_seen WHERE file {IN_LIST}", (json.dumps(files),)
     db.execute(f"DELETE FROM rule_probes WHERE key IN (SELECT key {seen})", chosen)
     db.execute(f"DELETE {seen}", chosen)
     if loss.files:
-        db.execute("DELETE FROM facts WHERE name GLOB 'derived:rules:*'")
+        stamps.drop_all(db, "rules")
 
 
 def ask_for_review(db: Store) -> None:

@@ -6,7 +6,7 @@ from itertools import starmap
 
 from counsel.core.events import SHELL, Event
 from counsel.store.connection import Store
-from counsel.store.record import EVENT_COLUMNS, current_revision
+from counsel.store.record import EVENT_COLUMNS, next_revision
 
 _DUE = "repair_due"  # set by a migration
 
@@ -29,7 +29,7 @@ def prompts_and_commands(db: Store) -> Iterator[Event]:
 
 
 def replace_event(db: Store, event: Event) -> None:
-    db.put("revision", str(revision := current_revision(db) + 1))
+    revision = next_revision(db)
     query = "UPDATE events SET (kind, text, output, error, revision) = (?, ?, ?, ?, ?) WHERE id = ?"
     db.execute(query, (event.kind, event.text, event.output, event.error, revision, event.id))
     db.execute("UPDATE sessions SET revision = ? WHERE id = ?", (revision, event.session))

@@ -4,14 +4,13 @@ import json
 from collections.abc import Iterable
 from dataclasses import fields
 from itertools import starmap
-from operator import attrgetter
 
 from counsel.core.events import Event, Request, Session
+from counsel.core.tables import Table
 from counsel.store.connection import Store
 
 EVENT_COLUMNS = ", ".join(f"e.{field.name}" for field in fields(Event))
 SESSION_COLUMNS = ", ".join(f"s.{field.name}" for field in fields(Session))
-_REQUEST_COLUMNS = ", ".join(field.name for field in fields(Request))
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 
@@ -23,26 +22,12 @@ def session(db: Store, session_id: str) -> Session | None:
 
 def events_of(db: Store, session_id: str) -> list[Event]:
     """A session's events. Those of one actor are in the order of their file."""
+    return list(starmap(Event, event_rows(db, session_id)))
+
+
+def event_rows(db: Store, session_id: str) -> Table:
     query = f"SELECT {EVENT_COLUMNS} FROM events e WHERE session = ? ORDER BY id"
-    return list(starmap(Event, db.execute(query, (session_id,))))
-
-
-def packed(db: Store, session_id: str) -> tuple[bytes, bytes]:
-    """A session's events and requests, for another process: SQLite packs faster than pickle."""
-    query = f"""SELECT
-        (SELECT CAST(json_group_array(json_array({EVENT_COLUMNS})) AS BLOB)
-            FROM events e WHERE session = ?1),
-        (SELECT CAST(json_group_array(json_array({_REQUEST_COLUMNS})) AS BLOB)
-            FROM requests WHERE session = ?1)"""
-    events, requests = db.execute(query, (session_id,)).fetchone()
-    return events, requests
-
-
-def unpacked(events: bytes, requests: bytes) -> tuple[list[Event], list[Request]]:
-    from msgspec.json import decode
-
-    in_order = sorted(starmap(Event, decode(events)), key=attrgetter("id"))
-    return in_order, list(starmap(Request, decode(requests)))
+    return Table(db.execute(query, (session_id,)))
 
 
 def events_by_id(db: Store, ids: Iterable[int]) -> dict[int, Event]:
@@ -52,8 +37,12 @@ def events_by_id(db: Store, ids: Iterable[int]) -> dict[int, Event]:
 
 
 def requests_of(db: Store, session_id: str) -> list[Request]:
+    return list(starmap(Request, request_rows(db, session_id)))
+
+
+def request_rows(db: Store, session_id: str) -> Table:
     query = "SELECT * FROM requests WHERE session = ? ORDER BY rowid"
-    return list(starmap(Request, db.execute(query, (session_id,))))
+    return Table(db.execute(query, (session_id,)))
 
 
 def sessions_since(db: Store, since: int) -> list[Session]:
@@ -91,3 +80,9 @@ def is_empty(db: Store) -> bool:
 def current_revision(db: Store) -> int:
     """A number that grows with every write."""
     return int(db.get("revision", "0"))
+
+
+def next_revision(db: Store) -> int:
+    """Start a write: whatever it changes is given this revision."""
+    db.put("revision", str(revision := current_revision(db) + 1))
+    return revision

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from counsel.core.text import ends
 from counsel.store.connection import Store
 from counsel.store.record import IN_LIST
+from counsel.store.stamps import Stamp
 
-_WATERMARK = "derived:search/1"
+_INDEXED = Stamp("search/1")  # the last event that has been
 _SORT = """CASE
     WHEN outcome = 'failed' OR kind = 'api_error' THEN 'error'
     WHEN kind = 'shell' OR tool = 'Bash' THEN 'command'
@@ -28,7 +29,7 @@ _LAST = "SELECT ifnull(max(seq), 0) FROM sqlite_sequence WHERE name = 'events'"
 def catch_up(db: Store, parts_of: Callable[[str], str]) -> None:
     """Index what was recorded or changed since the last call, in bulk."""
     changed = db.execute("SELECT 1 FROM unindexed LIMIT 1").fetchone()
-    if db.get(_WATERMARK) == _last_event(db) and not changed:
+    if _INDEXED.holds(db, _last_event(db)) and not changed:
         return
 
     def recorded_words(event: int) -> str:
@@ -38,9 +39,9 @@ def catch_up(db: Store, parts_of: Callable[[str], str]) -> None:
     db.create_function("parts_of", 1, parts_of)
     db.create_function("recorded_words", 1, recorded_words)
     with db.writing():
-        if mark := db.get(_WATERMARK):
+        if (mark := _INDEXED.reached(db)) is not None:
             query = f"INSERT INTO indexed {_ROWS} WHERE {_NEW} RETURNING event"
-            added = [event for (event,) in db.execute(query, {"mark": int(mark)})]
+            added = [event for (event,) in db.execute(query, {"mark": mark})]
             query = f"""INSERT INTO search (rowid, words, path, error, detail, parts)
                 SELECT * FROM searchable WHERE id {IN_LIST} ORDER BY id"""
             db.execute(query, (json.dumps(added),))
@@ -49,11 +50,11 @@ def catch_up(db: Store, parts_of: Callable[[str], str]) -> None:
             db.execute(f"INSERT OR REPLACE INTO indexed {_ROWS}")
             db.execute("INSERT INTO search (search) VALUES ('rebuild')")
         db.execute("DELETE FROM unindexed")
-        db.put(_WATERMARK, _last_event(db))
+        _INDEXED.keep(db, _last_event(db))
 
 
-def _last_event(db: Store) -> str:
-    return str(db.execute(_LAST).fetchone()[0])
+def _last_event(db: Store) -> int:
+    return int(db.execute(_LAST).fetchone()[0])
 
 
 def recorded_output(db: Store, event: int) -> str:

@@ -4,8 +4,10 @@ from collections.abc import Iterable
 
 from counsel.store.connection import Store
 from counsel.store.search import Match, Within
+from counsel.store.stamps import Stamp
 
-_MODEL, _WATERMARK = "vectors_model", "derived:vectors"
+_MODEL = "vectors_model"
+EMBEDDED = Stamp("vectors")  # the last event that has been
 _WAITING = """FROM indexed i WHERE i.event > ? AND i.sort IN ('prompt', 'reply', 'brief', 'note')
     AND NOT EXISTS (SELECT 1 FROM vectors v WHERE v.event = i.event)"""
 
@@ -16,13 +18,13 @@ def use_model(db: Store, identity: str) -> None:
         with db.writing():
             db.execute("DELETE FROM vectors")
             db.put(_MODEL, identity)
-            db.put(_WATERMARK, "0")
+            EMBEDDED.drop(db)
 
 
 def waiting(db: Store) -> list[int]:
     """The events with prose that has yet to be embedded, in order."""
     query = f"SELECT event {_WAITING} ORDER BY event"
-    return [row[0] for row in db.execute(query, (int(db.get(_WATERMARK, "0")),))]
+    return [row[0] for row in db.execute(query, (EMBEDDED.reached(db) or 0,))]
 
 
 def save(db: Store, identity: str, rows: Iterable[tuple[int, int, bytes]], up_to: int) -> None:
@@ -31,7 +33,7 @@ def save(db: Store, identity: str, rows: Iterable[tuple[int, int, bytes]], up_to
     with db.writing():
         if db.get(_MODEL) == identity:
             db.executemany(query, rows)
-            db.put(_WATERMARK, str(up_to))
+            EMBEDDED.keep(db, up_to)
 
 
 def count(db: Store) -> int:

@@ -7,9 +7,10 @@ from itertools import starmap
 
 from counsel.core.events import Event, key_of
 from counsel.store.connection import Store
-from counsel.store.record import EVENT_COLUMNS, IN_LIST, current_revision
+from counsel.store.record import EVENT_COLUMNS, IN_LIST, current_revision, next_revision
+from counsel.store.stamps import Stamp
 
-_FOLDERS, _STAMP, _WATERMARK = "excluded:folders", "excluded:stamp", "derived:excluded"
+_FOLDERS, _CHECKED = "excluded:folders", "excluded"
 
 
 def is_enforced(db: Store, folders: Iterable[str]) -> bool:
@@ -27,13 +28,13 @@ def _enforced(db: Store) -> set[int]:
 
 def checked_up_to(db: Store, stamp: str) -> int:
     """The revision up to which the store holds nothing that this exclusion covers."""
-    return int(db.get(_WATERMARK, "-1")) if db.get(_STAMP) == stamp else -1
+    revision = Stamp(_CHECKED, stamp).reached(db)
+    return -1 if revision is None else revision
 
 
 def mark_enforced(db: Store, folders: Iterable[str], stamp: str) -> None:
     db.put(_FOLDERS, json.dumps(sorted(map(key_of, folders))))
-    db.put(_STAMP, stamp)
-    db.put(_WATERMARK, str(current_revision(db)))
+    Stamp(_CHECKED, stamp).keep(db, current_revision(db))
 
 
 def since(db: Store, session: str) -> int | None:
@@ -50,13 +51,13 @@ def note(db: Store, moments: Mapping[str, int]) -> None:
     for session, moment in moments.items():
         if (known := since(db, session)) is None or moment < known:
             db.execute("INSERT OR REPLACE INTO withheld VALUES (?, ?)", (key_of(session), moment))
-            db.put("revision", str(revision := current_revision(db) + 1))
+            revision = next_revision(db)
             db.execute("UPDATE sessions SET revision = ? WHERE id = ?", (revision, session))
 
 
 def forget(db: Store) -> None:
     db.execute("DELETE FROM withheld")
-    db.put(_STAMP, "")
+    Stamp(_CHECKED).drop(db)
 
 
 def events_after(db: Store, session: str, revision: int) -> list[Event]:

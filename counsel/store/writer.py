@@ -3,20 +3,22 @@
 import json
 from collections.abc import Sequence
 from dataclasses import fields
+from itertools import chain
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from counsel.core.events import Batch, Clue, Event, LimitReading, Request, Session
+from counsel.core.events import COUNTS, Batch, Clue, Event, LimitReading, Request, Session
+from counsel.core.tables import Table
 from counsel.store import clues
 from counsel.store.connection import Store
-from counsel.store.record import IN_LIST, current_revision
+from counsel.store.record import IN_LIST, next_revision
 
 _SESSION = [field.name for field in fields(Session)][:-1]
 _EVENT = [field.name for field in fields(Event)][:-1]
 _REQUEST = [field.name for field in fields(Request)]
 _RESULT = ("outcome", "exit_code", "error", "output", "size", "millis", "marks", "leaks")
 _READING = ("kind", "text", "tool", "action", "path", "span", "diff", "subagent")
-_COUNTS = ("input", "output", "cache_read", "cache_write", "cache_write_1h")
+_ROWS_A_STATEMENT = 32  # SQLite compiles for each row, and does its bookkeeping for each statement.
 
 
 class Rows(NamedTuple):
@@ -33,8 +35,8 @@ class Rows(NamedTuple):
 def rows_of(batch: Batch) -> Rows:
     return Rows(
         list(map(attrgetter(*_SESSION), batch.sessions)),
-        list(map(attrgetter(*_EVENT), batch.events)),
-        list(map(attrgetter(*_REQUEST), batch.requests)),
+        Table(map(attrgetter(*_EVENT), batch.events)),
+        Table(map(attrgetter(*_REQUEST), batch.requests)),
         batch.clues,
         batch.retracted,
         batch.limits,
@@ -51,7 +53,7 @@ def write(db: Store, rows: Rows) -> None:
     if not rows.sessions:
         return
     with db.writing():
-        db.put("revision", str(current_revision(db) + 1))
+        next_revision(db)
         db.executemany(_upsert_session(), rows.sessions)
         clues.add(db, rows.clues)
         # A plain insert is several times as fast as an upsert, and is nearly always enough.
@@ -59,8 +61,17 @@ def write(db: Store, rows: Rows) -> None:
             ("events", _EVENT, rows.events, _upsert_event),
             ("requests", _REQUEST, rows.requests, _upsert_request),
         ):
-            if db.executemany(_insert(table, columns, "OR IGNORE"), new).rowcount < len(new):
+            if _insert_new(db, table, columns, new) < len(new):
                 db.executemany(upsert(), new)
+
+
+def _insert_new(db: Store, table: str, columns: list[str], rows: list[tuple[Any, ...]]) -> int:
+    """Returns how many were new."""
+    size, added = _ROWS_A_STATEMENT, 0
+    if whole := len(rows) - len(rows) % size:
+        groups = ([*chain.from_iterable(rows[n : n + size])] for n in range(0, whole, size))
+        added = db.executemany(_insert(table, columns, "OR IGNORE", size), groups).rowcount
+    return added + db.executemany(_insert(table, columns, "OR IGNORE"), rows[whole:]).rowcount
 
 
 def _retract(db: Store, keys: Sequence[int]) -> None:
@@ -72,17 +83,17 @@ def _retract(db: Store, keys: Sequence[int]) -> None:
         for table in ("events", "requests"):
             query = f"DELETE FROM {table} WHERE key {IN_LIST} RETURNING session"
             for (name,) in set(db.execute(query, (json.dumps(keys),))):
-                db.put("revision", str(revision := current_revision(db) + 1))
+                revision = next_revision(db)
                 db.execute("UPDATE sessions SET revision = ? WHERE id = ?", (revision, name))
                 db.execute(empty, (name,))
 
 
-def _insert(table: str, columns: list[str], policy: str = "") -> str:
+def _insert(table: str, columns: list[str], policy: str = "", rows: int = 1) -> str:
     names, values = ", ".join(columns), ", ".join("?" * len(columns))
     if table != "requests":
         names += ", revision"
         values += ", (SELECT value FROM facts WHERE name = 'revision')"
-    return f"INSERT {policy} INTO {table} ({names}) VALUES ({values})"
+    return f"INSERT {policy} INTO {table} ({names}) VALUES " + ", ".join([f"({values})"] * rows)
 
 
 def _upsert_session() -> str:
@@ -113,7 +124,7 @@ def _upsert_event() -> str:
 
 
 def _upsert_request() -> str:
-    largest = ", ".join(f"{name} = max({name}, excluded.{name})" for name in _COUNTS)
+    largest = ", ".join(f"{name} = max({name}, excluded.{name})" for name in COUNTS)
     tier = "tier = iif(excluded.tier != '', excluded.tier, tier)"
     return f"{_insert('requests', _REQUEST)} ON CONFLICT DO UPDATE SET {largest}, {tier}"
 
@@ -124,7 +135,7 @@ def write_meanings(db: Store, session: str, events: Sequence[Event]) -> None:
         "UPDATE events SET action = ?, outcome = ?, error = ?, marks = ?, revision = ? WHERE id = ?"
     )
     with db.writing():
-        db.put("revision", str(revision := current_revision(db) + 1))
+        revision = next_revision(db)
         rows = ((e.action, e.outcome, e.error, e.marks, revision, e.id) for e in events)
         db.executemany(query, rows)
         db.execute("UPDATE sessions SET revision = ? WHERE id = ?", (revision, session))

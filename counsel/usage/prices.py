@@ -6,7 +6,7 @@ from datetime import UTC, datetime, time
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from counsel.core.clock import DAY
-from counsel.core.events import LOCAL, Request
+from counsel.core.events import COUNTS, LOCAL, Request
 from counsel.core.settings import Price
 from counsel.usage import model_names
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from genai_prices.types import ConditionalPrice, ModelInfo, PriceVariant
 
 _RELEASE_DATE = re.compile(r"[-@]\d{4}-?\d\d-?\d\d$")
-_UNITS = ("input", "output", "cache_read", "cache_write", "cache_write_1h")
+
 # The library lists only those that are still sold. These cost $30 and $150 for $5 and $25.
 _WITHDRAWN_FAST_MODES = {"claude-opus-4-6": 6, "claude-opus-4-7": 6}
 
@@ -62,7 +62,7 @@ def rates_for(model: str, overrides: Mapping[str, Price], tier: str = "") -> Rat
     name = model.strip().lower()
     own = {given.strip().lower(): price for given, price in overrides.items()}
     if price := own.get(name) or own.get(_RELEASE_DATE.sub("", name)):
-        return [_completed(*(getattr(price, unit) for unit in _UNITS))]
+        return [_completed(*(getattr(price, unit) for unit in COUNTS))]
     if model_names.is_relayed(name):
         return []
     if tier == LOCAL or model_names.is_free(name):
@@ -124,7 +124,7 @@ def _tier_rates(listing: "ModelInfo", tier: str) -> Rates:
 
 
 def _scaled(rate: Rate, factor: float) -> Rate:
-    return rate._replace(**{unit: getattr(rate, unit) * factor for unit in _UNITS})
+    return rate._replace(**{unit: getattr(rate, unit) * factor for unit in COUNTS})
 
 
 def _when(period: "ConditionalPrice | PriceVariant") -> dict[str, Any]:
@@ -143,7 +143,7 @@ def _when(period: "ConditionalPrice | PriceVariant") -> dict[str, Any]:
 
 def _tiers(prices: Any) -> Rates:
     """Longest context first. Crossing a threshold changes the price of the whole request."""
-    given = [getattr(prices, f"{unit}_mtok") for unit in _UNITS]
+    given = [getattr(prices, f"{unit}_mtok") for unit in COUNTS]
     starts = {tier.start for price in given for tier in getattr(price, "tiers", ())}
     rates = []
     for above in sorted({-1, *starts}, reverse=True):

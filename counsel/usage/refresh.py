@@ -7,9 +7,11 @@ from counsel.core.settings import Settings
 from counsel.core.versions import VERSION
 from counsel.store import derived, rollups
 from counsel.store.connection import Store
+from counsel.store.record import current_revision
+from counsel.store.stamps import Stamp
 from counsel.usage.price_list import PriceList
 
-_BASIS, _WATERMARK = "derived:tallies:basis", f"derived:{rollups.NAME}"
+_TALLIED = Stamp(rollups.NAME)  # up to which revision; a trigger drops it
 # Sessions in one transaction, so that a first run neither blocks a sync nor loses its work.
 AT_ONCE = 200
 
@@ -18,8 +20,10 @@ def refresh(db: Store, settings: Settings) -> None:
     """Bring the figures up to date. With nothing new, this reads four rows."""
     prices = PriceList(db, settings.prices)
     # All that the figures depend on besides the record: prices, and where days begin.
-    basis = repr((VERSION, prices.edition, time.tzname, time.timezone, time.altzone))
-    is_current = db.get(_BASIS) == basis and db.get(_WATERMARK) == db.get("revision", "0")
+    basis = Stamp(
+        "tallies:basis", VERSION, prices.edition, time.tzname, time.timezone, time.altzone
+    )
+    is_current = basis.holds(db) and _TALLIED.holds(db, current_revision(db))
     if is_current and not rollups.has_stale_totals(db):
         return
     from counsel.usage.rollups import add_up, tally_session
@@ -28,9 +32,9 @@ def refresh(db: Store, settings: Settings) -> None:
     is_last = False
     while not is_last:
         with db.writing():
-            if db.get(_BASIS) != basis:
+            if not basis.holds(db):
                 rollups.forget(db)
-                db.put(_BASIS, basis)
+                basis.keep(db)
             if not waiting:
                 waiting = derived.stale_sessions(db, rollups.NAME)
                 is_last = len(waiting) <= AT_ONCE
@@ -40,4 +44,6 @@ def refresh(db: Store, settings: Settings) -> None:
             add_up(db)
             if is_last:
                 rollups.drop_unused_cohorts(db)
-            db.put(_WATERMARK, db.get("revision", "0") if is_last else "")
+                _TALLIED.keep(db, current_revision(db))
+            else:
+                _TALLIED.drop(db)

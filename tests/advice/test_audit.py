@@ -269,7 +269,7 @@ def test_a_repeat_audit_reads_no_session_again_and_forgets_what_is_pruned(world,
     world.save(world.session(10).run("yarn add left-pad"))
     first = marks(world)
     with monkeypatch.context() as patched:
-        patched.delattr("counsel.store.record.packed")
+        patched.delattr("counsel.store.record.event_rows")
         assert marks(world) == first
     world.run("prune", "--older-than", 5, "--force")
     assert world.store().execute("SELECT * FROM audits").fetchall() == []

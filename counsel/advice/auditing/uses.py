@@ -2,30 +2,30 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 
 import msgspec
 
 from counsel.advice.auditing.duties import tested_by_duty
+from counsel.advice.examination import examine_sessions
 from counsel.core.clock import Window
 from counsel.core.events import TERMINAL, Event, Request, Session, key_of
 from counsel.core.matching.commands import CHECKS
 from counsel.core.matching.failures import signature
 from counsel.core.matching.shell import steps
 from counsel.core.versions import VERSION
-from counsel.core.workers import map_in_order
 from counsel.detect.broken_rules import tested_by
 from counsel.detect.signals import interleaved
 from counsel.setup.phrasing import SPAN, denies
 from counsel.setup.project import Setup
 from counsel.setup.rules import Rule
-from counsel.store import derived, record
+from counsel.store import derived
 from counsel.store import rules as stored
 from counsel.store.connection import Store
+from counsel.store.stamps import Stamp
 from counsel.usage.skills import skill_of
 
 _NAME = f"setup_uses/{VERSION}"
-_SESSIONS_A_TASK = 50
 _SETUP_FILE = re.compile(r"[\w./-]{1,300}\.md\b|\.claude/settings[\w.]*")
 _TOOL = re.compile(r"[A-Z][a-z]+[A-Z]\w+|mcp__\w+")
 Moment = tuple[int, int]  # an event's id and time
@@ -55,12 +55,6 @@ class Use(msgspec.Struct, omit_defaults=True):
     requests: list[tuple[str, str, int, int, int, int]] = []
 
 
-class _Task(msgspec.Struct):
-    rules: list[Rule]
-    gone: list[str]
-    sessions: list[tuple[Session, tuple[bytes, bytes]]]
-
-
 def name_of(rule: Rule) -> str:
     # One command can stand under two different orders.
     return f"{key_of(f'{rule.file}{rule.duty}'):x}/{rule.key}/{rule.until}"
@@ -78,46 +72,39 @@ def uses_in(
     """The oldest first. `gone` has the paths and tasks that the setup names in vain."""
     project = setup.project
     counted = list({name_of(r): r for r in rules if r.probe or r.duty or tools_in(r)}.values())
-    fact = f"derived:uses:{key_of(project)}"
-    stamp = str(
-        key_of(repr(([(name_of(r), r.probe, r.only_under, r.equivalents) for r in counted], gone)))
-    )
-    if db.get(fact) != stamp:
-        with db.writing():
-            derived.mark_project_stale(db, _NAME, project)
-            db.put(fact, stamp)
-    stale = derived.stale_sessions(db, _NAME, window.since, project)
-    groups = [stale[n : n + _SESSIONS_A_TASK] for n in range(0, len(stale), _SESSIONS_A_TASK)]
-    tasks = (_Task(counted, gone, [(s, record.packed(db, s.id)) for s in g]) for g in groups)
-    for results in map_in_order(_examine, tasks, len(groups)):
-        with db.writing():
-            for session, body in results:
-                if derived.is_due(db, _NAME, session):
-                    stored.save_uses(db, session.id, body)
-                    derived.mark_fresh(db, _NAME, session)
+    basis = [(name_of(r), r.probe, r.only_under, r.equivalents) for r in counted]
+    stamp = Stamp("uses", basis, gone, project=project)
+    stale = derived.stale_in_project(db, _NAME, project, window.since, stamp)
+
+    def keep(session: Session, body: bytes) -> None:
+        stored.save_uses(db, session.id, body)
+
+    examine_sessions(db, _NAME, stale, partial(_examine, counted, gone), keep)
     found = map(msgspec.json.Decoder(Use).decode, stored.uses_in(db, project, window.since))
     return [use for use in found if use.agent != TERMINAL and use.started <= window.until]
 
 
-def _examine(task: _Task) -> list[tuple[Session, bytes]]:
-    results = []
-    for session, packed in task.sessions:
-        events, requests = record.unpacked(*packed)
-        use = Use(session.id, session.agent, session.started, session.ended)
-        _note_calls(use, events, task.gone)
-        use.requests = list(_requests(requests))
-        in_order = interleaved(events)
-        said = "\n".join(f"{e.tool} {e.command}" for e in events if e.kind == "call")
-        for rule in task.rules:
-            if _may_bear(rule, said):
-                tests = _tests(rule, in_order, session.root)
-                if tests != Tests():
-                    use.rules[name_of(rule)] = tests
-            for call, kept in tested_by_duty(rule, in_order, session):
-                tests = use.duties.setdefault(name_of(rule), Tests())
-                (tests.kept if kept else tests.broken).append((call.id, call.at))
-        results.append((session, msgspec.json.encode(use)))
-    return results
+def _examine(
+    rules: list[Rule],
+    gone: list[str],
+    session: Session,
+    events: list[Event],
+    requests: list[Request],
+) -> bytes:
+    use = Use(session.id, session.agent, session.started, session.ended)
+    _note_calls(use, events, gone)
+    use.requests = list(_requests(requests))
+    in_order = interleaved(events)
+    said = "\n".join(f"{e.tool} {e.command}" for e in events if e.kind == "call")
+    for rule in rules:
+        if _may_bear(rule, said):
+            tests = _tests(rule, in_order, session.root)
+            if tests != Tests():
+                use.rules[name_of(rule)] = tests
+        for call, kept in tested_by_duty(rule, in_order, session):
+            tests = use.duties.setdefault(name_of(rule), Tests())
+            (tests.kept if kept else tests.broken).append((call.id, call.at))
+    return msgspec.json.encode(use)
 
 
 def _may_bear(rule: Rule, said: str) -> bool:

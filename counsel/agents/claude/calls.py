@@ -26,6 +26,7 @@ _MAIN = ("pattern", "url", "query", "skill", "new_string", "content", "plan", "d
 # The argument that says the most after the main one.
 _SECOND = {"Agent": "prompt", "Task": "prompt", "Skill": "args"}
 _NEW = ("new_string", "new_source", "content", "contents")
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 _decode_written = msgspec.json.Decoder(Written).decode
 
 
@@ -64,7 +65,7 @@ def input_of(tool: str, given: Any) -> Input:
 def arguments(given: dict[str, Any]) -> str:
     """As JSON. Only the start is stored, so one long argument must not hide the others."""
     in_order = sorted(given.items(), key=lambda item: len(str(item[1])) > 80)
-    return json.dumps(dict(in_order), ensure_ascii=False)
+    return _as_json(dict(in_order))
 
 
 def overwritten(record: Record) -> str:
@@ -77,10 +78,10 @@ def overwritten(record: Record) -> str:
 
 
 def _main(tool: str, given: dict[str, Any]) -> str:
-    main = next((given[name] for name in _MAIN if isinstance(given.get(name), str)), None)
-    if main is None or tool.startswith("mcp__"):
-        return json.dumps(given, ensure_ascii=False)
-    return str(main)
+    for name in () if tool.startswith("mcp__") else _MAIN:
+        if name in given and isinstance(main := given[name], str):
+            return main
+    return _as_json(given)
 
 
 def _span(given: dict[str, Any]) -> str:

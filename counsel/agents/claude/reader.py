@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import lru_cache
 from typing import Any
 
 from counsel.agents.claude.calls import input_of, overwritten
@@ -19,14 +20,14 @@ from counsel.agents.claude.text import (
 from counsel.agents.intake import keep_instructions, redacted_name
 from counsel.agents.reader import Reader
 from counsel.core import clock
-from counsel.core.events import SHELL, Event, Kind, TitleRank, key_of
+from counsel.core.events import DELEGATES, SHELL, Event, Kind, TitleRank, key_of
 from counsel.core.limit_log import WINDOWS
 from counsel.core.redaction import redact
 from counsel.core.text import ends
 
-_READ = frozenset(["user", "assistant", "system", "attachment", "queue-operation", "progress"])
-_DELEGATES = ("Agent", "Task")
-_TITLES = ("ai-title", "custom-title")
+_READ = frozenset(
+    ["user", "assistant", "system", "attachment", "queue-operation", "ai-title", "custom-title"]
+)
 _SETUP_FILE = re.compile(
     r"(?:CLAUDE|AGENTS|CLAUDE\.local)\.md$|\.claude/(?:settings\.json|commands/.*\.md|.*/memory/.*\.md)$"
 )
@@ -47,25 +48,27 @@ class ClaudeReader(Reader):
         return record.get("type") in ("user", "assistant")
 
     def read(self, record: Record) -> None:
-        kind = record.type
-        if (tree := record.worktreeSession) and self.state.session:
+        kind, state = record.type, self.state
+        if (tree := record.worktreeSession) and state.session:
             self._entered(tree)
-        if kind not in _READ and kind not in _TITLES:
-            return
-        if kind == "progress" and not (record.data and isinstance(record.data.message, Relayed)):
+        if kind == "progress":
+            if not (record.data and isinstance(record.data.message, Relayed)):
+                return
+        elif kind not in _READ or (kind == "attachment" and self._says_nothing(record)):
             return
         stem = "" if record.sessionId else os.path.basename(self.path).removesuffix(".jsonl")
         # A fork starts with a copy of its origin's history, which stays the origin's.
         origin = record.forkedFrom.sessionId if isinstance(record.forkedFrom, Fork) else None
-        name = origin or record.sessionId or self.state.session or stem
+        name = origin or record.sessionId or state.session or stem
         session = self.locate(name, record.timestamp, record.cwd)
         for folder in self._shared:
             self.clue("granted", folder)
-        self.state.actor = _actor(record.agentId) if record.isSidechain else ""
+        state.actor = _actor(record.agentId) if record.isSidechain else ""
         if kind == "assistant":
             self._assistant(record)
         elif kind == "user":
-            self.label(session, branch=record.gitBranch or "")
+            if record.gitBranch and record.gitBranch != session.branch:
+                self.label(session, branch=record.gitBranch)
             self._user(record)
         elif kind == "progress":
             self._progress(record)
@@ -79,6 +82,12 @@ class ClaudeReader(Reader):
             self.label(session, title=record.customTitle, rank=TitleRank.GIVEN)
         else:
             self.label(session, title=record.aiTitle or "")
+
+    def _says_nothing(self, record: Record) -> bool:
+        """Most attachments are hooks' reports, which can be a tenth of all lines."""
+        is_queued = record.attachment and record.attachment.type == "queued_command"
+        state = self.state
+        return not is_queued and record.sessionId == state.session and record.cwd == state.cwd
 
     def _entered(self, tree: Worktree) -> None:
         started_in = self.state.sessions[self.state.session].cwd
@@ -112,8 +121,8 @@ class ClaudeReader(Reader):
         request = self._requests.count(message, record)
         content = message.content
         for block in [Block("text", content)] if isinstance(content, str) else content or []:
-            if block.type == "text" and block.text and block.text.strip():
-                self._say("reply", record, block.text.strip(), request=request)
+            if block.type == "text" and block.text and (text := block.text.strip()):
+                self._say("reply", record, text, request=request)
             elif block.type == "tool_use":
                 self._call(block, request)
 
@@ -149,11 +158,13 @@ class ClaudeReader(Reader):
             for block in content:
                 if block.type == "tool_result":
                     self._result(record, block)
-        self._notice(content)
+        if not (said := text_of(content)):
+            return
+        self._notice(said)
         origin = record.origin.kind if record.origin else None
         if record.isMeta or record.isCompactSummary or origin not in (None, "human"):
             return
-        if not (found := typed(text_of(content))):
+        if not (found := typed(said)):
             return
         kind, text = found
         if kind == "prompt" and _is_about_a_result(content):
@@ -179,7 +190,7 @@ class ClaudeReader(Reader):
         call_id = str(key_of(block.tool_use_id or ""))
         if (call := self.waiting(call_id)) and call.command:
             output = with_announcements(record, call.command, output)
-        elif call and call.tool in _DELEGATES:
+        elif call and call.tool in DELEGATES:
             self._link(call, record)
         event = self.result(call_id, outcome, output)
         if event and code.isdecimal() and len(code) < 10:
@@ -189,7 +200,7 @@ class ClaudeReader(Reader):
         decision = record.permissionDecision
         if event and decision and decision.source == "user_temporary":
             event.mark("approved")
-        if event and _SETUP_FILE.search(event.path) and (text := whole_file(record, event)):
+        if event and _is_of_the_setup(event.path) and (text := whole_file(record, event)):
             keep_instructions(event, text)
         if words := feedback_in(record, event.tool if event else "", outcome, output):
             self._say("feedback", record, words)
@@ -259,6 +270,11 @@ def _is_about_a_result(content: str | list[Block] | None) -> bool:
     )
 
 
+def _is_of_the_setup(path: str) -> bool:
+    return path.endswith((".md", ".json")) and bool(_SETUP_FILE.search(path))
+
+
+@lru_cache(maxsize=256)
 def _actor(agent: str | None) -> str:
     return redacted_name(agent or "subagent")[:64]
 

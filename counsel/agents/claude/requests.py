@@ -58,10 +58,16 @@ class Requests:
                 if not latest["reused"]:
                     self._reader.rename_request(plain, f"{plain} {latest['at']}")
                 latest.update(at=state.at, ended=False, reused=True)
-            latest.update(sent=sent or latest["sent"], request=request)
+            latest["sent"], latest["request"] = sent or latest["sent"], request
         else:
-            latest = responses[state.actor] = {"name": name, "at": state.at, "ended": False}
-            latest.update(sent=sent, request=request, reused=len(plain) < _UNIQUE_LENGTH)
+            latest = responses[state.actor] = {
+                "name": name,
+                "at": state.at,
+                "ended": False,
+                "sent": sent,
+                "request": request,
+                "reused": len(plain) < _UNIQUE_LENGTH,
+            }
             if latest["reused"]:
                 self._reader.retract_request(plain)
         return f"{plain} {latest['at']}" if latest["reused"] else plain
@@ -72,11 +78,11 @@ class Requests:
             identity,
             model,
             "fast" if usage.speed == "fast" else "",
-            input=usage.input_tokens or 0,
-            output=usage.output_tokens or 0,
-            cache_read=usage.cache_read_input_tokens or 0,
-            cache_write=usage.cache_creation_input_tokens or 0,
-            cache_write_1h=(writes and writes.ephemeral_1h_input_tokens) or 0,
+            usage.input_tokens or 0,
+            usage.output_tokens or 0,
+            usage.cache_read_input_tokens or 0,
+            usage.cache_creation_input_tokens or 0,
+            (writes and writes.ephemeral_1h_input_tokens) or 0,
         )
 
 

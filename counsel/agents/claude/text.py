@@ -37,8 +37,12 @@ def text_of(content: Any) -> str:
         return content
     if not isinstance(content, list):
         return ""
-    parts = (p.get("text") if isinstance(p, dict) else getattr(p, "text", "") for p in content)
-    return "\n".join(part for part in parts if part and isinstance(part, str))
+    texts = []
+    for part in content:
+        text = part.get("text") if isinstance(part, dict) else getattr(part, "text", "")
+        if text and isinstance(text, str):
+            texts.append(text)
+    return "\n".join(texts)
 
 
 def typed(text: str) -> tuple[Kind, str] | None:
@@ -78,9 +82,9 @@ def whole_file(record: Record, call: Event) -> str:
 
 
 def outcome_of(record: Record, block: Block, output: str) -> Outcome:
-    source = record.permissionDecision.source if record.permissionDecision else None
     if not block.is_error:
         return "ok"
+    source = record.permissionDecision.source if record.permissionDecision else None
     if output.startswith("Exit code "):
         return "stopped" if "[Request interrupted by user" in output[:120] else "failed"
     if record.toolCallEnded == "stopped_during_run" or output.startswith("[Request interrupted"):

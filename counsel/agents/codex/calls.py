@@ -235,7 +235,7 @@ class Calls:
 
 def _opaque(call_id: str) -> str:
     """Ids are saved with the cursor, and a log can put any text in one."""
-    return f"{'exec-' * call_id.startswith('exec-')}{key_of(call_id)}"
+    return f"exec-{key_of(call_id)}" if call_id.startswith("exec-") else str(key_of(call_id))
 
 
 def _write(path: str, is_new: bool) -> dict[str, str]:

@@ -266,10 +266,11 @@ class CodexReader(Reader):
             f"{self._memory['thread']}{identity}",
             model or self._memory.get("model") or "unknown",
             tier_in(self._memory),
-            input=(tokens.input_tokens or 0) - read - written,
-            output=tokens.output_tokens or 0,
-            cache_read=read,
-            cache_write=written,
+            (tokens.input_tokens or 0) - read - written,
+            tokens.output_tokens or 0,
+            read,
+            written,
+            0,
         )
         for event in self.events[self._billed :]:
             if event.kind in ("call", "reply") and not event.request:

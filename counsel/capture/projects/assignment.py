@@ -6,7 +6,7 @@ from functools import cache
 from counsel.capture.excluded.reach import remember_worktrees
 from counsel.capture.projects.evidence import in_calls, on_disk, start_of
 from counsel.capture.projects.groups import Group, Groups, folder_for
-from counsel.core.events import Clue, Session, key_of
+from counsel.core.events import Clue, Session
 from counsel.core.exclusion import Exclusion, checkout_key
 from counsel.core.projects import is_here, project_of
 from counsel.core.redaction import redact
@@ -14,8 +14,7 @@ from counsel.core.worktrees import layout_of
 from counsel.store import clues, withheld
 from counsel.store.connection import Store
 from counsel.store.record import current_revision
-
-_LAST_TRACED = "derived:traced"
+from counsel.store.stamps import Stamp
 
 
 def assign_projects(
@@ -23,10 +22,10 @@ def assign_projects(
 ) -> None:
     """`also` are repositories to consider, though no recorded session ran in them."""
     with db.writing():
-        since = clues.watermark(db)
+        since = clues.ASSIGNED.reached(db) or 0
         if _gather(db, clues.grown(db, since), since) or afresh or not since:
             clues.move(db, _places(db, exclusion, also))
-        clues.set_watermark(db, current_revision(db))
+        clues.ASSIGNED.keep(db, current_revision(db))
 
 
 def _gather(db: Store, sessions: list[Session], since: int) -> bool:
@@ -68,7 +67,7 @@ def _offshoots(group: Group, project: str) -> list[tuple[int, str]]:
 
 def _trace(db: Store, groups: Groups) -> None:
     """This asks git, so its findings are kept, and it runs only when the question has changed."""
-    if db.get(_LAST_TRACED) == _question(groups):
+    if _question(groups).holds(db):
         return
     from counsel.capture.projects.tracing import Tracer
 
@@ -80,13 +79,13 @@ def _trace(db: Store, groups: Groups) -> None:
             target = redact(folder_for(other, groups.roots, Exclusion([])))
             clues.add(db, [Clue(session.id, "traced", target) for session in group.sessions])
             groups.join(group, other)
-    db.put(_LAST_TRACED, _question(groups))
+    _question(groups).keep(db)
 
 
-def _question(groups: Groups) -> str:
+def _question(groups: Groups) -> Stamp:
     parts = [
         repr(sorted(group.live) or sorted((s.id, s.ended) for s in group.sessions))
         for group in groups.all()
         if group.live or not any(map(is_here, group.folders))
     ]
-    return str(key_of("".join(sorted(parts))))
+    return Stamp("traced", sorted(parts))

@@ -108,7 +108,8 @@ def _of_step(step: Step, pipe: Step | None, command: str) -> Iterator[Touch]:
         names = _operands(step)
         # A name with no extension may be a folder.
         if len(names) == 2 and all(posixpath.splitext(name)[1] for name in names):
-            yield from [Touch(names[0], "delete")] * (program == "mv")
+            if program == "mv":
+                yield Touch(names[0], "delete")
             yield Touch(names[1], "create")
     for name in step.writes:
         appends = re.search(rf">>\s*['\"]?{re.escape(name)}", command)

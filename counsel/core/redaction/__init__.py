@@ -1,7 +1,7 @@
 """Replace the secrets in a text with `[redacted:KIND]` markers.
 
 One RE2 automaton reads the text once and names the rules worth running, which for most texts is
-none. Each of those rules then points at values, which `secret_proofs` judges.
+none. Each of those rules then points at values, which `proofs` judges.
 """
 
 from collections.abc import Callable, Iterator
@@ -9,7 +9,14 @@ from functools import cache
 from typing import Any, NamedTuple
 from zlib import crc32
 
-from counsel.core.redaction.proofs import Value, judge, judge_named, judge_nearby, regex
+from counsel.core.redaction.proofs import (
+    Value,
+    judge,
+    judge_named,
+    judge_nearby,
+    may_speak_of_a_secret,
+    regex,
+)
 from counsel.core.redaction.rules import ROTATE_KINDS, RULES, VENDOR_RULES, Proof
 
 _MARKER = r"\[redacted:([a-z0-9-]{1,40})\]"
@@ -111,7 +118,10 @@ def _find_all(data: bytes, ranks: list[int]) -> list[_Found]:
 
 
 def _find(rank: int, data: bytes, view: str) -> Iterator[_Found]:
-    rule, cues, position = RULES[rank], _cue(rank), 0
+    rule = RULES[rank]
+    if rule.proof is Proof.NEARBY and not may_speak_of_a_secret(view):
+        return
+    cues, position = _cue(rank), 0
     last, reader = cues.groups, regex(rule.value or _VALUE)
     while cue := cues.search(data, position):
         (cue_start, cue_end), start = cue.span(), cue.start(last)

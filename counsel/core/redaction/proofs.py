@@ -4,6 +4,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from counsel.core.clues import has_any
 from counsel.core.redaction.rules import ROTATE_KINDS, Proof, Rule
 
 _PIECES = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
@@ -142,13 +143,20 @@ def judge_nearby(text: str, before: str, after: str) -> str | None:
     return "secret" if is_secret else None
 
 
+def may_speak_of_a_secret(text: str) -> bool:
+    return " -k " in text or has_any(text.lower(), _SECRET_WORDS)
+
+
 def _speaks_of_a_secret(before: str, after: str) -> bool:
     """Look along the line, or at the line above a value that stands alone."""
     above, _, line = before.rpartition("\n")
     rest = after.partition("\n")[0]
     if not line.strip() and not rest.strip():
         line = above.rstrip().rpartition("\n")[2]
-        line *= " " in line  # Otherwise both are lines of one blob.
+        if " " not in line:  # Both are lines of one blob.
+            line = ""
+    if not may_speak_of_a_secret(f"{line[-100:]}\n{rest}"):
+        return False
     words = [piece.lower() for piece in regex(_PIECES).findall(line[-100:])]
     later = [w.lower() for w in regex(_PIECES).findall(rest)] if line.endswith(('"', "'")) else []
     named = _SECRET_WORDS.intersection(words[-9:] + later[:8]) or line.endswith(" -k ")
