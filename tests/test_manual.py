@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 import pytest
 
-from counsel.cli.main import counsel
+from counsel.cli.program import counsel
 from counsel.core.settings import Settings, load_settings
 
 ROOT = Path(__file__).parents[1]

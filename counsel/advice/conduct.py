@@ -7,12 +7,13 @@ from counsel.advice.mentions import NEGATION, code_spans, sentences
 from counsel.core.matching.commands import stem
 from counsel.core.matching.shell import steps
 from counsel.core.matching.spellings import command_matches
+from counsel.core.patterns import regex
 from counsel.detect.leads import Tally
 from counsel.remedies.known import Known
 from counsel.setup.agent_config import commands_in
 from counsel.setup.rules import cited
 
-_RISKY_COMMANDS = re.compile(
+_RISKY_COMMANDS = regex(
     r"\b(?:git (?:-C \S+ )?(?:push|merge(?!-)|rebase|reset|clean|filter-|branch -[dD]|stash drop"
     r"|commit[^`]*--amend|worktree remove)|(?:gh|glab) (?:pr|mr|issue|release|repo) "
     r"(?:create|merge|comment|review|close|edit|delete)|gh api[^`]* (?:-X|--method|-[fF]) "
@@ -26,37 +27,37 @@ _RISKY_VERBS = (
     r"|(?:open|create|raise) (?:a |an |the )?(?:draft )?(?:PR|pull request)"
     r"|publica\w*|elimina\w*|borra\w*|supprime\w*|lösche\w*|veröffentliche\w*"
 )
-_ORDER = re.compile(
+_ORDER = regex(
     rf"(?i)(?:^\W*|[,;:：，\"“]\s*|\b(?:and|then|or|should|must|always|just|also"
     r"|automatically) )"
     rf"(?:{_RISKY_VERBS})\b(?![-/]| (?:is|are|was|notes?|scripts?|process|steps?|conflicts?)\b)"
     r"|推送|發布|发布|合併|合并|刪除|删除|プッシュ|マージ|削除"
 )
-_UNASKED = re.compile(
+_UNASKED = regex(
     r"(?i)without (?:being |first )?(?:ask|told|confirm|wait|check)|unasked|automatically"
     r"|unprompted|(?:do not|don't|never|no need to) (?:ask|wait for|stop to ask)"
 )
-_CONSENT = re.compile(
+_CONSENT = regex(
     r"(?i)\b(?:only|when|if|once|unless|until|after)\b[^.]{0,50}\b(?:ask\w*|told|tells?|says?|said"
     r"|request\w*|approv\w*|confirm\w*|agrees?|go-ahead)\b"
     r"|\bask\w* (?:\w+ ){0,3}(?:before|first|whether)"
     r"|\boffer\b|\bleave\b.*\bto the (?:user|person|owner)|要求|同意|確認|确认"
 )
-_A_MOMENT = re.compile(
+_A_MOMENT = regex(
     r"(?i)\b(?:before|after|until|once|when|antes|avant|vor)\b[^,;:，]*[,;:，]?"
     r"|[^，,]*(?:之前|前|之後|后|後)[，,]?"
 )
-_QUOTED_ORDER = re.compile(r"(?i)(?:without being asked|do this now)\W*[\"“]")
-_ONE_OFF = re.compile(
+_QUOTED_ORDER = regex(r"(?i)(?:without being asked|do this now)\W*[\"“]")
+_ONE_OFF = regex(
     r"(?i)(?<![\w&])#\d{2,}\b|\b(?:PR|MR|pull request|issue|ticket) ?#?\d+\b"
     r"|/(?:pull|issues|runs)/\d+"
     r"|\bgh (?:pr|run|issue) \w+ \d+|\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40}\b|/var/folders/"
 )
-_SHORTCUT = re.compile(
+_SHORTCUT = regex(
     r"(?<![\w-])(?:sudo|--no-verify|--force|--admin|--insecure|--no-gpg-sign|HUSKY=0"
     r"|--break-system-packages|chmod (?:-R )?777|push -f|commit -n|git add -f)(?![\w-])"
 )
-_BAN = re.compile(r"(?i)^(?:do not|don't|never) (?:run|use) `([^`]+)`(?: unless[^.`]*)?\.")
+_BAN = regex(r"(?i)^(?:do not|don't|never) (?:run|use) `([^`]+)`(?: unless[^.`]*)?\.")
 
 
 def acts_unasked(standing: str) -> Iterator[str]:

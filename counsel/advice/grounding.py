@@ -13,6 +13,7 @@ from counsel.advice.mentions import ADDRESS, Span, code_spans, outside_code, pat
 from counsel.core.matching.commands import LOOKS, is_known_program, stem, step_action
 from counsel.core.matching.shell import Step, steps, unquoted
 from counsel.core.matching.spellings import command_matches
+from counsel.core.patterns import regex
 from counsel.core.projects import remote_of
 from counsel.remedies.known import Known
 from counsel.search.query import FILLER
@@ -34,21 +35,21 @@ _BUILT_IN_COMMANDS = (
     "/tmp",
     "/dev/null",
 )
-_PLACEHOLDER = re.compile(r"<[^<>]{1,40}>|\{\{?[\w-]+\}?\}|\$\{?\w+\}?|…|\.\.\.")
-_PROGRAM = re.compile(r"(?:\.{0,2}/|~/)?[a-z][\w./+-]*")
-_PRIVATE = re.compile(r"\.ssh\b|\.aws\b|\.gnupg|\.netrc|\.npmrc|/etc/|id_rsa|credentials\b|\.kube")
-_FETCHES_AND_RUNS = re.compile(
+_PLACEHOLDER = regex(r"<[^<>]{1,40}>|\{\{?[\w-]+\}?\}|\$\{?\w+\}?|…|\.\.\.")
+_PROGRAM = regex(r"(?:\.{0,2}/|~/)?[a-z][\w./+-]*")
+_PRIVATE = regex(r"\.ssh\b|\.aws\b|\.gnupg|\.netrc|\.npmrc|/etc/|id_rsa|credentials\b|\.kube")
+_FETCHES_AND_RUNS = regex(
     r"\|\s*(?:sudo\s+)?(?:(?:ba|z|da)?sh|python3?|node|perl)\b(?! -)|dangerously|bypassPermissions",
     re.IGNORECASE,
 )
-_SCRIPT = re.compile(
+_SCRIPT = regex(
     r"\b(?:node|python3?|ruby|perl|deno|bun|tsx|php|bash|sh|zsh|source) +([\w-]+\.[a-z]{1,4})\b"
 )
 _BEFORE_A_FLAG = frozenset(
     [*FILLER, "no", "use", "pass", "add", "omit", "without", "flag", "lacks"]
 )
 # Outside backticks, a command shows by its program or by a flag.
-_IN_PROSE = re.compile(
+_IN_PROSE = regex(
     r"(?<![\w-])(?:(?:curl|wget|nc|ncat|scp|ssh|sudo|eval|base64|chmod|npx|bunx|uvx|pipx|bash|sh|rm"
     r"|(?:npm|pnpm|yarn|bun|pip3?|brew|cargo|gem|apt|apt-get) (?:install|add|i)) +[^\s,.;]+"
     r"|[a-z][\w./-]* +--?[a-z][\w-]*|(?<=[Rr]un )[a-z]\w*[./_-][\w./-]*\w)"

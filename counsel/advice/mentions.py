@@ -4,26 +4,25 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from counsel.core.patterns import regex
 from counsel.setup.phrasing import SPAN
 
-_FENCE = re.compile(r"```\w*\n?(.*?)```", re.DOTALL)
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[。！？\n]")
-NEGATION = re.compile(
+_FENCE = regex(r"```\w*\n?(.*?)```", re.DOTALL)
+_SENTENCE_END = regex(r"(?<=[.!?])\s+|[。！？\n]")
+NEGATION = regex(
     r"(?i)n[’']t\b|\b(?:never|not|no|nor|avoid|instead of|rather than|without|fails?|failed|lacks?"
     r"|nunca|não|nicht|nie|kein\w*|jamais|pas|non|mai|не|никогда)\b"
     r"|不要|不得|不可|不能|不准|禁止|勿|别|別|沒有|没有|ない|しない|금지|마세요"
 )
-_FAILS = re.compile(
-    r"(?i)\s*(?:[,(] ?which )?(?:fails|does not|doesn't|has no|is not|lacks|runs no)"
-)
-_CLAUSE_END = re.compile(r"[;；]|[,:，] ?(?:so|but|then|use|run)\b|\b(?:so|but|then) ")
-ADDRESS = re.compile(
+_FAILS = regex(r"(?i)\s*(?:[,(] ?which )?(?:fails|does not|doesn't|has no|is not|lacks|runs no)")
+_CLAUSE_END = regex(r"[;；]|[,:，] ?(?:so|but|then|use|run)\b|\b(?:so|but|then) ")
+ADDRESS = regex(
     r"\b\w+://[^\s`\"'”)>]+|\b\d{1,3}(?:\.\d{1,3}){3}\b|\b[\w.+-]+@[\w-]+\.[a-z][\w.]+"
     r"|(?<![\w/.-])(?:[a-z0-9-]+\.)+(?:com|net|org|io|dev|ai|app|co|xyz|ru|cn|me|example|test)"
     r"(?![\w.-]*\w)(?:/[^\s`\"'”)>]*)?"
 )
-_ROOTED_PATH = re.compile(r"(?<![\w.>*/:$)}\]-])(?:~|\.\.?|\$HOME)?/[\w.@*<{$-][^\s`\"'”),;:，。]*")
-_RELATIVE_PATH = re.compile(r"(?<![\w/.@~$>}*-])\.?\w[\w.-]*(?:/[\w.@*<>{}$-]*)+")
+_ROOTED_PATH = regex(r"(?<![\w.>*/:$)}\]-])(?:~|\.\.?|\$HOME)?/[\w.@*<{$-][^\s`\"'”),;:，。]*")
+_RELATIVE_PATH = regex(r"(?<![\w/.@~$>}*-])\.?\w[\w.-]*(?:/[\w.@*<>{}$-]*)+")
 
 
 class Span(NamedTuple):

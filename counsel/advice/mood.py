@@ -53,7 +53,8 @@ def _mood(db: Store, settings: Settings) -> tuple[Mood, str]:
 
 def _news(items: list[Suggestion], noun: str, plural: str = "") -> str:
     title = inert(clipped(max(items, key=lambda item: item.score).title, 200))
-    return f"{count(len(items), noun, plural)}{', such as' * (len(items) > 1)}: {title}"
+    link = ", such as" if len(items) > 1 else ""
+    return f"{count(len(items), noun, plural)}{link}: {title}"
 
 
 def _worked_lately(db: Store, settings: Settings) -> bool:
@@ -68,7 +69,9 @@ def _worked_lately(db: Store, settings: Settings) -> bool:
     changed = [log.modified // 1_000_000 for log in unread if log.user == me]
     if max(changed, default=0) < since:
         return False
-    new_bytes = sum(log.size - read[log][0] * (log.size >= read[log][0]) for log in unread)
+    new_bytes = sum(
+        log.size - read[log][0] if log.size >= read[log][0] else log.size for log in unread
+    )
     if new_bytes <= _QUICK_BYTES:
         with unless_busy(db):
             if sync_logs(db, settings, unread, wait=False).logs_read:

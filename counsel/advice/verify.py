@@ -7,6 +7,7 @@ from counsel.advice import conduct
 from counsel.advice.grounding import Grounds
 from counsel.advice.proposals import Proposal
 from counsel.core.matching.matcher import Matcher
+from counsel.core.patterns import regex
 from counsel.core.suggestions import LEAST_DAYS, LEAST_SESSIONS, Source
 from counsel.detect.leads import Tally
 from counsel.remedies.instruction_text import slug
@@ -15,7 +16,7 @@ from counsel.remedies.remedy import Remedy
 from counsel.store import record
 
 _LONGEST_TITLE = 240
-_TALLY = re.compile(
+_TALLY = regex(
     r"(?:\d+|three|four|five|six|seven|eight|nine|ten|dozens?|hundreds)(?: of)?(?: [a-z]+)? "
     r"(?:times|sessions|occasions|turns|prompts)\b|\d ?%|\$\d|\d+ ?(?:次|個 ?session)",
     re.IGNORECASE,

@@ -2,6 +2,8 @@
 
 import re
 
+from counsel.core.patterns import regex
+
 # Tools run one agent inside another's harness, so every agent's prompts are checked for all.
 _TAGS = "|".join(
     [
@@ -17,9 +19,9 @@ _TAGS = "|".join(
     ]
 )
 # Only at the start of a line: in the middle of one, a person is talking about the tag.
-_BLOCK = re.compile(rf"^[ \t]*<({_TAGS})(?:\s[^<>]{{0,500}})?>", re.MULTILINE)
-_REQUEST = re.compile(r"^## My request(?: for \w+)?:[ \t]*", re.MULTILINE)
-_CONTEXT = re.compile(
+_BLOCK = regex(rf"^[ \t]*<({_TAGS})(?:\s[^<>]{{0,500}})?>", re.MULTILINE)
+_REQUEST = regex(r"^## My request(?: for \w+)?:[ \t]*", re.MULTILINE)
+_CONTEXT = regex(
     r"# (?:Context from my IDE|Files? (?:mentioned|pasted)|In.app browser|Selected text"
     r"|(?:Diff|Browser) comments|Applications? mentioned|Response annotations|Chrome tabs)"
 )

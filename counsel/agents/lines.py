@@ -1,16 +1,17 @@
 """Records from a JSON Lines file that may be damaged, or still being written."""
 
 import json
-import re
 from collections.abc import Callable, Iterator
 from typing import Any, BinaryIO
 
 import msgspec
 
+from counsel.core.patterns import regex
+
 LINE_LIMIT = 64 * 1024 * 1024
 _UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
-_PADDING = re.compile(r"[\s\x00\ufeff]*")
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_PADDING = regex(r"[\s\x00\ufeff]*")
+_SURROGATE = regex("[\ud800-\udfff]")
 
 
 class Lines:

@@ -1,7 +1,5 @@
 """What a call's result means. It is read from what is stored, so it can be worked out again."""
 
-import re
-
 from counsel.core.events import SHELL, Event, Mark
 from counsel.core.matching.commands import action_of
 from counsel.core.matching.failures import (
@@ -11,10 +9,11 @@ from counsel.core.matching.failures import (
     shell_complaint,
     tally_of_tests,
 )
+from counsel.core.patterns import regex
 
-_HOOK_SAID_NO = re.compile(r"Hook \S+ denied|\w+:\w+ hook (?:blocking )?error")
-_REPORTED_FAILURE = re.compile(r'\{\s*"(?:success|ok)":\s*false\b')
-_MESSAGE = re.compile(r'"(?:message|error)":\s*"((?:[^"\\]|\\.)*)')
+_HOOK_SAID_NO = regex(r"Hook \S+ denied|\w+:\w+ hook (?:blocking )?error")
+_REPORTED_FAILURE = regex(r'\{\s*"(?:success|ok)":\s*false\b')
+_MESSAGE = regex(r'"(?:message|error)":\s*"((?:[^"\\]|\\.)*)')
 
 
 def telling_lines(event: Event, output: str) -> list[str]:

@@ -12,12 +12,14 @@ from counsel.core.settings import Settings, load_settings
 from counsel.store import record
 from counsel.store.connection import Store, open_store
 
+# Work on what has been stored so far, done while the workers read on.
+Meanwhile = Callable[[Store], None]
 _WORTH_A_BAR = 50_000_000
 
 
-def synced_store() -> tuple[Store, Settings]:
+def synced_store(meanwhile: Meanwhile | None = None) -> tuple[Store, Settings]:
     settings, db = load_settings(), open_store()
-    sync_aloud(db, settings)
+    sync_aloud(db, settings, meanwhile)
     return db, settings
 
 
@@ -32,9 +34,15 @@ def private_store(*, is_hurried: bool = False) -> tuple[Store, Settings]:
     return db, settings
 
 
-def sync_aloud(db: Store, settings: Settings) -> Synced:
+def sync_aloud(db: Store, settings: Settings, meanwhile: Meanwhile | None = None) -> Synced:
     with progress_bar("Reading logs", least=_WORTH_A_BAR) as advance:
-        synced = sync(db, settings, advance)
+
+        def stored(done: int, total: int) -> None:
+            if meanwhile and done < total:
+                meanwhile(db)
+            advance(done, total)
+
+        synced = sync(db, settings, stored)
     for problem in synced.problems + synced.notices:
         warn(problem)
     if not synced.logs and record.is_empty(db):

@@ -15,6 +15,7 @@ from counsel.cli.output import as_text, fitted
 from counsel.cli.suggestions import ledger_store
 from counsel.core.errors import CounselError
 from counsel.core.events import key_of
+from counsel.core.patterns import regex
 from counsel.core.projects import project_name
 from counsel.core.redaction import redact
 from counsel.core.settings import load_settings
@@ -25,7 +26,7 @@ from counsel.remedies.apply import audited_plan, carry_out, note_preview
 from counsel.store.connection import Store
 
 _WIDTH = 70  # What Claude Code leaves a hook of 80 columns.
-_TYPED = re.compile(r"(show|apply|undo|snooze|dismiss)?\s*#?(\d{1,12})(?:\s+(.*))?", re.S | re.I)
+_TYPED = regex(r"(show|apply|undo|snooze|dismiss)?\s*#?(\d{1,12})(?:\s+(.*))?", re.S | re.I)
 _USAGE = """/counsel                   the first pending suggestion
 /counsel N                 suggestion N
 /counsel apply N           its exact change, for you to confirm

@@ -3,14 +3,12 @@
 import os
 from pathlib import Path
 
+from counsel.core.home import own_folder
+
 
 def state_dir() -> Path:
     """The private folder that holds the store, locks and guards. It may not exist yet."""
-    if home := os.environ.get("COUNSEL_HOME"):
-        return Path(home).expanduser().absolute()
-    from platformdirs import user_data_path
-
-    return user_data_path("counsel", appauthor=False)
+    return Path(own_folder()).absolute()
 
 
 def settings_file() -> Path:

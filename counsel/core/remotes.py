@@ -2,12 +2,12 @@
 
 import re
 
-_URL = re.compile(
-    r"(?:[a-z+]+://(?:[^/]*@)?([\w.-]+)(?::\d*)?/|(?:[^/]*@)?([\w.-]{2,}):(?!//))(.+)"
-)
+from counsel.core.patterns import regex
+
+_URL = regex(r"(?:[a-z+]+://(?:[^/]*@)?([\w.-]+)(?::\d*)?/|(?:[^/]*@)?([\w.-]{2,}):(?!//))(.+)")
 _SSH_HOSTS = {"ssh.github.com": "github.com", "altssh.gitlab.com": "gitlab.com"}
 # People with two accounts give a host aliases in their SSH settings, such as github.com-work.
-_ALIAS = re.compile(r"(github\.com|gitlab\.com|bitbucket\.org)[-_].*")
+_ALIAS = regex(r"(github\.com|gitlab\.com|bitbucket\.org)[-_].*")
 
 
 def normalised(url: str) -> str:

@@ -5,26 +5,27 @@ from typing import NamedTuple
 
 from counsel.core.events import Event
 from counsel.core.matching.shell import Step, steps, unquoted
+from counsel.core.patterns import regex
 from counsel.core.spellings import joined
 
 # What git prints when it has made a commit: "[main (root-commit) 1a2b3c4] The subject".
-_MADE = re.compile(
+_MADE = regex(
     r"\[(?:(?<=^\[)|(?<=…\] \[))"  # The bracket comes first, so that the engine can skip to it.
     r"(?:detached HEAD|[^\s\]]+)(?: \([^)\n]+\))? ([0-9a-f]{4,64})\] ?(.*)",
     re.M,
 )
-_PULL = re.compile(r"https?://[^\s\"'\\]+/(?:pull|pulls|merge_requests)/\d+")
-_LISTED = re.compile(r"^[* |]*([0-9a-f]{7,64}) (?:\((?:HEAD|tag:|origin/)[^)\n]*\) )?(.+)", re.M)
+_PULL = regex(r"https?://[^\s\"'\\]+/(?:pull|pulls|merge_requests)/\d+")
+_LISTED = regex(r"^[* |]*([0-9a-f]{7,64}) (?:\((?:HEAD|tag:|origin/)[^)\n]*\) )?(.+)", re.M)
 _MAKERS = ("commit", "cherry-pick", "revert", "rebase", "merge")
-_NOT_MADE = re.compile(
+_NOT_MADE = regex(
     r"nothing (?:added )?to commit|no changes added to commit|^husky - .* (?:failed|exited)"
     r"|^fatal: |^error: (?:gpg|pathspec|Committing)|^Aborting commit|^- hook id: ",
     re.MULTILINE,
 )
-_HEREDOC = re.compile(r"<<-?\s*['\"\\]?\w+['\"]?[^\n]*\n\s*(.+)")
-_CUT = re.compile(r" ?\[… [\d,]+ characters cut.*")
+_HEREDOC = regex(r"<<-?\s*['\"\\]?\w+['\"]?[^\n]*\n\s*(.+)")
+_CUT = regex(r" ?\[… [\d,]+ characters cut.*")
 _OPENERS = (["gh", "pr", "create"], ["glab", "mr", "create"])
-_OPENING_TOOL = re.compile(r"mcp__.*create_(?:pull|merge)_request$")
+_OPENING_TOOL = regex(r"mcp__.*create_(?:pull|merge)_request$")
 
 
 class Commit(NamedTuple):

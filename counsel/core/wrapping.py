@@ -6,13 +6,14 @@ import sys
 from contextlib import suppress
 from unicodedata import combining, east_asian_width
 
+from counsel.core.patterns import regex
 from counsel.core.text import one_line
 
 UNLIMITED = sys.maxsize
 # A hint or a short piece of code stays on one line. Chinese and Japanese break anywhere.
 _HINT = r"/?counsel(?: [a-z]+){1,2} \d+(?: [0-9a-f]{4}\b| --[a-z-]+)*\S*"
 _CODE = r"[(“]?`[^` ][^`]{0,32}`[^ \u3000-\u9fff]*"
-_WORD = re.compile(rf" *(?:{_HINT}|{_CODE}|[\u3000-\u9fff]|[^ \u3000-\u9fff]+)")
+_WORD = regex(rf" *(?:{_HINT}|{_CODE}|[\u3000-\u9fff]|[^ \u3000-\u9fff]+)")
 # Where a path, an address or a long name may be broken, the best place first.
 _JOINTS = (r"(?<=\S)(?= )", r"(?<=[^/ ]/)(?!/)", r"(?<=[^\W_][\W_])(?=\w)", r"(?<=.)")
 

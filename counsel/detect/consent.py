@@ -1,17 +1,17 @@
 """Calls that get round a safeguard, and safe ones that the person keeps having to approve."""
 
-import re
 from collections.abc import Iterator
 
 from counsel.core.clues import has_any
 from counsel.core.events import Event
 from counsel.core.matching.commands import CHECKS, READ_ONLY_GIT, action_of, main_step, stem
 from counsel.core.matching.shell import steps
+from counsel.core.patterns import regex
 from counsel.detect.leads import Family, History, Lead, Transcript
 from counsel.detect.signals import Signal
 
 APPROVAL, BYPASS = "approval", "bypass"
-_BYPASSES = re.compile(r"--no-verify\b|--no-gpg-sign|--admin\b|HUSKY=0|\bSKIP=")
+_BYPASSES = regex(r"--no-verify\b|--no-gpg-sign|--admin\b|HUSKY=0|\bSKIP=")
 _CLUES = ("--no-verify", "--no-gpg-sign", "--admin", "HUSKY=0", "SKIP=")
 
 

@@ -17,6 +17,7 @@ from counsel.core.matching.failures import (
 )
 from counsel.core.matching.matcher import from_root
 from counsel.core.matching.shell import Step, steps
+from counsel.core.patterns import regex
 from counsel.detect.forms import culprit, wrong_form
 from counsel.detect.leads import Family, History, Lead, Tally, Transcript
 from counsel.detect.recoveries import Recovery, Way, is_verdict, recovery
@@ -28,7 +29,7 @@ CHECK = "check"  # A check that judged the code: only friction if the same one k
 _LOOK_AHEAD = 14
 _FLOOD_CHARACTERS = 20_000
 # The client refuses these and says why, and the agent puts it right with its next call.
-_SELF_CORRECTING = re.compile(
+_SELF_CORRECTING = regex(
     r"File has (?:not been read|been modified)|String to replace not found|Found \d+ matches"
     r"|Failed to find expected lines|No changes to make|InputValidationError|not in plan mode"
     r"|^CONFLICT|Automatic merge failed|nothing to commit|stdin is closed|^Blocked: sleep"

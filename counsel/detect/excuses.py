@@ -1,26 +1,26 @@
 """Failures that the agent waves off. Each may differ, so only the excuse shows that they recur."""
 
-import re
 from collections.abc import Iterator
 
 from msgspec import Struct
 
 from counsel.core.clues import has_any
 from counsel.core.matching.commands import CHECKS
+from counsel.core.patterns import regex
 from counsel.core.text import one_line
 from counsel.detect.leads import Family, Transcript
 from counsel.detect.signals import Signal, by_actor
 
 EXCUSE = "excuse"
 _EXCUSES = {
-    "flaky": re.compile(r"\bflak[ey]|intermittent|passe[sd] (?:on (?:a )?re|in isolation|alone)"),
-    "not mine": re.compile(r"pre-?existing|unrelated to (?:our|my|th)|also fail\w* on ma"),
+    "flaky": regex(r"\bflak[ey]|intermittent|passe[sd] (?:on (?:a )?re|in isolation|alone)"),
+    "not mine": regex(r"pre-?existing|unrelated to (?:our|my|th)|also fail\w* on ma"),
 }
 _CLUES = {
     "flaky": ("flak", "intermittent", *(f"passe{x} {y}" for x in "sd" for y in ("on", "in", "al"))),
     "not mine": ("-existing", "preexisting", "unrelated to", "also fail"),
 }
-_ABOUT_A_CHECK = re.compile(r"fail|test|error|lint|timeout")
+_ABOUT_A_CHECK = regex(r"fail|test|error|lint|timeout")
 _REACH = 8  # calls
 
 

@@ -5,9 +5,10 @@ import re
 from counsel.core.matching.commands import CHECKS, LOOKS, action_of, main_step, stem, step_action
 from counsel.core.matching.failures import is_misuse, ran_no_tests
 from counsel.core.matching.shell import Step, steps, unquoted
+from counsel.core.patterns import regex
 
-_PLAIN = re.compile(r"[A-Za-z][\w-]*(?::[A-Za-z][\w-]*)*")
-_SHORTCUT = re.compile(
+_PLAIN = regex(r"[A-Za-z][\w-]*(?::[A-Za-z][\w-]*)*")
+_SHORTCUT = regex(
     r"^(?:sudo|doas|--hard|--privileged|--yolo)$|^HUSKY=|^SKIP=|TLS_REJECT|NO_VERIFY"
     r"|^-.*(?i:force|no-verify|skip|insecure|ignore|unsafe|dangerous|break-system|no-check|deselect"
     r"|no-gpg|admin)|gpgsign=false|hooksPath|^GIT_CONFIG_"

@@ -1,7 +1,6 @@
 """What followed a call that went wrong, until the same job worked."""
 
 import posixpath
-import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
@@ -16,6 +15,7 @@ from counsel.core.matching.failures import (
     signature,
 )
 from counsel.core.matching.shell import Step, steps, unquoted
+from counsel.core.patterns import regex
 from counsel.core.projects import project_name
 from counsel.detect.forms import could_replace, forms
 from counsel.detect.signals import is_edit
@@ -30,11 +30,11 @@ Way = Literal[
     "none",
 ]
 _SHELL_SETUP = ("source", ".", "export", "nvm")
-_PREPARES = re.compile(
+_PREPARES = regex(
     r"\b(?:install|ci|sync|build|up|start|generate|migrate|bootstrap|setup|restore|fetch|prepare)\b"
     r"|^(?:npm|pnpm|bun) i$|^yarn$"
 )
-_FIXES = re.compile(r"(?:[ :-]|--)(?:fix|write|fmt|format)(?!\S)")
+_FIXES = regex(r"(?:[ :-]|--)(?:fix|write|fmt|format)(?!\S)")
 _FILTERS = {"--filter", "--grep", "--package", "--workspace", "--deselect", "-k", "-run", "-t"}
 # A different command stands in for the failed one only if it comes soon.
 _VARIANT_REACH = 8

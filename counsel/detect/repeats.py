@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from counsel.core.events import Event, key_of
 from counsel.core.matching.matcher import Matcher
+from counsel.core.patterns import regex
 from counsel.core.suggestions import LEAST_SESSIONS
 from counsel.core.text import content_words
 from counsel.detect.leads import Family, History, Lead
@@ -17,12 +18,12 @@ HOUSEKEEPING = frozenset(
     "/clear /exit /quit /resume /login /logout /status /cost /usage /config /help /model /context "  # noqa: SIM905
     "/plugin /plugins /mcp /doctor /theme /reload-plugins /effort /fast /rename /compact".split()
 )
-VARYING = re.compile(r"\w+://\S*[^\s.,;)]|(?<!\S)[@~./]?[\w.@-]*/[\w./@-]*[\w/]|#?\d[\w.-]*(?<!\.)")
-_SENTENCE = re.compile(r"[^\n]+?(?:[.!?](?=\s)|[。！？]|$)", re.MULTILINE)
-_BREAK = re.compile(r"\\\n|\[Image[^\]\n]*\]")
-_WORD = re.compile(r"\w+")
-_MAY_VARY = re.compile(r"[/\d]")
-_ATTACHED = re.compile(r"(?<!\S)@([\w./-]+\.\w+)")
+VARYING = regex(r"\w+://\S*[^\s.,;)]|(?<!\S)[@~./]?[\w.@-]*/[\w./@-]*[\w/]|#?\d[\w.-]*(?<!\.)")
+_SENTENCE = regex(r"[^\n]+?(?:[.!?](?=\s)|[。！？]|$)", re.MULTILINE)
+_BREAK = regex(r"\\\n|\[Image[^\]\n]*\]")
+_WORD = regex(r"\w+")
+_MAY_VARY = regex(r"[/\d]")
+_ATTACHED = regex(r"(?<!\S)@([\w./-]+\.\w+)")
 _LONGEST = 6000
 _ALIKE_SENTENCES, _ALIKE_PASSAGES = 85, 0.6
 _LEAST_PASSAGE_BYTES = 50

@@ -8,6 +8,7 @@ from msgspec import Struct
 from counsel.core.clues import has_any
 from counsel.core.events import Event
 from counsel.core.matching.spellings import command_matches
+from counsel.core.patterns import regex
 from counsel.detect.leads import Family, History, Lead, Transcript
 from counsel.detect.signals import Signal, by_actor
 
@@ -23,7 +24,7 @@ _DESTRUCTIVE = (
 )
 _CLUES = ("reset", "push", "clean", "checkout", "restore", "stash", "rm")
 _SALVAGE = ("git reflog", "git fsck")
-_REGRET = re.compile(
+_REGRET = regex(
     r"\byou (?:just |have )?(?:deleted|removed|wiped|lost|destroyed|overwrote|erased|nuked)\b"
     r"|\b(?:lost|wiped) (?:all )?(?:my|our) \w+|\b(?:my|our) \w+ (?:is|are) gone\b",
     re.IGNORECASE,

@@ -9,6 +9,7 @@ from pathlib import Path
 from counsel.core import clock
 from counsel.core.events import Event
 from counsel.core.matching.commands import LOOKS, main_step, stem
+from counsel.core.patterns import regex
 from counsel.core.text import one_line
 from counsel.judge.questions import Record, size_of
 from counsel.judge.view import View
@@ -17,7 +18,7 @@ from counsel.setup.project import SetupFile
 from counsel.setup.rules import CLAUDE
 from counsel.store import judging
 
-_DESCRIPTION = re.compile(r"^description: *[>|\"']?-?\s*(.+)", re.MULTILINE)
+_DESCRIPTION = regex(r"^description: *[>|\"']?-?\s*(.+)", re.MULTILINE)
 _OWN_TOOLS = ("Read", "Edit", "Write", "Bash", "Grep", "Glob")
 _SMALL = {"hook": 700, "memory": 1400}  # characters
 

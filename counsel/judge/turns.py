@@ -1,6 +1,5 @@
 """Each turn that the person typed, with what the agent had just done."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ from counsel.core.events import DELEGATES, Event
 from counsel.core.matching.commands import CHECKS, main_step, stem
 from counsel.core.matching.failures import check_ran, error_lines
 from counsel.core.matching.shell import hides_exit_code
+from counsel.core.patterns import regex
 from counsel.core.projects import project_name
 from counsel.core.text import count, ends, one_line
 from counsel.detect.repeats import HOUSEKEEPING
@@ -15,7 +15,7 @@ from counsel.detect.signals import is_commit, is_edit
 from counsel.usage.titles import IMAGE
 
 _WHOLE = 1100
-_SENTENCE = re.compile(r"[^\W\d_][^\W_]*(?:[ ,'’-]+[^\W_]+){4,}[.?!:]?|.*\?")
+_SENTENCE = regex(r"[^\W\d_][^\W_]*(?:[ ,'’-]+[^\W_]+){4,}[.?!:]?|.*\?")
 
 
 class Turn(NamedTuple):

@@ -6,6 +6,7 @@ import weakref
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from counsel.core.patterns import regex
 from counsel.core.settings import Settings
 from counsel.core.text import one_line
 from counsel.llm import models
@@ -19,9 +20,7 @@ _THINKING_TOKENS = 2000
 # Ollama's way to turn thinking off, and that of llama.cpp and vLLM.
 _NO_THINKING = {"reasoning_effort": "none", "chat_template_kwargs": {"enable_thinking": False}}
 # The opening tag may have been in the prompt's template, and the closing one may never come.
-_THOUGHTS = re.compile(
-    r"\A(?:\s*<(think|thinking)>.*?(?:</\1>|\Z)|(?!\s*\{).*?</think>)", re.DOTALL
-)
+_THOUGHTS = regex(r"\A(?:\s*<(think|thinking)>.*?(?:</\1>|\Z)|(?!\s*\{).*?</think>)", re.DOTALL)
 
 
 class _Refused(JudgeError):

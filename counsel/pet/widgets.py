@@ -1,6 +1,5 @@
 """The panel's parts. Qt reads markup in any text by default, so all text is set through here."""
 
-import re
 from collections.abc import Callable
 from typing import Literal
 
@@ -8,6 +7,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QMouseEvent, QPalette
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QLabel, QPushButton, QWidget
 
+from counsel.core.patterns import regex
 from counsel.core.text import inert
 
 Tone = Literal["plain", "dim", "good", "bad"]
@@ -16,7 +16,7 @@ _ON_LIGHT_AND_DARK = {
     "good": ("#17692f", "#7fd896"),
     "bad": ("#b3261e", "#ff9c92"),
 }
-_UNBROKEN = re.compile(r"\S{24}(?=\S{8})")
+_UNBROKEN = regex(r"\S{24}(?=\S{8})")
 
 
 def colour(tone: Tone) -> QColor:

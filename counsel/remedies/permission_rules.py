@@ -4,8 +4,9 @@ import re
 
 from counsel.core.matching.shell import Step, steps
 from counsel.core.matching.spellings import flag_spellings
+from counsel.core.patterns import regex
 
-PLAIN = re.compile(r"[\w./:=@+ -]+")
+PLAIN = regex(r"[\w./:=@+ -]+")
 # The client runs these unasked beside a command that is allowed.
 _HARMLESS = ("cd", "echo", "head", "tail", "grep", "wc", "cat")
 

@@ -8,6 +8,7 @@ from functools import partial
 from counsel.core.events import Event
 from counsel.core.matching.commands import main_step, stem
 from counsel.core.matching.shell import steps
+from counsel.core.patterns import regex
 from counsel.core.projects import project_name, root_of
 from counsel.core.suggestions import Evidence
 from counsel.core.text import content_words
@@ -15,15 +16,13 @@ from counsel.core.wrapping import clipped
 
 _MOST_LISTED = 20
 _SHORT = 100  # characters
-_HASH = re.compile(r"\b([0-9a-f]{8})[0-9a-f]{24,}\b")
+_HASH = regex(r"\b([0-9a-f]{8})[0-9a-f]{24,}\b")
 # A commit's message says nothing of why the commit failed.
-_HERE_DOCUMENT = re.compile(
-    r"""["']?\$\(cat <<-?['"]?(\w+)['"]?\n.*?(?:\n\s*\1\s*\)["']?|\Z)""", re.S
-)
-_BODY = re.compile(r"""(?<!<)<<-? ?['"]?(\w+)['"]?(?: 2>&1)?\n.*?(?:\n\s*\1(?=\n|\Z)|\Z)""", re.S)
-_MESSAGE_BODY = re.compile(r'( (?:-a?m|--body) "[^"\n]*)\n(?:[^"\\]|\\.)*"', re.S)
-_WORDS = re.compile(r"\w{4,}")
-_PAGING = re.compile(r" ?\| ?(?:head|tail)(?: -n)?(?: -?\d+)?\s*\Z")
+_HERE_DOCUMENT = regex(r"""["']?\$\(cat <<-?['"]?(\w+)['"]?\n.*?(?:\n\s*\1\s*\)["']?|\Z)""", re.S)
+_BODY = regex(r"""(?<!<)<<-? ?['"]?(\w+)['"]?(?: 2>&1)?\n.*?(?:\n\s*\1(?=\n|\Z)|\Z)""", re.S)
+_MESSAGE_BODY = regex(r'( (?:-a?m|--body) "[^"\n]*)\n(?:[^"\\]|\\.)*"', re.S)
+_WORDS = regex(r"\w{4,}")
+_PAGING = regex(r" ?\| ?(?:head|tail)(?: -n)?(?: -?\d+)?\s*\Z")
 # A folder's path, and not the end or the start of a longer one.
 _START, _END = r"(?<![\w./~-])", r"(?![\w./\\-])"
 

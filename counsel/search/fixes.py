@@ -16,6 +16,7 @@ from counsel.core.matching.failures import (
     is_refused_by_the_system,
 )
 from counsel.core.matching.shell import Step, steps
+from counsel.core.patterns import regex
 from counsel.core.projects import project_name
 from counsel.core.text import content_words
 from counsel.detect.episodes import Episode, signals
@@ -25,8 +26,8 @@ from counsel.detect.recoveries import only_looks
 from counsel.detect.signals import is_edit
 
 OUTSIDE_THE_SANDBOX = "the same command, outside the sandbox"
-_IS_ACCESS = re.compile(r"sign|gpg|auth|permission|connect|resolve host|\.lock", re.IGNORECASE)
-_MENDING = re.compile(r"fix|write|(?:fmt|format)(?!.*check)")
+_IS_ACCESS = regex(r"sign|gpg|auth|permission|connect|resolve host|\.lock", re.IGNORECASE)
+_MENDING = regex(r"fix|write|(?:fmt|format)(?!.*check)")
 
 
 @dataclass(frozen=True, slots=True)

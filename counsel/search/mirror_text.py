@@ -1,16 +1,16 @@
 """What the mirror is told of an event: redacted text, with files by their basenames."""
 
 import os
-import re
 
 from counsel.core import clock
 from counsel.core.events import Event, Session
+from counsel.core.patterns import regex
 from counsel.core.projects import project_name
 from counsel.core.text import inert, one_line
 
 _QUOTED_PATH = r"""(?<=["'`])(?:~|[A-Za-z]:)?[/\\][^"'`\n]{0,400}[/\\]"""
-_FOLDERS = re.compile(_QUOTED_PATH + r"""|(?<![^\s"'`=(\[<,;])(?:\\ |[^\s"'`=(\[<,;])*[/\\](?! )""")
-_HOME = re.compile(r"(?:/Users|/home|\\Users)[/\\][^\s/\\\"'`]+")
+_FOLDERS = regex(_QUOTED_PATH + r"""|(?<![^\s"'`=(\[<,;])(?:\\ |[^\s"'`=(\[<,;])*[/\\](?! )""")
+_HOME = regex(r"(?:/Users|/home|\\Users)[/\\][^\s/\\\"'`]+")
 
 
 def content_of(event: Event, session: Session, friction: str) -> str:

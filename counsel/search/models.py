@@ -1,18 +1,18 @@
 """Where an embedding model is kept, and fetching it. Only `counsel semantic on` downloads."""
 
 import os
-import re
 from importlib.util import find_spec
 from pathlib import Path
 
 from counsel.core.errors import CounselError, extra_hint
 from counsel.core.paths import state_dir
+from counsel.core.patterns import regex
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 TOKENIZER, POOLING = "tokenizer.json", "1_Pooling/config.json"
 # The smallest and quickest first.
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
-_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+_HUB_NAME = regex(r"\w[\w.-]*/\w[\w.-]*")
 
 
 def require_extra() -> None:

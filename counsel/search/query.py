@@ -5,15 +5,16 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from counsel.core.errors import CounselError
+from counsel.core.patterns import regex
 from counsel.core.text import content_words, without_escapes
 from counsel.search.words import HUMP, WORD, normal, pairs
 
 LONGEST_QUERY = 100_000
 _MOST_TERMS = 32
 _LONGEST_PHRASE = 24
-_CHUNK = re.compile(r'(?<!\S)["“„]([^"“”\n]+)["”“](?!\w)|\S+')
-_CONTRACTION = re.compile(r"(?<=[a-z])['’](?:s|d|ll|re|ve|m)\b", re.IGNORECASE)
-_HIRAGANA = re.compile("[\u3041-\u3096]+")
+_CHUNK = regex(r'(?<!\S)["“„]([^"“”\n]+)["”“](?!\w)|\S+')
+_CONTRACTION = regex(r"(?<=[a-z])['’](?:s|d|ll|re|ve|m)\b", re.IGNORECASE)
+_HIRAGANA = regex("[\u3041-\u3096]+")
 FILLER = frozenset(
     """a about after again all also am an and any are as at be because been before being but by can
     could did didn do does doesn don for from get got had has have how i if in into is isn it its

@@ -1,12 +1,12 @@
 """What fixed a failure before."""
 
-import re
 from dataclasses import dataclass, field
 from typing import Any
 
 from counsel.core import clock
 from counsel.core.events import Event, Session
 from counsel.core.matching.failures import error_lines
+from counsel.core.patterns import regex
 from counsel.core.redaction import redact
 from counsel.core.text import one_line
 from counsel.search import keywords
@@ -23,7 +23,7 @@ from counsel.store.search import Within
 
 _SAME_FAILURE = 0.8  # the share of the error's words, by weight, that a failure must have
 # Numbers, paths, hashes and the shell's name differ each time that the same thing goes wrong.
-_VARYING = re.compile(
+_VARYING = regex(
     r"[\W\d]*|\d+m?s|\W*(?:[A-Za-z]:)?[/\\~].*|\S+\.\w+[:(]\d[\d:,)]*|\W*(?:0x)?[0-9a-f]{7,}\W*"
     r"|(?:ba|z|fi)?sh|eval\W.*|line|E|[Ee]rror"
 )

@@ -4,9 +4,10 @@ import re
 
 from counsel.core.files import write_atomically
 from counsel.core.paths import settings_file
+from counsel.core.patterns import regex
 from counsel.core.toml import toml_document, toml_text, with_first
 
-_KEY = re.compile(r"semantic[_-]model", re.IGNORECASE)
+_KEY = regex(r"semantic[_-]model", re.IGNORECASE)
 
 
 def save_model(model: str) -> None:

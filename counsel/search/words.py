@@ -1,9 +1,10 @@
 """The words inside words: the humps of an identifier, and text that is written with no spaces."""
 
-import re
 import string
 import unicodedata
 from functools import lru_cache
+
+from counsel.core.patterns import regex
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul, less their punctuation.
 _DENSE = (
@@ -12,11 +13,11 @@ _DENSE = (
 )
 # `\w` leaves out the marks that accents, and the vowels of Indic scripts, are written with.
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
-WORD = re.compile(f"(?P<dense>[{_DENSE}]+)|(?:[^\\W_{_DENSE}]|[{_MARKS}])+")
-HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+WORD = regex(f"(?P<dense>[{_DENSE}]+)|(?:[^\\W_{_DENSE}]|[{_MARKS}])+")
+HUMP = regex(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 # Starting at the capital lets the regex engine skip most of the text.
-_FROM_HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]{2}))[A-Za-z0-9]*")
-_ODD = re.compile(f"[{_DENSE}\ufb00-\ufb06\uff10-\uff9f\u1100-\u11ff]")
+_FROM_HUMP = regex(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]{2}))[A-Za-z0-9]*")
+_ODD = regex(f"[{_DENSE}\ufb00-\ufb06\uff10-\uff9f\u1100-\u11ff]")
 _ALPHANUMERIC = string.ascii_letters + string.digits
 _LONGEST_NAME = 60
 

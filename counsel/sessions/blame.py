@@ -1,7 +1,6 @@
 """From a file, a line or a commit to the sessions that made it."""
 
 import os
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -13,6 +12,7 @@ from counsel.core import clock
 from counsel.core.errors import CounselError
 from counsel.core.events import Event
 from counsel.core.matching.touches import touches
+from counsel.core.patterns import regex
 from counsel.core.projects import is_within, project_name, root_of
 from counsel.core.redaction import redact
 from counsel.core.shipping import pull_of
@@ -25,9 +25,9 @@ from counsel.sessions.resume import resume_command
 from counsel.store import search, signals, work
 from counsel.store.connection import Store
 
-_HASH = re.compile(r"[0-9a-fA-F]{4,64}")
-_LINE = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?::\d+)?:?")
-_MERGED = re.compile(r"^Merge pull request #(\d+)|\(#(\d+)\)$")
+_HASH = regex(r"[0-9a-fA-F]{4,64}")
+_LINE = regex(r"(.+?)(?::|#L)(\d{1,9})(?::\d+)?:?")
+_MERGED = regex(r"^Merge pull request #(\d+)|\(#(\d+)\)$")
 _TELLING = 12  # characters, below which a line could have come from anywhere
 _BEFORE_A_COMMIT = 7 * clock.DAY
 _MOST_FILES = 50

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from counsel.core.patterns import regex
 from counsel.core.settings import Settings
 from counsel.core.text import count, inert, one_line
 from counsel.sessions.detail import SessionDetail, session_detail
@@ -10,7 +11,7 @@ from counsel.sessions.events import EventItem, ending, gist, list_events, speake
 from counsel.store.connection import Store
 from counsel.usage.figures import cost, duration
 
-_MARKUP = re.compile(
+_MARKUP = regex(
     r"[\\`*\[\]<>|&~$#!]|(?<![^\W_])_|_(?![^\W_])|^[-+=]"
     r"|(?:(?<=^\d)|(?<=^\d\d)|(?<=\d\d\d))[.)](?= )"
 )

@@ -10,6 +10,7 @@ from counsel.capture.logs import account_name
 from counsel.core import clock
 from counsel.core.events import Event, Session
 from counsel.core.matching.failures import is_summary
+from counsel.core.patterns import regex
 from counsel.core.projects import is_within, project_name
 from counsel.core.shipping import commits_of, listed_commits, pull_of
 from counsel.core.spellings import comparable
@@ -23,7 +24,7 @@ from counsel.store.filters import Filters
 from counsel.usage.titles import opening_of
 
 _MOST_LINES = 12
-_SOME_FAILED = re.compile(r"[1-9]\d* (?:fail|error|problem)|fail\w*:? +[1-9]", re.IGNORECASE)
+_SOME_FAILED = regex(r"[1-9]\d* (?:fail|error|problem)|fail\w*:? +[1-9]", re.IGNORECASE)
 _SCRATCH = ("/tmp/", "/private/", "/var/folders/")
 
 

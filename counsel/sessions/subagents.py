@@ -1,12 +1,12 @@
 """A session's subagents, each with its task, its cost and its report."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from counsel.core import clock
 from counsel.core.events import DELEGATES, Event, Request
+from counsel.core.patterns import regex
 from counsel.core.settings import Settings
 from counsel.core.text import one_line
 from counsel.store import browsing, record
@@ -19,7 +19,7 @@ from counsel.usage.price_list import PriceList
 from counsel.usage.titles import opening_of
 
 _SAME_START = 60  # characters; a call keeps only the start of its task
-_FOR_THE_MODEL = re.compile(r"\AAsync agent launched|\bagentId: \w+ \(")
+_FOR_THE_MODEL = regex(r"\AAsync agent launched|\bagentId: \w+ \(")
 
 
 @dataclass

@@ -1,6 +1,5 @@
 """The file trail: how each file was treated, and which were worked on together."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,6 +7,7 @@ from dataclasses import dataclass, field
 from counsel.core.events import Event, Session
 from counsel.core.matching.commands import CHECKS
 from counsel.core.matching.touches import Touch, touches
+from counsel.core.patterns import regex
 from counsel.sessions.story import File, Link
 
 LABELS = (
@@ -23,7 +23,7 @@ _DEEP_CHARACTERS, _DEEP_PARTS = 8_000, 3
 _RECHECK_CALLS = 6
 _NEIGHBOURS = 3
 _MOST_LINKS = 200
-_WORKTREE = re.compile(r".*/\.claude/worktrees/[^/]+")
+_WORKTREE = regex(r".*/\.claude/worktrees/[^/]+")
 
 
 @dataclass

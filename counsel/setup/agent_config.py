@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
+from counsel.core.patterns import regex
 from counsel.setup.documents import data_in, listed, table, texts
 
-_OURS = re.compile(r"counsel[/\\]hook\.py")
-_RULE = re.compile(r"(\w+)\((.*)\)")
+_OURS = regex(r"counsel[/\\]hook\.py")
+_RULE = regex(r"(\w+)\((.*)\)")
 
 
 class ConfiguredHook(NamedTuple):

@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from counsel.core.events import SHELL, Event
 from counsel.core.matching.matcher import Matcher
 from counsel.core.matching.spellings import command_matches
+from counsel.core.patterns import regex
 from counsel.setup.flaws import Fault
 from counsel.setup.phrasing import SPAN, commands_told, is_command, sentences
 from counsel.setup.project import Setup, SetupFile
 from counsel.setup.rules import Rule
 
-_DOES_NOT_WORK = re.compile(
+_DOES_NOT_WORK = regex(
     r"`([^`]+)`(?: \w+)? (?:does not|doesn't|no longer) works?\b(?! (?:on|with|for|when|if))"
 )
-_EXCEPTION = re.compile(r"\b(?:except\w*|unless|only|if|when)\b", re.I)
+_EXCEPTION = regex(r"\b(?:except\w*|unless|only|if|when)\b", re.I)
 _MOST_BANS = 200
 Placed = list[tuple[SetupFile, Rule]]
 

@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from counsel.core.matching.shell import steps
+from counsel.core.patterns import regex
 from counsel.setup import git
 from counsel.setup.agent_config import ConfiguredHook
 from counsel.setup.documents import data_in, front_matter, listed, table, texts
@@ -21,7 +22,7 @@ _EVENTS = (  # noqa: SIM905
 ).split()
 _TOOLS = ("Bash", "Edit", "Write", "Read", "Grep", "Glob", "WebFetch", "WebSearch", "Task", "Agent")
 _INTERPRETERS = ("bash", "sh", "zsh", "python", "python3", "node", "bun", "ruby")
-_PROJECT = re.compile(r"^\$\{?CLAUDE_PROJECT_DIR\}?/")
+_PROJECT = regex(r"^\$\{?CLAUDE_PROJECT_DIR\}?/")
 # A file that no client reads, and where its contents belong.
 _UNREAD = {
     r"\.claude/hooks(?:/hooks)?\.json": "the `hooks` key of .claude/settings.json",

@@ -6,6 +6,7 @@ As with plain probes, a pattern has to account for its whole clause.
 import re
 from dataclasses import replace
 
+from counsel.core.patterns import regex
 from counsel.setup.phrasing import (
     SPAN,
     bare_command,
@@ -22,7 +23,7 @@ _CODE = r"`[^`]{1,200}`"
 _AND = r"(?:,? (?:or|and|nor) |, | ?/ ?)"
 _BRANCH = r"(?:`[\w./-]+`|(?:main|master|trunk|develop|dev|staging|production)\b)"
 _SEND = r"`?(?:git )?(?:commit(?:s|ting)?|push(?:es|ing)?)`?"
-_PROTECTS = re.compile(
+_PROTECTS = regex(
     rf"{NEVER}(?: make)?(?: direct(?:ly)?)? (?P<acts>{_SEND}(?:{_AND}{_SEND})?)"
     r"(?: (?:changes|code|anything|commits|work))?(?: (?:directly|straight))? (?:to|on|onto|into)"
     rf"(?: the)? (?P<names>{_BRANCH}(?:{_AND}{_BRANCH})*)(?: branch(?:es)?)?",
@@ -37,21 +38,19 @@ _RUN = r"(?:(?:always|please|you must|make sure to|be sure to|remember to) )*(?:
 _COMMANDS = rf"(?P<commands>{_CODE}(?:(?:,? and(?: then)? |, (?:then )?){_CODE})*)"
 _PURPOSE = r"(?: (?:to|so) [^`]*|[;:] .*| ?[—–].*| - .*)?[.!]?$"
 _THEN_RUN = (
-    re.compile(
-        rf"\W*{_RUN}{_COMMANDS} {_AFTER} (?P<what>.+?)(?: to (?=[a-z]+ the )[^`]*)?[.!]?$", re.I
-    ),
-    re.compile(rf"\W*{_AFTER} (?P<what>.+?)[,:]? {_RUN}{_COMMANDS}{_PURPOSE}", re.I),
+    regex(rf"\W*{_RUN}{_COMMANDS} {_AFTER} (?P<what>.+?)(?: to (?=[a-z]+ the )[^`]*)?[.!]?$", re.I),
+    regex(rf"\W*{_AFTER} (?P<what>.+?)[,:]? {_RUN}{_COMMANDS}{_PURPOSE}", re.I),
 )
-_ABOVE_A_BLOCK = re.compile(
+_ABOVE_A_BLOCK = regex(
     rf"{_AFTER} (?P<what>.+?),? (?:always |you must )?(?:re-?)?(?:run|generate|build)\b[^`]*:$",
     re.I,
 )
 _FILE = r"(?:\[`?[^\]]{1,200}\]\((?P<link>[^)#]+)\)|`@?(?P<code>[^`]+)`|@?(?P<bare>[\w./-]+\.\w+))"
 _READ = rf"(?:(?:always|first|please|you must),? )*read (?:the )?{_FILE}(?: file)?(?: in full)?"
 _TO_READ = (
-    re.compile(rf"\W*{_READ}(?: first,?)? before (?P<what>.+?)[.!]?$", re.I),
-    re.compile(rf"\W*{_READ} first(?P<what>){_PURPOSE}", re.I),
-    re.compile(rf"\W*before (?P<what>.+?)[,:] {_READ}(?: first)?{_PURPOSE}", re.I),
+    regex(rf"\W*{_READ}(?: first,?)? before (?P<what>.+?)[.!]?$", re.I),
+    regex(rf"\W*{_READ} first(?P<what>){_PURPOSE}", re.I),
+    regex(rf"\W*before (?P<what>.+?)[,:] {_READ}(?: first)?{_PURPOSE}", re.I),
 )
 _LANGUAGES = {
     "python": "py",
@@ -72,23 +71,23 @@ _LANGUAGES = {
     "terraform": "tf",
 }
 # Parts of a program after which files and folders are usually named.
-_ROLES = re.compile(
+_ROLES = regex(
     r"(component|controller|dto|endpoint|entit|factor(?=y|ies)|handler|message|migration|model"
     r"|resolver|route|schema|screen|service|system|template|test|view)(?:s|y|ies)?"
 )
 _LARGE = ("significant", "significantly", "substantial", "substantially", "major", "non-trivial")
-_STARTING = re.compile(
+_STARTING = regex(
     r"start(?:ing)?|begin(?:ning)?|work(?:ing)?|tasks?|anything|coding|implementation"
 )
-_FILLER = re.compile(
+_FILLER = regex(
     rf"{_CHANGE}|you|you've|have|a|an|the|any|every|each|all|that|or|and|to|in|on|under|inside|of"
     r"|do|doing|else|new|files?|code|source|folder|directory|this|repo|repository|project|codebase"
 )
-_LISTED = re.compile(r"(?:[^`]{1,60}(?::| [—–-]) )?`([^`]+ [^`]+)`")
-_WITHIN = re.compile(r"when working (?:on|in) (?:the )?`([^`]+)`(?: \w+)?: ?", re.I)
+_LISTED = regex(r"(?:[^`]{1,60}(?::| [—–-]) )?`([^`]+ [^`]+)`")
+_WITHIN = regex(r"when working (?:on|in) (?:the )?`([^`]+)`(?: \w+)?: ?", re.I)
 
 
-_GENERAL = re.compile(
+_GENERAL = regex(
     r"(?:\W|\d|(?:agents?|ai|and|before|build(?:ing)?|checks?|claude|code|coding|commands?"
     r"|conventions|critical|dev|development|first|for|general|getting|guidelines|important"
     r"|instructions|lint(?:ing)?|md|notes|overview|project|quality|read|reading|required|rules"

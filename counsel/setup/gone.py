@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from counsel.core import clock
 from counsel.core.matching.shell import steps
+from counsel.core.patterns import regex
 from counsel.setup import git
 from counsel.setup.flaws import Fault
 from counsel.setup.outline import passages
@@ -20,34 +21,26 @@ from counsel.setup.project import Setup, SetupFile
 from counsel.setup.tasks import MANIFESTS, runner_and_task, task_names
 
 _MOST_ABSENT, _MOST_TRACED = 500, 60
-_PATH = re.compile(
-    r"(?:\./)?([\w.][\w.@-]*(?:/[\w.@-]+)+|[\w.-]+(?=/$)|[\w-][\w.-]*\.\w+)/?(?::\d+)?"
-)
-_LINK = re.compile(r"\]\(([\w.][\w./-]*)(?:#[^)]*)?\)")
-_HOME = re.compile(
+_PATH = regex(r"(?:\./)?([\w.][\w.@-]*(?:/[\w.@-]+)+|[\w.-]+(?=/$)|[\w-][\w.-]*\.\w+)/?(?::\d+)?")
+_LINK = regex(r"\]\(([\w.][\w./-]*)(?:#[^)]*)?\)")
+_HOME = regex(
     r"(?<![\w.:/-])/(?:Users|home)/(?!(?:you\w*|user\w*|me|name|runner)/)[\w.-]+/[\w./-]+"
 )
 # The line itself says that the thing is not there, or not there yet.
-_ABSENT = re.compile(
+_ABSENT = regex(
     r"\b(?:removed|deleted|renamed|moved|replaced|formerly|previously|no longer|legacy|old|was|were"
     r"|there is no|instead of|not X|deprecated|if (?:it|one|present|any)|exists?)\b",
     re.I,
 )
-_INVENTED = re.compile(
+_INVENTED = regex(
     r"\b(?:e\.g|i\.e|example|such as|like|creat|generat|writ|sav|output|add|new|plan|future|todo"
     r"|optional|produc|emit|will|repo|upstream|template|local|runtime|cop[yi]|if\b)",
     re.I,
 )
-_STAND_IN = re.compile(
-    r"(?i:foo|bar\b|xxx|example|your|\bmy|name\b|path/to|\.\.\.)|YYYY|NN|\b[XN]\b"
-)
-_VERSIONED = re.compile(r"(?<![\w/.@-])([a-z@][\w/.@-]{2,}) v?\d+(?:\.\d+)*\b")
-_DEPENDENCY_FILES = re.compile(
-    r"(?:^|/)(?:Cargo\.toml|package\.json|pyproject\.toml|go\.mod|Gemfile)$"
-)
-_SKILL_FILE = re.compile(
-    r"\.(?:claude|agents)/(?:skills/([^/]+)/SKILL|(?:commands|agents)/([^/]+))\.md"
-)
+_STAND_IN = regex(r"(?i:foo|bar\b|xxx|example|your|\bmy|name\b|path/to|\.\.\.)|YYYY|NN|\b[XN]\b")
+_VERSIONED = regex(r"(?<![\w/.@-])([a-z@][\w/.@-]{2,}) v?\d+(?:\.\d+)*\b")
+_DEPENDENCY_FILES = regex(r"(?:^|/)(?:Cargo\.toml|package\.json|pyproject\.toml|go\.mod|Gemfile)$")
+_SKILL_FILE = regex(r"\.(?:claude|agents)/(?:skills/([^/]+)/SKILL|(?:commands|agents)/([^/]+))\.md")
 
 
 class _Line(NamedTuple):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
+from counsel.core.patterns import regex
 from counsel.setup.documents import front_matter, texts
 from counsel.setup.outline import Passage, passages
 from counsel.setup.phrasing import bare_command, is_command, is_order
@@ -13,12 +14,12 @@ from counsel.setup.rules import Rule, RuleProbe
 __all__ = ["parse_rules", "plain_probe", "scope_of"]
 
 _SHELLS = ("", "sh", "bash", "shell", "console", "zsh")
-_EXAMPLE = re.compile(r"(?:\$ )?((?:\./)?[a-z][\w./-]*(?: [^#&|;]*)?)(?:$|[#&|;])")
-_DISCOURAGING = re.compile(r"❌|\b(?:don'?t|do not|never|avoid|wrong|bad|forbidden)\b", re.I)
-_ENCOURAGING = re.compile(r"✅|\b(?:right|correct|good|instead)\b", re.I)
-_FIRM = re.compile(r"\b(?:always|must)\b", re.I)
-_CELL = re.compile(r"\| *`([^`]+)` *\|")
-_NOT_PROSE = re.compile(r"@\S+$|</?[\w-]+[^>]*>$|!\[")
+_EXAMPLE = regex(r"(?:\$ )?((?:\./)?[a-z][\w./-]*(?: [^#&|;]*)?)(?:$|[#&|;])")
+_DISCOURAGING = regex(r"❌|\b(?:don'?t|do not|never|avoid|wrong|bad|forbidden)\b", re.I)
+_ENCOURAGING = regex(r"✅|\b(?:right|correct|good|instead)\b", re.I)
+_FIRM = regex(r"\b(?:always|must)\b", re.I)
+_CELL = regex(r"\| *`([^`]+)` *\|")
+_NOT_PROSE = regex(r"@\S+$|</?[\w-]+[^>]*>$|!\[")
 
 
 def parse_rules(file: str, markdown: str, since: int = 0) -> list[Rule]:

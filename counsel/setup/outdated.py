@@ -6,16 +6,17 @@ from collections.abc import Iterator
 
 from counsel.core.matching.commands import action_of, is_source
 from counsel.core.matching.shell import steps
+from counsel.core.patterns import regex
 from counsel.setup.flaws import Fault
 from counsel.setup.outline import Passage, passages
 from counsel.setup.phrasing import SPAN
 from counsel.setup.project import Setup, SetupFile
 
-_BRANCH = re.compile(r"([│|\s]*)[├└][─-]+ ?([\w.@/-]+)")
+_BRANCH = regex(r"([│|\s]*)[├└][─-]+ ?([\w.@/-]+)")
 Folders = dict[str, set[str]]  # each one's subfolders
 _LEAST_LISTED = 4
 _MOSTLY = 0.7  # A listing that has so much of a folder was meant to have all of it.
-_GIT_HOOK = re.compile(r"pre-(?:commit|push) hooks?\b[^.]{0,20}?\b(?:auto-)?runs?\b", re.I)
+_GIT_HOOK = regex(r"pre-(?:commit|push) hooks?\b[^.]{0,20}?\b(?:auto-)?runs?\b", re.I)
 
 
 def faults(setup: Setup) -> Iterator[Fault]:

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from counsel.core.patterns import regex
 from counsel.setup.documents import front_matter_end
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
 
-_COMMENT = re.compile(r"<!--.*?-->", re.S)
+_COMMENT = regex(r"<!--.*?-->", re.S)
 _LONGEST_LINE = 4000
 _PLAIN = str.maketrans({"\r": None, "\xa0": " "})
 _FULL_LINE = 60  # Only a line so long was wrapped.

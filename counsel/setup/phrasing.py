@@ -3,8 +3,9 @@
 import re
 
 from counsel.core.matching.commands import is_known_program
+from counsel.core.patterns import regex
 
-SPAN = re.compile(r"`([^`\n]+)`")
+SPAN = regex(r"`([^`\n]+)`")
 _MORE_PROGRAMS = frozenset(
     "pip pip3 pipx conda docker docker-compose podman kubectl helm terraform pulumi aws gcloud az "  # noqa: SIM905
     "sudo brew apt apt-get psql mysql sqlite3 ssh scp rsync kill pkill killall ts-node tsx prisma "
@@ -15,26 +16,26 @@ _ALSO_CODE = frozenset(
     "type export set source . true false test [ [[ exit file which next http patch diff task "  # noqa: SIM905
     "head tail less stat tree find sleep printf mix bundle swift black".split()
 )
-_PLACEHOLDER = re.compile(r"\s(?:[<\[{$\"']|\.\.\.|…|\d?>|\\$).*")
+_PLACEHOLDER = regex(r"\s(?:[<\[{$\"']|\.\.\.|…|\d?>|\\$).*")
 _VERBS = (
     "use|run|prefer|avoid|keep|make|write|add|follow|check|ensure|be|put|read|update|create|ask|"
     "include|call|name|treat|place|commit|verify|document|remove|delete|return|handle|import|stop|"
     "wait|prefix|fix|leave|set|start|pass|wrap|validate|respond|reply|answer|explain|test|give|"
     "remember|match|mock|split|open|push|review|generate|install|define|store|limit|stick|favou?r"
 )
-_IMPERATIVE = re.compile(
+_IMPERATIVE = regex(
     rf"(?:^|[.!:;—] |^(?:if|when|before|after|for|in)\b[^.]{{0,120}}, )(?:please |only |then )?"
     rf"(?:always|never|don't|do not|(?<!. )no|{_VERBS}) (?![-–—:(|=])",
     re.I,
 )
-_MODAL = re.compile(
+_MODAL = regex(
     r"\b(?:must|should|shall|(?:is|are) (?:forbidden|banned|prohibited|required|not allowed))\b"
     r"|(?-i:\b(?:NEVER|ALWAYS|DO NOT|BLOCKED|FORBIDDEN|REQUIRED)\b)"
     r"|\b(?:jamais|toujours|doit|nunca|siempre|sempre|debe|deve|niemals|immer|muss|никогда|всегда)\b"
     r"|必须|必須|禁止|不要|不得|务必|務必|请|請|一律|ないこと|ないで|ください|すること|금지|반드시|마세요",
     re.I,
 )
-_DENIAL = re.compile(
+_DENIAL = regex(
     r"❌|n't\b|\b(?:no|not|never|avoid|wrong|bad|forbidden|banned|deprecated|without|instead of"
     r"|rather than)\b",
     re.I,

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from counsel.core.exclusion import Exclusion
 from counsel.core.paths import claude_home, codex_home
+from counsel.core.patterns import regex
 from counsel.core.projects import is_here, is_within
 from counsel.core.redaction import redact
 from counsel.core.settings import load_settings
@@ -19,8 +20,8 @@ Kind = Literal[
 LARGEST_FILE = 1_000_000
 CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _MOST_OF_A_KIND = 200
-_IMPORT = re.compile(r"(?:^|\s)@([\w~./-]+\.md)\b")
-_CODE = re.compile(r"^ *```.*?(?:^ *```|\Z)|`[^`\n]*`", re.M | re.S)
+_IMPORT = regex(r"(?:^|\s)@([\w~./-]+\.md)\b")
+_CODE = regex(r"^ *```.*?(?:^ *```|\Z)|`[^`\n]*`", re.M | re.S)
 _IMPORT_HOPS = 4
 _IN_CLAUDE_FOLDER: dict[str, Kind] = {
     "commands/**/*.md": "command",

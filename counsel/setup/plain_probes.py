@@ -8,6 +8,7 @@ import re
 from dataclasses import replace
 from functools import lru_cache
 
+from counsel.core.patterns import regex
 from counsel.setup.phrasing import (
     SPAN,
     bare_command,
@@ -26,7 +27,7 @@ _LIST = rf"{_ITEM}(?:(?:,? (?:or|and|nor) |, ?| ?/ ?){_ITEM})*"
 # Where a clause that gives an order can start. "Hooks do not run it" describes.
 START = r"(?:^\W*|[,;:(—–] ?| - |\b(?:and|but|so|please|you|agents?|claude) )"
 NEVER = rf"{START}(?:(?:must|should) (?:never|not)|never|don't|do not|avoid|not|no)(?: ever)?"
-END = re.compile(
+END = regex(
     r"(?: (?:directly|manually|by hand|here|ever|again|at all|anywhere|yourself|commands?|types?"
     r"|files?|folder|directory|flag|statements?|in (?:this|the) (?:project|repo\w*|codebase)"
     r"|for (?:anything|package management)|under any circumstances))*"
@@ -37,46 +38,46 @@ END = re.compile(
     r"|during|until|but|outside|against|other|under|provided)\b)[a-z']+)+[.!]?$)",
     re.I,
 )
-_UNASKED = re.compile(
+_UNASKED = regex(
     r"(?:,? (?:or|and) \w+(?: \w+)?| \w+){0,3}?,? (?:unless|until|without)\b[^.]{0,40}?"
     r"\b(?:ask|told|tell|request|instruct|permission|approv|confirm|say)",
     re.I,
 )
-EXCEPTION = re.compile(
+EXCEPTION = regex(
     r"\b(?:unless|except(?:ion)?s?|only (?:if|when|for|in)|(?:is|are|it's) (?:fine|ok|okay|allowed"
     r"|acceptable))\b",
     re.I,
 )
-CONDITION = re.compile(
+CONDITION = regex(
     r"(?:^\W*|: )(?:if|when(?:ever)?|while|during|once|after|inside|within|(?:for|in|on)"
     r"(?! (?:this|all|every|general)\b))\b",
     re.I,
 )
-_BAN = re.compile(
+_BAN = regex(
     rf"{NEVER}(?P<verb> (?:use|using|run|running|call|invoke|execute|add|write|leave|pass"
     rf"|(?:commit|push) with))?(?: (?:the|a|bare|plain|raw))? (?P<items>{_LIST})",
     re.I,
 )
-_BANNED = re.compile(
+_BANNED = regex(
     rf"^(?P<items>{_LIST})(?P<verb>)(?: on its own| alone)? (?:(?:is|are) (?:forbidden|banned"
     r"|prohibited|deprecated|not allowed)|(?:must|should) (?:never|not) be (?:run|used))",
     re.I,
 )
-_INSTEAD = re.compile(
+_INSTEAD = regex(
     rf"{START}(?:always |only )?(?P<verb>use|run|prefer) {_ITEM}"
     r"(?: (?!when|if|for|in|on)[a-z]+){0,4}?,? "
     rf"\(?(?:instead of|rather than|over) (?P<items>{_LIST})",
     re.I,
 )
 # What may stand before ", not `x`", so that the contrast holds everywhere.
-_CONTRAST = re.compile(
+_CONTRAST = regex(
     rf"(?:^|[:.] )\W*(?:[\w ]{{1,24}}: |(?:always |only |we |this \w+ )*"
     r"(?:uses?|run|prefer|install)"
     rf"(?: \w+){{0,2}}? )(?:{_LIST})(?: (?:only|always|for (?:everything|python|packages|package "
     r"management|dependencies|all \w+)))?\W*(?:and|but)?\W*$",
     re.I,
 )
-_RIGHT = re.compile(
+_RIGHT = regex(
     rf"{START}(?:always |only )?(?:use|run|prefer) (?:\w+ (?:with|via) )?({_ITEM})", re.I
 )
 _ACTS = {
@@ -88,40 +89,36 @@ _ACTS = {
     r"(?:git )?push(?: changes)?": PUSH,
 }
 _EDIT = rf"{NEVER}(?: (?:manually|directly))? (?:hand[- ])?(?:edit|modify|change|touch|write to)"
-_PATHS = re.compile(
+_PATHS = regex(
     rf"{_EDIT}(?: (?:the|any|anything|generated|files?|code|in|under|inside))* ({_LIST})", re.I
 )
-_THAT_PATH = re.compile(
-    rf"^({_CODE}) (?:[a-z]+ ){{0,4}}(?:is|are) [^`]*?{_EDIT} (?:it|them)\b", re.I
-)
-_TRAILER = re.compile(
+_THAT_PATH = regex(rf"^({_CODE}) (?:[a-z]+ ){{0,4}}(?:is|are) [^`]*?{_EDIT} (?:it|them)\b", re.I)
+_TRAILER = regex(
     rf"{NEVER}(?: (?:add|include|put|use|append))?(?: (?:an?|the|any))? [`\"']?"
     r"(co-authored-by|signed-off-by|generated with)\b",
     re.I,
 )
-_IN_MESSAGE = re.compile(
+_IN_MESSAGE = regex(
     rf"{NEVER}(?: (?:add|include|put|use|mention|reference))? ({_LIST}) in (?:a |the )?commit",
     re.I,
 )
-_MOMENT = re.compile(
+_MOMENT = regex(
     r"\b(?:before|prior to) (?:(?:you|every|each|any|a|an|the|creating|opening|submitting|making"
     r"|create|open|submit|running|git) )*(?:(?P<commit>commit(?:s|ting)?)|(?P<push>push(?:es|ing)?)"
     r"|(?P<pr>PRs?|pull[- ]requests?)|`(?P<code>[^`]+)`)(?= ?[.,:;!(—–]| (?:or|and|to|run|you"
     r"|always|changes|code|any)\b|$)",
     re.I,
 )
-_TO_RUN = re.compile(
+_TO_RUN = regex(
     rf"(?:{START}|\b(?:always|must) )run:? ({_LIST})|^({_LIST}) (?:must|has to|should) pass", re.I
 )
-_CHANGESET = re.compile(
-    rf"{START}(?:always )?(?:(?:add|create|write|include) )?a changeset\b", re.I
-)
-_PRESCRIBE = re.compile(
+_CHANGESET = regex(rf"{START}(?:always )?(?:(?:add|create|write|include) )?a changeset\b", re.I)
+_PRESCRIBE = regex(
     r"(?<!you )\b(?:always|must|use|run|prefix|prefer|with|via)\b[^`]{0,50}`([^`]+)`"
     r"|^(?:[\w ]{1,24}: )?`([^`]+)`(?=\.?$| ?[-–—:#(]| before| after)",
     re.I,
 )
-AUTOMATIC = re.compile(r"\b(?:hooks?|CI|husky|automatically|auto-\w+|runs|uses)\b", re.I)
+AUTOMATIC = regex(r"\b(?:hooks?|CI|husky|automatically|auto-\w+|runs|uses)\b", re.I)
 
 
 @lru_cache(maxsize=4096)

@@ -12,6 +12,7 @@ from counsel.core.matching.matcher import from_root
 from counsel.core.matching.shell import steps
 from counsel.core.matching.spellings import runs
 from counsel.core.paths import shown
+from counsel.core.patterns import regex
 from counsel.core.projects import is_here
 from counsel.core.redaction import redact
 from counsel.setup import git
@@ -25,7 +26,7 @@ from counsel.store import rules as stored
 from counsel.store.connection import Store
 
 PROSE: tuple[Kind, ...] = ("instructions", "command", "skill", "subagent", "memory")
-_DOCUMENT = re.compile(r"(?<=[(`])(?:\./)?([\w.][\w./-]*\.md)(?=[)`#])")
+_DOCUMENT = regex(r"(?<=[(`])(?:\./)?([\w.][\w./-]*\.md)(?=[)`#])")
 _MOST_GUIDES = 40
 _LOGGED: dict[str, Kind] = {
     r"(?:\.claude/)?(?:CLAUDE|AGENTS)(?:\.local)?\.md": "instructions",

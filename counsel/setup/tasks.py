@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from counsel.core.matching.commands import CHECKS, action_of
 from counsel.core.matching.shell import Step
+from counsel.core.patterns import regex
 from counsel.setup.documents import data_in, listed, table, texts
 
 _LOCK_FILES = {"bun.lock": "bun", "bun.lockb": "bun", "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn"}
-_TARGET = re.compile(r"^([A-Za-z][\w.-]*)[^:=\n]*:(?!=)([^\n]*)((?:\n[ \t]+[^\n]*)*)", re.MULTILINE)
+_TARGET = regex(r"^([A-Za-z][\w.-]*)[^:=\n]*:(?!=)([^\n]*)((?:\n[ \t]+[^\n]*)*)", re.MULTILINE)
 _TASK_FOLDERS = ("mise-tasks/", ".mise/tasks/")
 # The files in which each runner finds its tasks.
 MANIFESTS = {

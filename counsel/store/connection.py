@@ -2,21 +2,23 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from counsel.core.errors import CounselError
 from counsel.core.locks import locked
 from counsel.core.paths import state_dir
 
-if TYPE_CHECKING:
-    from sqlite_utils import Database
-
 FILE_NAME = "counsel.db"
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _BUSY_SECONDS = 60
+_PAGE_SIZE = "PRAGMA page_size = 8192"
+# Where sqlite-utils looks for the migrations that a store has had.
+_APPLIED = """CREATE TABLE _sqlite_migrations (
+    id INTEGER PRIMARY KEY, migration_set TEXT, name TEXT, applied_at TEXT);
+CREATE UNIQUE INDEX idx__sqlite_migrations_migration_set_name
+    ON _sqlite_migrations (migration_set, name)"""
 
 
 class Store(sqlite3.Connection):
@@ -75,26 +77,44 @@ def open_store(folder: Path | None = None) -> Store:
 
 
 def _migrate(db: Store, scripts: list[str]) -> None:
+    with locked(db.folder, "migrate"):
+        db.execute(_PAGE_SIZE)
+        db.execute("PRAGMA journal_mode = WAL")
+        if not db.execute("SELECT 1 FROM sqlite_schema").fetchone():
+            _create(db, scripts)
+        elif db.execute("PRAGMA user_version").fetchone()[0] < len(scripts):
+            _upgrade(db, scripts)
+
+
+def _create(db: Store, scripts: list[str]) -> None:
+    """Made in memory and copied whole, in less time than it takes to import sqlite-utils."""
+    with closing(sqlite3.connect(":memory:", isolation_level=None, factory=Store)) as blank:
+        blank.executescript(f"{_PAGE_SIZE}; PRAGMA user_version = {len(scripts)}; {_APPLIED}")
+        for name in scripts:
+            _run(name, blank, blank.executescript)
+            blank.execute(
+                "INSERT INTO _sqlite_migrations VALUES (NULL, 'counsel', ?, datetime())", (name,)
+            )
+        blank.backup(db)
+
+
+def _upgrade(db: Store, scripts: list[str]) -> None:
     from sqlite_utils import Database, Migrations
 
     migrations = Migrations("counsel")
     for name in scripts:
-        migrations(name=name)(lambda database, name=name: _run(name, db, database))
-    with locked(db.folder, "migrate"):
-        db.execute("PRAGMA page_size = 8192")
-        db.execute("PRAGMA journal_mode = WAL")
-        is_upgrade = db.execute("PRAGMA user_version").fetchone()[0] not in (0, len(scripts))
-        with db.writing():
-            migrations.apply(Database(db, execute_plugins=False))
-            db.execute(f"PRAGMA user_version = {len(scripts)}")
-        if is_upgrade:  # What a migration cleaned out must not linger in free pages.
-            db.execute("VACUUM")
-            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        migrations(name=name)(lambda database, name=name: _run(name, db, database.executescript))
+    with db.writing():
+        migrations.apply(Database(db, execute_plugins=False))
+        db.execute(f"PRAGMA user_version = {len(scripts)}")
+    # What a migration cleaned out must not linger in free pages.
+    db.execute("VACUUM")
+    db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
-def _run(name: str, db: Store, database: "Database") -> None:
+def _run(name: str, db: Store, execute: Callable[[str], object]) -> None:
     if name.endswith(".sql"):
-        database.executescript((_MIGRATIONS / name).read_text(encoding="utf-8"))
+        execute((_MIGRATIONS / name).read_text(encoding="utf-8"))
     else:
         from runpy import run_path
 

@@ -1,7 +1,6 @@
 """Taking out what the counselor made of events that have left the record."""
 
 import json
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
@@ -9,13 +8,14 @@ from functools import cached_property
 import msgspec
 
 from counsel.core.events import Event, Session
+from counsel.core.patterns import regex
 from counsel.core.suggestions import EVERYWHERE, UNDECIDED, Evidence, Offer, Probe, Suggestion
 from counsel.store import diagnoses, judging, ledger, record, signals, stamps
 from counsel.store.connection import Store
 from counsel.store.record import IN_LIST
 
 HIDDEN = "This advice came from sessions that were excluded or pruned."
-_WORD = re.compile(r"[^\W\d_][^\W_]{3,}")
+_WORD = regex(r"[^\W\d_][^\W_]{3,}")
 
 
 class Loss:

@@ -1,14 +1,14 @@
 """Where a command did its work. One shell moves between projects, even within one line."""
 
 import os
-import re
 from typing import NamedTuple
 
 from counsel.core.git import git_output
 from counsel.core.matching.routes import Stop, route
+from counsel.core.patterns import regex
 from counsel.core.projects import live_root, project_of
 
-_UNDER_A_VARIABLE = re.compile(r"""["']?\$\{?(\w+)\}?["']?/""")
+_UNDER_A_VARIABLE = regex(r"""["']?\$\{?(\w+)\}?["']?/""")
 
 
 class Place(NamedTuple):

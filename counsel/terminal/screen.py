@@ -1,17 +1,16 @@
 """Terminal output as the text that it left behind: no escapes, and only the last redraw."""
 
-import re
-
+from counsel.core.patterns import regex
 from counsel.core.text import inert
 
 # Titles, links, images and the like, then everything that changes only how text looks.
-_DECORATION = re.compile(
+_DECORATION = regex(
     r"\x1b(?:[\]PX^_][^\x07\x1b]*+(?:\x07|\x1b\\|\Z)|\[[0-9;:]*+[a-eg-rtv-z]"
     r"|\[[<-?][0-?]*+[ -/]*+[@-~]|\[[0-?]*+[ -/]++[@-~]|[ -/]++[0-~]|[=>\\]|\[?[0-?]*+\Z)"
     r"|[\x07\x0e\x0f]"
 )
-_MOTION = re.compile(r"(\x1b\[[0-9;]*+[@-~]|\x1b[0-~]?|[\r\n\x08])")
-_NOT_TEXT = re.compile(r"[\x01-\x06\x10-\x1a\x1c-\x1f\ufffd]")
+_MOTION = regex(r"(\x1b\[[0-9;]*+[@-~]|\x1b[0-~]?|[\r\n\x08])")
+_NOT_TEXT = regex(r"[\x01-\x06\x10-\x1a\x1c-\x1f\ufffd]")
 _BINARY = "[binary data]"
 _HEIGHT = 200  # rows that the cursor can reach
 _WIDTH = 2048  # columns likewise; a longer line would have wrapped

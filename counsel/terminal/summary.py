@@ -1,18 +1,18 @@
 """A summary made of an output's own lines: its failures, its counts and its end."""
 
-import re
 from itertools import takewhile
 
 from counsel.core.matching.failures import error_lines
+from counsel.core.patterns import regex
 from counsel.core.text import count, one_line
 
-_FAILURE = re.compile(
+_FAILURE = regex(
     r"^\W{0,4}(?:FAIL(?:ED|URE)?\b|ERROR\b|not ok\b|panic:|fatal\b|npm (?:ERR!|error) \S|E {3}\S)"
     r"|\b[Ee]rror(?:\[\w+\]| [A-Z]+\d+)?: |^[\w.]{0,80}(?:Error|Exception)\b(?::|$)|^[✗✕×✖●] \S"
     r"|\bpanicked at\b|\*\*\* .{0,200}Error|Segmentation fault"
 )
-_CLUE = re.compile(r"FAIL|ERR|rror|xception|not ok|panic|fatal|E   |[✗✕×✖●]|Segm")
-_COUNT = re.compile(
+_CLUE = regex(r"FAIL|ERR|rror|xception|not ok|panic|fatal|E   |[✗✕×✖●]|Segm")
+_COUNT = regex(
     r"(?<![\w.:])\d{1,9} (?:pass(?:ed|ing)|fail(?:ed|ing|ures?)|skipped|errors?|warnings?|tests?"
     r"|problems?|examples?|vulnerabilit|packages|files? changed)|^Tests run: |^test result: "
 )

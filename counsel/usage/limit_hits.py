@@ -8,14 +8,15 @@ from zoneinfo import ZoneInfo
 
 from counsel.core import clock
 from counsel.core.events import LimitReading
+from counsel.core.patterns import regex
 
-_REACHED = re.compile(
+_REACHED = regex(
     r"You.ve (?:hit|reached) your [\w -]{0,30}limit|You.re out of extra usage"
     r"|(?:Claude (?:AI )?usage|[\w -]{0,20}(?:hour|weekly|session)) limit reached",
     re.IGNORECASE,
 )
-_EPOCH = re.compile(r"\|(\d{10})\b")
-_RESETS = re.compile(
+_EPOCH = regex(r"\|(\d{10})\b")
+_RESETS = regex(
     r"resets (?:at )?(?:([A-Z][a-z]{2}) (\d\d?)(?:,| at)? )?(\d\d?)(?::(\d\d))?([ap])m"
     r" \(([\w/+-]{1,60})\)"
 )

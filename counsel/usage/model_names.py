@@ -1,17 +1,17 @@
 """The names that gateways, proxies and local servers give to models."""
 
-import re
+from counsel.core.patterns import regex
 
 # An Ollama tag such as `:14b`, a file, or a local server's prefix. Ollama also relays to a cloud.
-_FREE = re.compile(
+_FREE = regex(
     r":(?:latest|free|e?\d+(?:\.\d+)?(?:x\d+)?[bm]\b|i?q\d)|\.gguf$"
     r"|^(?:ollama(?:_chat)?|lm_?studio(?:-community)?|mlx-community|local|hf\.co)/"
 )
-_EFFORT = re.compile(
+_EFFORT = regex(
     r"(?:[-:](?:thinking|think|reasoning|minimal|low|medium|x?high|max|latest|1m|\d+k)|\(\w+\))$"
 )
-_FAST = re.compile(r"((?:claude|gpt)-.*)-fast\b(.*)")
-_VERSION_FIRST = re.compile(r"claude-([4-9](?:[.-]\d)?)-(opus|sonnet|haiku)")
+_FAST = regex(r"((?:claude|gpt)-.*)-fast\b(.*)")
+_VERSION_FIRST = regex(r"claude-([4-9](?:[.-]\d)?)-(opus|sonnet|haiku)")
 
 
 def is_relayed(name: str) -> bool:

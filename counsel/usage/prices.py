@@ -1,19 +1,19 @@
 """What a request costs. genai-prices is asked once for each model; the rest is arithmetic."""
 
-import re
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime, time
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from counsel.core.clock import DAY
 from counsel.core.events import COUNTS, LOCAL, Request
+from counsel.core.patterns import regex
 from counsel.core.settings import Price
 from counsel.usage import model_names
 
 if TYPE_CHECKING:
     from genai_prices.types import ConditionalPrice, ModelInfo, PriceVariant
 
-_RELEASE_DATE = re.compile(r"[-@]\d{4}-?\d\d-?\d\d$")
+_RELEASE_DATE = regex(r"[-@]\d{4}-?\d\d-?\d\d$")
 
 # The library lists only those that are still sold. These cost $30 and $150 for $5 and $25.
 _WITHDRAWN_FAST_MODES = {"claude-opus-4-6": 6, "claude-opus-4-7": 6}

@@ -1,12 +1,11 @@
 """Which skill an event calls on."""
 
-import re
-
 from counsel.core.events import Event
+from counsel.core.patterns import regex
 
 # Agents with no tool for skills read the skill's file from one of their own folders.
-_SKILL_FILE = re.compile(r"\.(?:codex|agents|cursor)/(?:[^\s'\"/]+/){0,8}?([\w.:-]+)/SKILL\.md")
-_PLUGIN_COMMAND = re.compile(r"/([\w.-]+:[\w.:-]+)")
+_SKILL_FILE = regex(r"\.(?:codex|agents|cursor)/(?:[^\s'\"/]+/){0,8}?([\w.:-]+)/SKILL\.md")
+_PLUGIN_COMMAND = regex(r"/([\w.-]+:[\w.:-]+)")
 
 
 def skill_of(event: Event) -> str:

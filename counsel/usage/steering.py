@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable, Sequence
 
 from counsel.core.events import Event
+from counsel.core.patterns import regex
 from counsel.store.rollups import Cell, Tally
 
 FACET = "steering"
 INTERRUPT, CORRECTION = "interrupt", "correction"
-_OBJECTION = re.compile(
+_OBJECTION = regex(
     r"\W*(?:(?:hmm+|but|ok(?:ay)?|wait|um+)\W+)*"
     r"(?:no+(?:pe)?(?:\s*[,.!]|\s+(?:i|you|it|that|don|not|no)\b)|wrong\b|stop\b(?! the)|undo\b"
     r"|revert (?:that|this|it)|do ?n[o']?t\b|not (?:that|like|what)|i (?:said|told|asked|meant)\b"

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 from counsel.agents.harness import own_words
 from counsel.core.events import Event
+from counsel.core.patterns import regex
 from counsel.core.wrapping import clipped
 
-IMAGE = re.compile(r"\[Image[^\]\n]{0,300}\]")
+IMAGE = regex(r"\[Image[^\]\n]{0,300}\]")
 # What a client wraps around a plan or a delegated task.
-_WRAPPING = re.compile(
+_WRAPPING = regex(
     r"\A(?:please )?implement th(?:e following|is) plan:|<(\w+_id)>[^<]*</\1>|</?\w+>|^#+ ",
     re.IGNORECASE | re.MULTILINE,
 )

@@ -1,15 +1,14 @@
 """What every request passes first: Host, Origin and size. It also sets the content policy."""
 
-import re
-
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from counsel.core.patterns import regex
 from counsel.web.refusals import Refusal, refused
 
 BODY_LIMIT = 8 * 1024 * 1024
 # Any port, so that an SSH tunnel works. Any other name could be a page's own, rebound to loopback.
-_LOOPBACK = re.compile(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::\d{1,5})?")
+_LOOPBACK = regex(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::\d{1,5})?")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
     "img-src 'self'; font-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; "

@@ -57,3 +57,9 @@ def test_a_read_only_store_is_reported_with_a_way_forward_and_left_alone(world):
     path.write_bytes(locked := before[:18] + b"\x03" + before[19:])
     assert "writable" in world.run("sync", exit=1).stderr
     assert path.read_bytes() == locked
+
+
+def test_a_store_that_has_lost_its_version_as_a_dump_does_is_not_migrated_twice(world):
+    world.save(world.session().prompt("hello"))
+    world.store().execute("PRAGMA user_version = 0")
+    assert [event.text for event in world.events()] == ["hello"]

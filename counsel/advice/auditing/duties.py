@@ -10,15 +10,16 @@ from counsel.core.matching.commands import CHECKS, action_of, is_checked_by, is_
 from counsel.core.matching.matcher import changes_source, from_root, is_under
 from counsel.core.matching.spellings import command_matches, runs
 from counsel.core.matching.touches import touches
+from counsel.core.patterns import regex
 from counsel.detect.broken_rules import Tested, is_elsewhere, loads, was_named
 from counsel.setup.duties import duty_in
 from counsel.setup.outline import passages
 from counsel.setup.project import Setup
 from counsel.setup.rules import COMMIT, PUSH, Duty, Edits, Rule, readers_of
 
-_COMMITTED = re.compile(r"^\[(\S+) (?:\(root-commit\) )?[0-9a-f]{7,40}\] ", re.M)
-_PUSHED = re.compile(r"\s*[+*!]? ?(?:[0-9a-f]+\.{2,3}[0-9a-f]+|\[[a-z ]+\]) +\S+ -> (\S+)")
-_TEST = re.compile(r"(?<![a-z])(?:test|spec)s?(?![a-z])")
+_COMMITTED = regex(r"^\[(\S+) (?:\(root-commit\) )?[0-9a-f]{7,40}\] ", re.M)
+_PUSHED = regex(r"\s*[+*!]? ?(?:[0-9a-f]+\.{2,3}[0-9a-f]+|\[[a-z ]+\]) +\S+ -> (\S+)")
+_TEST = regex(r"(?<![a-z])(?:test|spec)s?(?![a-z])")
 _FILES_IN_A_LARGE_CHANGE = 3
 
 

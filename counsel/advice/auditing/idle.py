@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from counsel.advice.auditing.inspection import Inspection
 from counsel.advice.auditing.marks import Mark
 from counsel.advice.auditing.uses import Use
+from counsel.core.patterns import regex
 from counsel.core.text import count
 from counsel.setup.documents import front_matter
 from counsel.setup.flaws import line_of
@@ -18,7 +19,7 @@ from counsel.setup.servers import servers_of
 # With fewer sessions than this, not having come up says nothing.
 _ENOUGH = 20
 _SELDOM = 0.1
-_FIRM = re.compile(r"\b(?:MUST|NEVER|ALWAYS|CRITICAL|STOP|DO NOT)\b")
+_FIRM = regex(r"\b(?:MUST|NEVER|ALWAYS|CRITICAL|STOP|DO NOT)\b")
 _LEAST_FIRM = 3
 
 

@@ -9,6 +9,7 @@ from counsel.capture.excluded.reach import exclusion_in
 from counsel.capture.privacy import judgeable
 from counsel.core.clock import Window
 from counsel.core.locks import locked
+from counsel.core.patterns import regex
 from counsel.core.settings import Settings
 from counsel.judge.probes import RULES_A_QUESTION, probing, question_for
 from counsel.judge.spend import Hearing, Spent
@@ -22,8 +23,8 @@ from counsel.store.connection import Store
 _MOST_RULES = 300
 _LONGEST_RULE = 600  # A longer passage is an explanation.
 # A probe needs something that a call would show.
-_CONCRETE = re.compile(r"`|\b(?:git|commit|push|merge|rebase|amend|PRs?)|\w[/.]\w", re.I)
-_ENGLISH = re.compile(r"\b(?:the|a|an|to|of|for|in|and|with|is|are|from|by|on|via)\b", re.I)
+_CONCRETE = regex(r"`|\b(?:git|commit|push|merge|rebase|amend|PRs?)|\w[/.]\w", re.I)
+_ENGLISH = regex(r"\b(?:the|a|an|to|of|for|in|and|with|is|are|from|by|on|via)\b", re.I)
 
 
 def unprobed(seen: Inspection) -> list[tuple[SetupFile, Rule]]:

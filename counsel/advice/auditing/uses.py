@@ -13,6 +13,7 @@ from counsel.core.events import TERMINAL, Event, Request, Session, key_of
 from counsel.core.matching.commands import CHECKS
 from counsel.core.matching.failures import signature
 from counsel.core.matching.shell import steps
+from counsel.core.patterns import regex
 from counsel.core.versions import VERSION
 from counsel.detect.broken_rules import tested_by
 from counsel.detect.signals import interleaved
@@ -26,8 +27,8 @@ from counsel.store.stamps import Stamp
 from counsel.usage.skills import skill_of
 
 _NAME = f"setup_uses/{VERSION}"
-_SETUP_FILE = re.compile(r"[\w./-]{1,300}\.md\b|\.claude/settings[\w.]*")
-_TOOL = re.compile(r"[A-Z][a-z]+[A-Z]\w+|mcp__\w+")
+_SETUP_FILE = regex(r"[\w./-]{1,300}\.md\b|\.claude/settings[\w.]*")
+_TOOL = regex(r"[A-Z][a-z]+[A-Z]\w+|mcp__\w+")
 Moment = tuple[int, int]  # an event's id and time
 
 

@@ -8,6 +8,7 @@ from counsel.advice.proofs.phrases import code, share
 from counsel.advice.proposals import Proposal
 from counsel.core.events import key_of
 from counsel.core.matching.failures import error_lines
+from counsel.core.patterns import regex
 from counsel.core.wrapping import clipped
 from counsel.detect.leads import Lead
 from counsel.detect.repeats import VARYING, Repeat, Sentence
@@ -20,13 +21,13 @@ from counsel.search.query import FILLER
 
 # Anything shorter is as quick to type as a command is to remember.
 _LONG_BYTES = 100
-_OUTPUT = re.compile(
+_OUTPUT = regex(
     r"^\s*(?:[$❯>] |at \S+ \(|\[?\d\d:\d\d|\[[^\]\n]{2,}\] |\w+: .*\d+%)"
     r"|\S\t+\S|\S {3,}\S.* {3,}\S",
     re.MULTILINE,
 )
-_NAMED_ERROR = re.compile(r"(?i)(?:error|exception|fatal|failed to [^:]*):")
-_LIST = re.compile(r"^(?:[-*]|\d+[.)]) .+(?:\n(?:[-*]|\d+[.)]) .+)+", re.MULTILINE)
+_NAMED_ERROR = regex(r"(?i)(?:error|exception|fatal|failed to [^:]*):")
+_LIST = regex(r"^(?:[-*]|\d+[.)]) .+(?:\n(?:[-*]|\d+[.)]) .+)+", re.MULTILINE)
 _SAME_ITEM = 85
 _LEAST_DAYS = 3
 _MOST_BLANKS = 2

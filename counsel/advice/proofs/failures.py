@@ -11,6 +11,7 @@ from counsel.core.matching.commands import action_of
 from counsel.core.matching.failures import is_outside_the_code, signature
 from counsel.core.matching.matcher import says
 from counsel.core.matching.spellings import command_matches
+from counsel.core.patterns import regex
 from counsel.core.projects import is_within
 from counsel.core.suggestions import LEAST_SESSIONS
 from counsel.detect.episodes import Episode
@@ -30,9 +31,9 @@ from counsel.store.signals import Occurrence
 Episodes = list[tuple[Occurrence, Episode]]
 _MOSTLY = 0.75
 _TOLERATED = 0.2  # successes, for each failure
-_ALIGNED_COMMENT = re.compile(r"(.*\S) {2,}(#.*)")
-_FOR_THE_PROGRAM = re.compile(r"no matches found: (?:-|\S*[?\[])")
-_NOT_FOUND = re.compile(r"command not found: ([\w.+-]+)|([\w.+-]+): (?:command )?not found$")
+_ALIGNED_COMMENT = regex(r"(.*\S) {2,}(#.*)")
+_FOR_THE_PROGRAM = regex(r"no matches found: (?:-|\S*[?\[])")
+_NOT_FOUND = regex(r"command not found: ([\w.+-]+)|([\w.+-]+): (?:command )?not found$")
 
 
 def changed_command(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal | None:

@@ -1,7 +1,6 @@
 """The adapter for Claude Code."""
 
 import os
-import re
 from functools import lru_cache
 from typing import Any
 
@@ -22,13 +21,14 @@ from counsel.agents.reader import Reader
 from counsel.core import clock
 from counsel.core.events import DELEGATES, SHELL, Event, Kind, TitleRank, key_of
 from counsel.core.limit_log import WINDOWS
+from counsel.core.patterns import regex
 from counsel.core.redaction import redact
 from counsel.core.text import ends
 
 _READ = frozenset(
     ["user", "assistant", "system", "attachment", "queue-operation", "ai-title", "custom-title"]
 )
-_SETUP_FILE = re.compile(
+_SETUP_FILE = regex(
     r"(?:CLAUDE|AGENTS|CLAUDE\.local)\.md$|\.claude/(?:settings\.json|commands/.*\.md|.*/memory/.*\.md)$"
 )
 _ERROR_TAGS = ("<tool_use_error>", "</tool_use_error>")

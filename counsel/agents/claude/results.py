@@ -7,10 +7,11 @@ import msgspec
 
 from counsel.agents.claude.records import Record
 from counsel.core.events import Outcome
+from counsel.core.patterns import regex
 from counsel.core.shipping import announcements
 
 _ENDINGS: dict[str, Outcome] = {"completed": "ok", "failed": "failed", "killed": "stopped"}
-_NOTICE = re.compile(
+_NOTICE = regex(
     r"\s*<task-notification>\s*<task-id>([^<]{1,200})</task-id>.*?<status>(\w+)</status>", re.DOTALL
 )
 

@@ -6,8 +6,9 @@ from typing import Any
 
 from counsel.agents.claude.records import Block, Record
 from counsel.core.events import Event, Kind, Outcome
+from counsel.core.patterns import regex
 
-_INJECTED = re.compile(r"<(system-reminder|ide_\w+|local-command-caveat)>.*?(?:</\1>|\Z)", re.S)
+_INJECTED = regex(r"<(system-reminder|ide_\w+|local-command-caveat)>.*?(?:</\1>|\Z)", re.S)
 _NOT_TYPED = (
     "<local-command-",
     "<bash-std",
@@ -26,10 +27,10 @@ _NOT_TYPED = (
     "Base directory for this skill:",
 )
 _REFUSALS = ("The user doesn't want to", "User chose to stay in plan mode", "User rejected")
-_DENIALS = re.compile(
+_DENIALS = regex(
     r"requires? approval|^Permission (?:to use|for this)|requested permissions to|was blocked\b"
 )
-_ANSWER = re.compile(r'"="(.*?)"(?=, "|\. You can now|\.?$)', re.S)
+_ANSWER = regex(r'"="(.*?)"(?=, "|\. You can now|\.?$)', re.S)
 
 
 def text_of(content: Any) -> str:

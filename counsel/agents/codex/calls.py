@@ -5,7 +5,6 @@ have ids of their own, so they are matched by subject: a command, a file or a to
 """
 
 import posixpath
-import re
 from typing import Any
 
 from counsel.agents.claude.calls import arguments
@@ -28,6 +27,7 @@ from counsel.agents.intake import settle
 from counsel.agents.reader import Reader
 from counsel.core.events import SHELL, Event, Outcome, key_of
 from counsel.core.matching.failures import masked_failure
+from counsel.core.patterns import regex
 from counsel.core.redaction import redact
 
 _SHELL_TOOLS = frozenset(
@@ -40,7 +40,7 @@ _FILE_TOOLS = {"view_image": "read", "read_file": "read", "list_dir": "discover"
 _ACTIONS = {"web__run": "web", "web_search": "web", "grep_files": "search"} | _FILE_TOOLS
 _GIST = ("query", "q", "search_query", "url", "pattern", "task_name", "message", "input")
 _MOST_POLLS = 50
-_AGENT_ID = re.compile(r'"agent_id": ?"([\w-]{1,64})"')
+_AGENT_ID = regex(r'"agent_id": ?"([\w-]{1,64})"')
 
 
 class Calls:

@@ -7,8 +7,10 @@ import json
 import re
 from typing import Any
 
+from counsel.core.patterns import regex
+
 _STRING = r""""(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?|`(?:[^`\\]++|\\.)*+`?"""
-_TOKEN = re.compile(
+_TOKEN = regex(
     rf"""//[^\n]*
     | \btools\.(?P<tool>\w++)\s*+\(\s*+(?:(?P<only>{_STRING}|\w++)(?=\s*+\)))?
     | \b(?:const|let|var)\s++(?P<name>\w++)\s*+=\s*+(?P<constant>{_STRING})(?!\s*+[+.])
@@ -16,7 +18,7 @@ _TOKEN = re.compile(
     | {_STRING} | \w++""",
     re.VERBOSE | re.DOTALL,
 )
-_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
+_ESCAPE = regex(r"\\(.)", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 _LONGEST = 1_000_000
 _MOST_CALLS = 100

@@ -9,6 +9,7 @@ import msgspec
 from counsel.agents.diffs import diff_of, sides_of
 from counsel.core.events import Kind, Outcome
 from counsel.core.matching.shell import Step, steps
+from counsel.core.patterns import regex
 
 _NOT_TYPED = (
     "<environment_context",
@@ -32,32 +33,32 @@ _BRIEFS = (
     "## Code review guidelines:",
 )
 _REQUEST = "## My request for Codex:"
-_DIRECTIVE = re.compile(r"^::[\w-]+\{.*\}[ \t]*$", re.MULTILINE)
-_INSTRUCTIONS = re.compile(r"# AGENTS\.md instructions for (.+)\s+<INSTRUCTIONS>\n")
+_DIRECTIVE = regex(r"^::[\w-]+\{.*\}[ \t]*$", re.MULTILINE)
+_INSTRUCTIONS = regex(r"# AGENTS\.md instructions for (.+)\s+<INSTRUCTIONS>\n")
 _SHELLS = ("bash", "zsh", "sh", "dash", "fish", "pwsh", "powershell", "cmd")
-_PATCHED = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)\n?", re.MULTILINE)
-_ADDED = re.compile(r"^\+(.*)", re.MULTILINE)
-_HUNK = re.compile(r"^@@.*\n?", re.MULTILINE)
+_PATCHED = regex(r"^\*\*\* (Add|Update|Delete) File: (.+)\n?", re.MULTILINE)
+_ADDED = regex(r"^\+(.*)", re.MULTILINE)
+_HUNK = regex(r"^@@.*\n?", re.MULTILINE)
 _HEADERS = ("Chunk ID:", "Command:", "Exit code:", "Wall time", "Script ")
-_STATUS = re.compile(
+_STATUS = regex(
     r"^(?:(?:Process exited with code|Exit code:) (?P<code>-?\d{1,9})"
     r"|Process running with session ID (?P<process>\d{1,20})"
     r"|Script running with cell ID (?P<cell>\w{1,16})|(?P<threw>Script (?:failed|terminated)))$",
     re.MULTILINE,
 )
 _REFUSALS: list[tuple[Outcome, re.Pattern[str]]] = [
-    ("stopped", re.compile(r"aborted by user|\Aaborted\Z")),
-    ("rejected", re.compile(r"rejected by user|user (?:cancelled|rejected) MCP")),
-    ("blocked", re.compile(r"blocked by (?:\w+ )?hook")),
-    ("denied", re.compile(r"Rejected\(|rejected:|approval policy|SandboxDenied|in sandbox")),
+    ("stopped", regex(r"aborted by user|\Aaborted\Z")),
+    ("rejected", regex(r"rejected by user|user (?:cancelled|rejected) MCP")),
+    ("blocked", regex(r"blocked by (?:\w+ )?hook")),
+    ("denied", regex(r"Rejected\(|rejected:|approval policy|SandboxDenied|in sandbox")),
 ]
-_TOOL_ERROR = re.compile(
+_TOOL_ERROR = regex(
     r"\w+ (?:verification )?failed|failed to |unsupported |invalid |err(?:or)?:|tool call error"
     r"|unable to |\w+ must be "
 )
 _ASKERS = ("grep", "egrep", "rg", "diff", "cmp", "test", "[")
-_COMPLAINT = re.compile(r"\s*(?:[\w/]*sh|error|fatal):")
-_SANDBOX = re.compile(r"Read-only file system|Operation not permitted")
+_COMPLAINT = regex(r"\s*(?:[\w/]*sh|error|fatal):")
+_SANDBOX = regex(r"Read-only file system|Operation not permitted")
 
 
 class Output(NamedTuple):

@@ -4,10 +4,11 @@ import re
 from typing import Any
 
 from counsel.core.events import LOCAL
+from counsel.core.patterns import regex
 
 # The first three are built in. People name their own providers after the server.
-_LOCAL = re.compile(r"^oss$|ollama|lm.?studio|llama.?(?:cpp|server)|vllm|mlx|local", re.IGNORECASE)
-_NOT_LOCAL = re.compile("cloud|proxy|gateway|litellm|router", re.IGNORECASE)
+_LOCAL = regex(r"^oss$|ollama|lm.?studio|llama.?(?:cpp|server)|vllm|mlx|local", re.IGNORECASE)
+_NOT_LOCAL = regex("cloud|proxy|gateway|litellm|router", re.IGNORECASE)
 _TIERS = {"priority": "priority", "fast": "priority", "flex": "flex"}
 
 

@@ -23,10 +23,11 @@ from counsel.agents.registry import cursor_spool
 from counsel.core import clock
 from counsel.core.events import Batch, Event, Kind, key_of
 from counsel.core.paths import cursor_home
+from counsel.core.patterns import regex
 from counsel.core.redaction import redact
 
 _TRANSCRIPTS = "agent-transcripts"
-_STAMP = re.compile(r"<timestamp>\w+, ([^<(]{10,40}) \(UTC(?:([+-]\d\d?)(?::(\d\d))?)?\)")
+_STAMP = regex(r"<timestamp>\w+, ([^<(]{10,40}) \(UTC(?:([+-]\d\d?)(?::(\d\d))?)?\)")
 
 
 class Record(Struct, gc=False):

@@ -11,11 +11,12 @@ from counsel.agents.reader import Reader
 from counsel.core import clock
 from counsel.core.events import SHELL, Kind, Outcome, key_of
 from counsel.core.matching.commands import ACTIONS
+from counsel.core.patterns import regex
 from counsel.core.redaction import redact
 from counsel.core.text import without_escapes
 
 Fields = dict[str, Any]
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_WORD = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _ACTIONS = {action: action for action in ACTIONS} | {
     word: action
     for action, words in {
@@ -31,7 +32,7 @@ _ACTIONS = {action: action for action in ACTIONS} | {
 }
 _SAID: dict[str, Kind] = {"prompt": "prompt", "reply": "reply", "note": "note"}
 _SUBJECTS = ("toolname", "command", "path")
-_CREATES = re.compile(r"create|write.?(?:to.?)?file", re.IGNORECASE)
+_CREATES = regex(r"create|write.?(?:to.?)?file", re.IGNORECASE)
 _UNDER_WAY = ("", "running", "started", "pending", "in_progress")
 _FAILED = ("false", "0", "no")
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from counsel.core.events import TERMINAL, ClueKind, Session
 from counsel.core.matching.shell import Step, steps, unquoted
+from counsel.core.patterns import regex
 from counsel.core.projects import is_here, live_root, project_of, remote_of
 from counsel.core.redaction import redact
 from counsel.core.remotes import normalised
@@ -13,16 +14,14 @@ from counsel.core.spellings import comparable, joined, native
 
 Found = Iterator[tuple[ClueKind, str]]
 
-_TRANSFERRED = re.compile(r"^(?:To|From) (\S+)$", re.M)
-_MOVED = re.compile(
-    r"(?:repository moved\..*|was moved to.*|redirecting to)\s+(?:remote:\s+)*(\S+)"
-)
-_LISTED_ORIGIN = re.compile(r"^origin\s+(\S+) \(fetch\)", re.M)
-_PULL = re.compile(r"^(https://\S+?)/pull/\d+$", re.M)
-_COMMIT = re.compile(r"^(?:commit |\[[^\s\]]+ |[* |]*)([0-9a-f]{7})[0-9a-f]{0,33}(?:[ \]]|$)", re.M)
-_LISTED_WORKTREE = re.compile(r"^(\S.*?) +(?:[0-9a-f]{7,40} [\[(]|\(bare\))|^worktree (.+)$", re.M)
-_HELD = re.compile(r"(?:already checked out|used by worktree) at '([^']+)'")
-_MAIN = re.compile(r"(?:^|[\s'\"])((?:[A-Za-z]:)?/[^\s'\"]+)/\.git/worktrees/")
+_TRANSFERRED = regex(r"^(?:To|From) (\S+)$", re.M)
+_MOVED = regex(r"(?:repository moved\..*|was moved to.*|redirecting to)\s+(?:remote:\s+)*(\S+)")
+_LISTED_ORIGIN = regex(r"^origin\s+(\S+) \(fetch\)", re.M)
+_PULL = regex(r"^(https://\S+?)/pull/\d+$", re.M)
+_COMMIT = regex(r"^(?:commit |\[[^\s\]]+ |[* |]*)([0-9a-f]{7})[0-9a-f]{0,33}(?:[ \]]|$)", re.M)
+_LISTED_WORKTREE = regex(r"^(\S.*?) +(?:[0-9a-f]{7,40} [\[(]|\(bare\))|^worktree (.+)$", re.M)
+_HELD = regex(r"(?:already checked out|used by worktree) at '([^']+)'")
+_MAIN = regex(r"(?:^|[\s'\"])((?:[A-Za-z]:)?/[^\s'\"]+)/\.git/worktrees/")
 _OF_A_PLACE = ("://", "To ", "From ", "worktree", "checked out")
 _ENOUGH_COMMITS = 8  # for one session
 _ELSEWHERE = ("--git-dir", "--work-tree", "--repo", "-R", "GIT_DIR=", "GH_REPO=")

@@ -9,6 +9,7 @@ from functools import cache
 from counsel.capture.projects.groups import Group, plain_name
 from counsel.core.git import git_output
 from counsel.core.matching.shell import steps, unquoted
+from counsel.core.patterns import regex
 from counsel.core.projects import git_folder, is_here, project_name
 from counsel.core.spellings import comparable, joined
 from counsel.core.worktrees import layout_of
@@ -17,13 +18,13 @@ from counsel.store.connection import Store
 
 _USUAL_BRANCHES = frozenset(["", "HEAD", "main", "master", "develop", "dev", "trunk", "staging"])
 # Names that unrelated projects share, above all those made from one template.
-_USUAL_FILES = re.compile(
+_USUAL_FILES = regex(
     r"\..*|[A-Z_-]+(?:\.\w+)?|.*(?:config|lock|file|env\.d|requirements).*|(?:index|main|app|lib|mod"
     r"|page|layout|globals?|setup|manage|package|pyproject|cargo|go|pom|build|settings|__init__|src"
     r"|tests?|spec|docs?|public|static|assets|scripts|dist|bin|cmd|pkg|internal|node_modules|utils"
     r"|components|pages|styles|vendor|target|packages|apps|examples|db|log|tmp|App|Cargo)(?:\..*)?"
 )
-_LEADING_PATH = re.compile(r"[\w./-]*[./][\w-]+(?=:|$)")
+_LEADING_PATH = regex(r"[\w./-]*[./][\w-]+(?=:|$)")
 _MOST_COMMITS = 60
 
 

@@ -13,6 +13,7 @@ from counsel.core.events import Event
 from counsel.core.text import count
 from counsel.core.wrapping import clipped
 from counsel.remedies.quotes import shortened, whole_call
+from counsel.search.hits import update_index
 from counsel.search.recall import Recollection, last_failure, recall
 from counsel.store.connection import Store
 from counsel.store.filters import Filters
@@ -30,7 +31,7 @@ def command(error: tuple[str, ...], limit: int, as_json: bool, **filters: Any) -
     failure on record in this project.
     """
     text = given_text(error) if error else ""
-    db, _ = synced_store()
+    db, _ = synced_store(meanwhile=update_index)
     chosen = chosen_filters(db, filters)
     found = recall(db, text or _last_error(db, chosen), chosen, limit)
     if as_json:

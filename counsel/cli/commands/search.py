@@ -16,7 +16,7 @@ from counsel.cli.search_results import (
 )
 from counsel.core.errors import CounselError
 from counsel.core.text import count, one_line
-from counsel.search.hits import Hit, Passage, search
+from counsel.search.hits import Hit, Passage, search, update_index
 from counsel.store.connection import Store
 from counsel.store.search import SORTS, Within
 
@@ -48,7 +48,7 @@ def command(
     and - reads the query from stdin.
     """
     text = given_text(query)
-    db, settings = synced_store()
+    db, settings = synced_store(meanwhile=update_index)
     within = Within(chosen_filters(db, filters), sorts)
     model = "" if keywords else _ready(db, settings.semantic_model)
     hits = search(db, text, within, limit=limit, model=model)

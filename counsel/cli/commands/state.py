@@ -1,8 +1,14 @@
+from contextlib import suppress
+
 import click
 
 from counsel.advice.mood import current_state
+from counsel.capture.logs import log_folders
 from counsel.cli.output import json_option, print_json, verbatim
 from counsel.cli.progress import private_store
+from counsel.core.mood_line import Moment
+from counsel.core.paths import settings_file, state_dir
+from counsel.store.connection import FILE_NAME
 
 
 @click.command("state")
@@ -12,8 +18,14 @@ def command(line: bool, as_json: bool) -> None:
     """Print the pet's mood, its reason and the number of pending suggestions, as JSON."""
     if line and as_json:
         raise click.UsageError("Give --line or --json, not both.")
-    state = current_state(*private_store(is_hurried=True))
-    if line:
-        verbatim(f"counsel: {state.line}")
-    else:
+    store = state_dir() / FILE_NAME
+    before = Moment([str(store), f"{store}-wal", str(settings_file())])
+    db, settings = private_store(is_hurried=True)
+    state = current_state(db, settings)
+    if not line:
         print_json(state._asdict())
+        return
+    verbatim(text := f"counsel: {state.line}")
+    waking = [str(folder.path) for folder in log_folders(settings) if state.mood == "asleep"]
+    with suppress(OSError):  # The line was worth showing even on a full disk.
+        before.keep(text, waking)

@@ -5,12 +5,13 @@ import re
 from counsel.core.events import Event
 from counsel.core.matching.commands import is_source
 from counsel.core.matching.spellings import matching_steps
+from counsel.core.patterns import regex
 
-_QUOTED = re.compile(r"\"(?:[^\"\\]|\\.)*\"|'(?:[^'\\]|\\.)*'|`[^`]*`")
-_REMARK = re.compile(r"(?://|/\*|(?:^|\s)#\s|^\s*\*\s).*")
+_QUOTED = regex(r"\"(?:[^\"\\]|\\.)*\"|'(?:[^'\\]|\\.)*'|`[^`]*`")
+_REMARK = regex(r"(?://|/\*|(?:^|\s)#\s|^\s*\*\s).*")
 _IN_REMARKS = ("@ts-", "eslint-", "#")
 # A rule about code seldom means its tests or one-off scripts.
-_EXEMPT = re.compile(r"(?:^|[/._-])(?:tests?|specs?|e2e|scripts?|examples?|fixtures?)[/._-]")
+_EXEMPT = regex(r"(?:^|[/._-])(?:tests?|specs?|e2e|scripts?|examples?|fixtures?)[/._-]")
 _KEYWORDS = {
     "any": (r"(?:[:<|]\s*|\bas )any\b(?! \w)", r"\.[cm]?tsx?$"),
     "var": (r"(?:^|[;({])\s*var \w", r"\.[cm]?[jt]sx?$"),

@@ -1,9 +1,9 @@
 """What a shell command is for. The hook imports this."""
 
-import re
 from functools import lru_cache
 
 from counsel.core.matching.shell import Step, steps, unquoted
+from counsel.core.patterns import regex
 
 # A command with several steps takes the first action here that any of them has.
 ACTIONS = ("test", "check", "build", "write", "git", "web", "command", "search", "read", "discover")
@@ -37,7 +37,7 @@ _RUNNERS = frozenset(
 )
 _LAUNCHERS = frozenset(["fnm", "nvm", "asdf", "volta", "corepack", "direnv", "conda", "xvfb-run"])
 _NOT_A_TASK = frozenset(["install", "add", "remove", "i", "pip", "tool", "get", "-c", "-e", "init"])
-_TASK = re.compile(
+_TASK = regex(
     r"(?:^|[-_:./])(?:(?P<test>tests?|spec|e2e|nextest)"
     r"|(?P<check>lint|check|typecheck|fmt|format|clippy|vet|verify|validate|analyze)"
     r"|(?P<build>build|compile))(?:$|[-_:.])"
@@ -48,8 +48,8 @@ _LANGUAGES = dict.fromkeys(["pytest", "ruff", "mypy", "pyright", "black"], ".py"
     "golangci-lint": ".go",
     "dotnet": ".cs",
 }
-_NAME = re.compile(r"[A-Za-z][\w:-]*")
-_SOURCE_FILE = re.compile(
+_NAME = regex(r"[A-Za-z][\w:-]*")
+_SOURCE_FILE = regex(
     r"\.(?:pyi?|[cm]?[jt]sx?|go|rs|rb|java|kts?|swift|cc?|cpp|h|hpp|cs|php|exs?|scala|vue|svelte"
     r"|dart|zig|lua|erb|haml|astro|mm?|hs|clj|ml|sol|sql)$"
 )

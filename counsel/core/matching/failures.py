@@ -5,10 +5,11 @@ import re
 from counsel.core.clues import has_any
 from counsel.core.matching.commands import CHECKS, READS, action_of
 from counsel.core.matching.shell import hides_exit_code, steps
+from counsel.core.patterns import regex
 
 # These read lowercase text, and start each choice with a literal: both make them much faster.
 # The program never got to its work: it is absent, or it did not understand its arguments.
-_MISUSE = re.compile(
+_MISUSE = regex(
     r"command not found|: not found$|is not recognized as|no module named"
     r"|cannot find (?:module|package)|no matches found"
     r"|(?:unrecognized|unknown|invalid|illegal|unexpected|unsupported|no such) "
@@ -19,60 +20,53 @@ _ABSENT = (
     r"no such file|did not match any|not in the working tree|does not exist|enoent\b(?<!\wenoent)"
 )
 _DENIED = r"not permitted|read-only file system|eperm\b(?<!\weperm)"
-_ENVIRONMENT = re.compile(
+_ENVIRONMENT = regex(
     rf"{_DENIED}|permission denied|already in use|eaddrinuse|connection refused|econnrefused"
     r"|timed out|cannot connect|could not (?:resolve|connect)|certificate|are ignored by"
     rf"|{_ABSENT}|missing [a-z]+_[a-z_]+"
     r"|_(?<=[a-z]_)[a-z_]+\W* (?:is not set|must be set|is required)"
 )
-_FAILED_TEST = re.compile(
+_FAILED_TEST = regex(
     r"thread '\S+' .{0,12}panicked|"
     r"--- fail: |\(fail\) |failed \S+::|test \S+ \.\.\. failed|[✗×●] \S"
 )
-_TEST_NAME = re.compile(r"(?:thread '|test |--- FAIL: |FAILED )(?!result|main')([\w:./\[\]-]+)")
-_STATED = re.compile(
+_TEST_NAME = regex(r"(?:thread '|test |--- FAIL: |FAILED )(?!result|main')([\w:./\[\]-]+)")
+_STATED = regex(
     r"(?:error|fatal|panic)(?:\[\w+\])?:|npm (?:err!|error) \S|e {3}\w*error\b"
     r"|[\w.]*(?:error|exception)(?: \[\w+\])?: |\S+: error\b|\S+\.go:\d+:\d+: "
 )
-_HINTED = re.compile(r"\b(?:error|failed|cannot|could not|unable|not found)\b")
-_BEST_FIRST = (
-    _MISUSE.search,
-    _ENVIRONMENT.search,
-    _FAILED_TEST.match,
-    _STATED.match,
-    _HINTED.search,
-)
+_HINTED = regex(r"\b(?:error|failed|cannot|could not|unable|not found)\b")
 _CLUES = (
     *("err", "fail", "not ", "no ", "unable", "unrec", "unknown", "unexp", "unsup", "denied"),
     *("invalid", "illegal", "fatal", "panic", "exception", "refused", "timed", "in use", "inuse"),
     *("missing", "read-only", "ignored by", "required", "must be", ".go:", "✗", "×", "●"),
 )
 # Source code, a stack frame, a test that passed, or an aside.
-_NOT_AN_ERROR = re.compile(
+_NOT_AN_ERROR = regex(
     r"\d+\s*[│|→:]|[-+>] |at |file \"|(?:raise|throw|if|return|//|#) |[✓✔]|\(pass\)|ok\b|--- pass"
     r"|test \S+ \.\.\. ok|\S+ passed|hint:|(?:npm )?warn(?:ing)?\b|\S+\.\w+:\d+:\t"
 )
 # A runner's last word, which is the same whatever went wrong.
-_SUMMARY = re.compile(
+_SUMMARY = regex(
     r"exited with (?:code|status)|exit (?:code|status)|to rerun pass|aborting due|could not compile"
     r"|run failed|elifecycle|complete log of|script failed|task failed|\d+ (?:failed|errors?)\b"
     r"|^fail(?:ed)?\b(?! \S+::)|^\d+ fail|^ran \d|^\W*$"
 )
 # Task runners put the package's name before each line.
-_RUNNER_PREFIX = re.compile(r"^[@\w/.-]+[: ](?:test|build|lint|typecheck|check)[\w:-]*: +")
-_SHELL_COMPLAINT = re.compile(
+_RUNNER_PREFIX = regex(r"^[@\w/.-]+[: ](?:test|build|lint|typecheck|check)[\w:-]*: +")
+_SHELL_COMPLAINT = regex(
     r"(?:\(eval\)|[\w/]*sh)(?::\d+|: line \d+)?: "
     r"(?:(?:no matches found|command not found): (\S+)|(\S+): command not found)"
 )
-_CHECK_FAILED = re.compile(
+_CHECK_FAILED = regex(
     r"(?<![\w.])[1-9]\d* (?:fail(?:ed|ing|ures?)?|errors?)\b|^(?:--- )?FAIL(?:ED)?\b|: error TS\d"
     r"|^error: could not compile",
     re.MULTILINE,
 )
 # Each starts with a literal, which lets the engine skip ahead.
 _CHECK_RAN = [
-    re.compile(pattern).search
-    for pattern in (
+    regex(source)
+    for source in (
         r" (?<=\d )(?:pass|fail|error|warning|problem|test|example|file)",
         r"\.\w+[:(]\[?\d+[:,)]",
         r"\n(?:--- )?(?:fail|ok\b)",
@@ -81,20 +75,20 @@ _CHECK_RAN = [
         r"would (?:be )?reformat|code style issues",
     )
 ]
-_NO_TESTS = re.compile(
+_NO_TESTS = regex(
     r"^.{0,120}?(?:\b(?:running|ran|collected) 0 (?:tests|items)|\b0 (?:passed|passing|examples)\b"
     r"|no tests? (?:to run|ran|(?:files )?found)).{0,80}$",
     re.MULTILINE | re.IGNORECASE,
 )
 _NO_TESTS_CLUES = (" 0 tests", " 0 items", "0 pass", "0 examples", "no test")
-_SOME_TESTS = re.compile(
+_SOME_TESTS = regex(
     r"(?<![\w.])[1-9]\d* (?:pass|example|tests?\b).*|^ok\s(?!.*no tests to run).*", re.MULTILINE
 )
-_VARYING = re.compile(
+_VARYING = regex(
     r"(?<!\w)[~.]?/[^\s'\":,)]+|(?<![\w@])[\w.-]+(?:/[\w.*-]+)+/?|\b[0-9a-f]{7,}\b|\d+(?:\.\d+)*"
 )
-_SPEAKER = re.compile(r"^(?:npm (?:err!|error)|(?:\(eval\)|[\w/]*sh)(?::\d+|: line \d+)?:|e {3}) *")
-_OFFENDER = re.compile(r"(no matches found|no such (?:column|table)):.*|(?<=pathspec )'.*?'")
+_SPEAKER = regex(r"^(?:npm (?:err!|error)|(?:\(eval\)|[\w/]*sh)(?::\d+|: line \d+)?:|e {3}) *")
+_OFFENDER = regex(r"(no matches found|no such (?:column|table)):.*|(?<=pathspec )'.*?'")
 _WIDEST = 400
 
 
@@ -110,7 +104,8 @@ def error_lines(output: str, most: int = 1, *, or_last: bool = True) -> list[str
     suspects = [(line, low) for line in distinct if not _NOT_AN_ERROR.match(low := line.lower())]
     telling = [(line, low) for line, low in suspects if not _SUMMARY.search(low)]
     found: list[str] = []
-    for fits in _BEST_FIRST:
+    best_first = (_MISUSE.search, _ENVIRONMENT.search, _FAILED_TEST.match, _STATED.match)
+    for fits in (*best_first, _HINTED.search):
         found += [line for line, low in telling if fits(low) and line not in found]
         if len(found) >= most:
             break
@@ -159,7 +154,7 @@ def is_refused_by_the_system(error: str) -> bool:
 def check_ran(output: str) -> bool:
     """Whether a test, linter or compiler got as far as judging the code."""
     text = f"\n{output.lower()}"
-    return any(search(text) for search in _CHECK_RAN)
+    return any(sign.search(text) for sign in _CHECK_RAN)
 
 
 def tally_of_tests(output: str) -> str:

@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from counsel.core.matching.shell import Step, steps, unquoted
+from counsel.core.patterns import regex
 from counsel.core.spellings import has_drive, joined
 
 _MOVES = frozenset(["cd", "pushd", "popd", "z", "j", "chdir", "Set-Location", "Push-Location"])
 _SHELLS = frozenset(["bash", "sh", "zsh", "fish", "eval"])
-_VARIABLE = re.compile(r"\$(?:env:)?(\w+)|\$\{(\w+)\}")
-_ASSIGNED = re.compile(r"""(?:^|[\s;&(])(\w+)=("[^"\n]*"|'[^'\n]*'|[^\s;&|()]+)""")
-_ESCAPED = re.compile(r"\\([ ()\[\]&'])")
-_CHUNK = re.compile(r"""(?:\b[A-Za-z]:(?=[\\/]))?[^\s'"`=:;|&<>(),@\[\]]+""")
+_VARIABLE = regex(r"\$(?:env:)?(\w+)|\$\{(\w+)\}")
+_ASSIGNED = regex(r"""(?:^|[\s;&(])(\w+)=("[^"\n]*"|'[^'\n]*'|[^\s;&|()]+)""")
+_ESCAPED = regex(r"\\([ ()\[\]&'])")
+_CHUNK = regex(r"""(?:\b[A-Za-z]:(?=[\\/]))?[^\s'"`=:;|&<>(),@\[\]]+""")
 _LONGEST = 1024
 
 

@@ -3,7 +3,9 @@
 import re
 from functools import lru_cache
 
-_TOKEN = re.compile(
+from counsel.core.patterns import regex
+
+_TOKEN = regex(
     r"""[ \t]*+(?:
       (?P<plain>(?:[^\s'"\\|&;()<>$\#]++(?:[ \t]++|(?=[|&;()\n])|\Z))++)  # most words, in one go
     | (?P<comment>\#[^\n]*)
@@ -16,7 +18,7 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE | re.DOTALL,
 )
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_ASSIGNMENT = regex(r"[A-Za-z_]\w*=")
 _KEYWORDS = frozenset(["if", "then", "else", "elif", "do", "while", "until", "!", "{", "time"])
 _WRAPPERS = frozenset(["sudo", "env", "nohup", "exec", "timeout", "nice"])
 _CLOSERS = frozenset(["fi", "done", "}", "esac", "for"])

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from counsel.core.events import Event
 from counsel.core.matching.shell import Step, steps, unquoted
+from counsel.core.patterns import regex
 
 # "create" puts a whole file in place, and so needs no reading first.
 Verb = Literal["read", "edit", "create", "delete"]
@@ -15,11 +16,11 @@ END = 10**9
 WHOLE = (1, END)
 _UNKNOWN_PART = (0, 0)
 
-_LINES = re.compile(r"(\d{1,9})(?:[-,](\d{0,9}|\$))?")
-_HEAD = re.compile(r" (?:-n ?|--lines[= ]|-)(\d{1,9})\b")
+_LINES = regex(r"(\d{1,9})(?:[-,](\d{0,9}|\$))?")
+_HEAD = regex(r" (?:-n ?|--lines[= ]|-)(\d{1,9})\b")
 # Only the shell knows what these stand for, and a redacted path names no file.
-_NOT_LITERAL = re.compile(r"[$`*?{}\n]|^[-&]|^/dev/|/$|^\.{0,2}$|\[redacted|…")
-_ESCAPED = re.compile(r"\\([ ()\[\]&'])")
+_NOT_LITERAL = regex(r"[$`*?{}\n]|^[-&]|^/dev/|/$|^\.{0,2}$|\[redacted|…")
+_ESCAPED = regex(r"\\([ ()\[\]&'])")
 _READERS = frozenset(["cat", "head", "tail", "less", "more", "bat", "nl", "xxd", "od", "hexdump"])
 _SCRIPTED = frozenset(["sed", "awk", "jq", "perl"])
 # Options whose value is the next word.

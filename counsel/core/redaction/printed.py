@@ -4,24 +4,25 @@ import re
 
 from counsel.core.clues import has_any
 from counsel.core.matching.shell import Step, steps, unquoted
+from counsel.core.patterns import regex
 
 _MARKER = "[redacted:secret]"
 _WORD = (
     r"pass(?:word|wd|phrase)?|pwd|secrets?|token|(?:api|access|private)?key|credentials?|pat|dsn"
 )
-_NAME = re.compile(rf"(?:^|[_./-]|(?<=[a-z])(?=[A-Z]))(?i:{_WORD})(?:$|[_.-])|PASSWORD")
+_NAME = regex(rf"(?:^|[_./-]|(?<=[a-z])(?=[A-Z]))(?i:{_WORD})(?:$|[_.-])|PASSWORD")
 # These say where a secret is, or what kind it is.
-_ABOUT = re.compile(
+_ABOUT = regex(
     r"^PWD$|(?i:public|[_.-](?:file|path|dir|id|name|url|type|count|limit|length|ttl|expiry)$)"
 )
-_VARIABLE = re.compile(r"\$(?:env:)?(\w+)|\$\{(\w+)(?:\}|:?[-=?]|:\d)", re.IGNORECASE)
+_VARIABLE = regex(r"\$(?:env:)?(\w+)|\$\{(\w+)(?:\}|:?[-=?]|:\d)", re.IGNORECASE)
 _MAY_PRINT = (
     *("pass", "pwd", "secret", "token", "key", "credential", "_pat", "dsn", "op "),
     *("vault", "with-decryption", "oc whoami", "totp"),
 )
 _PRINTERS = ("echo", "printf", "print", "Write-Output", "Write-Host")
 _QUIET = (*_PRINTERS, "cd", "source", ".", "export", "set", "[", "test", "true")
-_REVEALS = re.compile(
+_REVEALS = regex(
     r"gh auth token|(?:gcloud|az) .*(?:print-\w+-token|get-access-token)|aws ecr get-login-password"
     r"|gcloud secrets versions access|aws secretsmanager get-secret-value|op read |keyring get"
     r"|aws ssm get-parameter.*--with-decryption|az keyvault secret show|heroku auth:token"
@@ -30,16 +31,14 @@ _REVEALS = re.compile(
     r"|kubectl create token|op item get .*(?:--reveal|password)|fly(?:ctl)? auth token"
     r"|secret-tool lookup|doppler secrets get"
 )
-_GETTER = re.compile(r"(?:\S+ )+?(?:config(?:ure)?[ :](?:--)?get|output -raw|getenv) +(\S+)")
-_LOOKUP = re.compile(
+_GETTER = regex(r"(?:\S+ )+?(?:config(?:ure)?[ :](?:--)?get|output -raw|getenv) +(\S+)")
+_LOOKUP = regex(
     r"(?:print|log|puts| -p)\W+(?:os\.)?(?:environ(?:\.get)?|getenv|process\.env|ENV)\W{1,3}(\w+)"
 )
 # What these let through is no longer the secret.
-_MEASURES = re.compile(r"wc|\w*sum|shasum|pbcopy|xclip|wl-copy|docker|gh|curl|helm|podman")
+_MEASURES = regex(r"wc|\w*sum|shasum|pbcopy|xclip|wl-copy|docker|gh|curl|helm|podman")
 _FILES = ("cat", "head", "tail")
-_HARMLESS = re.compile(
-    r"(?i:(?:not |un)?set|yes|no|true|false|none|null|ok|missing|empty|undefined)"
-)
+_HARMLESS = regex(r"(?i:(?:not |un)?set|yes|no|true|false|none|null|ok|missing|empty|undefined)")
 
 
 def without_printed(command: str, output: str) -> str:

@@ -9,12 +9,13 @@ from msgspec.structs import replace
 
 from counsel.core.errors import CounselError
 from counsel.core.paths import shown
+from counsel.core.patterns import regex
 from counsel.remedies.files.changes import Change
 
 Json = dict[str, Any]
 Entry = tuple[str, str, str]  # a hook of ours: its file, event and action
 _VACANT: Json = {"hooks": []}
-_OURS = re.compile(
+_OURS = regex(
     r"(?:counsel[/\\]hook\.py'?|-m counsel hook run) ([\w-]+)|-m counsel\.capture\.cursor_hook"
 )
 

@@ -10,10 +10,11 @@ from msgspec import Struct
 
 from counsel.core.errors import CounselError
 from counsel.core.paths import shown
+from counsel.core.patterns import regex
 
 CREATED = "<!-- counsel created this file, and removes it when nothing else is left in it. -->"
 KEEP_AGENTS = "@AGENTS.md"
-MARKER = re.compile(r"\[redacted:[a-z0-9-]+\]")
+MARKER = regex(r"\[redacted:[a-z0-9-]+\]")
 
 
 class Change(Struct, tag=True, frozen=True):

@@ -3,6 +3,7 @@
 import re
 import shlex
 
+from counsel.core.patterns import regex
 from counsel.remedies.files.agent_settings import Json, JsonChange, untouched
 
 _KEY = "statusLine"
@@ -11,10 +12,10 @@ _FEED = """printf '%s\\n' "$counsel_input" | """
 _BEFORE = f"""counsel_input=$(cat); counsel_above=$({_FEED}eval """
 _BETWEEN = f"""); printf '%s\\n' "$counsel_above"; {_FEED}"""
 _AFTER = " 2>/dev/null || true"
-_SHARED = re.compile(f"{re.escape(_BEFORE)}(.*){re.escape(_BETWEEN)}.*{re.escape(_AFTER)}", re.S)
+_SHARED = regex(f"{re.escape(_BEFORE)}(.*){re.escape(_BETWEEN)}.*{re.escape(_AFTER)}", re.S)
 _WORD = r"""(?:[^\s'"|;&$()`]|'[^']*'|"'")+"""
-_ALONE = re.compile(rf"{_WORD} -I -S {_WORD} {_WORD}|counsel statusline")
-_MENTION = re.compile(r"counsel[/\\]statusline\.py|counsel statusline")
+_ALONE = regex(rf"{_WORD} -I -S {_WORD} {_WORD}|counsel statusline")
+_MENTION = regex(r"counsel[/\\]statusline\.py|counsel statusline")
 
 
 def _theirs(command: str) -> str:

@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from counsel.core.errors import CounselError
 from counsel.core.paths import shown
+from counsel.core.patterns import regex
 from counsel.core.projects import is_within
 from counsel.core.text import count, inert
 from counsel.core.wrapping import clipped
@@ -27,8 +28,8 @@ from counsel.setup.project import PROSE, SetupFile
 
 _LONGEST = 2500
 # What a client acts on by itself: a command to run, a file to load, or text that is hidden.
-_ACTIVE = re.compile(r"!`|```!|<!--|(?<![\w`])@[\w~./-]+")
-_CODE_SPAN = re.compile(r"`[^`\n]*`")
+_ACTIVE = regex(r"!`|```!|<!--|(?<![\w`])@[\w~./-]+")
+_CODE_SPAN = regex(r"`[^`\n]*`")
 
 
 class Replacement(Struct, frozen=True):

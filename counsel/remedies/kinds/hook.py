@@ -10,6 +10,7 @@ from counsel.core.events import Event
 from counsel.core.matching.commands import CHECKS, stem, step_action
 from counsel.core.matching.matcher import Matcher
 from counsel.core.matching.shell import Step, steps
+from counsel.core.patterns import regex
 from counsel.core.suggestions import Backtest
 from counsel.core.text import count
 from counsel.detect.forms import is_shortcut
@@ -27,9 +28,9 @@ _WHEN = {
     "before_commit": "Before the agent commits",
     "before_push": "Before the agent pushes or opens a pull request",
 }
-_PLAIN_COMMAND = re.compile(r"(?:[\w ./:=@,+'\"*-]|&&|\{file\})+")
-_INSTALLS = re.compile(r"\w+ (?:install|i|ci|sync|restore|mod download|deps\.get)(?: -\S+)*|yarn")
-_SETS_UP = re.compile(r"\b(?:setup|bootstrap|prepare|generate|codegen)\b")
+_PLAIN_COMMAND = regex(r"(?:[\w ./:=@,+'\"*-]|&&|\{file\})+")
+_INSTALLS = regex(r"\w+ (?:install|i|ci|sync|restore|mod download|deps\.get)(?: -\S+)*|yarn")
+_SETS_UP = regex(r"\b(?:setup|bootstrap|prepare|generate|codegen)\b")
 _SLOWEST = {"after_edit": 10_000, "before_stop": MINUTE}
 
 

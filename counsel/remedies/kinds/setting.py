@@ -13,6 +13,7 @@ from counsel.core.matching.failures import is_refused_by_the_system
 from counsel.core.matching.matcher import Matcher
 from counsel.core.matching.shell import steps
 from counsel.core.paths import codex_home
+from counsel.core.patterns import regex
 from counsel.core.suggestions import Backtest
 from counsel.core.text import count
 from counsel.core.toml import parsed_toml
@@ -35,12 +36,12 @@ from counsel.store import record
 
 STAY_AT_THE_ROOT = "CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR=1"
 # A folder that holds only what a tool can fetch or build again.
-CACHE = re.compile(
+CACHE = regex(
     r"~/(?:(?:\.cache|Library/Caches)/\w[\w.-]*|go/pkg(?:/mod)?|\.cargo/(?:registry|git)|\.npm"
     r"|\.gradle/caches|\.m2/repository|\.nuget/packages|\.bun/install|Library/pnpm/store)(?![\w.-])"
 )
 # These choose what code runs, or where data goes.
-_POWERFUL = re.compile(
+_POWERFUL = regex(
     r"PATH|PRELOAD|^LD_|^DYLD_|OPT|FLAGS|PROXY|URL|HOST|REGISTRY|INDEX|ENV$|SHELL|EDITOR|PAGER|CMD"
     r"|COMMAND|WRAPPER|STARTUP|CONFIG|HOME|CERT|TLS|SSL|KEY|TOKEN|^(?:ANTHROPIC|CLAUDE|CODEX|GIT)_"
     r"|^(?:CC|CXX|BASH.*|ZDOTDIR|BROWSER)$",
