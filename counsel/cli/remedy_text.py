@@ -25,7 +25,9 @@ def remedy_text(offer: Offer, *, full: bool) -> Text:
         head = brief.removesuffix(f": {fields['description']}")
         body = fields.get("steps") or fields.get("text", "")
         steps = [(f"  {row}", "dim") for row in body.strip().split("\n") if full or row.strip()]
-        lines = [(fields["description"], ""), *_first(steps, None if full else _MOST_STEPS)]
+        lines = _first(steps, None if full else _MOST_STEPS)
+        if not fields["description"].endswith("…"):  # Otherwise it is only the steps, cut short.
+            lines.insert(0, (fields["description"], ""))
     else:
         head, lines = offer.text if full else brief, []
     below = ((f"\n{row}", style) for row, style in lines)

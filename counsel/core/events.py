@@ -58,6 +58,7 @@ TURN_KINDS: tuple[Kind, ...] = ("prompt", "slash", "feedback")
 SHELL = "Bash"
 DELEGATES = ("Agent", "Task")  # Claude Code's tools that start a subagent
 TERMINAL = "terminal"  # the "agent" of a recorded shell
+API_PREFIX = "api-"  # starts the id of a session that was sent to the API
 LOCAL = "local"  # the tier of a request that the user's own machine answered
 
 

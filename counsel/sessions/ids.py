@@ -6,7 +6,7 @@ from operator import eq
 
 from counsel.core import clock
 from counsel.core.errors import CounselError
-from counsel.core.events import Session
+from counsel.core.events import API_PREFIX, Session
 from counsel.core.projects import project_name
 from counsel.store import browsing
 from counsel.store.connection import Store
@@ -22,7 +22,8 @@ class NoSuchSession(CounselError):
 def short_id(db: Store, session: str) -> str:
     others = browsing.neighbours(db, session)
     shared = [sum(takewhile(bool, map(eq, session, other))) for other in others]
-    return session[: max(_SHORT, max(shared, default=0) + 1)]
+    least = _SHORT + len(API_PREFIX) if session.startswith(API_PREFIX) else _SHORT
+    return session[: max(least, max(shared, default=0) + 1)]
 
 
 def sessions_meant(

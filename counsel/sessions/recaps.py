@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
 
 from counsel.core.events import Event, Session
-from counsel.core.matching.commands import ACTIONS, CHECKS
+from counsel.core.matching.commands import ACTIONS, CHECKS, is_source
 from counsel.core.text import count
-from counsel.detect.signals import is_commit
+from counsel.detect.signals import is_commit, is_edit
 from counsel.sessions.friction import friction_in
 from counsel.sessions.phases import phases_of
 from counsel.sessions.story import Counts, File, Story, Use, file_names
@@ -54,6 +55,8 @@ def _sentences(events: Sequence[Event], story: Story) -> Iterator[str]:
             yield _sentence(names, f" {verb} when last run")
     if changed and not last:
         yield "No check was run."
+    elif last and _was_edited_after(events, list(last.values())):
+        yield "Code was changed after that."
     stops = []
     if counts.interrupts:
         stops.append(f"interrupted {count(counts.interrupts, 'time')}")
@@ -61,6 +64,11 @@ def _sentences(events: Sequence[Event], story: Story) -> Iterator[str]:
         stops.append(f"{count(counts.rejections, 'call')} refused")
     if stops:
         yield _sentence(stops)
+
+
+def _was_edited_after(events: Sequence[Event], checks: list[Event]) -> bool:
+    later = takewhile(lambda event: all(event is not check for check in checks), reversed(events))
+    return any(is_edit(event) and is_source(event.path) for event in later)
 
 
 def _work_done(counts: Counts, changed: list[str]) -> Iterator[str]:

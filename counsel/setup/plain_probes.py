@@ -196,7 +196,7 @@ def _of_items(found: re.Match[str], sentence: str, said: list[str]) -> RuleProbe
     items, verb = _items(found["items"]), (found["verb"] or "").strip().lower()
     start = sentence[: found.start()]
     if (
-        found.re is _BAN
+        found.re.pattern == _BAN.pattern
         and not verb
         and SPAN.sub("X", start).strip()
         and not _CONTRAST.search(start)
@@ -214,7 +214,11 @@ def _of_items(found: re.Match[str], sentence: str, said: list[str]) -> RuleProbe
         right = next((code for code in told if code not in items and is_command(code)), "")
         return probe and replace(probe, prescribes=bare_command(right))
     is_firm = verb != "prefer" and not re.search(r"\bavoid\b", found[0], re.I)
-    is_order = verb or re.match(r"\W*(?:no|never)\b", sentence, re.I) or found.re is _BANNED
+    is_order = (
+        verb
+        or re.match(r"\W*(?:no|never)\b", sentence, re.I)
+        or found.re.pattern == _BANNED.pattern
+    )
     if is_firm and is_order and END.match(sentence, found.end()) and all(map(_is_code, items)):
         return RuleProbe(added=tuple(item.removesuffix(")") for item in items))
     return None

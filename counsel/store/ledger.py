@@ -119,8 +119,9 @@ def note(db: Store, item: Suggestion, text: str) -> None:
 
 
 def decisions(db: Store) -> int:
-    """A number that grows with every change of status and every attempt."""
-    query = "SELECT (SELECT count(*) FROM history) + (SELECT count(*) FROM attempts)"
+    """A number that grows with every change of status, and as each attempt begins and ends."""
+    query = """SELECT (SELECT count(*) FROM history)
+        + (SELECT count(*) + total(result NOT IN ('asked', 'started')) FROM attempts)"""
     return int(db.execute(query).fetchone()[0])
 
 

@@ -11,7 +11,7 @@ from counsel.capture.excluded.sifting import sifted
 from counsel.capture.logs import account_name
 from counsel.capture.projects.lookup import project_at
 from counsel.core import clock
-from counsel.core.events import SHELL, Batch, Event, Request, Session, key_of
+from counsel.core.events import API_PREFIX, SHELL, Batch, Event, Request, Session, key_of
 from counsel.core.projects import root_of
 from counsel.core.redaction import redact
 from counsel.core.settings import Settings
@@ -24,15 +24,14 @@ from counsel.web.refusals import Refusal
 from counsel.web.shapes import NewEvent, NewSession, Receipt
 
 # With this, no client can take the id of a log that has yet to be read.
-_PREFIX = "api-"
 
 
 def stored_id(given: str) -> str:
     """The id under which a client's session is kept. It is its own stored id."""
-    name = given.removeprefix(_PREFIX)
+    name = given.removeprefix(API_PREFIX)
     # Two ids that hold secrets would be the same once redacted.
-    is_safe = redact(name) == name and redact(_PREFIX + name) == _PREFIX + name
-    return _PREFIX + (name if is_safe else f"{key_of(name) % 2**64:016x}")
+    is_safe = redact(name) == name and redact(API_PREFIX + name) == API_PREFIX + name
+    return API_PREFIX + (name if is_safe else f"{key_of(name) % 2**64:016x}")
 
 
 def start(db: Store, settings: Settings, key: Key, given: NewSession) -> tuple[Session, bool]:

@@ -106,3 +106,8 @@ def test_nothing_overflows_at_80_columns(world, monkeypatch):
         # A folder to be pasted is never broken.
         wide = [line for line in done.output.splitlines() if len(line) > 80 and " cd /" not in line]
         assert wide == [], command
+
+
+def test_a_pasted_request_is_shown_once_as_the_steps_of_its_command(world):
+    fix = world.run("report", "--demo").stdout.rpartition("Add a command")[2]
+    assert fix.count("Read the review comments") == 1

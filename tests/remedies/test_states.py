@@ -11,7 +11,7 @@ from counsel.remedies.kinds.hook import Hook
 from counsel.remedies.kinds.rule import Rule
 from counsel.store import ledger as stored
 from counsel.web.cards import card_of
-from tests.support.fixes import CODEX, applied, do, is_denied, real_project, state
+from tests.support.fixes import CODEX, applied, do, is_denied, planted, real_project, state
 from tests.support.habits import accepted, old_file, proper_pytest
 
 
@@ -118,3 +118,11 @@ def test_once_the_ledger_has_followed_a_rename_a_fix_can_be_brought_back(world, 
     for number in (1, 2):
         do(world, number, "--undo")
     assert [path.name for path in world.project.iterdir()] == [".git"]
+
+
+def test_an_open_page_learns_of_a_yes_that_comes_long_after_the_question(world):
+    number, db = planted(world, Rule("Use uv.")), world.store()
+    attempt = stored.begin_attempt(db, number, "apply", "WRITE", 0)
+    while_asking = stored.decisions(db)
+    stored.end_attempt(db, attempt, "done")
+    assert stored.decisions(db) > while_asking

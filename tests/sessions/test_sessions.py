@@ -191,3 +191,8 @@ def test_a_recorded_command_is_shown_with_its_ending_and_output(world):
         assert "failed, exit 2, 3s" in text and "the gist" in text
         assert "every line" in world.run("show", view, "--full").stdout
     assert world.json("show")["friction"] == []
+
+
+def test_the_prefix_of_a_session_from_the_api_is_no_part_of_its_eight_characters(world):
+    world.save(chat(world, "api-run-1"), chat(world, "api-0123456789", 2))
+    assert [s["short_id"] for s in world.json("sessions")] == ["api-run-1", "api-01234567"]

@@ -128,3 +128,11 @@ def test_a_fix_has_its_phases_labels_and_recap(world):
 def test_files_of_different_turns_were_not_worked_on_together(world):
     found = story(world, lambda s: s.edit("a.py").edit("b.py").prompt("next").edit("c.py"))
     assert found["links"] == [{"one": "a.py", "other": "b.py", "times": 1}]
+
+
+def test_a_recap_says_when_code_changed_after_the_last_check(world):
+    def recap(path):
+        return story(world, lambda s: s.run("pytest", "1 passed").edit(path))["recap"]
+
+    assert recap("cart.py").endswith("Tests passed when last run. Code was changed after that.")
+    assert recap("README.md").endswith("Tests passed when last run.")

@@ -52,7 +52,7 @@ class ClaudeReader(Reader):
         if (tree := record.worktreeSession) and state.session:
             self._entered(tree)
         if kind == "progress":
-            if not (record.data and isinstance(record.data.message, Relayed)):
+            if not _relays_usage(record):
                 return
         elif kind not in _READ or (kind == "attachment" and self._says_nothing(record)):
             return
@@ -257,6 +257,11 @@ class ClaudeReader(Reader):
             if text and record.operation == "remove" and not record.commandUuid:
                 memory["absorbed"] = [*memory.get("absorbed", ())[-9:], text]
                 self._say("prompt", record, text).mark("queued")
+
+
+def _relays_usage(record: Record) -> bool:
+    relayed = record.data and record.data.message
+    return isinstance(relayed, Relayed) and bool(relayed.message and relayed.message.usage)
 
 
 def _is_about_a_result(content: str | list[Block] | None) -> bool:
