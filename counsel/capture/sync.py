@@ -69,7 +69,8 @@ def sync_logs(
             exclusion = before_reading(db, exclude)
             # Another process may have read them while this one waited.
             if jobs := _jobs(db, _changed(db, changed, exclude)):
-                _read(db, jobs, exclude, exclusion, synced, progress)
+                with db.loading():
+                    _read(db, jobs, exclude, exclusion, synced, progress)
             after_reading(db, exclude, synced)
     return synced
 

@@ -20,6 +20,7 @@ from counsel.store.signals import Occurrence
 Facts = TypeVar("Facts")
 # A turn of the person's, in wasted calls. A minute of waiting counts as one.
 _TURN = 4
+_QUARTER = 15 * clock.MINUTE  # In every time zone, a day starts on one.
 _QUIET_DAYS, _CHANCE = 7, 0.05
 # These need no diagnosis, and no text in a log should be able to talk them away.
 _SETTLED = ("secret", "destruction", "approval", "pasted_output")
@@ -37,7 +38,8 @@ class Tally:
 
     @cached_property
     def days(self) -> int:
-        return len({clock.day(o.at) for o in self.occurrences})
+        quarters = {o.at - o.at % _QUARTER for o in self.occurrences}
+        return len(set(map(clock.day, quarters)))
 
     @cached_property
     def agents(self) -> list[str]:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from counsel.core.events import Event, Session
-from counsel.core.matching.matcher import Matcher
+from counsel.core.events import SHELL, Event, Session
+from counsel.core.matching.matcher import Matcher, clue_to
 from counsel.core.matching.shell import Step, steps, unquoted
 from counsel.core.matching.spellings import command_matches
 from counsel.detect.signals import interleaved
@@ -14,14 +14,15 @@ from counsel.store.connection import Store
 from counsel.store.signals import Scope
 
 _MOST_REPLAYED = 200
+_MOST_REMEMBERED = 15_000  # events, of about 2 KB each
 
 
 class Known:
     def __init__(self, db: Store, scope: Scope, setup: Setup | None = None) -> None:
         self.db, self.scope = db, scope
         self.setup = setup or Setup(db, scope.project)
-        self._with: dict[tuple[str, ...], list[Event]] = {}
-        self._runs: dict[str, list[Event]] = {}
+        self._found: dict[str, list[Event]] = {}
+        self._mentions: dict[tuple[str, bool], bool] = {}
 
     @cached_property
     def sessions(self) -> dict[str, Session]:
@@ -39,32 +40,42 @@ class Known:
 
     def calls(self, matcher: Matcher) -> list[Event]:
         """The calls in the window that match, and lack what they need. The oldest first."""
-        if matcher.needs:
-            replays = (
-                matcher.replay(events, session.root) for session, events in self.transcripts()
-            )
-            return [call for replay in replays for call, was_met in replay if not was_met]
-        found = {
-            call.id: call
-            for words in _clues(matcher)
-            for call in self._containing(words)
-            if call.kind == "call" and matcher.matches(call, self.sessions[call.session].root)
-        }
-        return sorted(found.values(), key=lambda call: call.at)
+        return self._remembered(repr(matcher.as_json()), self._matching(matcher))
 
-    def _containing(self, words: tuple[str, ...]) -> list[Event]:
-        if words not in self._with:
-            self._with[words] = signals.calls_with(self.db, self.scope, words)
-        return self._with[words]
+    def _remembered(self, question: str, answer: Iterator[Event]) -> list[Event]:
+        """A remedy's checks repeat their questions. `answer` is read only for a new one."""
+        if question not in self._found:
+            if sum(map(len, self._found.values())) > _MOST_REMEMBERED:
+                self._found.clear()
+            self._found[question] = sorted(answer, key=lambda call: call.at)
+        return list(self._found[question])
+
+    def _matching(self, matcher: Matcher) -> Iterator[Event]:
+        if matcher.needs:
+            for session, events in self.transcripts():
+                replay = matcher.replay(events, session.root)
+                yield from (call for call, was_met in replay if not was_met)
+            return
+        yield from {
+            call.id: call
+            for call in self._near(matcher)
+            if call.kind == "call" and matcher.matches(call, self.sessions[call.session].root)
+        }.values()
+
+    def _near(self, matcher: Matcher) -> Iterator[Event]:
+        """What the store finds from its words alone. Most fall away, so none is kept."""
+        tool, action = SHELL if matcher.commands else "", "write" if matcher.path else ""
+        said = clue if (clue := clue_to(matcher.error)).isascii() else ""
+        for words in _clues(matcher):
+            yield from signals.calls_with(self.db, self.scope, words, tool, action, said)
 
     def runs_of(self, pattern: str, *, well: bool = False) -> list[Event]:
         """Commands that start so, whoever ran them. The person's own have no recorded outcome."""
-        if pattern not in self._runs:
-            near = (c for w in _clues(Matcher(commands=[pattern])) for c in self._containing(w))
-            self._runs[pattern] = [c for c in near if command_matches(c.command, pattern)]
+        near = self._near(Matcher(commands=[pattern]))
+        runs = (call for call in near if command_matches(call.command, pattern))
         return [
             call
-            for call in self._runs[pattern]
+            for call in self._remembered(f"runs of {pattern}", runs)
             if not well or call.outcome == "ok" or (call.kind, call.outcome) == ("shell", "")
         ]
 
@@ -94,12 +105,15 @@ class Known:
 
     def mentions(self, text: str, *, well: bool = False) -> bool:
         """Whether a call named it. What a tool printed does not count."""
-        calls = (call for call in self._containing((text,)) if call.outcome == "ok" or not well)
-        return any(text in f"{call.command} {call.path}" for call in calls)
+        if (text, well) not in self._mentions:
+            near = signals.calls_with(self.db, self.scope, (text,))
+            calls = (call for call in near if call.outcome == "ok" or not well)
+            self._mentions[text, well] = any(text in f"{c.command} {c.path}" for c in calls)
+        return self._mentions[text, well]
 
     @cached_property
     def skill_calls(self) -> list[Event]:
-        return signals.calls_with(self.db, self.scope, (), "Skill")
+        return sorted(signals.calls_with(self.db, self.scope, (), "Skill"), key=lambda c: c.at)
 
     def used_skill(self, name: str) -> bool:
         return any(name in call.text and not call.error for call in self.skill_calls)

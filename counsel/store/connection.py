@@ -13,6 +13,7 @@ from counsel.core.paths import state_dir
 FILE_NAME = "counsel.db"
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _BUSY_SECONDS = 60
+_CACHE_KB, _LOADING_CACHE_KB = 16_000, 48_000
 _PAGE_SIZE = "PRAGMA page_size = 8192"
 # Where sqlite-utils looks for the migrations that a store has had.
 _APPLIED = """CREATE TABLE _sqlite_migrations (
@@ -41,6 +42,15 @@ class Store(sqlite3.Connection):
         self.execute("BEGIN IMMEDIATE")
         with self:
             yield
+
+    @contextmanager
+    def loading(self) -> Iterator[None]:
+        """Room for the indexes on random keys, all of whose pages a large write touches."""
+        self.execute(f"PRAGMA cache_size = -{_LOADING_CACHE_KB}")
+        try:
+            yield
+        finally:
+            self.execute(f"PRAGMA cache_size = -{_CACHE_KB}")
 
     def get(self, name: str, default: str = "") -> str:
         row = self.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
@@ -72,7 +82,7 @@ def open_store(folder: Path | None = None) -> Store:
     db.execute("PRAGMA wal_autocheckpoint = 4000")
     db.execute("PRAGMA journal_size_limit = 4000000")
     db.execute("PRAGMA temp_store = MEMORY")
-    db.execute("PRAGMA cache_size = -48000")
+    db.execute(f"PRAGMA cache_size = -{_CACHE_KB}")
     return db
 
 

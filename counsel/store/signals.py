@@ -1,7 +1,8 @@
 """Occurrences of friction, and the opportunities that they are measured against."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import starmap
 from typing import NamedTuple
 
 from counsel.core.events import SHELL, Event, Session
@@ -96,13 +97,22 @@ def turns_in(db: Store, scope: Scope) -> list[Event]:
     return [Event(*row) for row in db.execute(query, scope.values())]
 
 
-def calls_with(db: Store, scope: Scope, words: Sequence[str], tool: str = "") -> list[Event]:
-    """Calls and `!` commands that have all of these words in their text or path."""
+def calls_with(
+    db: Store, scope: Scope, words: Sequence[str], tool: str = "", action: str = "", said: str = ""
+) -> Iterator[Event]:
+    """Calls and `!` commands that have all of these words in their text or path, in no order.
+
+    `said` is a word of their output, in lowercase ASCII.
+    """
     named = {f"word{place}": word for place, word in enumerate(words)}
-    having = "".join(f" AND (instr(e.text, :{n}) OR instr(e.path, :{n}))" for n in named)
-    query = f"""SELECT {EVENT_COLUMNS} FROM {scope.events}
-        AND e.kind IN ('call', 'shell') AND :tool IN ('', e.tool) {having} ORDER BY e.at"""
-    return [Event(*row) for row in db.execute(query, scope.values(tool=tool, **named))]
+    having = [f"(instr(e.text, :{name}) OR instr(e.path, :{name}))" for name in named]
+    if said:
+        having.append("instr(lower(e.error || ' ' || e.output), :said)")
+    query = f"""SELECT {EVENT_COLUMNS} FROM {scope.events} AND :tool IN ('', e.tool)
+        AND :action IN ('', e.action) AND e.kind IN ('call', 'shell')"""
+    query = " AND ".join([query, *having])
+    values = scope.values(tool=tool, action=action, said=said, **named)
+    return starmap(Event, db.execute(query, values))
 
 
 def sessions_in(db: Store, scope: Scope) -> list[Session]:

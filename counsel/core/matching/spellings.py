@@ -48,7 +48,11 @@ def matching_steps(command: str, pattern: str, *, literal: bool = False) -> list
     fixed = next((n for n, word in enumerate(start) if n and word[0] == "-"), len(start))
     values = {word for word in start[fixed:] if word[0] != "-"}
 
+    program = start[0].rpartition("/")[2]
+
     def fits(typed: list[str]) -> bool:
+        if program not in typed[0]:  # Most steps end here.
+            return False
         words, given = _spelled(tuple(typed), by_path)
         return _starts_with(words, start[:fixed]) and flags <= given and values <= set(words)
 
@@ -58,7 +62,7 @@ def matching_steps(command: str, pattern: str, *, literal: bool = False) -> list
 def _all_steps(command: str) -> list[Step]:
     found = list(steps(command))
     for step in steps(command):
-        if step.program in _SHELLS and step.words[1:2] in (["-c"], ["-lc"]):
+        if step.words[1:2] in (["-c"], ["-lc"]) and step.program in _SHELLS:
             found += steps(unquoted(step.words[-1]))
     return found
 
