@@ -158,11 +158,7 @@ def test_the_real_codex_is_registered_as_documented_and_recalls_a_fix(world):
         codex = Codex(world, api)
         register = world.run("mcp", "--setup").stdout.splitlines()[1]
         subprocess.run(register, shell=True, check=True, capture_output=True, timeout=60)
-        # Otherwise Codex starts the turn without waiting for the server.
-        table = "[mcp_servers.counsel]\n"
-        codex.config.write_text(
-            codex.config.read_text().replace(table, f"{table}required = true\n")
-        )
         codex.exec("remember")
+    assert "mcp__counsel" in json.dumps(world.api_requests()[0])
     assert "uv run pytest -x" in json.dumps(world.api_requests()[-1]["input"])
     assert not (world.home / ".local/share/counsel").exists()

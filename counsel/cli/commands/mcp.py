@@ -3,9 +3,8 @@ import os
 import click
 
 from counsel.cli.output import verbatim
-from counsel.cli.progress import synced_store
 from counsel.core.settings import load_settings
-from counsel.sessions.filters import chosen_project
+from counsel.mcp.opening import serve
 
 
 @click.command("mcp")
@@ -30,14 +29,19 @@ def command(project: str | None, all_projects: bool, setup: bool) -> None:
         scope = ["--project", project] if project else ["--all-projects"] if all_projects else []
         verbatim("\n".join(registrations(scope).values()))
         return
-    from counsel.mcp.access import Access
-    from counsel.mcp.server import build_server
+    settings, served, folder = load_settings(), None, ""
+    if project and not os.path.isdir(project):
+        from counsel.cli.progress import synced_store
+        from counsel.sessions.filters import chosen_project
 
-    if all_projects:
-        access = Access(load_settings(), None)
-    elif project and not os.path.isdir(project):
-        access = Access(load_settings(), chosen_project(synced_store()[0], project))
-    else:
-        folder = os.path.realpath(project or ".")
-        access = Access(load_settings(), folder, folder)
-    build_server(access).run("stdio")
+        served = chosen_project(synced_store()[0], project)
+    elif not all_projects:
+        served = folder = os.path.realpath(project or ".")
+
+    def run_sdk() -> None:
+        from counsel.mcp.access import Access
+        from counsel.mcp.server import build_server
+
+        build_server(Access(settings, served, folder)).run("stdio")
+
+    serve(run_sdk)
