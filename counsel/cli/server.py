@@ -16,7 +16,7 @@ from counsel.cli.output import say, verbatim, warn
 from counsel.core.errors import CounselError
 from counsel.core.settings import Settings
 from counsel.store.connection import Store, open_store
-from counsel.web.running import Running, find, found_or_claimed
+from counsel.web.instance import Running, find, found_or_claimed
 from counsel.web.signin import LINK_SECONDS
 
 port_option = click.option(
@@ -77,7 +77,7 @@ def _has_screen() -> bool:
 def session_page(settings: Settings, trace: str | None, *, wait: bool = False) -> str:
     """The page of a file's last session, of a recorded session by its id, or of the newest."""
     from counsel.cli.progress import sync_aloud
-    from counsel.sessions.listing import NoSuchSession, find_session
+    from counsel.sessions.ids import NoSuchSession, find_session
 
     db = open_store()
     if trace and is_file(trace):
