@@ -19,7 +19,7 @@ from counsel.store.connection import Store
 from counsel.store.search import Within
 
 _PASSAGES = 3
-_DEEPEST = 1100  # sessions; as far as a caller can page
+_MOST_SYMBOLS = 1000  # events
 _EMBEDDED_IN_PASSING = 128  # events; a server's caller sees no progress bar, and must not wait
 
 
@@ -108,7 +108,7 @@ def matches_in(
     """A page of the matches that a hit counts, in order, and how many there are."""
     if not (query := cleaned(query)):
         return [], 0
-    terms, ranked = _by_keywords(db, query, within, _DEEPEST)
+    terms, ranked = _by_keywords(db, query, within, 1, session)
     events = sorted(next((item.events for item in ranked if item.session == session), []))
     texts = _texts(db, page := events[offset : offset + limit])
     highlighter = Highlighter(db, terms, "" if terms else query, list(texts.values()))
@@ -118,11 +118,11 @@ def matches_in(
 
 
 def _by_keywords(
-    db: Store, query: str, within: Within, most: int
+    db: Store, query: str, within: Within, most: int, only: str = ""
 ) -> tuple[list[Term], list[Ranked]]:
     update_index(db)
     if terms := keywords.as_found(db, terms_of(query), within):
-        return terms, keywords.rank(db, query, terms, within, most)
+        return terms, keywords.rank(db, query, terms, within, most, only)
     return [], _by_symbols(db, query, within)
 
 
@@ -150,7 +150,7 @@ def _with_meaning(
 
 def _by_symbols(db: Store, symbols: str, within: Within) -> list[Ranked]:
     ranked: dict[str, Ranked] = {}
-    for match in index.containing(db, symbols, within, keywords.CANDIDATES):
+    for match in index.containing(db, symbols, within, _MOST_SYMBOLS):
         item = ranked.setdefault(match.session, Ranked(match.session, match.score, []))
         item.matches.append(match)
         item.events.append(match.event)

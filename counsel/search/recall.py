@@ -9,11 +9,10 @@ from counsel.core.events import Event, Session
 from counsel.core.matching.failures import error_lines
 from counsel.core.redaction import redact
 from counsel.core.text import one_line
-from counsel.search import keywords
 from counsel.search.fixes import Fix, episode_of, fix_of
 from counsel.search.hits import update_index
-from counsel.search.keywords import Spread
 from counsel.search.query import Term, cleaned, terms_of
+from counsel.search.spreads import Spread, occurrences, shares, spreads_of
 from counsel.search.words import normal
 from counsel.store import record, work
 from counsel.store import search as index
@@ -84,7 +83,8 @@ def recall(db: Store, error: str, filters: Filters, limit: int = 5) -> list[Reco
     terms = terms_of(_telling_line(cleaned(error)), filler=True)
     update_index(db)
     spreads = _weighed(db, terms, Within(filters, ["error"]))
-    share = keywords.shares(spreads)
+    sessions_met = set().union(*(spread.sessions for spread in spreads))
+    share = {e: part for session in sessions_met for e, part in shares(spreads, session).items()}
     alike = [event for event in share if share[event] >= _SAME_FAILURE]
     alike.sort(key=lambda event: (round(share[event], 1), event), reverse=True)
     failures = record.events_by_id(db, alike[:_MOST_FAILURES]).values()
@@ -126,7 +126,7 @@ def _telling_line(error: str) -> str:
 
 
 def _weighed(db: Store, terms: list[Term], within: Within) -> list[Spread]:
-    spreads = keywords.spreads_of(db, terms, within)
+    spreads = spreads_of(terms, occurrences(db, terms, within))
     for spread in spreads:
         # In an error even the commonest word, such as "not", is part of what it says.
         varies = _VARYING.fullmatch(spread.term.typed)

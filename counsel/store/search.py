@@ -1,4 +1,4 @@
-"""Asking the keyword index. An `expression` is FTS5 syntax, made by `memory.query`."""
+"""Asking the keyword index. An `expression` is FTS5 syntax, made by `search.query`."""
 
 import json
 import sqlite3
@@ -50,11 +50,15 @@ class Match(NamedTuple):
     start: int = 0  # where in the text a match by meaning lies
 
 
-def matches(db: Store, expression: str, within: Within, most: int) -> list[Match]:
-    """The best matches, and of equals the newest."""
-    query = f"""SELECT i.event, i.session, i.at, i.sort, {_RANK} AS score {_MATCHING}
-        AND {within.condition()} ORDER BY score DESC, i.at DESC LIMIT :most"""
-    return [Match(*row) for row in db.execute(query, within.values(match=expression, most=most))]
+def scored(db: Store, expression: str, events: Sequence[int]) -> list[Match]:
+    """How well each of these events matches."""
+    # With the plus, the index is walked once. It would otherwise start again for each event.
+    query = f"""SELECT i.event, i.session, i.at, i.sort, {_RANK} {_MATCHING}
+        AND search.rowid BETWEEN :first AND :last
+        AND +search.rowid IN (SELECT value FROM json_each(:events))"""
+    ends = {"first": min(events, default=0), "last": max(events, default=0)}
+    values = ends | {"match": expression, "events": json.dumps(events)}
+    return [Match(*row) for row in db.execute(query, values)]
 
 
 def containing(db: Store, text: str, within: Within, most: int) -> list[Match]:
@@ -76,12 +80,14 @@ def occurs(db: Store, expression: str, within: Within) -> bool:
     return db.execute(query, within.values(match=expression)).fetchone() is not None
 
 
-def events_by_session(db: Store, expression: str, within: Within) -> dict[str, list[int]]:
-    """Every event that matches."""
-    query = f"""SELECT i.session, json_group_array(i.event) {_MATCHING}
-        AND {within.condition()} GROUP BY i.session"""
-    rows = db.execute(query, within.values(match=expression))
-    return {session: json.loads(events) for session, events in rows}
+def matching(db: Store, expression: str, within: Within) -> list[int]:
+    """Every event that matches, in order. Only dates and sorts are applied here: what is asked of
+    a session is far quicker to check once for the session."""
+    dates = Filters(since=within.filters.since, until=within.filters.until)
+    condition = Within(dates, within.sorts).condition()
+    source = "FROM search(:match)" if condition == "1" else f"{_MATCHING} AND {condition}"
+    query = f"SELECT json_group_array(search.rowid) {source}"
+    return sorted(json.loads(db.execute(query, within.values(match=expression)).fetchone()[0]))
 
 
 def session_count(db: Store, within: Within) -> int:
@@ -117,8 +123,3 @@ def extent(db: Store, filters: Filters) -> list[tuple[str, int, int, int]]:
     query = f"""SELECT agent, count(*), min(started), max(ended) FROM sessions s
         WHERE {filters.on_sessions()} GROUP BY agent"""
     return db.execute(query, filters._asdict()).fetchall()
-
-
-def session_sizes(db: Store, ids: Iterable[str]) -> dict[str, int]:
-    query = f"SELECT session, count(*) FROM events WHERE session {IN_LIST} GROUP BY session"
-    return dict(db.execute(query, (json.dumps(list(ids)),)).fetchall())

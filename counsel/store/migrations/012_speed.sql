@@ -1,0 +1,12 @@
+-- Each run of event ids that belong to one session. A search reads these in place of a row for
+-- each match. They are added, in the order of the ids, when a search finds them behind.
+CREATE TABLE stretches (
+    last INTEGER PRIMARY KEY,
+    first INTEGER NOT NULL,
+    events INTEGER NOT NULL,
+    session TEXT NOT NULL
+);
+CREATE INDEX stretches_by_session ON stretches (session, first, events);
+CREATE TRIGGER unstretch AFTER DELETE ON events BEGIN
+    DELETE FROM stretches WHERE last >= old.id;
+END;
