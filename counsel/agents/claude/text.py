@@ -6,8 +6,9 @@ from typing import Any
 
 from counsel.agents.claude.records import Block, Record
 from counsel.core.events import Event, Kind, Outcome
+from counsel.core.patterns import regex
 
-_INJECTED = re.compile(r"<(system-reminder|ide_\w+|local-command-caveat)>.*?(?:</\1>|\Z)", re.S)
+_INJECTED = regex(r"<(system-reminder|ide_\w+|local-command-caveat)>.*?(?:</\1>|\Z)", re.S)
 _NOT_TYPED = (
     "<local-command-",
     "<bash-std",
@@ -26,10 +27,10 @@ _NOT_TYPED = (
     "Base directory for this skill:",
 )
 _REFUSALS = ("The user doesn't want to", "User chose to stay in plan mode", "User rejected")
-_DENIALS = re.compile(
+_DENIALS = regex(
     r"requires? approval|^Permission (?:to use|for this)|requested permissions to|was blocked\b"
 )
-_ANSWER = re.compile(r'"="(.*?)"(?=, "|\. You can now|\.?$)', re.S)
+_ANSWER = regex(r'"="(.*?)"(?=, "|\. You can now|\.?$)', re.S)
 
 
 def text_of(content: Any) -> str:
@@ -37,8 +38,12 @@ def text_of(content: Any) -> str:
         return content
     if not isinstance(content, list):
         return ""
-    parts = (p.get("text") if isinstance(p, dict) else getattr(p, "text", "") for p in content)
-    return "\n".join(part for part in parts if part and isinstance(part, str))
+    texts = []
+    for part in content:
+        text = part.get("text") if isinstance(part, dict) else getattr(part, "text", "")
+        if text and isinstance(text, str):
+            texts.append(text)
+    return "\n".join(texts)
 
 
 def typed(text: str) -> tuple[Kind, str] | None:
@@ -78,9 +83,9 @@ def whole_file(record: Record, call: Event) -> str:
 
 
 def outcome_of(record: Record, block: Block, output: str) -> Outcome:
-    source = record.permissionDecision.source if record.permissionDecision else None
     if not block.is_error:
         return "ok"
+    source = record.permissionDecision.source if record.permissionDecision else None
     if output.startswith("Exit code "):
         return "stopped" if "[Request interrupted by user" in output[:120] else "failed"
     if record.toolCallEnded == "stopped_during_run" or output.startswith("[Request interrupted"):
