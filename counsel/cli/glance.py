@@ -23,7 +23,7 @@ from counsel.store import record
 from counsel.store.connection import Store
 from counsel.store.filters import Filters
 from counsel.upkeep.parts import is_set_up
-from counsel.usage.limits import limits
+from counsel.usage.limits import fullest_window, window_label
 
 _MOST_LISTED, _LONGEST_TITLE = 3, 160
 
@@ -43,7 +43,7 @@ def print_glance() -> None:
     elsewhere = sum(item.is_waiting for item in items) - len(waiting)
     rows = [
         *_work(db, settings, project),
-        *_limits(db, settings),
+        *_limits(db),
         *_advice(waiting, elsewhere),
         *_fixes(own),
         *_next(db, bool(waiting or elsewhere)),
@@ -60,12 +60,10 @@ def _work(db: Store, settings: Settings, project: str | None) -> Iterator[Row]:
         yield "Latest", styled((when, "dim"), f" {clipped(last.title or last.recap, 42)}")
 
 
-def _limits(db: Store, settings: Settings) -> Iterator[Row]:
-    windows = limits(db, settings, days=1, agent=None, user=None).windows
-    if known := [window for window in windows if window.used_percent is not None]:
-        nearest = max(known, key=lambda window: window.used_percent or 0)
-        resets = clock.minute(clock.parse(nearest.resets_at) or 0)
-        used = f"{nearest.used_percent:g}% of {agent_name(nearest.agent)}'s {nearest.name} limit"
+def _limits(db: Store) -> Iterator[Row]:
+    if nearest := fullest_window(db):
+        window, resets = window_label(nearest.name, nearest.minutes), clock.minute(nearest.resets)
+        used = f"{nearest.used:g}% of {agent_name(nearest.agent)}'s {window} limit"
         yield "Limit", styled(f"{used} is used; it resets {resets}")
 
 

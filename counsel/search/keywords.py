@@ -68,7 +68,9 @@ def rank(
         about = {session: about[session] for session in whole}
     if only:
         about = {only: about[only]} if only in about else {}
-    share = dict(islice(_likeliest(spreads, verbatim, about, held, found), max(SHORTLIST, 2 * most)))
+    share = dict(
+        islice(_likeliest(spreads, verbatim, about, held, found), max(SHORTLIST, 2 * most))
+    )
     fullest = {session: min(1, max(own.values())) for session, own in share.items()}
     close = [e for s, own in share.items() for e, part in own.items() if part > 0.6 * fullest[s]]
     grouped: dict[str, list[Match]] = defaultdict(list)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -21,6 +21,7 @@ from counsel.sessions.unfinished import left_failing
 from counsel.store import search, work
 from counsel.store.connection import Store
 from counsel.store.filters import Filters
+from counsel.store.work import Work
 from counsel.usage.titles import opening_of
 
 _MOST_LINES = 12
@@ -86,11 +87,11 @@ def standup(db: Store, filters: Filters) -> Standup:
         today = _midnight(until - 1)
         since = _midnight(work.last_turn(db, filters, today) or today - clock.HOUR)
     ids = work.session_ids(db, filters._replace(since=since, until=until))
-    sessions, by_project = search.sessions_by_id(db, ids), dict[str, list[Event]]()
+    sessions, by_project = search.sessions_by_id(db, ids), dict[str, list[Work]]()
     for event in work.days_work(db, ids, since, until):
         by_project.setdefault(sessions[event.session].project, []).append(event)
     busiest = sorted(by_project.items(), key=lambda item: -len(item[1]))
-    projects = [_work_in(project, events, sessions) for project, events in busiest]
+    projects = [_work_in(db, project, events, sessions) for project, events in busiest]
     done = [p for p in projects if p.asked or p.commits or p.pull_requests or p.failing]
     return Standup(clock.iso(since), clock.iso(until - 1), done)
 
@@ -99,18 +100,22 @@ def _midnight(at: int) -> int:
     return int(datetime.fromisoformat(clock.day(at)).timestamp() * 1000)
 
 
-def _work_in(project: str, events: list[Event], sessions: dict[str, Session]) -> ProjectWork:
-    pulls = {
-        pull.url: Opened(call.session, clock.iso(call.at), *pull)
-        for call in reversed(events)
-        if (pull := pull_of(call))
-    }
+def _work_in(
+    db: Store, project: str, done: list[Work], sessions: dict[str, Session]
+) -> ProjectWork:
+    shipping = [event.id for event in done if event.ships]
+    pulls: dict[str, Opened] = {}
+    for call in work.streamed(db, shipping):
+        if pull := pull_of(call):
+            pulls.setdefault(pull.url, Opened(call.session, clock.iso(call.at), *pull))
+    checks = work.streamed(db, [event.id for event in done if event.checks])
     failing = [
         Failing(call.session, clock.iso(call.at), call.id, command, _telling(call))
-        for call, command in left_failing(events)
+        for call, command in left_failing(checks)
     ]
-    asked, commits = list(_asked(events, sessions)), _commits(events, sessions)
-    return ProjectWork(project, asked, commits, sorted(pulls.values(), key=lambda p: p.at), failing)
+    asked = _asked(work.streamed(db, [event.id for event in done if event.asks]), sessions)
+    commits = _commits(work.streamed(db, shipping), sessions)
+    return ProjectWork(project, asked, commits, list(pulls.values()), failing)
 
 
 def _telling(call: Event) -> str:
@@ -118,18 +123,25 @@ def _telling(call: Event) -> str:
     return "" if is_summary(call.error) and not _SOME_FAILED.search(call.error) else call.error
 
 
-def _asked(events: Sequence[Event], sessions: dict[str, Session]) -> Iterator[Asked]:
-    by_session: dict[str, list[Event]] = {}
+def _asked(events: Iterable[Event], sessions: dict[str, Session]) -> list[Asked]:
+    found: dict[str, Asked] = {}
+    settled = set()
     for event in events:
-        if not event.tool and not event.has("headless") and asks_for_work(event):
-            by_session.setdefault(event.session, []).append(event)
-    for name, own in by_session.items():
-        first = next(filter(stands_alone, own), own[0])
-        text = opening_of([first])
-        yield Asked(name, clock.iso(first.at), text, sessions[name].title, len(own))
+        if event.tool or event.has("headless") or not asks_for_work(event):
+            continue
+        name = event.session
+        if name not in settled and stands_alone(event):
+            settled.add(name)
+        elif name in found:
+            found[name].prompts += 1
+            continue
+        prompts = found[name].prompts + 1 if name in found else 1
+        text = opening_of([event])
+        found[name] = Asked(name, clock.iso(event.at), text, sessions[name].title, prompts)
+    return list(found.values())
 
 
-def _commits(events: Sequence[Event], sessions: dict[str, Session]) -> list[Committed]:
+def _commits(events: Iterable[Event], sessions: dict[str, Session]) -> list[Committed]:
     made: dict[str, list[Committed]] = {}
     listed: dict[str, str] = {}
     for call in events:

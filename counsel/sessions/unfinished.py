@@ -1,6 +1,7 @@
 """The tests, checks and builds that failed and were not seen to pass again."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from functools import lru_cache
 
 from counsel.core.checks import runs_on
 from counsel.core.events import Event
@@ -11,13 +12,15 @@ from counsel.detect.forms import culprit
 from counsel.detect.recoveries import is_verdict
 
 
-def left_failing(calls: Sequence[Event]) -> list[tuple[Event, str]]:
+def left_failing(calls: Iterable[Event]) -> list[tuple[Event, str]]:
     """Each with the step that failed. `calls` are one project's, the oldest first."""
     failing: list[tuple[Event, Step]] = []
     for call in calls:
         if call.action not in CHECKS or call.has("background") or call.has("empty"):
             continue
-        checks = [step for step in steps(call.command) if step_action(step) in CHECKS]
+        if call.outcome == "ok" and not failing:
+            continue
+        checks = _checks_in(call.command)
         if call.outcome == "ok":
             failing = [f for f in failing if not any(_covers(step, f[1]) for step in checks)]
         elif checks and is_verdict(call):
@@ -27,12 +30,18 @@ def left_failing(calls: Sequence[Event]) -> list[tuple[Event, str]]:
     return [(call, one_line(" ".join(step.words), 100)) for call, step in failing]
 
 
+@lru_cache(maxsize=4096)
+def _checks_in(command: str) -> list[Step]:
+    return [step for step in steps(command) if step_action(step) in CHECKS]
+
+
 def _likeliest(call: Event, checks: list[Step]) -> Step:
     """Of several in one command, the last that its output names."""
     named = [step for step in checks if stem(step).split()[-1] in call.output]
     return (named or checks)[-1]
 
 
+@lru_cache(maxsize=4096)
 def _covers(later: Step, failed: Step) -> bool:
     """Tests are run in many ways, so any run of the same ones counts. A linter is only itself."""
     if step_action(later) != step_action(failed):

@@ -1,15 +1,27 @@
 """Finding what was asked, changed and committed, without reading whole sessions."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import starmap
+from typing import NamedTuple
 
 from counsel.core.events import Event
 from counsel.store.connection import Store
 from counsel.store.filters import Filters
-from counsel.store.record import EVENT_COLUMNS, IN_LIST
+from counsel.store.record import EVENT_COLUMNS, IN_LIST, events_by_id
 
 _ASKING = "e.kind IN ('prompt', 'slash', 'brief') AND e.actor = ''"
+_AT_ONCE = 500
+
+
+class Work(NamedTuple):
+    """An event, and why a write-up may need it."""
+
+    id: int
+    session: str
+    asks: bool
+    checks: bool
+    ships: bool
 
 
 def _events(db: Store, rest: str, values: tuple[object, ...] | dict[str, object]) -> list[Event]:
@@ -48,14 +60,23 @@ def commands_naming(db: Store, project: str, name: str) -> list[Event]:
     return _events(db, rest, (project, name))
 
 
-def days_work(db: Store, sessions: Iterable[str], since: int, until: int) -> list[Event]:
+def days_work(db: Store, sessions: Iterable[str], since: int, until: int) -> list[Work]:
     """Requests, checks, and the calls that may have committed or opened a pull request."""
-    rest = f"""events e WHERE e.session {IN_LIST} AND e.at >= ? AND e.at < ?
-        AND ({_ASKING} OR e.tool GLOB 'mcp__*_request' OR (e.tool = 'Bash'
-            AND (e.action IN ('test', 'check', 'build') OR instr(e.text, ' create')
+    query = f"""SELECT e.id, e.session, {_ASKING} AS asks,
+            e.tool = 'Bash' AND e.action IN ('test', 'check', 'build') AS checks,
+            e.tool GLOB 'mcp__*_request' OR (e.tool = 'Bash' AND (instr(e.text, ' create')
                 OR (instr(e.text, 'git ') AND (instr(e.text, 'commit') OR instr(e.text, 'git log')
-                    OR instr(e.output, '] '))))))"""
-    return _events(db, rest, (json.dumps(list(sessions)), since, until))
+                    OR instr(e.output, '] '))))) AS ships
+        FROM events e WHERE e.session {IN_LIST} AND e.at >= ? AND e.at < ?
+        AND (asks OR checks OR ships) ORDER BY e.at, e.id"""
+    return list(starmap(Work, db.execute(query, (json.dumps(list(sessions)), since, until))))
+
+
+def streamed(db: Store, ids: Sequence[int]) -> Iterator[Event]:
+    """These events in this order, with only a few in memory at a time."""
+    for first in range(0, len(ids), _AT_ONCE):
+        events = events_by_id(db, wanted := ids[first : first + _AT_ONCE])
+        yield from (events[number] for number in wanted if number in events)
 
 
 def session_ids(db: Store, filters: Filters) -> list[str]:

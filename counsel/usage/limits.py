@@ -71,17 +71,9 @@ def limits(
     user: str | None = None,
 ) -> Limits:
     """For one person's plans; by default, the account's own."""
-    now, me = clock.now(), account_name()
-    user, since = user or me, now - days * clock.DAY
-    readings = stored.readings(db, user, min(since, now - 31 * clock.DAY), now)
-    if user == me:
-        rows = limit_log.latest(str(db.folder), _LOG_BYTES)
-        readings += [
-            LimitReading("claude-code", me, "", minutes, at, used, resets)
-            for at, minutes, used, resets in rows
-            if at <= now
-        ]
-    readings.sort(key=lambda reading: reading.at)
+    now = clock.now()
+    user, since = user or account_name(), now - days * clock.DAY
+    readings = _readings(db, user, since)
     prices = PriceList(db, settings.prices)
     windows = [
         window
@@ -102,6 +94,32 @@ def limits(
     return Limits(windows, hits[::-1], days)
 
 
+def fullest_window(db: Store) -> LimitReading | None:
+    """The vendor's figure for the account's open window that is nearest its limit."""
+    now = clock.now()
+    readings = _readings(db, account_name(), now)
+    current = {(r.agent, r.name, r.minutes): r for r in readings if r.resets > now}
+    return max(map(current.__getitem__, sorted(current)), key=lambda r: r.used, default=None)
+
+
+def window_label(name: str, minutes: int) -> str:
+    return f"{limit_log.window_name(minutes)} {name}".strip()
+
+
+def _readings(db: Store, user: str, since: int) -> list[LimitReading]:
+    """The oldest first."""
+    now, me = clock.now(), account_name()
+    readings = stored.readings(db, user, min(since, now - 31 * clock.DAY), now)
+    if user == me:
+        rows = limit_log.latest(str(db.folder), _LOG_BYTES)
+        readings += [
+            LimitReading("claude-code", me, "", minutes, at, used, resets)
+            for at, minutes, used, resets in rows
+            if at <= now
+        ]
+    return sorted(readings, key=lambda reading: reading.at)
+
+
 def _windows(
     db: Store, prices: PriceList, agent: str, user: str, readings: list[LimitReading]
 ) -> Iterator[LimitWindow]:
@@ -115,14 +133,14 @@ def _windows(
         kind: (current[kind].resets if kind in current else now) - kind[1] * clock.MINUTE
         for kind in kinds
     }
-    costed = [
-        (request, prices.cost(request))
-        for request in stored.requests(db, user, agent, min(starts.values()), now)
-        if any(word in request.model.lower() for word in CLIENTS[agent].plan_models)
-    ]
+    requests = stored.requests(db, user, agent, min(starts.values()), now)
+    words, models = CLIENTS[agent].plan_models, {request.model for request in requests}
+    planned = {model for model in models if any(word in model.lower() for word in words)}
+    costed = [(request, prices.cost(request)) for request in requests if request.model in planned]
     for (name, minutes), start in starts.items() if costed or current else ():
-        inside = [p for p in costed if p[0].at >= start and name.lower() in p[0].model.lower()]
-        label = f"{limit_log.window_name(minutes)} {name}".strip()
+        named = {model for model in planned if name.lower() in model.lower()}
+        inside = [pair for pair in costed if pair[0].at >= start and pair[0].model in named]
+        label = window_label(name, minutes)
         window = LimitWindow(
             agent, label, minutes, clock.iso(start), len(inside), *_shares(db, inside)
         )
