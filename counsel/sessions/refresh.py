@@ -13,13 +13,14 @@ def refresh_trails(
 ) -> None:
     """Read the whole of these sessions, or of all since then, unless that has been done."""
     # A filter takes in the whole of its first day.
-    if not (waiting := rollups.without_trail(db, sessions, (since or 0) - 2 * DAY)):
+    waiting = rollups.without_trail(db, sessions, (since or 0) - 2 * DAY)
+    if not waiting and not rollups.has_stale_totals(db):
         return
-    from counsel.sessions.stories import tell_session
+    from counsel.sessions.stories import tell_sessions
     from counsel.usage.rollups import add_up
 
-    for first in range(0, len(waiting), AT_ONCE):
-        with db.writing():
-            for session in rollups.without_trail(db, waiting[first : first + AT_ONCE]):
-                tell_session(db, session)
-            add_up(db)
+    if len(waiting) > AT_ONCE:
+        tell_sessions(db, waiting)
+    with db.writing():
+        tell_sessions(db, rollups.without_trail(db, waiting))
+        add_up(db)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields
 
 from counsel.core.events import Event, Session
+from counsel.core.tables import Table
 from counsel.store.connection import Store
 
 NAME = "tallies"  # in `derived`; a trigger in 003_views.sql knows it too
@@ -50,7 +51,7 @@ class Tally:
 SUMS = ", ".join(f"CAST(total(t.{field.name}) AS INTEGER)" for field in fields(Tally)[:-1])
 
 
-def bare_events(db: Store, session: str) -> list[Event]:
+def bare_rows(db: Store, session: str) -> Table:
     """A session's events with only what tallies need, which leaves out nearly all their text."""
     query = """SELECT session, kind, at,
             iif(tool = 'Skill' OR kind = 'slash' OR instr(text, 'SKILL.md'), text,
@@ -58,8 +59,12 @@ def bare_events(db: Store, session: str) -> list[Event]:
             tool, action, iif(action = 'write' OR instr(path, 'SKILL.md'), path, ''),
             outcome, millis, actor, request, id
         FROM events WHERE session = ? ORDER BY id"""
+    return Table(db.execute(query, (session,)))
+
+
+def bare_events(rows: Table) -> list[Event]:
     events = []
-    for row in db.execute(query, (session,)):
+    for row in rows:
         events.append(event := Event(*row[:7]))
         event.outcome, event.millis, event.actor, event.request, event.id = row[7:]
     return events

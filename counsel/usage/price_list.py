@@ -23,9 +23,12 @@ class PriceList:
         self.edition = f"{_RULES} {installed} {overrides!r}"  # changes whenever a price may have
 
     def cost(self, request: Request) -> int | None:
-        if (sold := (request.model, request.tier)) not in self._rates:
-            self._rates[sold] = self._kept(*sold)
-        return cost_of(request, self._rates[sold])
+        return cost_of(request, self.rates(request.model, request.tier))
+
+    def rates(self, model: str, tier: str) -> Rates:
+        if (sold := (model, tier)) not in self._rates:
+            self._rates[sold] = self._kept(model, tier)
+        return self._rates[sold]
 
     def _kept(self, model: str, tier: str) -> Rates:
         fact = f"derived:price:{model}:{tier}"

@@ -2,7 +2,6 @@
 
 import time
 
-from counsel.core.events import Session
 from counsel.core.settings import Settings
 from counsel.core.versions import VERSION
 from counsel.store import derived, rollups
@@ -12,7 +11,8 @@ from counsel.store.stamps import Stamp
 from counsel.usage.price_list import PriceList
 
 _TALLIED = Stamp(rollups.NAME)  # up to which revision; a trigger drops it
-# Sessions in one transaction, so that a first run neither blocks a sync nor loses its work.
+# More sessions than this go to workers and are stored a few at a time, so that a first run
+# neither blocks a sync nor loses its work.
 AT_ONCE = 200
 
 
@@ -26,24 +26,19 @@ def refresh(db: Store, settings: Settings) -> None:
     is_current = basis.holds(db) and _TALLIED.holds(db, current_revision(db))
     if is_current and not rollups.has_stale_totals(db):
         return
-    from counsel.usage.rollups import add_up, tally_session
+    from counsel.usage.rollups import add_up, tally_sessions
 
-    waiting: list[Session] = []
-    is_last = False
-    while not is_last:
+    while True:
         with db.writing():
             if not basis.holds(db):
                 rollups.forget(db)
                 basis.keep(db)
-            if not waiting:
-                waiting = derived.stale_sessions(db, rollups.NAME)
-                is_last = len(waiting) <= AT_ONCE
-            for session in waiting[:AT_ONCE]:
-                tally_session(db, session, prices.cost)
-            del waiting[:AT_ONCE]
-            add_up(db)
-            if is_last:
+            waiting = [session.id for session in derived.stale_sessions(db, rollups.NAME)]
+            if len(waiting) <= AT_ONCE:
+                tally_sessions(db, waiting, prices, basis)
+                add_up(db)
                 rollups.drop_unused_cohorts(db)
                 _TALLIED.keep(db, current_revision(db))
-            else:
-                _TALLIED.drop(db)
+                return
+            _TALLIED.drop(db)
+        tally_sessions(db, waiting, prices, basis)

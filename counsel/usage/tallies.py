@@ -57,7 +57,7 @@ class Places:
 
 
 def tallied(
-    events: Sequence[Event], requests: Sequence[Request], price: Pricer, started: int, topic: str
+    events: Sequence[Event], requests: Sequence[Request], price: Pricer, started: int
 ) -> dict[Cell, Tally]:
     places = Places(requests)
     cells: dict[Cell, Tally] = defaultdict(Tally)
@@ -86,7 +86,6 @@ def tallied(
         cells[ALL, "", *places.at(started)] = Tally()
     for place, spans in _active(places, moments).items():
         cells[ALL, "", *place].spans = packed(spans)
-    _share_whole_session(cells, topic)
     count_steering(cells, events, places.of)
     return cells
 
@@ -122,7 +121,7 @@ def _active(places: Places, moments: dict[str, list[Span]]) -> dict[tuple[str, s
     return spans
 
 
-def _share_whole_session(cells: dict[Cell, Tally], topic: str) -> None:
+def share_whole_session(cells: dict[Cell, Tally], topic: str) -> None:
     """A skill or a topic stands for the whole of each session that has it."""
     names = {(facet, name) for facet, name, _, _ in cells if facet == "skill"}
     if topic:
