@@ -3,9 +3,9 @@
 import heapq
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, partial
 from itertools import islice, pairwise
 
 from counsel.core.projects import project_name
@@ -15,8 +15,10 @@ from counsel.store import search
 from counsel.store.connection import Store
 from counsel.store.search import Match, Within
 
-# Sessions whose events are scored one by one. Every session is weighed to choose them.
+# With many matches, only so many sessions have their events scored. All are weighed to choose them.
 SHORTLIST = 100
+# A session needs one of the best so many events. About half of them are in a shortlist's sessions.
+_CANDIDATES, _SHORTLISTED_CANDIDATES = 1000, 500
 # Up to this many terms are keywords, and all are wanted. More are a question or a paste.
 _KEYWORDS = 3
 _LEAST_SHARE = 0.2
@@ -62,47 +64,66 @@ def rank(
     sentence = as_one_term(query) if len(terms) > 1 else None
     found = occurrences(db, [*terms, sentence] if sentence else terms, within)
     spreads, verbatim = spreads_of(terms, found), found.events[-1] if sentence else {}
-    mentions = [_mentions(spread, found) for spread in spreads]
+    mentions = _mentions(db, spreads, found)
     about, held = _aboutness(spreads, mentions, found)
-    if len(terms) <= _KEYWORDS and (whole := set(about).intersection(*mentions)):
-        about = {session: about[session] for session in whole}
+    share_in = cache(partial(_shares, spreads, verbatim))
+    chosen, wanted = set().union(*found.events), _CANDIDATES
     if only:
-        about = {only: about[only]} if only in about else {}
-    share = dict(
-        islice(_likeliest(spreads, verbatim, about, held, found), max(SHORTLIST, 2 * most))
-    )
-    fullest = {session: min(1, max(own.values())) for session, own in share.items()}
-    close = [e for s, own in share.items() for e, part in own.items() if part > 0.6 * fullest[s]]
+        chosen &= {only}
+    elif not found.are_few and len(chosen) > (listed := max(SHORTLIST, 2 * most)):
+        whole = set(about).intersection(*mentions) if len(terms) <= _KEYWORDS else set()
+        hopes = {s: held[s] + (_VERBATIM if s in verbatim else 0) for s in whole or about}
+        chosen = set(islice(_likeliest(hopes, about, found.ends, share_in), listed))
+        wanted = _SHORTLISTED_CANDIDATES
+    events = [event for session in chosen for event in share_in(session)]
     grouped: dict[str, list[Match]] = defaultdict(list)
-    for event, session, at, sort, score, _ in search.scored(db, _any_term(terms), close):
-        score *= _WORTH.get(sort, 1.0) * share[session][event]
-        grouped[session].append(Match(event, session, at, sort, score))
+    for match in search.best_of(db, _any_term(terms), events, max(wanted, 20 * most)):
+        score = match.score * _WORTH.get(match.sort, 1.0) * share_in(match.session)[match.event]
+        grouped[match.session].append(match._replace(score=score))
     best = max((match.score for own in grouped.values() for match in own), default=0) or 1
     ranked = []
-    for session, matches in grouped.items():
-        matches.sort(key=lambda match: (-match.score, -match.at))
-        score = (1 - _WHOLE_SESSION) * matches[0].score / best + _WHOLE_SESSION * about[session]
-        events = [e for e, part in share[session].items() if part >= 0.99 * fullest[session]]
+    for session, own in grouped.items():
+        if session not in about:
+            continue
+        own.sort(key=lambda match: (-match.score, -match.at))
+        score = (1 - _WHOLE_SESSION) * own[0].score / best + _WHOLE_SESSION * about[session]
+        share = share_in(session)
+        fullest = min(1, max(share[match.event] for match in own))
+        close = [match for match in own if share[match.event] > 0.6 * fullest]
+        enough = 0.99 * min(1, max(share.values()))
+        events = sorted(event for event, part in share.items() if part >= enough)
         missing = [t.typed for t, n in zip(terms, mentions, strict=True) if session not in n]
-        literal = fullest[session] > 0.99
-        ranked.append(Ranked(session, score, matches, sorted(events), missing, literal))
+        ranked.append(Ranked(session, score, close, events, missing, fullest > 0.99))
+    if len(terms) <= _KEYWORDS:
+        ranked = [item for item in ranked if not item.missing] or ranked
     return sorted(ranked, key=Ranked.order)
 
 
-def _mentions(spread: Spread, found: Occurrences) -> dict[str, int]:
+def _shares(
+    spreads: Sequence[Spread], verbatim: dict[str, list[int]], session: str
+) -> dict[int, float]:
+    share = shares(spreads, session)
+    for event in share.keys() & verbatim.get(session, ()):
+        share[event] += _VERBATIM
+    return share
+
+
+def _mentions(db: Store, spreads: Sequence[Spread], found: Occurrences) -> list[dict[str, int]]:
     """People name the project, the agent or the title, which no event need mention."""
-    counts = {session: len(events) for session, events in spread.sessions.items()}
-    words = [word.lower() for word in spread.term.words]
-    for session, label in found.labels.items():
-        if words[0] in label and _words_of(label).issuperset(words):
-            counts[session] = counts.get(session, 0) + _LABEL
-    return counts
-
-
-@lru_cache(maxsize=20_000)
-def _words_of(label: str) -> frozenset[str]:
-    project, _, rest = label.partition("\0")
-    return frozenset(re.findall(r"[^\W_]+", f"{project_name(project)} {rest}"))
+    labelled = defaultdict(list)
+    for session, project, names in search.labels(db, found.sizes if found.are_few else None):
+        if session in found.sizes:
+            labelled[project, names].append(session)
+    labels = [(f"{project_name(p)} {names}".lower(), own) for (p, names), own in labelled.items()]
+    mentions = []
+    for spread in spreads:
+        counts = {session: len(events) for session, events in spread.sessions.items()}
+        words = [word.lower() for word in spread.term.words]
+        for label, sessions in labels:
+            if words[0] in label and set(re.findall(r"[^\W_]+", label)).issuperset(words):
+                counts |= {session: counts.get(session, 0) + _LABEL for session in sessions}
+        mentions.append(counts)
+    return mentions
 
 
 def _aboutness(
@@ -126,31 +147,27 @@ def _aboutness(
 
 
 def _likeliest(
-    spreads: Sequence[Spread],
-    verbatim: dict[str, list[int]],
+    hopes: dict[str, float],
     about: dict[str, float],
-    held: dict[str, float],
-    found: Occurrences,
-) -> Iterator[tuple[str, dict[int, float]]]:
-    """Sessions with their events' shares. The best is first, were an event's share its score."""
-    top = 1 + _VERBATIM if verbatim else max(held.values(), default=1)
+    ends: dict[str, int],
+    share_in: Callable[[str], dict[int, float]],
+) -> Iterator[str]:
+    """Sessions from the best down, were an event's share of the query its score. `hopes` is the
+    most that an event of each can have, so that most sessions never need to be opened."""
+    top = max(hopes.values(), default=1)
 
-    def place(session: str, fullest: float) -> tuple[float, int, str]:
-        score = (1 - _WHOLE_SESSION) * fullest / top + _WHOLE_SESSION * about[session]
-        return -score, -found.ends[session], session
+    def place(session: str, share: float, is_opened: bool) -> tuple[float, int, str, bool]:
+        score = (1 - _WHOLE_SESSION) * share / top + _WHOLE_SESSION * about[session]
+        return -score, -ends[session], session, is_opened
 
-    # No event has more of the query than its session has, so most sessions are never opened.
-    queue = [place(s, held[s] + (_VERBATIM if s in verbatim else 0)) for s in about]
+    queue = [place(session, hope, False) for session, hope in hopes.items()]
     heapq.heapify(queue)
-    opened: dict[str, dict[int, float]] = {}
     while queue:
-        if (session := heapq.heappop(queue)[2]) in opened:
-            yield session, opened[session]
-            continue
-        opened[session] = share = shares(spreads, session)
-        for event in share.keys() & verbatim.get(session, ()):
-            share[event] += _VERBATIM
-        heapq.heappush(queue, place(session, max(share.values())))
+        _, _, session, is_opened = heapq.heappop(queue)
+        if is_opened:
+            yield session
+        else:
+            heapq.heappush(queue, place(session, max(share_in(session).values()), True))
 
 
 def _any_term(terms: Sequence[Term]) -> str:

@@ -13,8 +13,8 @@ from counsel.store.connection import Store
 from counsel.store.search import Within
 from counsel.store.stretches import Stretch, stretches
 
-# Past this many matches, reading every session is quicker than looking each match up.
-_FEW = 10_000
+# Up to this many matches are each looked up and scored. Past it, that takes too long.
+FEW = 10_000
 
 
 @dataclass
@@ -24,8 +24,8 @@ class Occurrences:
     events: list[dict[str, list[int]]]
     sizes: dict[str, int]
     ends: dict[str, int]
-    labels: dict[str, str]  # in lower case: the project, a NUL, and the agent, title and branch
     total: int  # sessions that were searched
+    are_few: bool
 
 
 @dataclass
@@ -38,29 +38,31 @@ class Spread:
 
 
 def occurrences(db: Store, terms: Sequence[Term], within: Within) -> Occurrences:
-    matches = [search.matching(db, term.expression, within) for term in terms]
-    around = list(chain(*matches)) if sum(map(len, matches)) < _FEW else None
-    runs = stretches(db, within.filters._replace(since=None, until=None), around)
-    if within.session is not None:
-        runs = [run for run in runs if run[3] == within.session]
-    sizes: dict[str, int] = defaultdict(int)
-    ends, labels = {}, {}
-    for _, _, events, session, ended, label in runs:
-        sizes[session] += events
-        ends[session], labels[session] = ended, label.lower()
+    # What is asked of a session is checked once for the session, and not for each of its matches.
+    matches = [search.matching(db, term.expression, within.of_events()) for term in terms]
+    are_few = sum(map(len, matches)) <= FEW
+    runs = stretches(db, within, list(chain(*matches)) if are_few else None)
+    sizes: dict[str, int] = {}
+    for _, _, events, _, session in runs:
+        sizes[session] = sizes.get(session, 0) + events
+    ends = {session: ended for _, _, _, ended, session in runs}
     by_session = [_by_session(events, runs) for events in matches]
-    return Occurrences(by_session, sizes, ends, labels, search.session_count(db, within))
+    return Occurrences(by_session, sizes, ends, search.session_count(db, within), are_few)
 
 
 def _by_session(events: list[int], runs: list[Stretch]) -> dict[str, list[int]]:
     found: dict[str, list[int]] = {}
-    end = 0
-    for first, last, _, session, _, _ in runs:
-        if end < len(events) and events[end] <= last:
-            start = end if events[end] >= first else bisect_left(events, first, end)
-            end = bisect_right(events, last, start)
-            if end > start:
-                found.setdefault(session, []).extend(events[start:end])
+    start = 0
+    for first, last, _, _, session in runs:
+        if start == len(events):
+            break
+        if events[start] < first:
+            start = bisect_left(events, first, start)
+        elif events[start] > last:
+            continue
+        if (end := bisect_right(events, last, start)) > start:
+            found.setdefault(session, []).extend(events[start:end])
+            start = end
     return found
 
 
@@ -79,6 +81,7 @@ def shares(spreads: Sequence[Spread], session: str) -> dict[int, float]:
     whole = sum(spread.weight for spread in spreads)
     share: dict[int, float] = defaultdict(float)
     for spread in spreads:
+        part = spread.weight / whole
         for event in spread.sessions.get(session, ()):
-            share[event] += spread.weight / whole
+            share[event] += part
     return share

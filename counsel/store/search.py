@@ -24,9 +24,17 @@ class Within(NamedTuple):
     sorts: Sequence[str] = ()
     session: str | None = None
 
+    def on_sessions(self) -> str:
+        """SQL on `sessions s`, for what is asked of a whole session."""
+        return self.filters._replace(since=None, until=None).on_sessions()
+
+    def of_events(self) -> "Within":
+        """Only what is asked of each event."""
+        return Within(Filters(since=self.filters.since, until=self.filters.until), self.sorts)
+
     def condition(self) -> str:
         """SQL on `indexed i`. Bind it with `values`."""
-        sessions = self.filters._replace(since=None, until=None).on_sessions()
+        sessions = self.on_sessions()
         conditions = {
             f"i.session IN (SELECT id FROM sessions s WHERE {sessions})": sessions != "1",
             "i.at >= :since": self.filters.since is not None,
@@ -50,14 +58,15 @@ class Match(NamedTuple):
     start: int = 0  # where in the text a match by meaning lies
 
 
-def scored(db: Store, expression: str, events: Sequence[int]) -> list[Match]:
-    """How well each of these events matches."""
+def best_of(db: Store, expression: str, events: Sequence[int], most: int) -> list[Match]:
+    """Those of these events that match best, and of equals the newest."""
     # With the plus, the index is walked once. It would otherwise start again for each event.
-    query = f"""SELECT i.event, i.session, i.at, i.sort, {_RANK} {_MATCHING}
+    query = f"""SELECT i.event, i.session, i.at, i.sort, {_RANK} AS score {_MATCHING}
         AND search.rowid BETWEEN :first AND :last
-        AND +search.rowid IN (SELECT value FROM json_each(:events))"""
+        AND +search.rowid IN (SELECT value FROM json_each(:events))
+        ORDER BY score DESC, i.at DESC LIMIT :most"""
     ends = {"first": min(events, default=0), "last": max(events, default=0)}
-    values = ends | {"match": expression, "events": json.dumps(events)}
+    values = ends | {"match": expression, "events": json.dumps(events), "most": most}
     return [Match(*row) for row in db.execute(query, values)]
 
 
@@ -81,10 +90,8 @@ def occurs(db: Store, expression: str, within: Within) -> bool:
 
 
 def matching(db: Store, expression: str, within: Within) -> list[int]:
-    """Every event that matches, in order. Only dates and sorts are applied here: what is asked of
-    a session is far quicker to check once for the session."""
-    dates = Filters(since=within.filters.since, until=within.filters.until)
-    condition = Within(dates, within.sorts).condition()
+    """Every event that matches, in order."""
+    condition = within.condition()
     source = "FROM search(:match)" if condition == "1" else f"{_MATCHING} AND {condition}"
     query = f"SELECT json_group_array(search.rowid) {source}"
     return sorted(json.loads(db.execute(query, within.values(match=expression)).fetchone()[0]))
@@ -93,6 +100,14 @@ def matching(db: Store, expression: str, within: Within) -> list[int]:
 def session_count(db: Store, within: Within) -> int:
     query = f"SELECT count(*) FROM sessions s WHERE {within.filters.on_sessions()}"
     return int(db.execute(query, within.values()).fetchone()[0])
+
+
+def labels(db: Store, ids: Iterable[str] | None) -> list[tuple[str, str, str]]:
+    """The id, project and other names of these sessions, or of all."""
+    query = "SELECT id, project, agent || ' ' || title || ' ' || branch FROM sessions"
+    if ids is None:
+        return db.execute(query).fetchall()
+    return db.execute(f"{query} WHERE id {IN_LIST}", (json.dumps(list(ids)),)).fetchall()
 
 
 def sessions_by_id(db: Store, ids: Iterable[str]) -> dict[str, Session]:
