@@ -20,6 +20,7 @@ def run(bench):
         ("recall", ""),
     ):
         bench.row(job, bench.time(f"counsel {job} {more}"))
+    bench.row("counsel, with no command", bench.time("counsel"))
     line = json.loads(bench.output("counsel statusline --setup"))["statusLine"]["command"]
     limit = {"used_percentage": 40, "resets_at": int(time.time()) + 3600}
     payload = json.dumps({"session_id": latest["id"], "rate_limits": {"five_hour": limit}})

@@ -11,6 +11,8 @@ from counsel.agents.claude.scripted import ScriptedSession
 from tests.bench.harness import Timing
 
 QUERIES = ["'syntax error'", "test", "'why did the lint script fail before the commit?'"]
+RARE = "deadlock"
+FILTERS = ["--agent claude-code", "--days 7", "--in error"]
 
 
 def run(bench):
@@ -19,7 +21,8 @@ def run(bench):
     again = bench.time("agentsview usage daily --offline")
     first = bench.time(f"counsel search {QUERIES[0]}", runs=runs, before=bench.forget)
     bench.row("first search", first, "agentsview sync", theirs)
-    for job in [*(f"search {query}" for query in QUERIES), "recall 'command not found'"]:
+    searches = [*QUERIES, RARE, *(f"{query} {only}" for query in QUERIES[1:] for only in FILTERS)]
+    for job in [*(f"search {query}" for query in searches), "recall 'command not found'"]:
         bench.row(job, bench.time(f"counsel {job}"), "agentsview usage daily", again)
 
     session = ScriptedSession("/bench", int(time.time() * 1000))
@@ -39,11 +42,17 @@ async def _time_tools(bench, own_session):
     hit = json.loads(bench.output("counsel search test --json"))[0]
     calls = {
         "status": {},
-        "search": {"query": "syntax error"},
+        **{f"search {query}": {"query": query.strip("'")} for query in [*QUERIES, RARE]},
+        "search test, 7 days": {"query": "test", "days": 7},
         "recall": {"error": "command not found"},
         "sessions": {},
         "events": {"session": hit["session"]},
         "event": {"id": hit["event"]},
+        "session_markdown": {"session": hit["session"]},
+        "blame": {"target": "1a2b3c4"},
+        "standup": {},
+        "limits": {},
+        "compare": {},
         "lessons": {},
         "terminal_status": {},
         "recent_commands": {},
@@ -61,7 +70,8 @@ async def _time_tools(bench, own_session):
             seconds = []
             for _ in range(5):
                 start = time.perf_counter()
-                result = await client.call_tool(name, arguments)
+                result = await client.call_tool(name.split()[0], arguments)
                 seconds.append(time.perf_counter() - start)
                 assert not result.is_error, result
+            bench.row(f"mcp: {name}, first call", Timing(seconds[0]))
             bench.row(f"mcp: {name}", Timing(statistics.median(seconds)))

@@ -12,6 +12,9 @@ def run(bench):
     bench.forget()
     bench.output("counsel sync")
     bench.row("first usage after a sync", bench.time("counsel usage", runs=1))
+    for when, runs in (("first", 1), ("repeat", 5)):
+        timing = bench.time("counsel sessions --sort friction", runs=runs)
+        bench.row(f"{when} sessions --sort friction", timing)
     bench.time("agentsview sync", runs=1)
     peers = {peer: bench.time(peer) for peer in PEERS}
     dearest = json.loads(bench.output("counsel sessions --sort cost --limit 1 --json"))[0]["id"]

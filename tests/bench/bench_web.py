@@ -104,12 +104,17 @@ def _time_pages(bench, api):
         "Compare": ["stats/choices", "stats/compare"],
         "Sessions": ["stats/choices", "sessions?limit=50"],
         "search": ["search?q=lint+error"],
+        "search for a rare word": ["search?q=deadlock"],
+        "search for a common word": ["search?q=test"],
+        "search in one project": [f"search?q=test&project={project}"],
+        "search for a question": ["search?q=why+did+the+lint+script+fail+before+the+commit"],
+        "a session's matches": [f"search/{session}?q=test"],
         "one session": [f"sessions/{session}", f"sessions/{session}/events?limit=200"],
         "Keys": ["keys"],
     }
     # The first pass waits for what a new server works out once, in the background.
-    for paths in pages.values():
-        _fetch(api, paths)
+    for name, paths in pages.items():
+        bench.row(f"page data, first visit: {name}", Timing(_fetch(api, paths)))
     for name, paths in pages.items():
         seconds = statistics.median(_fetch(api, paths) for _ in range(11))
         bench.row(f"page data: {name}", Timing(seconds))

@@ -112,9 +112,7 @@ def test_codex_gets_the_skill_and_a_server_with_our_store(world, way):
         before = codex.config.read_text()
         codex.env["COUNSEL_HOME"] = str(world.state) if way == "plugin" else "/nowhere"
         installed(world, way, "codex", env=codex.env)
-        # Otherwise Codex starts the turn without waiting for the server.
-        wait = ["-c", "mcp_servers.counsel.required=true"] if way == "setup" else []
-        codex.exec(*wait, "$counsel" if way == "setup" else "$counsel:counsel")
+        codex.exec("$counsel" if way == "setup" else "$counsel:counsel")
     sent = json.dumps(world.api_requests()[-1]["input"])
     assert SKILL in sent and "It keeps happening." in sent
     said = world.run("uninstall", "--yes").stdout

@@ -190,6 +190,8 @@ def test_only_the_session_that_grew_is_read_again(world):
 
 def test_many_sessions_are_tallied_in_several_transactions(world, monkeypatch):
     monkeypatch.setattr("counsel.usage.refresh.AT_ONCE", 2)
+    monkeypatch.setattr("counsel.sessions.refresh.AT_ONCE", 2)
+    monkeypatch.setattr("counsel.store.batches._EVENTS_A_TASK", 4)
     world.habit(lambda session: session.prompt("go").reply("ok"), days=[1] * 5)
     assert (totals(world)["sessions"], totals(world)["output"]) == (5, 900)
     assert all(session["recap"] for session in world.json("sessions"))
