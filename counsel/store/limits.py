@@ -1,5 +1,6 @@
 """What is on record about plans' limits."""
 
+from collections.abc import Iterator
 from itertools import starmap
 
 from counsel.core.events import LOCAL, LimitReading, Request
@@ -22,9 +23,9 @@ def api_errors(db: Store, user: str, since: int, until: int) -> list[tuple[str, 
     return db.execute(query, (since, until, user)).fetchall()
 
 
-def requests(db: Store, user: str, agent: str, since: int, until: int) -> list[Request]:
+def requests(db: Store, user: str, agent: str, since: int, until: int) -> Iterator[Request]:
     """Those that a vendor answered. Pricing them can write, which an open query would hinder."""
-    query = """SELECT r.* FROM sessions s CROSS JOIN requests r ON r.session = s.id
-        WHERE s.ended >= ?1 AND s.user = ?3 AND s.agent = ?4 AND r.at BETWEEN ?1 AND ?2
-        AND r.tier != ?5"""
-    return list(starmap(Request, db.execute(query, (since, until, user, agent, LOCAL))))
+    query = "SELECT id FROM sessions WHERE ended >= ? AND user = ? AND agent = ?"
+    for (session,) in db.execute(query, (since, user, agent)).fetchall():
+        query = "SELECT * FROM requests WHERE session = ? AND at BETWEEN ? AND ? AND tier != ?"
+        yield from starmap(Request, db.execute(query, (session, since, until, LOCAL)).fetchall())

@@ -1,7 +1,8 @@
 """Plan limits: the vendor's own figures, and counsel's estimates under names that say so."""
 
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from counsel.agents.registry import CLIENTS
@@ -60,6 +61,19 @@ class Limits:
     windows: list[LimitWindow]
     hits: list[LimitHit]  # the latest first
     days: int  # in which hits were looked for
+
+
+@dataclass(slots=True)
+class _Use:
+    """A session's requests to one model, from `at` until the next moment that matters."""
+
+    session: str
+    model: str
+    at: int
+    requests: int = 0
+    cost: int = 0
+    priced: int = 0  # tokens
+    unpriced: int = 0
 
 
 def limits(
@@ -133,21 +147,37 @@ def _windows(
         kind: (current[kind].resets if kind in current else now) - kind[1] * clock.MINUTE
         for kind in kinds
     }
+    moments = sorted({*starts.values(), *(r.at + clock.MINUTE + 1 for r in current.values())})
     requests = stored.requests(db, user, agent, min(starts.values()), now)
-    words, models = CLIENTS[agent].plan_models, {request.model for request in requests}
-    planned = {model for model in models if any(word in model.lower() for word in words)}
-    costed = [(request, prices.cost(request)) for request in requests if request.model in planned]
-    for (name, minutes), start in starts.items() if costed or current else ():
-        named = {model for model in planned if name.lower() in model.lower()}
-        inside = [pair for pair in costed if pair[0].at >= start and pair[0].model in named]
+    uses = [
+        use
+        for use in _uses(requests, prices, moments)
+        if any(word in use.model.lower() for word in CLIENTS[agent].plan_models)
+    ]
+    for (name, minutes), start in starts.items() if uses or current else ():
+        inside = [use for use in uses if use.at >= start and name.lower() in use.model.lower()]
+        made = sum(use.requests for use in inside)
         label = window_label(name, minutes)
-        window = LimitWindow(
-            agent, label, minutes, clock.iso(start), len(inside), *_shares(db, inside)
-        )
+        window = LimitWindow(agent, label, minutes, clock.iso(start), made, *_shares(db, inside))
         if reading := current.get((name, minutes)):
-            late = sum(request.at > reading.at + clock.MINUTE for request, _ in inside)
+            late = sum(use.requests for use in inside if use.at > reading.at + clock.MINUTE)
             _add_figures(window, reading, start, late)
         yield window
+
+
+def _uses(requests: Iterable[Request], prices: PriceList, moments: list[int]) -> Iterable[_Use]:
+    uses: dict[tuple[str, str, int], _Use] = {}
+    for request in requests:
+        key = request.session, request.model, moments[bisect_right(moments, request.at) - 1]
+        use = uses.get(key) or uses.setdefault(key, _Use(*key))
+        use.requests += 1
+        tokens = request.input + request.output + request.cache_read + request.cache_write
+        if cost := prices.cost(request):
+            use.cost += cost
+            use.priced += tokens
+        else:
+            use.unpriced += tokens
+    return uses.values()
 
 
 def _add_figures(window: LimitWindow, reading: LimitReading, start: int, late: int) -> None:
@@ -161,17 +191,13 @@ def _add_figures(window: LimitWindow, reading: LimitReading, start: int, late: i
             window.estimated_full_at = clock.iso(max(full, clock.now()))
 
 
-def _shares(db: Store, costed: list[tuple[Request, int | None]]) -> tuple[list[Share], list[Share]]:
+def _shares(db: Store, uses: list[_Use]) -> tuple[list[Share], list[Share]]:
     """By API cost, since no vendor says how it weighs tokens. An unpriced one costs the average."""
-
-    def tokens(request: Request) -> int:
-        return request.input + request.output + request.cache_read + request.cache_write
-
-    priced = sum(tokens(request) for request, cost in costed if cost)
-    average = sum(cost or 0 for _, cost in costed) / priced if priced else 1
+    priced = sum(use.priced for use in uses)
+    average = sum(use.cost for use in uses) / priced if priced else 1
     by_session: Counter[str] = Counter()
-    for request, cost in costed:
-        by_session[request.session] += cost or round(tokens(request) * average)
+    for use in uses:
+        by_session[use.session] += use.cost + round(use.unpriced * average)
     sessions, total = search.sessions_by_id(db, by_session), by_session.total() or 1
     by_project: Counter[str] = Counter()
     for name, weight in by_session.items():
