@@ -1,4 +1,4 @@
-"""Asking the keyword index. An `expression` is FTS5 syntax, made by `memory.query`."""
+"""Asking the keyword index. An `expression` is FTS5 syntax, made by `search.query`."""
 
 import json
 import sqlite3
@@ -24,9 +24,17 @@ class Within(NamedTuple):
     sorts: Sequence[str] = ()
     session: str | None = None
 
+    def on_sessions(self) -> str:
+        """SQL on `sessions s`, for what is asked of a whole session."""
+        return self.filters._replace(since=None, until=None).on_sessions()
+
+    def of_events(self) -> "Within":
+        """Only what is asked of each event."""
+        return Within(Filters(since=self.filters.since, until=self.filters.until), self.sorts)
+
     def condition(self) -> str:
         """SQL on `indexed i`. Bind it with `values`."""
-        sessions = self.filters._replace(since=None, until=None).on_sessions()
+        sessions = self.on_sessions()
         conditions = {
             f"i.session IN (SELECT id FROM sessions s WHERE {sessions})": sessions != "1",
             "i.at >= :since": self.filters.since is not None,
@@ -50,11 +58,16 @@ class Match(NamedTuple):
     start: int = 0  # where in the text a match by meaning lies
 
 
-def matches(db: Store, expression: str, within: Within, most: int) -> list[Match]:
-    """The best matches, and of equals the newest."""
+def best_of(db: Store, expression: str, events: Sequence[int], most: int) -> list[Match]:
+    """Those of these events that match best, and of equals the newest."""
+    # With the plus, the index is walked once. It would otherwise start again for each event.
     query = f"""SELECT i.event, i.session, i.at, i.sort, {_RANK} AS score {_MATCHING}
-        AND {within.condition()} ORDER BY score DESC, i.at DESC LIMIT :most"""
-    return [Match(*row) for row in db.execute(query, within.values(match=expression, most=most))]
+        AND search.rowid BETWEEN :first AND :last
+        AND +search.rowid IN (SELECT value FROM json_each(:events))
+        ORDER BY score DESC, i.at DESC LIMIT :most"""
+    ends = {"first": min(events, default=0), "last": max(events, default=0)}
+    values = ends | {"match": expression, "events": json.dumps(events), "most": most}
+    return [Match(*row) for row in db.execute(query, values)]
 
 
 def containing(db: Store, text: str, within: Within, most: int) -> list[Match]:
@@ -76,17 +89,25 @@ def occurs(db: Store, expression: str, within: Within) -> bool:
     return db.execute(query, within.values(match=expression)).fetchone() is not None
 
 
-def events_by_session(db: Store, expression: str, within: Within) -> dict[str, list[int]]:
-    """Every event that matches."""
-    query = f"""SELECT i.session, json_group_array(i.event) {_MATCHING}
-        AND {within.condition()} GROUP BY i.session"""
-    rows = db.execute(query, within.values(match=expression))
-    return {session: json.loads(events) for session, events in rows}
+def matching(db: Store, expression: str, within: Within) -> list[int]:
+    """Every event that matches, in order."""
+    condition = within.condition()
+    source = "FROM search(:match)" if condition == "1" else f"{_MATCHING} AND {condition}"
+    query = f"SELECT json_group_array(search.rowid) {source}"
+    return sorted(json.loads(db.execute(query, within.values(match=expression)).fetchone()[0]))
 
 
 def session_count(db: Store, within: Within) -> int:
     query = f"SELECT count(*) FROM sessions s WHERE {within.filters.on_sessions()}"
     return int(db.execute(query, within.values()).fetchone()[0])
+
+
+def labels(db: Store, ids: Iterable[str] | None) -> list[tuple[str, str, str]]:
+    """The id, project and other names of these sessions, or of all."""
+    query = "SELECT id, project, agent || ' ' || title || ' ' || branch FROM sessions"
+    if ids is None:
+        return db.execute(query).fetchall()
+    return db.execute(f"{query} WHERE id {IN_LIST}", (json.dumps(list(ids)),)).fetchall()
 
 
 def sessions_by_id(db: Store, ids: Iterable[str]) -> dict[str, Session]:
@@ -117,8 +138,3 @@ def extent(db: Store, filters: Filters) -> list[tuple[str, int, int, int]]:
     query = f"""SELECT agent, count(*), min(started), max(ended) FROM sessions s
         WHERE {filters.on_sessions()} GROUP BY agent"""
     return db.execute(query, filters._asdict()).fetchall()
-
-
-def session_sizes(db: Store, ids: Iterable[str]) -> dict[str, int]:
-    query = f"SELECT session, count(*) FROM events WHERE session {IN_LIST} GROUP BY session"
-    return dict(db.execute(query, (json.dumps(list(ids)),)).fetchall())

@@ -1,7 +1,8 @@
 """Plan limits: the vendor's own figures, and counsel's estimates under names that say so."""
 
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from counsel.agents.registry import CLIENTS
@@ -62,6 +63,19 @@ class Limits:
     days: int  # in which hits were looked for
 
 
+@dataclass(slots=True)
+class _Use:
+    """A session's requests to one model, from `at` until the next moment that matters."""
+
+    session: str
+    model: str
+    at: int
+    requests: int = 0
+    cost: int = 0
+    priced: int = 0  # tokens
+    unpriced: int = 0
+
+
 def limits(
     db: Store,
     settings: Settings,
@@ -71,17 +85,9 @@ def limits(
     user: str | None = None,
 ) -> Limits:
     """For one person's plans; by default, the account's own."""
-    now, me = clock.now(), account_name()
-    user, since = user or me, now - days * clock.DAY
-    readings = stored.readings(db, user, min(since, now - 31 * clock.DAY), now)
-    if user == me:
-        rows = limit_log.latest(str(db.folder), _LOG_BYTES)
-        readings += [
-            LimitReading("claude-code", me, "", minutes, at, used, resets)
-            for at, minutes, used, resets in rows
-            if at <= now
-        ]
-    readings.sort(key=lambda reading: reading.at)
+    now = clock.now()
+    user, since = user or account_name(), now - days * clock.DAY
+    readings = _readings(db, user, since)
     prices = PriceList(db, settings.prices)
     windows = [
         window
@@ -102,6 +108,32 @@ def limits(
     return Limits(windows, hits[::-1], days)
 
 
+def fullest_window(db: Store) -> LimitReading | None:
+    """The vendor's figure for the account's open window that is nearest its limit."""
+    now = clock.now()
+    readings = _readings(db, account_name(), now)
+    current = {(r.agent, r.name, r.minutes): r for r in readings if r.resets > now}
+    return max(map(current.__getitem__, sorted(current)), key=lambda r: r.used, default=None)
+
+
+def window_label(name: str, minutes: int) -> str:
+    return f"{limit_log.window_name(minutes)} {name}".strip()
+
+
+def _readings(db: Store, user: str, since: int) -> list[LimitReading]:
+    """The oldest first."""
+    now, me = clock.now(), account_name()
+    readings = stored.readings(db, user, min(since, now - 31 * clock.DAY), now)
+    if user == me:
+        rows = limit_log.latest(str(db.folder), _LOG_BYTES)
+        readings += [
+            LimitReading("claude-code", me, "", minutes, at, used, resets)
+            for at, minutes, used, resets in rows
+            if at <= now
+        ]
+    return sorted(readings, key=lambda reading: reading.at)
+
+
 def _windows(
     db: Store, prices: PriceList, agent: str, user: str, readings: list[LimitReading]
 ) -> Iterator[LimitWindow]:
@@ -115,21 +147,37 @@ def _windows(
         kind: (current[kind].resets if kind in current else now) - kind[1] * clock.MINUTE
         for kind in kinds
     }
-    costed = [
-        (request, prices.cost(request))
-        for request in stored.requests(db, user, agent, min(starts.values()), now)
-        if any(word in request.model.lower() for word in CLIENTS[agent].plan_models)
+    moments = sorted({*starts.values(), *(r.at + clock.MINUTE + 1 for r in current.values())})
+    requests = stored.requests(db, user, agent, min(starts.values()), now)
+    uses = [
+        use
+        for use in _uses(requests, prices, moments)
+        if any(word in use.model.lower() for word in CLIENTS[agent].plan_models)
     ]
-    for (name, minutes), start in starts.items() if costed or current else ():
-        inside = [p for p in costed if p[0].at >= start and name.lower() in p[0].model.lower()]
-        label = f"{limit_log.window_name(minutes)} {name}".strip()
-        window = LimitWindow(
-            agent, label, minutes, clock.iso(start), len(inside), *_shares(db, inside)
-        )
+    for (name, minutes), start in starts.items() if uses or current else ():
+        inside = [use for use in uses if use.at >= start and name.lower() in use.model.lower()]
+        made = sum(use.requests for use in inside)
+        label = window_label(name, minutes)
+        window = LimitWindow(agent, label, minutes, clock.iso(start), made, *_shares(db, inside))
         if reading := current.get((name, minutes)):
-            late = sum(request.at > reading.at + clock.MINUTE for request, _ in inside)
+            late = sum(use.requests for use in inside if use.at > reading.at + clock.MINUTE)
             _add_figures(window, reading, start, late)
         yield window
+
+
+def _uses(requests: Iterable[Request], prices: PriceList, moments: list[int]) -> Iterable[_Use]:
+    uses: dict[tuple[str, str, int], _Use] = {}
+    for request in requests:
+        key = request.session, request.model, moments[bisect_right(moments, request.at) - 1]
+        use = uses.get(key) or uses.setdefault(key, _Use(*key))
+        use.requests += 1
+        tokens = request.input + request.output + request.cache_read + request.cache_write
+        if cost := prices.cost(request):
+            use.cost += cost
+            use.priced += tokens
+        else:
+            use.unpriced += tokens
+    return uses.values()
 
 
 def _add_figures(window: LimitWindow, reading: LimitReading, start: int, late: int) -> None:
@@ -143,17 +191,13 @@ def _add_figures(window: LimitWindow, reading: LimitReading, start: int, late: i
             window.estimated_full_at = clock.iso(max(full, clock.now()))
 
 
-def _shares(db: Store, costed: list[tuple[Request, int | None]]) -> tuple[list[Share], list[Share]]:
+def _shares(db: Store, uses: list[_Use]) -> tuple[list[Share], list[Share]]:
     """By API cost, since no vendor says how it weighs tokens. An unpriced one costs the average."""
-
-    def tokens(request: Request) -> int:
-        return request.input + request.output + request.cache_read + request.cache_write
-
-    priced = sum(tokens(request) for request, cost in costed if cost)
-    average = sum(cost or 0 for _, cost in costed) / priced if priced else 1
+    priced = sum(use.priced for use in uses)
+    average = sum(use.cost for use in uses) / priced if priced else 1
     by_session: Counter[str] = Counter()
-    for request, cost in costed:
-        by_session[request.session] += cost or round(tokens(request) * average)
+    for use in uses:
+        by_session[use.session] += use.cost + round(use.unpriced * average)
     sessions, total = search.sessions_by_id(db, by_session), by_session.total() or 1
     by_project: Counter[str] = Counter()
     for name, weight in by_session.items():
