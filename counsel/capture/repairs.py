@@ -6,22 +6,22 @@ from counsel.agents.harness import own_words
 from counsel.core.events import SHELL, Event
 from counsel.core.redaction import redact
 from counsel.core.redaction.printed import without_printed
-from counsel.store import mending, terminal
+from counsel.store import repairs, terminal
 from counsel.store.connection import Store
 from counsel.store.upkeep import request_scrub
 
 
 def repair(db: Store) -> None:
     with db.writing():
-        for event in mending.prompts_and_commands(db):
+        for event in repairs.prompts_and_commands(db):
             if (mended := _mended(event)) != event:
-                mending.replace_event(db, mended)
+                repairs.replace_event(db, mended)
             whole = terminal.output_of(db, event.id) if event.kind == "shell" else None
             if whole and (hidden := without_printed(event.command, whole)) != whole:
-                mending.replace_output(db, event.id, hidden)
+                repairs.replace_output(db, event.id, hidden)
             if event.tool == SHELL and mended != event:
                 request_scrub(db)
-        mending.mark_done(db)
+        repairs.mark_done(db)
 
 
 def _mended(event: Event) -> Event:

@@ -8,7 +8,7 @@ from counsel.capture.naming import apply_names
 from counsel.capture.projects.assignment import assign_projects
 from counsel.core.exclusion import Exclusion
 from counsel.core.text import count
-from counsel.store import mending, withheld
+from counsel.store import repairs, withheld
 from counsel.store.connection import Store, explained
 from counsel.store.upkeep import scrub
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def before_reading(db: Store, exclude: list[str]) -> Exclusion:
-    if mending.is_due(db):
+    if repairs.is_due(db):
         from counsel.capture.repairs import repair
 
         repair(db)

@@ -13,7 +13,7 @@ from counsel.capture.naming import unread_names
 from counsel.core.events import key_of
 from counsel.core.locks import locked
 from counsel.core.settings import Settings
-from counsel.store import clues, mending, sources, withheld
+from counsel.store import clues, repairs, sources, withheld
 from counsel.store.connection import Store
 from counsel.store.sources import Cursor
 from counsel.store.upkeep import UNSCRUBBED, is_pruned, without_pruned
@@ -77,13 +77,13 @@ def sync_logs(
 
 def enforce_exclusions(db: Store, settings: Settings) -> Synced:
     """Clear the store of what the settings exclude, without reading any log."""
-    if not settings.exclude and withheld.is_enforced(db, []) and not mending.is_due(db):
+    if not settings.exclude and withheld.is_enforced(db, []) and not repairs.is_due(db):
         return Synced()  # So a status line never waits for a writer.
     return sync_logs(db, settings, [])
 
 
 def _is_settled(db: Store, exclude: list[str]) -> bool:
-    has_chores = db.get(UNSCRUBBED) or mending.is_due(db)
+    has_chores = db.get(UNSCRUBBED) or repairs.is_due(db)
     return clues.are_current(db) and withheld.is_enforced(db, exclude) and not has_chores
 
 
@@ -147,7 +147,7 @@ def _read(
 
 def _keep(db: Store, readings: list["Reading"], exclude: list[str]) -> list[Job]:
     """Store what was read, with how far. Returns the logs that have more."""
-    from counsel.capture.excluded.sifting import without_withheld
+    from counsel.capture.excluded.sieve import without_withheld
     from counsel.store.writer import write
 
     # A subagent's log may come before the one that shows its session to be private.

@@ -15,20 +15,28 @@ Found = TypeVar("Found")
 _EVENTS_A_TASK = 3000
 
 
+def _is_unchanged(db: Store, session: Session) -> bool:
+    return record.session(db, session.id) == session
+
+
 def work_through(
     db: Store,
     sessions: Iterable[str],
     read: Callable[[Session], tuple[Table, Rest]],
     work: Callable[[Session, Table, Rest], Found],
     keep: Callable[[Session, Found], None],
+    is_wanted: Callable[[Store, Session], bool] = _is_unchanged,
 ) -> None:
-    """`read` gives a session's event rows and whatever else `work` needs. A session that changes
-    or is pruned meanwhile is left out. Inside a transaction none can, and no worker is started."""
+    """`read` gives a session's event rows and whatever else `work` needs.
+
+    Another process may add to a session or prune it meanwhile, so `is_wanted` is asked before
+    anything is kept. Inside a transaction none can, and no worker is started.
+    """
     mapped = map if db.in_transaction else map_in_order
     for results in mapped(partial(_worked, work), _tasks(db, sessions, read)):
         with db.writing():
             for session, found in results:
-                if record.session(db, session.id) == session:
+                if is_wanted(db, session):
                     keep(session, found)
 
 

@@ -29,7 +29,7 @@ class Tally:
     calls: int = 0
     failures: int = 0
     uses: int = 0
-    spans: str = ""  # see `insight.activity.packed`
+    spans: str = ""  # see `usage.activity.packed`
 
     def charge(
         self, requests: int, input: int, output: int, write: int, read: int, nanos: int, free: int

@@ -7,7 +7,7 @@ from pathlib import Path
 from counsel.agents.cursor.spool import drop_endings
 from counsel.capture.excluded import hidden_advice, shelf
 from counsel.capture.excluded.reach import exclusion_in
-from counsel.capture.excluded.sifting import exposure
+from counsel.capture.excluded.sieve import exposure
 from counsel.core.events import TERMINAL, Clue, Event, Session
 from counsel.core.exclusion import WHOLLY, Exclusion, is_withheld
 from counsel.store import bundles, clues, diagnoses, sources, terminal, withheld

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from counsel.core.matching.shell import Step, steps, unquoted
+from counsel.core.matching.shell import Step, steps, unescaped, unquoted
 from counsel.core.patterns import regex
 from counsel.core.spellings import has_drive, joined
 
@@ -13,7 +13,6 @@ _MOVES = frozenset(["cd", "pushd", "popd", "z", "j", "chdir", "Set-Location", "P
 _SHELLS = frozenset(["bash", "sh", "zsh", "fish", "eval"])
 _VARIABLE = regex(r"\$(?:env:)?(\w+)|\$\{(\w+)\}")
 _ASSIGNED = regex(r"""(?:^|[\s;&(])(\w+)=("[^"\n]*"|'[^'\n]*'|[^\s;&|()]+)""")
-_ESCAPED = regex(r"\\([ ()\[\]&'])")
 _CHUNK = regex(r"""(?:\b[A-Za-z]:(?=[\\/]))?[^\s'"`=:;|&<>(),@\[\]]+""")
 _LONGEST = 1024
 
@@ -99,5 +98,5 @@ def _is_path(word: str) -> bool:
 
 
 def _expanded(word: str, known: dict[str, str]) -> str:
-    word = _ESCAPED.sub(r"\1", word.replace('"', "").replace("'", ""))
+    word = unescaped(word.replace('"', "").replace("'", ""))
     return _VARIABLE.sub(lambda found: known.get(found[1] or found[2], found[0]), word)

@@ -22,6 +22,7 @@ _ASSIGNMENT = regex(r"[A-Za-z_]\w*=")
 _KEYWORDS = frozenset(["if", "then", "else", "elif", "do", "while", "until", "!", "{", "time"])
 _WRAPPERS = frozenset(["sudo", "env", "nohup", "exec", "timeout", "nice"])
 _CLOSERS = frozenset(["fi", "done", "}", "esac", "for"])
+_ESCAPED = regex(r"\\([ ()\[\]&'])")
 _LONGEST = 20_000
 
 
@@ -48,6 +49,11 @@ class Step:
 
 def unquoted(word: str) -> str:
     return word[1:-1] if len(word) > 1 and word[0] == word[-1] and word[0] in "'\"" else word
+
+
+def unescaped(path: str) -> str:
+    """Only what a path needs escaped, since a backslash also separates folders on Windows."""
+    return _ESCAPED.sub(r"\1", path)
 
 
 @lru_cache(maxsize=8192)

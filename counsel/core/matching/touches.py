@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from counsel.core.events import Event
-from counsel.core.matching.shell import Step, steps, unquoted
+from counsel.core.matching.shell import Step, steps, unescaped, unquoted
 from counsel.core.patterns import regex
 
 # "create" puts a whole file in place, and so needs no reading first.
@@ -20,7 +20,6 @@ _LINES = regex(r"(\d{1,9})(?:[-,](\d{0,9}|\$))?")
 _HEAD = regex(r" (?:-n ?|--lines[= ]|-)(\d{1,9})\b")
 # Only the shell knows what these stand for, and a redacted path names no file.
 _NOT_LITERAL = regex(r"[$`*?{}\n]|^[-&]|^/dev/|/$|^\.{0,2}$|\[redacted|…")
-_ESCAPED = regex(r"\\([ ()\[\]&'])")
 _READERS = frozenset(["cat", "head", "tail", "less", "more", "bat", "nl", "xxd", "od", "hexdump"])
 _SCRIPTED = frozenset(["sed", "awk", "jq", "perl"])
 # Options whose value is the next word.
@@ -88,7 +87,7 @@ def _of_command(command: str, cwd: str, nested: bool = False) -> Iterator[Touch]
             yield from _of_command(unquoted(step.words[-1]), cwd, nested=True)
         pipe = following if following and following.is_filter else None
         for name, verb, lines in _of_step(step, pipe, command):
-            path = _resolved(_ESCAPED.sub(r"\1", name), cwd)
+            path = _resolved(unescaped(name), cwd)
             if not _NOT_LITERAL.search(name) and "$" not in path:
                 yield Touch(path, verb, lines)
 
