@@ -64,21 +64,24 @@ def find_logs(
     names = [] if names is None else names
     # A folder from the settings comes last, and says whose its logs are.
     for folder in reversed(folders):
-        real = os.path.realpath(folder.path)
-        for entry in _walk(str(folder.path), problems):
-            if entry.name in _NAME_FILES:
-                names.append(entry.path)
-            if not entry.name.endswith(AGENTS[folder.agent].suffixes) or is_stray(entry.path):
+        path, agent, user = folder
+        real, suffixes = os.path.realpath(path), AGENTS[agent].suffixes
+        for entry in _walk(top := str(path), problems):
+            name, found = entry.name, entry.path
+            if name in _NAME_FILES:
+                names.append(found)
+                continue
+            if not name.endswith(suffixes) or is_stray(found):
                 continue
             try:
                 stat = entry.stat()
-                place = real + entry.path.removeprefix(str(folder.path))
-                place = os.path.realpath(entry) if entry.is_symlink() else place
-                if entry.is_file() and place not in seen and entry.name not in _NAME_FILES:
+                is_link = entry.is_symlink()
+                place = os.path.realpath(found) if is_link else real + found.removeprefix(top)
+                if entry.is_file() and place not in seen:
                     seen.add(place)
-                    yield Log(entry.path, folder.agent, folder.user, stat.st_size, stat.st_mtime_ns)
+                    yield Log(found, agent, user, stat.st_size, stat.st_mtime_ns)
             except OSError as error:
-                problems.append(unreadable(entry.path, error))
+                problems.append(unreadable(found, error))
     indexes = {str(f.path.parent / _CODEX_INDEX) for f in folders if f.agent == "codex"}
     names += [*indexes, *map(str, session_records())]
     names += map(str, cursor_home().glob("chats/*/*/meta.json"))

@@ -8,14 +8,12 @@ from counsel.agents.claude.scripted import ScriptedSession
 
 def run(bench):
     runs = 3 if bench.mb <= 600 else 1
-    theirs = bench.time("vidura-report", runs=runs, before=bench.forget)
-    again = bench.time("vidura-report", runs=1)
     bench.row("first sync", bench.time("counsel sync", runs=runs, before=bench.forget))
-    first = bench.time("counsel-report", runs=runs, before=bench.forget)
+    theirs, first = bench.race("vidura-report", "counsel-report", runs=runs, before=bench.forget)
     bench.row("first report", first, "vidura-report", theirs)
-    bench.row(
-        "repeat report --no-judge", bench.time("counsel-report --no-judge"), "vidura-report", again
-    )
+    bench.time("vidura-report", runs=1)
+    theirs, again = bench.race("vidura-report", "counsel-report --no-judge", runs=runs)
+    bench.row("repeat report --no-judge", again, "vidura-report", theirs)
     bench.row("repeat sync", bench.time("counsel sync"))
 
     ledger = json.loads(bench.output("counsel-ledger --json"))
@@ -35,7 +33,8 @@ def run(bench):
     if ledger:
         commands += ["ledger show 1", "ledger accept 1", "do 1 --dry-run", "ledger reopen 1"]
         commands.append(f"rules --project '{ledger[0]['project']}'")
+        bench.row("first rules", bench.time(f"counsel {commands[-1]}", runs=1))
     for command in commands:
         bench.row(command.partition(" --project")[0], bench.time(f"counsel {command}"))
     size = sum(path.stat().st_size for path in bench.state.glob("counsel.db*"))
-    print(f"| store | {bench.mb:,} MB | {size / 1e6:.1f} MB | | | |")
+    print(f"| store | {bench.label} | {size / 1e6:.1f} MB | | | |")

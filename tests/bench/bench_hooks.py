@@ -10,6 +10,7 @@ from counsel.core.matching.matcher import clue_to
 
 GUARDS = 50
 RUNS = 40
+PEER = "vidura-hook session-start"
 NAMES = [f"widget{one}{other}" for one in "abcde" for other in "abcdefghij"]
 
 
@@ -28,7 +29,6 @@ def run(bench):
         return json.dumps(common | call | {"tool_response": {"stdout": output}})
 
     log = "The build of this module is done, in order and without a warning.\n" * 100
-    theirs = bench.time("vidura-hook session-start", runs=RUNS, stdin=payload(""))
     for job, action, given in [
         ("session start", "session-start", payload("")),
         (f"{GUARDS} rules", "rules", payload("")),
@@ -49,8 +49,9 @@ def run(bench):
         line = bench.output(f'{sys.executable} -c "{script}"').strip()
         # The sweep that a session's end starts would compete with the next run.
         settle = (lambda: time.sleep(1)) if action == "session-end" else None
-        ours = bench.time(line, runs=7 if settle else RUNS, stdin=given, before=settle)
-        bench.row(f"hook: {job}", ours, "vidura-hook session-start", theirs)
+        runs = 7 if settle else RUNS
+        ours, theirs = bench.race(line, PEER, runs=runs, stdin=given, before=settle)
+        bench.row(f"hook: {job}", ours, PEER, theirs)
 
 
 def write(bench, number, kind, **fields):

@@ -17,10 +17,11 @@ FILTERS = ["--agent claude-code", "--days 7", "--in error"]
 
 def run(bench):
     runs = 3 if bench.mb <= 600 else 1
-    theirs = bench.time("agentsview sync", runs=runs, before=bench.forget)
-    again = bench.time("agentsview usage daily --offline")
-    first = bench.time(f"counsel search {QUERIES[0]}", runs=runs, before=bench.forget)
+    search = f"counsel search {QUERIES[0]}"
+    first, theirs = bench.race(search, "agentsview sync", runs=runs, before=bench.forget)
     bench.row("first search", first, "agentsview sync", theirs)
+    again = bench.time("agentsview usage daily --offline")
+    bench.output(search)
     searches = [*QUERIES, RARE, *(f"{query} {only}" for query in QUERIES[1:] for only in FILTERS)]
     for job in [*(f"search {query}" for query in searches), "recall 'command not found'"]:
         bench.row(job, bench.time(f"counsel {job}"), "agentsview usage daily", again)

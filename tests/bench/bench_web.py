@@ -187,4 +187,4 @@ def _time_sdk(bench, server, key):
     rate = CLIENTS * EVENTS_EACH / (time.perf_counter() - start)
     totals = [api.get(f"/v1/sessions/{name}/events?limit=1").json()["total"] for name in names]
     assert totals == [EVENTS_EACH] * CLIENTS, totals
-    print(f"| SDK, {CLIENTS} clients {during} | {bench.mb:,} MB | {rate:,.0f} events/s | | | |")
+    print(f"| SDK, {CLIENTS} clients {during} | {bench.label} | {rate:,.0f} events/s | | | |")

@@ -27,26 +27,22 @@ class Timing:
 
 
 class Bench:
-    """One home holding `mb` of logs. A topic is a module here with `run(bench)`."""
+    """One home holding `mb` of logs. A topic is a module here with `run(bench)`.
+
+    With no `mb`, the home has the practice histories, each once. Copies would flatter a cache.
+    """
 
     def __init__(self, folder, mb, claude_only=False):
-        self.folder, self.mb, self.home = folder, mb, folder / f"home-{mb}"
-        self.state = self.home / "counsel"
-        if not (folder / "real-logs").exists():
-            subprocess.run(
-                [
-                    "tar",
-                    *["--exclude=codex"] * claude_only,
-                    "-xf",
-                    SHARED / "logs/real-logs.tar.xz",
-                    "-C",
-                    folder,
-                ],
-                check=True,
-            )
+        self.folder, self.mb, self.home = folder, mb, folder / f"home-{mb or 'practice'}"
+        self.state, self.label = self.home / "counsel", f"{mb:,} MB" if mb else "practice"
         if not self.home.exists():
-            source = folder / ("real-logs/sniffly" if mb == 1 else "real-logs")
-            scale = [SHARED / "tools/scale_logs.py", source, "--home", self.home, "--mb", str(mb)]
+            archive = "logs/real-logs" if mb else "practice/histories"
+            if not (source := folder / Path(archive).name).exists():
+                unpack = ["-xf", SHARED / f"{archive}.tar.xz", "-C", folder]
+                leave_out = ["--exclude=codex"] if claude_only else []
+                subprocess.run(["tar", *leave_out, *unpack], check=True)
+            scale = [SHARED / "tools/scale_logs.py", source / "sniffly" if mb == 1 else source]
+            scale += ["--home", self.home, *(["--mb", str(mb)] if mb else [])]
             subprocess.run([sys.executable, *scale], check=True, stdout=subprocess.DEVNULL)
         (judge := folder / "bin/claude").parent.mkdir(exist_ok=True)
         stand_in = SHARED / "tools/stand_in_judge.py"
@@ -70,16 +66,21 @@ class Bench:
 
     def time(self, command, *, runs=5, before=None, stdin=""):
         """The median of a shell command's runs, or None if its program is not installed."""
-        program = next(word for word in command.split() if "=" not in word).strip("'")
-        if not shutil.which(program, path=self.env["PATH"]):
-            return None
-        timings = []
+        return self.race(command, runs=runs, before=before, stdin=stdin)[0]
+
+    def race(self, *commands, runs=5, before=None, stdin=""):
+        """As `time`, for commands that take turns, since a machine's speed drifts."""
+        timings = {command: [] for command in commands if self._is_installed(command)}
         for _ in range(runs):
-            if before:
-                before()
-            timings.append(self._once(command, stdin))
-        peak = max(timing.peak_mb for timing in timings)
-        return Timing(statistics.median(timing.seconds for timing in timings), peak)
+            for command, own in timings.items():
+                if before:
+                    before()
+                own.append(self._once(command, stdin))
+        return [_median(timings[command]) if command in timings else None for command in commands]
+
+    def _is_installed(self, command):
+        program = next(word for word in command.split() if "=" not in word).strip("'")
+        return shutil.which(program, path=self.env["PATH"])
 
     def _once(self, command, stdin):
         with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as said:
@@ -112,9 +113,14 @@ class Bench:
         beside = f"{peer}: {_took(theirs)}" if theirs else peer and f"{peer}: not installed"
         ratio = f"{theirs.seconds / ours.seconds:.1f}x" if theirs else ""
         print(
-            f"| {job} | {self.mb:,} MB | {_took(ours)} | {memory} | {beside} | {ratio} |",
+            f"| {job} | {self.label} | {_took(ours)} | {memory} | {beside} | {ratio} |",
             flush=True,
         )
+
+
+def _median(timings):
+    seconds = statistics.median(timing.seconds for timing in timings)
+    return Timing(seconds, max(timing.peak_mb for timing in timings))
 
 
 def _took(timing):
