@@ -34,6 +34,11 @@ _SELF_CORRECTING = regex(
     r"|Failed to find expected lines|No changes to make|InputValidationError|not in plan mode"
     r"|^CONFLICT|Automatic merge failed|nothing to commit|stdin is closed|^Blocked: sleep"
 )
+# These are missing from every folder alike, though git words them as it does a path.
+_NO_REVISION = regex(
+    r"\b(?:ref|branch|tag)\b(?: '[^']*')? does not exist"
+    r"|ambiguous argument '(?:[^']*\w\.\.+(?:\w|')|HEAD|origin/|upstream/|[0-9a-f]{7,40}\b)"
+)
 _HAND_OFFS = ("ExitPlanMode", "EnterPlanMode", "AskUserQuestion")
 
 
@@ -140,7 +145,7 @@ def leads(history: History) -> Iterator[Lead]:
     yield from (lead for lead in by_error if lead.subject)
     every = [pair for lead in by_error for pair in lead.facts(Episode, None)]
     yield from _grouped("step", every, lambda e: _job(e.right) if e.way == "step" else "")
-    yield from _grouped("astray", every, lambda e: "cd" if e.astray else "")
+    yield from _grouped("astray", every, lambda e: "cd" if _is_lost(e) else "")
     sandboxed = [(o, e) for o, e in every if o.agent == "codex"]
     yield from _grouped("sandbox", sandboxed, lambda e: "codex" if is_sandboxed(e) else "")
     explained = {
@@ -150,6 +155,10 @@ def leads(history: History) -> Iterator[Lead]:
         rest = Tally(o for o in lead.occurrences if o.event not in explained)
         if rest.recurs and " " in lead.subject and not _is_a_test(lead.subject):
             yield lead
+
+
+def _is_lost(episode: Episode) -> bool:
+    return episode.astray and not _NO_REVISION.search(episode.error)
 
 
 def is_sandboxed(episode: Episode) -> bool:

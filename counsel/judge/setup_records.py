@@ -149,9 +149,9 @@ def _own(view: View, events: list[Event]) -> list[Event]:
 def _uses(view: View) -> Counter[str]:
     """In how many sessions each command or skill was started."""
     started = [e for e in _own(view, view.known.turns) if e.kind == "slash"]
-    started += _own(view, view.known.skill_calls)
+    started += [e for e in _own(view, view.known.skill_calls) if not e.error]
     names = {(e.session, e.text.split()[0].lstrip("/")) for e in started if e.text.strip()}
-    return Counter(name for _, name in names)
+    return Counter(sorted(name for _, name in names))
 
 
 def _usage(view: View) -> Iterator[Record]:

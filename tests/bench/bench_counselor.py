@@ -12,6 +12,7 @@ def run(bench):
     theirs, first = bench.race("vidura-report", "counsel-report", runs=runs, before=bench.forget)
     bench.row("first report", first, "vidura-report", theirs)
     bench.time("vidura-report", runs=1)
+    bench.output("counsel-report --no-judge")
     theirs, again = bench.race("vidura-report", "counsel-report --no-judge", runs=runs)
     bench.row("repeat report --no-judge", again, "vidura-report", theirs)
     bench.row("repeat sync", bench.time("counsel sync"))

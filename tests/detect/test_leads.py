@@ -161,3 +161,29 @@ def test_a_better_reading_of_errors_improves_history_whose_logs_are_gone(world):
         db.execute("UPDATE events SET outcome = 'ok', error = '', marks = '' WHERE kind = 'call'")
     world.run("rebuild")
     assert [len(lead.sessions) for lead in leads(world)] == [3]
+
+
+UNKNOWN = "fatal: ambiguous argument '{}': unknown revision or path not in the working tree."
+
+
+@pytest.mark.parametrize(
+    ("error", "is_the_folder"),
+    [
+        ("fatal: pathspec 'cli/a.json' did not match any files", True),
+        (UNKNOWN.format("cli/a.json"), True),
+        (UNKNOWN.format("../cli/a.json"), True),
+        (UNKNOWN.format("v4.2.0..HEAD"), False),
+        (UNKNOWN.format("origin/main"), False),
+        ("error: unable to delete 'fix/a': remote ref does not exist", False),
+    ],
+)
+def test_a_subfolder_is_blamed_for_a_missing_path_and_not_for_a_missing_revision(
+    world, error, is_the_folder
+):
+    def in_a_subfolder(s):
+        root, s.cwd = s.run("cd cli").cwd, f"{s.cwd}/cli"
+        s.run("git push", error, 128).cwd = root
+        return s
+
+    world.habit(in_a_subfolder)
+    assert any(lead.kind == "astray" for lead in leads(world)) == is_the_folder
