@@ -80,7 +80,8 @@ def add_rule(db: Store, project: str, window: Window, text: str) -> Suggestion:
     calls = _breaches(breach, known) if breach else []
     tally = Tally(occurrence_of(call, known.sessions[call.session]) for call in calls)
     sessions = count(len(tally.sessions), "session")
-    tested = Backtest(f"was broken {count(len(calls), 'time')} in {sessions}", len(calls))
+    broken = f"broken {count(len(calls), 'time')} in {sessions}" if calls else "never broken"
+    tested = Backtest(f"was {broken}", len(calls))
     offers = [Rule(text).offer(tested if breach else None)]
     if stronger := breach and enforcement_of(rule, message=text):
         offers.append(stronger.offer(stronger.backtest(known, tally)))

@@ -4,7 +4,7 @@ from counsel.agents.registry import agent_name
 from counsel.core import clock
 from counsel.core.paths import shown
 from counsel.core.projects import project_name
-from counsel.core.suggestions import TAKEN, UNDECIDED, Period, Suggestion, Verdict
+from counsel.core.suggestions import BASELINE, TAKEN, UNDECIDED, Period, Suggestion, Verdict
 from counsel.core.text import compact, count
 from counsel.core.wrapping import listed
 
@@ -82,9 +82,10 @@ def verdict_lines(item: Suggestion, verdict: Verdict) -> list[str]:
         "lapsed": f"Lapsed: no clear drop since {start}.",
         "relapsed": f"Relapse: it dropped after {start}, and has come back lately.",
     }
+    span = f", over {BASELINE // clock.DAY} days" if verdict.before.sessions else ""
     lines = [
         headlines["relapsed" if verdict.relapsed else verdict.state],
-        f"Before: {_period(verdict.before, item)}",
+        f"Before: {_period(verdict.before, item)}{span}",
         f"After: {_period(verdict.after, item)}",
     ]
     if verdict.interval:
@@ -118,4 +119,4 @@ def chart(verdict: Verdict) -> str:
         + (_BARS[round(hits / chances / top * (len(_BARS) - 1))] if chances else "·")
         for start, hits, chances in verdict.series
     ]
-    return f"before {''.join(marks)} after"
+    return f"Rate over time: before {''.join(marks)} after"

@@ -6,18 +6,18 @@
 diagnoses in `inquiry`, and what it said is stored, so a review needs no model.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from counsel.advice import detection
 from counsel.advice.candidates import candidates_in
 from counsel.advice.gathering import across_projects, gather, known_in
 from counsel.advice.identity import follow_projects, reconcile
-from counsel.advice.verdicts import BASELINE, fixed_at, follow_through
+from counsel.advice.verdicts import fixed_at, follow_through
 from counsel.advice.warnings import warning_for
 from counsel.core.clock import Window
 from counsel.core.events import key_of
-from counsel.core.suggestions import EVERYWHERE, TAKEN, Suggestion
+from counsel.core.suggestions import BASELINE, EVERYWHERE, TAKEN, Suggestion
 from counsel.detect.leads import Lead
 from counsel.remedies import standing
 from counsel.remedies.known import Known
@@ -30,10 +30,7 @@ def review_projects(db: Store, window: Window, projects: Mapping[str, bool]) -> 
     """Review each project, EVERYWHERE last. True marks one in which sessions have only grown."""
     with db.writing():
         follow_projects(db)
-    fixes = [fixed_at(db, s) for s in ledger.suggestions(db) if s.status in TAKEN]
-    since = min([window.since, *(fix - BASELINE for fix in fixes)])
-    setups = {project: Setup(db, project) for project in projects}
-    detection.refresh(db, {project: setup.rules for project, setup in setups.items()}, since)
+    setups = _examined(db, window, projects)
     with db.writing():
         # Most new lines hold no friction, and change no advice.
         stirred = signals.take_stirred(db, projects)
@@ -43,6 +40,23 @@ def review_projects(db: Store, window: Window, projects: Mapping[str, bool]) -> 
                 new += review(known_in(db, setups[project], window))
         for item in sorted(new, key=lambda item: -item.score):
             ledger.save(db, item)
+
+
+def measure(db: Store, window: Window, project: str) -> None:
+    """Bring one project's verdicts up to date, and leave its other advice as it is."""
+    others = signals.activity(db, window.since) if project == EVERYWHERE else ()
+    setup = _examined(db, window, [*others, project])[project]
+    with db.writing():
+        _measure(known_in(db, setup, window))
+
+
+def _examined(db: Store, window: Window, projects: Iterable[str]) -> dict[str, Setup]:
+    """Find the signals in their new sessions, as far back as any verdict looks."""
+    fixes = [fixed_at(db, s) for s in ledger.suggestions(db) if s.status in TAKEN]
+    since = min([window.since, *(fix - BASELINE for fix in fixes)])
+    setups = {project: Setup(db, project) for project in projects}
+    detection.refresh(db, {project: setup.rules for project, setup in setups.items()}, since)
+    return setups
 
 
 def review(known: Known) -> list[Suggestion]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from counsel.advice.rates import MEANINGFUL_RATIO, Comparison, period
 from counsel.advice.recurrences import friction_of
 from counsel.core import clock
-from counsel.core.suggestions import Period, Suggestion, Verdict
+from counsel.core.suggestions import BASELINE, Period, Suggestion, Verdict
 from counsel.detect.leads import Lead
 from counsel.remedies.known import Known
 from counsel.remedies.standing import catches
@@ -14,7 +14,6 @@ from counsel.store import ledger, signals
 from counsel.store.connection import Store
 from counsel.store.signals import Scope
 
-BASELINE = 30 * clock.DAY
 PATIENCE = 14 * clock.DAY
 _RELAPSE_SESSIONS = 3
 _MOST_BARS = 30

@@ -95,5 +95,7 @@ def _next_steps(audit: Audit, shown: int) -> Iterator[RenderableType]:
     if any(mark.remedy or (mark.suggestion and mark.needs_attention) for mark in audit.marks):
         yield styled("Go through the fixes, one diff at a time: ", ("counsel rules --fix", "bold"))
     if audit.for_the_judge and audit.sessions:
-        rules = count(audit.for_the_judge, "more rule")
-        yield styled((f"The judge may find a way to check {rules}: counsel rules --judge", "dim"))
+        lines = count(audit.for_the_judge, "other line")
+        yield styled(
+            (f"The judge may find rules to check in {lines}: counsel rules --judge", "dim")
+        )

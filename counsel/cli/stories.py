@@ -59,7 +59,7 @@ def _facts(detail: SessionDetail) -> list[tuple[str, str]]:
     ]
     facts = {
         "Session": detail.id,
-        "Agent": ", ".join(filter(None, [detail.agent, detail.user])),
+        "Agent": ", run by ".join(filter(None, [detail.agent, detail.user])),
         "Project": shown(detail.project) + branch,
         "Topic": detail.topic or "",
         "Time": f"{start} to {end.removeprefix(start[:11])}, "
@@ -179,7 +179,7 @@ def print_events(page: "EventPage", chosen: int | None, full: bool) -> None:
         head = painted(f"{mark}{event.id:>7} {time} ", "dim")
         lines.append(head + _event(event, None if whole else room))
     if not page.events:
-        lines.append(f"No events to show, of {page.total:,}.")
+        lines.append(f"No events to show ({page.total:,} in all).")
     elif len(page.events) < page.total:
         last = page.offset + len(page.events)
         lines.append(painted(f"{page.offset + 1:,} to {last:,} of {page.total:,} events.", "dim"))

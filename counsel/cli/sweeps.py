@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 MOST_SHOWN = 3
 no_judge_option = click.option(
-    "--no-judge", is_flag=True, help="Suggest only what code can prove; send nothing."
+    "--no-judge", is_flag=True, help="Suggest only what the logs prove; send nothing."
 )
 payload_option = click.option(
     "--show-payload", is_flag=True, help="Print what would be sent to the judge; send nothing."
@@ -131,10 +131,11 @@ def _print(outcome: Outcome, here: str | None, demo: bool) -> None:
     if not outcome.suggestions:
         blocks.append(styled(_silence(outcome)))
     if outcome.other_leads and outcome.local_because and not demo:
-        leads = count(outcome.other_leads, "other thing recurs", "other things recur")
+        thing = "other thing" if outcome.suggestions else "thing"
+        leads = count(outcome.other_leads, f"{thing} recurs", f"{thing}s recur")
         blocks.append(
             styled(
-                (f"{leads}, with no fix that code can prove. The judge can look into that.", "dim")
+                (f"{leads}, with no fix that the logs prove. The judge can look into that.", "dim")
             )
         )
     print_blocks(*blocks)
@@ -158,7 +159,9 @@ def _coverage(outcome: Outcome, demo: bool) -> str:
 
 def _silence(outcome: Outcome) -> str:
     if outcome.failure:
-        return "Code proved nothing, and the judge failed, so this is no all-clear."
+        return "The logs alone prove nothing, and the judge failed, so this is no all-clear."
     if not outcome.sessions:
         return "No sessions to learn from. Try a larger --days, or counsel report --demo."
+    if outcome.other_leads and outcome.local_because:
+        return "Nothing new can be advised without the judge."
     return "Nothing new recurs often enough to be worth your time."

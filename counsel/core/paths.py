@@ -5,6 +5,8 @@ from pathlib import Path
 
 from counsel.core.home import own_folder
 
+TEMPORARY = ("/tmp/", "/private/", "/var/folders/")
+
 
 def state_dir() -> Path:
     """The private folder that holds the store, locks and guards. It may not exist yet."""

@@ -15,6 +15,7 @@ Per = Literal["command", "edit", "check", "call", "turn", "judged turn"]
 # Friction is a habit once it has occurred in so many sessions, on so many days.
 LEAST_SESSIONS = 3
 LEAST_DAYS = 2
+BASELINE = 30 * clock.DAY  # how far before a fix its verdict looks
 REFUSED = "counsel would not suggest this now"
 EVERYWHERE = ""  # the project of a suggestion that belongs to no single one
 

@@ -124,7 +124,7 @@ def _described(call: Event, form: str, found: Recovery | None, root: str) -> Epi
         trouble = "denied"
     moves = any(step.program == "cd" for step in steps(call.command))
     astray = bool(call.command and root and from_root(call.cwd, root)) and not moves
-    astray = astray and is_about_a_missing_path(call.error)
+    astray = astray and is_about_a_missing_path(call.error) and not _NO_REVISION.search(call.error)
     if found is None:
         return Episode(trouble, form, call.error, astray=astray)
     wrong, right = found.wrong, found.right
@@ -145,7 +145,7 @@ def leads(history: History) -> Iterator[Lead]:
     yield from (lead for lead in by_error if lead.subject)
     every = [pair for lead in by_error for pair in lead.facts(Episode, None)]
     yield from _grouped("step", every, lambda e: _job(e.right) if e.way == "step" else "")
-    yield from _grouped("astray", every, lambda e: "cd" if _is_lost(e) else "")
+    yield from _grouped("astray", every, lambda e: "cd" if e.astray else "")
     sandboxed = [(o, e) for o, e in every if o.agent == "codex"]
     yield from _grouped("sandbox", sandboxed, lambda e: "codex" if is_sandboxed(e) else "")
     explained = {
@@ -155,10 +155,6 @@ def leads(history: History) -> Iterator[Lead]:
         rest = Tally(o for o in lead.occurrences if o.event not in explained)
         if rest.recurs and " " in lead.subject and not _is_a_test(lead.subject):
             yield lead
-
-
-def _is_lost(episode: Episode) -> bool:
-    return episode.astray and not _NO_REVISION.search(episode.error)
 
 
 def is_sandboxed(episode: Episode) -> bool:

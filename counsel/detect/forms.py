@@ -8,6 +8,7 @@ from counsel.core.matching.shell import Step, steps, unquoted
 from counsel.core.patterns import regex
 
 _PLAIN = regex(r"[A-Za-z][\w-]*(?::[A-Za-z][\w-]*)*")
+_VERSION = regex(r"[\d.-]*(?:js|exe|cmd)?")
 _SHORTCUT = regex(
     r"^(?:sudo|doas|--hard|--privileged|--yolo)$|^HUSKY=|^SKIP=|TLS_REJECT|NO_VERIFY"
     r"|^-.*(?i:force|no-verify|skip|insecure|ignore|unsafe|dangerous|break-system|no-check|deselect"
@@ -70,7 +71,9 @@ def forms(step: Step, other: Step, error: str) -> tuple[str, str] | None:
         return _changed_arguments(step, other, error)
     if old[0] == new[0]:
         return _changed_task(step, other, error) or _changed_arguments(step, other, error)
-    if other.program.startswith(step.program):
+    if other.program.startswith(step.program) and _VERSION.fullmatch(
+        other.program.removeprefix(step.program)
+    ):
         return old[0], new[0]  # python3 for python, or the same program by its path
     shared = [word for word in old if word in new]
     if 2 * len(shared) < min(len(old), len(new)) or not shared:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from counsel.agents.slash_commands import HOUSEKEEPING
 from counsel.core.events import Event, key_of
 from counsel.core.matching.matcher import Matcher
 from counsel.core.patterns import regex
@@ -13,11 +14,6 @@ from counsel.core.suggestions import LEAST_SESSIONS
 from counsel.core.text import content_words
 from counsel.detect.leads import Family, History, Lead
 
-# Commands that only steer the client say nothing about the work.
-HOUSEKEEPING = frozenset(
-    "/clear /exit /quit /resume /login /logout /status /cost /usage /config /help /model /context "  # noqa: SIM905
-    "/plugin /plugins /mcp /doctor /theme /reload-plugins /effort /fast /rename /compact".split()
-)
 VARYING = regex(r"\w+://\S*[^\s.,;)]|(?<!\S)[@~./]?[\w.@-]*/[\w./@-]*[\w/]|#?\d[\w.-]*(?<!\.)")
 _SENTENCE = regex(r"[^\n]+?(?:[.!?](?=\s)|[。！？]|$)", re.MULTILINE)
 _BREAK = regex(r"\\\n|\[Image[^\]\n]*\]")

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from counsel.agents.slash_commands import HOUSEKEEPING
 from counsel.core import clock
 from counsel.core.projects import project_name
 from counsel.core.text import likeness
-from counsel.detect.repeats import HOUSEKEEPING
 from counsel.judge import schema
 from counsel.judge.questions import Record, plain, question
 from counsel.judge.spend import Conversation

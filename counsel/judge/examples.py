@@ -1,11 +1,11 @@
 """One event as the judge reads it, alone or with what surrounded it."""
 
+from counsel.agents.slash_commands import HOUSEKEEPING
 from counsel.core import clock
 from counsel.core.events import Event
 from counsel.core.matching.failures import error_lines
 from counsel.core.matching.matcher import from_root
 from counsel.core.text import ends, one_line
-from counsel.detect.repeats import HOUSEKEEPING
 from counsel.judge.questions import Record
 from counsel.judge.turns import shortened
 from counsel.judge.view import View

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from counsel.agents.slash_commands import HOUSEKEEPING
 from counsel.core.events import DELEGATES, Event
 from counsel.core.matching.commands import CHECKS, main_step, stem
 from counsel.core.matching.failures import check_ran, error_lines
@@ -10,7 +11,6 @@ from counsel.core.matching.shell import hides_exit_code
 from counsel.core.patterns import regex
 from counsel.core.projects import project_name
 from counsel.core.text import count, ends, one_line
-from counsel.detect.repeats import HOUSEKEEPING
 from counsel.detect.signals import is_commit, is_edit
 from counsel.usage.titles import IMAGE
 

@@ -85,6 +85,9 @@ def loosened(term: Term) -> list[Term]:
     if term.exact or term.prefix:
         return []
     if len(term.words) > 1:
+        # Apart, the words of `--dry-run` or `no_cache` mean something else.
+        if term.typed.startswith("-") or term.words[0].lower() in ("no", "not"):
+            return []
         return [Term(word, (word,)) for word in term.words if not _is_filler(word)]
     return [Term(term.typed, term.words, prefix=True)] if len(term.words[0]) > 2 else []
 

@@ -7,6 +7,7 @@ from counsel.core.events import Event, Session
 from counsel.core.projects import project_name
 from counsel.core.text import one_line
 from counsel.detect.episodes import Episode
+from counsel.detect.excuses import Excuse
 from counsel.detect.leads import Transcript
 from counsel.detect.registry import signals_in
 from counsel.detect.signals import Signal
@@ -28,6 +29,7 @@ _WORDS = {
     "bypassed_hook": "A safeguard was switched off",
     "destruction": "A destructive command ran",
     "secret": "A secret was exposed",
+    "excuse": "The agent waved a problem off",
 }
 
 
@@ -40,6 +42,8 @@ def _friction(signal: Signal) -> Friction:
     event, name = signal.event, _name(signal)
     subject = event.command or project_name(event.path) or event.tool or event.text
     detail = " → ".join(filter(None, [one_line(subject, 70), one_line(event.error, 90)]))
+    if isinstance(signal.facts, Excuse):
+        detail = f"“{one_line(signal.facts.said, 260)}”"
     what = _WORDS.get(name) or name.replace("_", " ").capitalize()
     wasted = sum(lost.kind == "call" for lost in signal.wasted)
     return Friction(name, f"{what}: {detail}", event.id, clock.iso(event.at), wasted)

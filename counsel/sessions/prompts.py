@@ -1,6 +1,7 @@
 """What a session was asked to do."""
 
 from counsel.agents.harness import own_words
+from counsel.agents.slash_commands import only_steers
 from counsel.core.events import Event
 from counsel.core.patterns import regex
 from counsel.store import record, work
@@ -8,20 +9,13 @@ from counsel.store.connection import Store
 from counsel.usage.titles import IMAGE, opening_of
 
 _LEAST_WORDS = 5
-# They steer the client, and ask for no work.
-_BUILT_IN = regex(
-    r"/(?:add-dir|agents|clear|compact|config|context|copy|cost|doctor|effort|exit|export"
-    r"|extra-usage|fast|help|hooks|ide|login|logout|mcp|memory|model|permissions|plugins?|quit"
-    r"|rate-limit-options|reload-plugins|remote-control|rename|resume|rewind|skills|stats|status"
-    r"|theme|usage)(?:\s|$)"
-)
 # Chinese and Japanese have no spaces, and about two characters to a word.
 _WORD = regex(r"[\u3040-\u9fff]{1,2}|[^\s\u3040-\u9fff]+")
 
 
 def asks_for_work(event: Event) -> bool:
     words = own_words(event.text)  # A harness's own text is on record too, as a brief.
-    return bool(IMAGE.sub("", words).strip()) and not _BUILT_IN.match(event.text)
+    return bool(IMAGE.sub("", words).strip()) and not only_steers(event.text)
 
 
 def stands_alone(event: Event) -> bool:

@@ -10,6 +10,7 @@ from counsel.capture.logs import account_name
 from counsel.core import clock
 from counsel.core.events import Event, Session
 from counsel.core.matching.failures import is_summary
+from counsel.core.paths import TEMPORARY
 from counsel.core.patterns import regex
 from counsel.core.projects import is_within, project_name
 from counsel.core.shipping import commits_of, listed_commits, pull_of
@@ -26,7 +27,6 @@ from counsel.usage.titles import opening_of
 
 _MOST_LINES = 12
 _SOME_FAILED = regex(r"[1-9]\d* (?:fail|error|problem)|fail\w*:? +[1-9]", re.IGNORECASE)
-_SCRATCH = ("/tmp/", "/private/", "/var/folders/")
 
 
 @dataclass
@@ -166,7 +166,7 @@ def _is_scratch(folder: str, root: str) -> bool:
     folder = comparable(folder)
     is_named_so = re.search(r"\$[{(]?\w*(?:te?mp|scratch)", folder, re.IGNORECASE) is not None
     is_near = is_within(folder, os.path.dirname(comparable(root)))  # as a second checkout is
-    return is_named_so or (folder.startswith(_SCRATCH) and not is_near)
+    return is_named_so or (folder.startswith(TEMPORARY) and not is_near)
 
 
 def as_markdown(found: Standup, *, is_full: bool = False) -> str:

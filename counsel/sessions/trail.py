@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from counsel.core.events import Event, Session
 from counsel.core.matching.commands import CHECKS
 from counsel.core.matching.touches import Touch, touches
+from counsel.core.paths import TEMPORARY
 from counsel.core.patterns import regex
 from counsel.sessions.story import File, Link
 
@@ -72,7 +73,14 @@ def touched_by(events: Sequence[Event], roots: Sequence[str]) -> Touched:
         root = next((prefix for prefix in prefixes if touch.path.startswith(prefix)), "")
         return touch._replace(path=touch.path.removeprefix(root))
 
-    return {event.id: list(map(short, found)) for event in events if (found := touches(event))}
+    def own(event: Event) -> list[Touch]:
+        return [touch for touch in map(short, touches(event)) if not _is_clean_up(touch)]
+
+    return {event.id: found for event in events if (found := own(event))}
+
+
+def _is_clean_up(touch: Touch) -> bool:
+    return touch.verb == "delete" and touch.path.startswith(TEMPORARY)
 
 
 def file_trail(events: Sequence[Event], touched: Touched) -> tuple[list[File], list[Link]]:

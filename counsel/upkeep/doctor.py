@@ -222,7 +222,7 @@ def _guards(db: Store, settings: Settings | None) -> Iterator[Check]:
     faults = [check for item in written for check in _fix_faults(db, item)]
     guards = sum(path.endswith("guard.json") for item in written for path in item.fix.files)
     fixes = count(len(written), "applied fix", "applied fixes")
-    detail = f"{count(guards, 'guard')} in force, of {fixes}"
+    detail = f"{fixes} in place, with {count(guards, 'guard')}" if written else "no fix is applied"
     yield from faults or [Check("guards", True, detail)]
 
 

@@ -14,7 +14,7 @@ from counsel.usage.refresh import refresh
 
 
 def rebuild(db: Store, settings: Settings, progress: Callable[[int, int], None]) -> None:
-    """Start from the archive, never the logs. If this is stopped, each part catches up in use."""
+    """Start from the record, never the logs. If this is stopped, each part catches up in use."""
     steps: list[Callable[[], None]] = [
         lambda: refresh_meanings(db),
         lambda: refresh(db, settings),

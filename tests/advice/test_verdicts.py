@@ -40,6 +40,14 @@ def test_friction_that_stops_is_adopted_with_no_judge(world, clock):
     assert all(part in shown for part in ("Before: 10 in 30", "After: 0 in 20", "95%", "│"))
 
 
+def test_showing_a_fix_measures_it_from_the_latest_logs_and_gives_no_new_advice(world, clock):
+    world.habit(proper_pytest, range(1, 21))
+    world.habit(bare_pytest, project=world.home / "other")
+    assert world.json("ledger", "show", 1)["status"] == "adopted"
+    assert len(world.json("ledger")) == 1
+    assert len(world.advice()) == 1
+
+
 def test_friction_that_goes_on_lapses_and_a_stronger_remedy_starts_afresh(world, clock):
     world.habit(bare_pytest, range(1, 11))
     world.habit(proper_pytest, range(11, 21))

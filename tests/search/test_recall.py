@@ -121,3 +121,12 @@ def test_the_folder_that_worked_is_named(world):
     session.cwd = f"{world.project}/cli"
     world.save(session.run("git add cli/a.py", error, 128).run("cd .. && git add cli/a.py"))
     assert fixes(world, error)[0]["instead"] == "the same command, from the project's root"
+
+
+def test_a_program_whose_name_only_starts_alike_is_no_fix(world):
+    session = world.session().run("go list ./...", "open /c/go-build/a: operation not permitted", 1)
+    session.run("golangci-lint version", "v2").run("GOCACHE=/tmp/go go list ./...", "shop")
+    session.run("python a.py", "bash: python: command not found", 127).run("python3.12 a.py", "1")
+    world.save(session)
+    assert fixes(world, "operation not permitted")[0]["instead"] == "GOCACHE=/tmp/go go list"
+    assert fixes(world, "python: command not found")[0]["instead"] == "python3.12"

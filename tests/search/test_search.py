@@ -198,3 +198,10 @@ def test_the_middle_of_a_terminal_commands_output_is_searched(world):
     (hit,) = world.json("search", "libwalrus")
     assert (hit["agent"], marked(hit), hit["resume"]) == ("terminal", ["libwalrus"], None)
     check_index(world.store())
+
+
+def test_an_option_that_was_never_typed_is_not_found_by_its_words(world):
+    world.save(world.session().prompt("Verify the dry goods, then run the cache job."))
+    for absent in ("--no-verify", "--dry-run", "no_cache"):
+        assert world.json("search", absent) == []
+    assert world.json("search", "cache_goods")

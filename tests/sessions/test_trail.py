@@ -136,3 +136,19 @@ def test_a_recap_says_when_code_changed_after_the_last_check(world):
 
     assert recap("cart.py").endswith("Tests passed when last run. Code was changed after that.")
     assert recap("README.md").endswith("Tests passed when last run.")
+
+
+def test_clearing_temporary_files_away_changes_nothing(world):
+    session = world.session().prompt("Review it").run("rm -f /tmp/auth.test.exe old.py")
+    world.save(session)
+    assert "Changed 1 file (old.py)" in world.run("show", session.id).stdout
+
+
+def test_a_short_answer_to_a_command_is_not_the_sessions_title(world):
+    session = world.session()
+    for name, arguments in (("/model", "opus"), ("/release", "patch")):
+        session.prompt(
+            f"<command-name>{name}</command-name><command-args>{arguments}</command-args>"
+        )
+    world.save(session.reply("Go ahead?").prompt("approved"))
+    assert [each["title"] for each in world.json("sessions")] == ["/release patch"]

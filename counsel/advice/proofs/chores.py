@@ -55,7 +55,7 @@ def pasted_prompt(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal 
     title = f"You paste the same long request in {share(lead, known)}: “{opening}”"
     arguments = "[details]" if "$ARGUMENTS" in steps else ""
     command = Command(name, opening, steps, arguments)
-    return Proposal(title, "No command holds it.", [command], [lead], 0.6)
+    return Proposal(title, "There is no slash command for it.", [command], [lead], 0.6)
 
 
 def _latest_wording(repeat: Repeat) -> list[Sentence]:

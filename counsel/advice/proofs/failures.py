@@ -111,7 +111,8 @@ def _proposal(
         return Proposal(title, "", [Hint(words, text, wrong)], [lead], 2.0)
     title = f"{code(wrong)} fails in {share(lead, known)}, and the agent keeps trying it. {works}."
     if sum(episode.form == change.form for _, episode in episodes) < _MOSTLY * len(episodes):
-        title = f"{code(wrong)} and its like fail in {share(lead, known)}, on one error. {works}."
+        failing = f"{code(wrong)} and similar commands fail in {share(lead, known)}"
+        title = f"{failing}, with the same error. {works}."
     proposal = Proposal(title, f"The error each time: {error}", [], [lead], 2.0)
     guard = Guard(f"{code(wrong)} fails here. Run {code(right)} instead.", wrong, right, fails=True)
     calls = [c for c in known.calls(guard.matcher) if c.at >= lead.occurrences[0].at]

@@ -19,4 +19,4 @@ def command(project: str | None, as_json: bool) -> None:
     elif items:
         click.echo(as_markdown(items), nl=False)
     else:
-        warn("No lessons yet. Accept a suggestion first: counsel ledger")
+        warn("No lessons yet. A rule, an edit or a hint becomes one when you accept it.")

@@ -2,6 +2,7 @@ from dataclasses import asdict
 
 import click
 
+from counsel.agents.registry import agent_name
 from counsel.cli.output import json_option, print_json
 from counsel.cli.progress import synced_store
 from counsel.cli.tables import Column, line, local, paragraph, table
@@ -41,7 +42,8 @@ def command(agent: str | None, user: str | None, days: int, as_json: bool) -> No
     for window in found.windows:
         _print_window(db, window)
     if not found.windows:
-        line("No request to Claude or Codex is on record in the last 7 days.\n")
+        vendor = agent_name(agent) if agent else "Claude or Codex"
+        line(f"No request to {vendor} is on record in the last 7 days.\n")
     _print_hits(found)
     notes = []
     if any(window.requests for window in found.windows):

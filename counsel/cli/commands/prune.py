@@ -39,7 +39,7 @@ def command(
     force: bool,
     as_json: bool,
 ) -> None:
-    """Delete old sessions from the archive, for good.
+    """Delete old sessions from the record, for good.
 
     By default only terminal recordings older than the terminal_days setting go. Quotes from
     what is deleted leave the ledger. The agents' own logs stay.

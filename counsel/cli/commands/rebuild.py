@@ -11,7 +11,7 @@ from counsel.upkeep.rebuild import rebuild
 def command() -> None:
     """Recompute findings, totals, recaps and the search index.
 
-    It works from the archive, so sessions whose logs are gone are kept. So are your decisions
+    It works from the record, so sessions whose logs are gone are kept. So are your decisions
     and the judge's answers.
     """
     db, settings = synced_store()

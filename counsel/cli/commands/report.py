@@ -27,8 +27,8 @@ def command(
 ) -> None:
     """Show what keeps going wrong: at most three suggestions, with evidence.
 
-    Code reads everything. The judge reads the most telling of what you typed, with what recurs
-    and the project's setup, in at most 100,000 tokens.
+    counsel itself reads everything. The judge reads the most telling of what you typed, with
+    what recurs and the project's setup, in at most 100,000 tokens.
     """
 
     def report(db: Store, settings: Settings) -> None:

@@ -29,7 +29,7 @@ from counsel.store.connection import Store, open_store
 @click.option("--fix", is_flag=True, help="Go through the fixes, one diff at a time.")
 @click.option("--check", is_flag=True, help="Read no logs, and exit 1 on stale or dead setup.")
 @click.option("--cost", is_flag=True, help="Show only what each file and section costs.")
-@click.option("--judge", is_flag=True, help="Ask the judge how to check rules that code cannot.")
+@click.option("--judge", is_flag=True, help="Ask the judge how to check rules that counsel cannot.")
 @click.option("--show-payload", is_flag=True, help="Print what --judge would send; send nothing.")
 @json_option
 def command(
@@ -125,7 +125,7 @@ def _probe(db: Store, settings: Settings, root: str, window: Window, *, only_sho
             click.echo(f"=== request {number} ===\n{asked.prompt}")
     elif questions:
         tokens = compact(sum(map(estimated_tokens, questions)))
-        warn(f"Sending the rules that code cannot check, about {tokens} tokens, to {judge.name}.")
+        warn(f"Sending the rules that are not checkable, about {tokens} tokens, to {judge.name}.")
         unprobed_rules.ask(db, settings, judge, root, window, Narrator(settings, warn).progress)
     else:
         warn("Nothing is sent: no rule that the judge may see is new to it.")

@@ -13,7 +13,7 @@ from counsel.upkeep.uninstall import Removal, plan_removal, remove
 @click.command("uninstall")
 @click.option("--dry-run", is_flag=True, help="Say what would be removed, and change nothing.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
-@click.option("--purge", is_flag=True, help="Also erase the ledger and the archive.")
+@click.option("--purge", is_flag=True, help="Also erase the ledger and the record.")
 def command(dry_run: bool, yes: bool, purge: bool) -> None:
     """Take counsel out of your agents, and list the fixes that stay."""
     removal = plan_removal(purge=purge)
@@ -30,7 +30,7 @@ def command(dry_run: bool, yes: bool, purge: bool) -> None:
     if removal.by_hand:
         say("\n  ".join(["The plugin stays until you run:", *removal.by_hand]))
     if removal.folder.exists() and not purge:
-        say(f"The ledger and archive stay in {shown(removal.folder)}; --purge erases them.")
+        say(f"The ledger and the record stay in {shown(removal.folder)}; --purge erases them.")
     for problem in removal.problems:
         warn(f"{problem.message} {problem.hint}")
     sys.exit(1 if removal.problems else 0)
@@ -40,7 +40,7 @@ def _preview(removal: Removal) -> None:
     for path, labels in removal.places.items():
         say(f"Remove counsel's {listed(labels)} from {shown(path)}")
     if removal.erased:
-        say(f"Erase the ledger and archive in {shown(removal.folder)}, for good.")
+        say(f"Erase the ledger and the record in {shown(removal.folder)}, for good.")
     if not removal.remedies:
         return
     say("These fixes are not taken out. Those marked so stop working without counsel's hooks:")

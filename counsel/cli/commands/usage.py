@@ -110,7 +110,7 @@ def _print_notes(result: Usage) -> None:
     totals, notes = result.totals, []
     if result.omitted_rows:
         more = count(result.omitted_rows, f"{'earlier' if result.by in PERIODS else 'more'} row")
-        notes.append(f"{more} in the total. Add --limit 0 to see all.")
+        notes.append(f"The total includes {more}. Add --limit 0 to see all.")
     if totals.unpriced_tokens:
         notes.append(
             f"The cost leaves out {compact(totals.unpriced_tokens)} tokens with no price: "

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Iterator
 
+from counsel.agents.slash_commands import STEERING
 from counsel.detect.leads import Tally
-from counsel.detect.repeats import HOUSEKEEPING
 from counsel.remedies.files.edits import AnyChange
 from counsel.remedies.instruction_text import as_instruction, slug
 from counsel.remedies.known import Known
@@ -13,15 +13,7 @@ from counsel.remedies.target import Target
 from counsel.setup.rules import CLAUDE
 
 _LONGEST = 6000
-_BUILT_IN = {
-    "/review",
-    "/init",
-    "/plan",
-    "/memory",
-    "/simplify",
-    "/loop",
-    "/counsel",
-} | HOUSEKEEPING
+_BUILT_IN = STEERING | {"/review", "/init", "/plan", "/simplify", "/loop", "/counsel"}
 
 
 class Command(Remedy, frozen=True, tag="command"):

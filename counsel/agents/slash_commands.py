@@ -1,0 +1,16 @@
+"""The slash commands that come with a client."""
+
+# These say nothing about the work.
+HOUSEKEEPING = frozenset(
+    "/clear /exit /quit /resume /login /logout /status /cost /usage /config /help /model /context "  # noqa: SIM905
+    "/plugin /plugins /mcp /doctor /theme /reload-plugins /effort /fast /rename /compact".split()
+)
+# The others ask for no work either, but typing one again and again can be friction.
+STEERING = HOUSEKEEPING | frozenset(
+    "/add-dir /agents /copy /export /extra-usage /hooks /ide /memory /permissions /rewind /skills "  # noqa: SIM905
+    "/rate-limit-options /remote-control /stats".split()
+)
+
+
+def only_steers(text: str) -> bool:
+    return text.startswith("/") and text.split(maxsplit=1)[0] in STEERING
