@@ -145,7 +145,7 @@ def test_a_crowd_of_small_findings_does_not_push_out_the_costly_one(world):
 
 def test_leads_with_no_remedy_are_counted_in_one_line(world):
     world.habit(UNPROVEN["a failure with no way out"])
-    assert "1 other thing recurs" in world.run("report", "--no-judge").stdout
+    assert "1 thing recurs" in world.run("report", "--no-judge").stdout
 
 
 def test_the_line_that_prescribes_the_failing_command_is_corrected(world):

@@ -67,7 +67,7 @@ def test_show_names_what_was_used_and_what_went_wrong(world):
     ]
     [friction] = found["friction"]
     [event] = world.json("show", "--around", friction["event"], "--limit", 1)["events"]
-    assert (found["title"], event["text"]) == ("fix it", "pyhton x.py")
+    assert (found["title"], event["text"]) == ("/review", "pyhton x.py")
     text = world.run("show").stdout
     assert all(part in text for part in ("pdf", "db__query ×2", "A program was not found"))
 

@@ -91,7 +91,7 @@ def test_hooks_of_a_counsel_that_has_moved_fail_until_they_are_installed_again(w
 def test_a_guard_without_its_hook_fails_and_the_fix_mends_it(world):
     number = accepted(world)
     world.run("do", number, "--stronger", input="y\n")
-    assert "1 guard in force" in world.run("doctor").stdout
+    assert "1 applied fix in place, with 1 guard" in world.run("doctor").stdout
     (world.project / ".claude/settings.local.json").unlink()
     fix = failures(world)["guards"].rpartition("| counsel ")[2]
     world.run(*fix.split(), input="y\n")
