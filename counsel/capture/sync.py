@@ -26,6 +26,7 @@ Progress = Callable[[int, int], None]  # bytes done, bytes in all
 Job = tuple[Log, Cursor]
 _TASK_BYTES = 6 * 1024 * 1024
 _TASKS_A_COMMIT = 12
+_READ_AHEAD = 7  # tasks, so that the workers go on during a commit
 
 
 @dataclass
@@ -130,7 +131,7 @@ def _read(
     synced.logs_read = len(jobs)
     while jobs:
         tasks, jobs = list(_tasks(jobs)), []
-        results = map_in_order(partial(read_logs, exclusion=exclusion), tasks)
+        results = map_in_order(partial(read_logs, exclusion=exclusion), tasks, _READ_AHEAD)
         done = zip(tasks, results, strict=True)
         # Each commit rewrites most of the indexes, so several tasks share one.
         while group := list(islice(done, _TASKS_A_COMMIT)):

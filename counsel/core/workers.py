@@ -15,8 +15,10 @@ Result = TypeVar("Result")
 _MOST_WORKERS = 8
 
 
-def map_in_order(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
-    """Like `map`, with only a few results waiting at any time."""
+def map_in_order(
+    work: Callable[[Task], Result], tasks: Iterable[Task], spare: int = 2
+) -> Iterator[Result]:
+    """Like `map`. Memory holds a task for each worker, and `spare` more to keep them busy."""
     rest = iter(tasks)
     first = list(islice(rest, min(os.cpu_count() or 1, _MOST_WORKERS)))
     workers, tasks = len(first), chain(first, rest)
@@ -33,7 +35,7 @@ def map_in_order(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Itera
     try:
         for task in tasks:
             waiting.append(pool.submit(work, task))
-            if len(waiting) > 4 * workers:
+            if len(waiting) >= workers + spare:
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()

@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from counsel.agents.slash_commands import HOUSEKEEPING
@@ -38,12 +37,22 @@ class Repeat(NamedTuple):
     common: set[int]  # the groups that recur among these turns
 
 
+class _Grouping(NamedTuple):
+    turns: list[str]
+    sentences: list[list[Sentence]]  # for each turn
+    texts: list[str]  # for each group
+
+
+# A sweep asks again after every answer. Only one is kept for a project, as a server runs for weeks.
+_LATEST: dict[str, _Grouping] = {}
+
+
 def leads(history: History) -> Iterator[Lead]:
     turns = [t for t in history.turns if t.text.partition(" ")[0] not in HOUSEKEEPING]
     yield from _attachments(history, turns)
     yield from _commands(history, turns)
     typed = (t.text.partition(" ")[2] if t.kind == "slash" else t.text for t in turns)
-    grouped, texts = _grouped(tuple(text[:_LONGEST] for text in typed))
+    _, grouped, texts = _grouped(history.setup.project, [text[:_LONGEST] for text in typed])
     split = list(zip(turns, grouped, strict=True))
     sessions: dict[int, set[str]] = defaultdict(set)
     for turn, sentences in split:
@@ -58,11 +67,12 @@ def leads(history: History) -> Iterator[Lead]:
         yield Lead("repeat", subject[:80], found, Repeat(cluster, common))
 
 
-@lru_cache(maxsize=64)
-def _grouped(turns: tuple[str, ...]) -> tuple[list[list[Sentence]], list[str]]:
-    """Each turn's sentences, and a text for each group. A sweep asks again after every answer."""
-    groups = _NearCopies()
-    return [[groups.add(text) for text in _sentences(turn)] for turn in turns], groups.texts
+def _grouped(project: str, turns: list[str]) -> _Grouping:
+    if (grouping := _LATEST.get(project)) is None or grouping.turns != turns:
+        groups = _NearCopies()
+        sentences = [[groups.add(text) for text in _sentences(turn)] for turn in turns]
+        grouping = _LATEST[project] = _Grouping(turns, sentences, groups.texts)
+    return grouping
 
 
 def _sentences(text: str) -> list[str]:

@@ -11,6 +11,7 @@ from types import FrameType
 import uvicorn
 
 from counsel.core.errors import CounselError
+from counsel.core.heap import share_one_heap
 from counsel.core.settings import Settings
 from counsel.core.text import inert
 from counsel.store.connection import Store
@@ -56,6 +57,7 @@ def serve(
     seconds: float = 0.0,
 ) -> None:
     """Call it while holding the claim from `found_or_claimed`. `job` runs every `seconds`."""
+    share_one_heap()
     (handler := logging.StreamHandler()).setFormatter(_Inert())
     logging.basicConfig(handlers=[handler])
     # Until the server has its own handler, being stopped is the same as Ctrl-C.

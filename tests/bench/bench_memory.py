@@ -62,7 +62,9 @@ async def _time_tools(bench, own_session):
     }
     if ledger := json.loads(bench.output("counsel-ledger --json")):
         calls["suggestion"] = {"id": ledger[0]["id"]}
-    server = StdioServerParameters(command="counsel", args=["mcp", "--all-projects"], env=bench.env)
+    pid = bench.folder / "mcp.pid"
+    script = f"echo $$ > '{pid}'; exec counsel mcp --all-projects"
+    server = StdioServerParameters(command="sh", args=["-c", script], env=bench.env)
     start = time.perf_counter()
     async with Client(server) as client:
         await client.list_tools()
@@ -76,3 +78,4 @@ async def _time_tools(bench, own_session):
                 assert not result.is_error, result
             bench.row(f"mcp: {name}, first call", Timing(seconds[0]))
             bench.row(f"mcp: {name}", Timing(statistics.median(seconds)))
+        bench.peak("mcp: after all of that", int(pid.read_text()))

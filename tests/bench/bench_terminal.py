@@ -3,12 +3,11 @@
 import os
 import shutil
 import statistics
-import subprocess
 import tempfile
 import time
 from pathlib import Path
 
-from tests.bench.harness import Timing
+from tests.bench.harness import Timing, peak_mb
 from tests.support.terminals import PROMPT, SHELL_COMMAND, Terminal, start_up_file
 
 LINE = (
@@ -50,17 +49,10 @@ def _flood(argv, env):
     terminal.type("cat flood\r")
     while not last.endswith(PROMPT):
         last = last[-20:] + os.read(terminal.process.fd, 65536)
-    timing = Timing(time.perf_counter() - began, _peak_mb(terminal.process.pid))
+    timing = Timing(time.perf_counter() - began, peak_mb(terminal.process.pid))
     terminal.leave()
     terminal.close()
     return timing
-
-
-def _peak_mb(pid):
-    status = Path(f"/proc/{pid}/status")
-    if status.exists():
-        return int(status.read_text().partition("VmHWM:")[2].split()[0]) / 1000
-    return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(pid)])) / 1000
 
 
 def _prompts(commands, env):

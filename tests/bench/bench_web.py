@@ -52,11 +52,14 @@ def run(bench):
         _time_pages(bench, api)
         if shutil.which("chromium"):
             _time_browser(bench, server)
+        bench.peak("server, after all of that", server.process.pid)
     # A server that starts on an empty store reads every log.
     bench.forget()
     key = bench.output("counsel keys create bench --scope admin --rate-limit 0").strip()
     with _served(bench) as server:
         _time_sdk(bench, server, key)
+        _wait_until_idle(server.process.pid)
+        bench.peak("server that started on an empty store", server.process.pid)
     bench.forget()
 
 

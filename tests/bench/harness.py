@@ -117,6 +117,16 @@ class Bench:
             flush=True,
         )
 
+    def peak(self, job, pid):
+        print(f"| {job} | {self.label} | | {peak_mb(pid):.0f} MB | | |", flush=True)
+
+
+def peak_mb(pid):
+    status = Path(f"/proc/{pid}/status")
+    if status.exists():
+        return int(status.read_text().partition("VmHWM:")[2].split()[0]) / 1000
+    return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(pid)])) / 1000
+
 
 def _median(timings):
     seconds = statistics.median(timing.seconds for timing in timings)

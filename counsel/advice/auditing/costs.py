@@ -20,22 +20,21 @@ _SAMPLE = 1000
 def costs(seen: Inspection, prices: Mapping[str, Price]) -> list[Cost]:
     found = weights(seen.setup, clock.now() - _MONTH)
     rates = _usd_a_token(seen, prices) if found else {}
+    return [_priced(weight, rates, seen.readers) for weight in found]
 
-    def priced(weight: Weight) -> Cost:
-        known = [rates[readers] for readers in weight.readers if readers in rates]
-        is_loaded = bool(set(weight.readers) & seen.readers if seen.readers else weight.readers)
-        return Cost(
-            short_name(weight.name),
-            weight.tokens,
-            weight.line,
-            is_loaded,
-            round(weight.tokens * sum(known), 4) if known else None,
-            weight.tokens_before,
-            clock.day(weight.before) if weight.before else None,
-            list(map(priced, weight.sections)),
-        )
 
-    return list(map(priced, found))
+def _priced(weight: Weight, rates: Mapping[Readers, float], in_use: set[Readers]) -> Cost:
+    known = [rates[readers] for readers in weight.readers if readers in rates]
+    return Cost(
+        short_name(weight.name),
+        weight.tokens,
+        weight.line,
+        bool(set(weight.readers) & in_use if in_use else weight.readers),
+        round(weight.tokens * sum(known), 4) if known else None,
+        weight.tokens_before,
+        clock.day(weight.before) if weight.before else None,
+        [_priced(section, rates, in_use) for section in weight.sections],
+    )
 
 
 def _usd_a_token(seen: Inspection, prices: Mapping[str, Price]) -> dict[Readers, float]:
