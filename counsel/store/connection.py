@@ -1,10 +1,12 @@
 """Opening the store, and changing it safely beside other processes."""
 
+import atexit
 import os
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from weakref import WeakSet
 
 from counsel.core.errors import CounselError
 from counsel.core.locks import locked
@@ -60,6 +62,16 @@ class Store(sqlite3.Connection):
         self.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", (name, value))
 
 
+_OPENED: WeakSet[Store] = WeakSet()
+
+
+@atexit.register
+def _close_all() -> None:
+    """The last to close moves the write-ahead log into the file, which can then be copied alone."""
+    for db in list(_OPENED):
+        db.__del__()
+
+
 def open_store(folder: Path | None = None) -> Store:
     """Open the store, creating or migrating it as needed."""
     folder = folder or state_dir()
@@ -70,6 +82,7 @@ def open_store(folder: Path | None = None) -> Store:
         os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
     db = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None, factory=Store)
     db.folder = folder
+    _OPENED.add(db)
     scripts = sorted(name for name in os.listdir(_MIGRATIONS) if name[0].isdecimal())
     version = db.execute("PRAGMA user_version").fetchone()[0]
     if version > len(scripts):

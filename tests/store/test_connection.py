@@ -63,3 +63,11 @@ def test_a_store_that_has_lost_its_version_as_a_dump_does_is_not_migrated_twice(
     world.save(world.session().prompt("hello"))
     world.store().execute("PRAGMA user_version = 0")
     assert [event.text for event in world.events()] == ["hello"]
+
+
+def test_a_command_leaves_the_whole_store_in_one_file(world):
+    world.save(world.session().prompt("Rename the column"))
+    with world.spawn("report", "--no-judge") as process:
+        process.communicate()
+    assert process.returncode == 0
+    assert [path.name for path in world.state.glob("counsel.db*")] == ["counsel.db"]
