@@ -18,6 +18,7 @@ from counsel.core.suggestions import Probe, Suggestion
 from counsel.detect import episodes, repeats
 from counsel.detect.leads import History, Tally, Transcript
 from counsel.remedies.kinds.rule import Rule
+from counsel.setup.project import Setup
 from counsel.store.connection import open_store
 from counsel.store.signals import Occurrence, Scope
 from tests.advice.test_rates import A_DAY, RATE, session
@@ -83,7 +84,7 @@ def history(rng, habit, rate_after):
 
 def leads_in(sessions):
     turns = [event for _, events, _ in sessions for event in events if event.is_turn]
-    seen = History(None, {each.id: each for each, _, _ in sessions}, turns, None)
+    seen = History(Setup(None, ""), {each.id: each for each, _, _ in sessions}, turns, None)
     for each, events, _ in sessions:
         for signal in episodes.signals(Transcript(each, events)):
             found = (each.id, "", each.agent, signal.detector, signal.subject, signal.event.id)
