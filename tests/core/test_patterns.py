@@ -1,5 +1,6 @@
 import pickle
 import re
+from importlib.util import find_spec
 from pathlib import Path
 from subprocess import run
 from sys import executable
@@ -21,9 +22,11 @@ def test_a_pattern_works_as_a_compiled_one_and_crosses_to_a_worker():
     assert pickle.loads(pickle.dumps(words)).sub("-", "ab Ab") == "- -"
 
 
-def test_every_pattern_compiles_though_none_does_when_its_module_is_imported():
+def test_every_pattern_compiles():
     root = Path(__file__).parents[2]
     users = [f for f in root.glob("counsel/**/*.py") if "core.patterns import" in f.read_text()]
+    if not find_spec("PySide6"):
+        users = [file for file in users if file.parent.name != "pet"]
     names = [".".join(file.relative_to(root).with_suffix("").parts) for file in users]
     done = run([executable, "-W", "error", "-c", EVERY_PATTERN, *names], capture_output=True)
     assert done.returncode == 0, done.stderr.decode()
