@@ -10,7 +10,6 @@ def share_one_heap() -> None:
     """Call it before any thread starts.
 
     glibc gives each thread a heap of its own, and what one has freed is of no use to another.
-    In a server that came to a third of the memory.
     """
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(_M_ARENA_MAX, 1)

@@ -34,11 +34,6 @@ _SELF_CORRECTING = regex(
     r"|Failed to find expected lines|No changes to make|InputValidationError|not in plan mode"
     r"|^CONFLICT|Automatic merge failed|nothing to commit|stdin is closed|^Blocked: sleep"
 )
-# These are missing from every folder alike, though git words them as it does a path.
-_NO_REVISION = regex(
-    r"\b(?:ref|branch|tag)\b(?: '[^']*')? does not exist"
-    r"|ambiguous argument '(?:[^']*\w\.\.+(?:\w|')|HEAD|origin/|upstream/|[0-9a-f]{7,40}\b)"
-)
 _HAND_OFFS = ("ExitPlanMode", "EnterPlanMode", "AskUserQuestion")
 
 
@@ -124,7 +119,7 @@ def _described(call: Event, form: str, found: Recovery | None, root: str) -> Epi
         trouble = "denied"
     moves = any(step.program == "cd" for step in steps(call.command))
     astray = bool(call.command and root and from_root(call.cwd, root)) and not moves
-    astray = astray and is_about_a_missing_path(call.error) and not _NO_REVISION.search(call.error)
+    astray = astray and is_about_a_missing_path(call.error)
     if found is None:
         return Episode(trouble, form, call.error, astray=astray)
     wrong, right = found.wrong, found.right

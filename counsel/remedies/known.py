@@ -64,7 +64,8 @@ class Known:
 
     def _near(self, matcher: Matcher) -> Iterator[Event]:
         """What the store finds from its words alone. Most fall away, so none is kept."""
-        tool, action = SHELL if matcher.commands else "", "write" if matcher.path else ""
+        tool = SHELL if matcher.commands else ""
+        action = "write" if matcher.path else ""
         said = clue if (clue := clue_to(matcher.error)).isascii() else ""
         for words in _clues(matcher):
             yield from signals.calls_with(self.db, self.scope, words, tool, action, said)

@@ -29,10 +29,11 @@ class Store(sqlite3.Connection):
 
     folder: Path
 
-    def __del__(self) -> None:
-        # A command keeps its store to the end, and newer Pythons warn if it is never closed.
+    def close_if_ours(self) -> None:
         with suppress(sqlite3.ProgrammingError):  # It belongs to another thread.
             self.close()
+
+    __del__ = close_if_ours  # Newer Pythons warn of a store that is never closed.
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -69,7 +70,7 @@ _OPENED: WeakSet[Store] = WeakSet()
 def _close_all() -> None:
     """The last to close moves the write-ahead log into the file, which can then be copied alone."""
     for db in list(_OPENED):
-        db.__del__()
+        db.close_if_ours()
 
 
 def open_store(folder: Path | None = None) -> Store:

@@ -67,7 +67,7 @@ def _entered(known: Known, mark: Mark) -> Suggestion:
     earlier = next((item for item in own if item.remedies[0].fields == offer.fields), None)
     if earlier and earlier.status not in UNDECIDED:
         return earlier
-    # A setting's objections are about friction, and a dead hook needs none to be worth repairs.
+    # A setting's objections are about friction, and a dead hook needs none to be worth mending.
     if offer.kind != "setting" and (why := next(iter(remedy.objections(known, tally)), "")):
         raise CounselError(why)
     item = Suggestion(

@@ -7,6 +7,7 @@ from counsel.advice.phrases import next_command
 from counsel.cli.output import json_option, print_blocks, print_json, say, styled
 from counsel.cli.suggestions import ledger_store, number_argument, numbers_argument, reworded
 from counsel.core import clock
+from counsel.core.settings import load_settings
 from counsel.core.suggestions import TAKEN, Suggestion
 from counsel.store import ledger as stored
 
@@ -48,13 +49,13 @@ def command(context: click.Context, everything: bool, as_json: bool) -> None:
 def show(group_json: bool, number: int, as_json: bool) -> None:
     """Show a suggestion's evidence, backtest, verdict and history."""
     db = ledger_store()
-    if (item := ledger.find(db, number)).status in TAKEN:  # Its verdict depends on the latest logs.
+    if ledger.find(db, number).status in TAKEN:  # Its verdict depends on the latest logs.
         from counsel.advice.pipeline import measure
-        from counsel.cli.progress import synced_store
+        from counsel.cli.progress import sync_aloud
 
-        db, settings = synced_store()
+        sync_aloud(db, settings := load_settings())
         measure(db, clock.last_days(settings.days), ledger.find(db, number).project)
-        item = ledger.find(db, number)
+    item = ledger.find(db, number)
     changes, attempts = stored.history(db, number), stored.attempts(db, number)
     if as_json or group_json:
         print_json(item.as_json() | ledger.story(db, number))

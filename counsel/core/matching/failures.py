@@ -46,6 +46,11 @@ _NOT_AN_ERROR = regex(
     r"\d+\s*[│|→:]|[-+>] |at |file \"|(?:raise|throw|if|return|//|#) |[✓✔]|\(pass\)|ok\b|--- pass"
     r"|test \S+ \.\.\. ok|\S+ passed|hint:|(?:npm )?warn(?:ing)?\b|\S+\.\w+:\d+:\t"
 )
+# git words a missing revision as it does a missing path.
+_NO_REVISION = regex(
+    r"\b(?:ref|branch|tag)\b(?: '[^']*')? does not exist"
+    r"|ambiguous argument '(?:[^']*\w\.\.+(?:\w|')|HEAD|origin/|upstream/|[0-9a-f]{7,40}\b)"
+)
 # A runner's last word, which is the same whatever went wrong.
 _SUMMARY = regex(
     r"exited with (?:code|status)|exit (?:code|status)|to rerun pass|aborting due|could not compile"
@@ -144,7 +149,7 @@ def is_outside_the_code(error: str) -> bool:
 
 
 def is_about_a_missing_path(error: str) -> bool:
-    return bool(re.search(_ABSENT, error.lower()))
+    return bool(re.search(_ABSENT, error.lower())) and not _NO_REVISION.search(error)
 
 
 def is_refused_by_the_system(error: str) -> bool:
