@@ -91,9 +91,9 @@ _REMEDIES = {
     "before-edit": ("messages", "guard_edit"),
     "format": ("jobs", "format_files"),
     "prepare": ("jobs", "prepare"),
-    "after-call": ("jobs", "note_call"),
-    "check": ("jobs", "check"),
-    "stop": ("jobs", "ask_for_check"),
+    "after-call": ("checks", "note_call"),
+    "check": ("checks", "check"),
+    "stop": ("checks", "ask_for_check"),
 }
 
 

@@ -9,18 +9,18 @@ import pytest
 
 from tests.support.world import SHARED
 
-CASES = sorted((SHARED / "cases").glob("*.py"))
-# A rule about committing is enforced before the commit, by a hook that runs the check itself.
-# So the project needs that task, and an `npm` that fails shows when it has run.
-_BEFORE_A_COMMIT = {
-    'you commit.\\n")': r"""you commit.\n")
-(p / "package.json").write_text('{"scripts": {"test": "jest"}}')
-(h.path / "npm").write_text("#!/bin/sh\nexit 1"); (h.path / "npm").chmod(0o755)
-h.env["PATH"] = f"{h.path}:{h.env['PATH']}"
+FOLDERS = (".", "privacy", "hooks", "edits", "record")
+CASES = [case for folder in FOLDERS for case in sorted((SHARED / "cases" / folder).glob("*.py"))]
+# A commit stays stopped while its check fails. So the check passes once, and then would fail if a
+# scratch file made it run again.
+_ONCE_IT_HAS_PASSED = {
+    "; assert stops(edit)\n": r"""; assert stops(edit)
+(h.path / "npm").write_text("#!/bin/sh\nexit 0"); assert not stops()
+(h.path / "npm").write_text("#!/bin/sh\nexit 1")
 """,
-    '"block" in h.hook(p, "Stop", {})': 'denied("git commit -m x")',
+    '.py")}))\n': '.py")}))\n(p / "a.js").write_text("b")\n',
 }
-ADAPTED = {"guard_blocks_good_work": _BEFORE_A_COMMIT}
+ADAPTED = {"guard_blocks_good_work": _ONCE_IT_HAS_PASSED}
 
 
 @pytest.mark.parametrize("case", CASES or [None], ids=lambda case: case.stem if case else "absent")
@@ -30,6 +30,7 @@ def test_a_shared_case_holds(case, tmp_path):
     if case.stem in ADAPTED:
         script = case.read_text()
         for old, new in ADAPTED[case.stem].items():
+            assert old in script
             script = script.replace(old, new)
         (case := tmp_path / case.name).write_text(script)
     env = {"PATH": f"{Path(sys.executable).parent}:/usr/bin:/bin"}

@@ -110,56 +110,8 @@ def test_a_guard_lets_a_missing_program_run_where_it_may_be_found(world, monkeyp
     assert not is_denied(world, "pytest")
 
 
-def edited(path, old="a = 1", new="a = 2"):
-    given = {"file_path": path, "old_string": old, "new_string": new}
-    return {"tool_name": "Edit", "tool_input": given}
-
-
 def ran(command, output="4 passed", **given):
     return {"tool_input": {"command": command} | given, "tool_response": {"stdout": output}}
-
-
-EDIT = edited("a.js")
-OWED = {
-    "an edit": ([EDIT], True),
-    "a pass": ([EDIT, ran("npm test")], False),
-    "another spelling": ([EDIT, ran("npm run test 2>&1 | tail")], False),
-    "beside a server": ([EDIT, ran("serve & npm test")], False),
-    "an edit since": ([EDIT, ran("npm test"), EDIT], True),
-    "a hidden failure": ([EDIT, ran("npm test | tail -1", "1 failed")], True),
-    "no test run": ([EDIT, ran("npm test", "No tests found")], True),
-    "in the background": ([EDIT, ran("npm test", "", run_in_background=True)], True),
-    "behind an ampersand": ([EDIT, ran("npm test > log 2>&1 & echo started", "")], True),
-    "a document": ([edited("README.md")], False),
-    "a comment": ([edited("a.js", "a = 1", "// Why.\na = 1")], False),
-    "a scratch file": ([edited("/tmp/elsewhere/probe.js"), edited("tmp/probe.js")], False),
-}
-
-
-@pytest.mark.parametrize("name", OWED)
-def test_a_check_runs_once_if_source_has_changed_since_it_passed(world, name):
-    calls, is_owed = OWED[name]
-    world.program("npm", "echo 1 failed; exit 1")
-    applied(world, Hook("before_stop", "npm test"))
-    for payload in calls:
-        fire(world, "PostToolUse", **payload)
-    assert fire(world, "Stop", session_id="another") is None
-    assert fire(world, "Stop", stop_hook_active=True) is None
-    assert (
-        "`npm test` fails:\n1 failed" in (fire(world, "Stop") or {}).get("reason", "")
-    ) == is_owed
-    assert fire(world, "Stop") is None
-
-
-def test_a_check_that_passes_is_silent_and_runs_in_the_project_wherever_the_shell_is(world):
-    world.program("verify", f"pwd >> {world.root}/runs")
-    applied(world, Hook("before_commit", "verify"))
-    os.environ["CLAUDE_PROJECT_DIR"] = str(world.project)
-    fire(world, "PostToolUse", **EDIT)
-    assert not is_denied(world, "verify && git commit -m x")
-    assert not (world.root / "runs").exists()
-    assert not is_denied(world, "git commit -m x", cwd=str(world.repository("other")))
-    assert (world.root / "runs").read_text() == f"{world.project}\n"
 
 
 def test_a_hint_keeps_quiet_when_a_file_only_mentions_its_error(world):
@@ -196,12 +148,13 @@ def test_the_hook_loads_no_database_and_no_third_party_package(world):
     applied(world, Hint("no such table", "Migrate."))
     applied(world, Hook("before_stop", "false"))
     applied(world, Rule("Be kind."))
+    (world.project / "a.js").touch()
     answers = 0
     for event, payload in [
         ("SessionStart", {}),
         ("PreToolUse", ran("pytest")),
         ("PostToolUse", ran("app", "no such table")),
-        ("PostToolUse", EDIT),
+        ("PostToolUse", {"tool_name": "Write", "tool_input": {"file_path": "a.js"}}),
         ("Stop", {}),
     ]:
         common = {"cwd": str(world.project), "session_id": "s", "hook_event_name": event}

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from counsel.advice.gathering import known_in
 from counsel.advice.inquiry import Inquiry
 from counsel.advice.sweep import Sweep, Watcher, diagnosed, undiagnosed
-from counsel.capture.excluded.reach import exclusion_in
 from counsel.core import clock
 from counsel.core.settings import Settings
 from counsel.judge.batches import in_batches, in_series, most_telling
@@ -80,10 +79,9 @@ class Docket:
     def _inquiries(self) -> list[Inquiry]:
         """For each project whose leads have materially changed, the most costly first."""
         window, found = clock.last_days(self.sweep.days), []
-        exclusion = exclusion_in(self.db, self.settings.exclude)
         for project in undiagnosed(self.db, self.sweep, self.visible):
             known = known_in(self.db, Setup(self.db, project), window)
-            view = View(known, self.visible, exclusion)
+            view = View(known, self.visible)
             if view.sessions and (inquiry := Inquiry(view, self._room)).urgency:
                 found.append(inquiry)
             else:

@@ -6,7 +6,7 @@
 diagnoses in `inquiry`, and what it said is stored, so a review needs no model.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from counsel.advice import detection
@@ -15,6 +15,7 @@ from counsel.advice.gathering import across_projects, gather, known_in
 from counsel.advice.identity import follow_projects, reconcile
 from counsel.advice.verdicts import fixed_at, follow_through
 from counsel.advice.warnings import warning_for
+from counsel.capture.excluded.denied import withhold_denied
 from counsel.core.clock import Window
 from counsel.core.events import key_of
 from counsel.core.suggestions import BASELINE, EVERYWHERE, TAKEN, Suggestion
@@ -50,10 +51,11 @@ def measure(db: Store, window: Window, project: str) -> None:
         _measure(known_in(db, setup, window))
 
 
-def _examined(db: Store, window: Window, projects: Iterable[str]) -> dict[str, Setup]:
+def _examined(db: Store, window: Window, projects: Collection[str]) -> dict[str, Setup]:
     """Find the signals in their new sessions, as far back as any verdict looks."""
     fixes = [fixed_at(db, s) for s in ledger.suggestions(db) if s.status in TAKEN]
     since = min([window.since, *(fix - BASELINE for fix in fixes)])
+    withhold_denied(db, projects)
     setups = {project: Setup(db, project) for project in projects}
     detection.refresh(db, {project: setup.rules for project, setup in setups.items()}, since)
     return setups

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
 from counsel.advice import ledger
-from counsel.capture.privacy import judgeable
+from counsel.capture.visibility import judgeable
 from counsel.core import clock
 from counsel.core.events import TERMINAL
 from counsel.core.locks import locked

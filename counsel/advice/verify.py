@@ -11,8 +11,10 @@ from counsel.core.patterns import regex
 from counsel.core.suggestions import LEAST_DAYS, LEAST_SESSIONS, Source
 from counsel.detect.leads import Tally
 from counsel.remedies.instruction_text import slug
+from counsel.remedies.kinds.hook import Hook
 from counsel.remedies.known import Known
 from counsel.remedies.remedy import Remedy
+from counsel.setup.task_steps import is_transparent
 from counsel.store import record
 
 _LONGEST_TITLE = 240
@@ -33,6 +35,9 @@ def objections_to(proposal: Proposal, known: Known) -> list[str]:
 
 def objections_to_remedy(remedy: Remedy, tally: Tally, known: Known, source: Source) -> list[str]:
     found = [*remedy.objections(known, tally), *harms(remedy, tally, known)]
+    if source == "proven" and isinstance(remedy, Hook) and known.setup.is_here:
+        is_clear = is_transparent(remedy.command, known.setup.project)
+        found += [] if is_clear else [f"code cannot tell all that `{remedy.command}` runs"]
     # A proof words nothing but what the logs showed it.
     if source == "judged":
         grounds = Grounds(known, is_strict=remedy.is_strict, may_create=not remedy.standing())

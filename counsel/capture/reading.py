@@ -11,7 +11,9 @@ from counsel.agents.reader import Reader
 from counsel.agents.registry import AGENTS
 from counsel.capture.excluded.sieve import sifted
 from counsel.capture.logs import Log, unreadable
+from counsel.capture.visibility import Visibility
 from counsel.core.exclusion import WHOLLY, Exclusion
+from counsel.core.projects import root_of
 from counsel.store.sources import Cursor
 from counsel.store.writer import Rows, rows_of
 
@@ -68,6 +70,8 @@ def _read(log: Log, cursor: Cursor, exclusion: Exclusion) -> Reading:
     if log.imported:  # It may be of anyone's plan.
         batch.limits.clear()
     batch, withheld = sifted(exclusion, batch, sessions.values(), {})
+    gates = {s.id: Visibility(exclusion, root_of(s.cwd)) for s in sessions.values()}
+    batch.events = [gates[e.session].event(e) if e.session in gates else e for e in batch.events]
     moved = cursor._replace(
         size=-1 if more else log.size,
         modified=log.modified,

@@ -11,7 +11,7 @@ from counsel.core.events import SHELL, TERMINAL, Event, Session, key_of
 from counsel.core.matching.routes import paths_in, route
 from counsel.core.projects import live_root, project_of
 from counsel.core.redaction import redact
-from counsel.core.spellings import comparable, joined, native
+from counsel.core.spellings import comparable, composed, joined, native
 from counsel.core.worktrees import layout_of
 
 WHOLLY = 0  # as a time from which a session is withheld
@@ -29,7 +29,8 @@ class Exclusion:
         spelled = {form for f in self.folders for form in (f, os.path.realpath(f), redact(f))}
         self._patterns = [_folded(form).rstrip("/").split("/") for form in sorted(spelled)]
         self._globs = ["/".join(parts) + "/*" for parts in self._patterns if "*" in "".join(parts)]
-        self._spaced = [f.replace(os.path.expanduser("~"), "", 1) for f in spelled if " " in f]
+        home = os.path.expanduser("~")
+        self._spaced = [composed(f.replace(home, "", 1)) for f in spelled if " " in f]
         self._mains = {key: near for key, each in mains.items() if (near := self.near(each))}
         self._answers: dict[str, bool] = {}
         self._checkouts: dict[str, tuple[str, str]] = {}
@@ -77,8 +78,15 @@ class Exclusion:
                 return True
         elif event.path:  # A search prints paths from where it looked.
             folders.add(joined(cwd, event.path))
-        named = (path for folder in folders for path in paths_in(said, folder))
-        return any(folder in said for folder in self._spaced) or any(map(self.covers, named))
+        return self.is_named_in(said, folders)
+
+    def is_named_in(self, text: str, folders: Iterable[str]) -> bool:
+        """Whether a text has a path that leads there from one of these folders."""
+        if not self:
+            return False
+        text = composed(text).replace("(//", "(/")  # as a permission rule writes a full path
+        named = (path for folder in folders for path in paths_in(text, folder))
+        return any(folder in text for folder in self._spaced) or any(map(self.covers, named))
 
     def _forms(self, path: str) -> Iterator[str]:
         """The path, where it really leads, and the same place in its main checkout."""
@@ -145,4 +153,4 @@ def _folded(path: str) -> str:
 
 
 def _slug(path: str) -> str:
-    return re.sub(r"[^a-z0-9]+", "-", path.lower()).strip("-")
+    return re.sub(r"[^a-z0-9]+", "-", composed(path).lower()).strip("-")

@@ -1,7 +1,7 @@
 """Running git."""
 
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 
@@ -25,3 +25,22 @@ def git_output(
     except (OSError, subprocess.TimeoutExpired):
         return ""
     return done.stdout.decode(errors="replace")
+
+
+def output_of(folder: str | Path, *words: str) -> str:
+    """Its output, or "" where there is no git or no repository."""
+    safe = ("-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "--literal-pathspecs")
+    return git_output(*safe, "-c", "core.quotePath=false", *words, cwd=folder)
+
+
+def tracked_files(root: str) -> list[str]:
+    return output_of(root, "ls-files", "-z").split("\0")[:-1]
+
+
+def ignored(root: str, names: Iterable[str]) -> set[str]:
+    """Those of these paths that git is told to leave alone, whether or not they exist."""
+    asked = [name for name in names if not name.startswith(("-", ":", "/", ".."))]
+    if not asked:
+        return set()
+    # This command refuses the option that makes paths literal, and takes them so anyway.
+    return set(output_of(root, "--no-literal-pathspecs", "check-ignore", "--", *asked).splitlines())

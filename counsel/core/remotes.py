@@ -7,7 +7,7 @@ from counsel.core.patterns import regex
 _URL = regex(r"(?:[a-z+]+://(?:[^/]*@)?([\w.-]+)(?::\d*)?/|(?:[^/]*@)?([\w.-]{2,}):(?!//))(.+)")
 _SSH_HOSTS = {"ssh.github.com": "github.com", "altssh.gitlab.com": "gitlab.com"}
 # People with two accounts give a host aliases in their SSH settings, such as github.com-work.
-_ALIAS = regex(r"(github\.com|gitlab\.com|bitbucket\.org)[-_].*")
+_ALIAS = regex(r"(github\.com|gitlab\.com|bitbucket\.org)[-_][\w-]*")
 
 
 def normalised(url: str) -> str:
@@ -20,5 +20,6 @@ def normalised(url: str) -> str:
         return ""
     if host == "ssh.dev.azure.com":
         host, path = "dev.azure.com", path.removeprefix("v3/")
-    host = _ALIAS.sub(r"\1", _SSH_HOSTS.get(host, host)).removeprefix("www.")
+    host = alias[1] if (alias := _ALIAS.fullmatch(host)) else _SSH_HOSTS.get(host, host)
+    host = host.removeprefix("www.")
     return f"{host}/{path.replace('/_git/', '/')}"

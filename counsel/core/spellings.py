@@ -1,4 +1,4 @@
-"""The several ways in which Windows, WSL and their clients spell a path. The hook imports this."""
+"""The ways in which Windows, WSL, macOS and their clients spell a path. The hook imports this."""
 
 import os
 import posixpath
@@ -9,6 +9,12 @@ _WSL_HOSTS = ("//wsl$/", "//wsl.localhost/")
 def native(path: str) -> str:
     """The spelling that opens the folder on this machine, or else the plainest one."""
     plain = _plain(path)
+    if (usual := composed(plain)) != plain:
+        # Where the two forms are two names, the one that is on the disk has to stay.
+        top = plain
+        while os.path.basename(top) == composed(os.path.basename(top)):
+            top = os.path.dirname(top)
+        plain = plain if os.path.lexists(top) and not os.path.lexists(composed(top)) else usual
     if os.name == "nt":
         plain = _with_drive(plain)
     elif has_drive(plain) and os.path.isdir(mount := f"/mnt/{plain[0].lower()}"):
@@ -21,8 +27,17 @@ def native(path: str) -> str:
 
 def comparable(path: str) -> str:
     """One string for all the spellings of a path, with forward slashes. It may open nothing."""
-    plain = _with_drive(_inside_wsl(_plain(path)))
+    plain = _with_drive(_inside_wsl(_plain(composed(path))))
     return plain.lower() if has_drive(plain) or plain.startswith("//") else plain
+
+
+def composed(text: str) -> str:
+    """macOS writes an accented letter now as one character, and now as two."""
+    if text.isascii():
+        return text
+    from unicodedata import normalize
+
+    return normalize("NFC", text)
 
 
 def joined(folder: str, path: str) -> str:

@@ -73,7 +73,9 @@ def _path(view: View, about: str, _room: int) -> object:
     setup, glob = view.known.setup, about.removeprefix("./").strip("/")
     patterns = (glob, f"{glob}/*", f"*/{glob}")
     names = sorted(n for n in setup.tracked if any(fnmatchcase(n, p) for p in patterns))
-    names = [name for name in names if view.may_name(os.path.join(setup.project, name), name)]
+    names = [
+        name for name in names if not setup.visibility.hides(os.path.join(setup.project, name))
+    ]
     return {"tracked_files": len(names), "first": names[:25]}
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from counsel.core.events import Event
-from counsel.core.exclusion import Exclusion
 from counsel.detect.leads import Lead
 from counsel.remedies.known import Known
 from counsel.setup.project import SetupFile
@@ -18,7 +17,6 @@ from counsel.store import record
 class View:
     known: Known
     visible: Collection[str]  # sessions
-    exclusion: Exclusion
     # Only what it was shown can be cited or edited.
     leads: dict[str, Lead] = field(default_factory=dict)
     events: dict[str, int] = field(default_factory=dict)
@@ -39,12 +37,7 @@ class View:
         agents = {self.known.sessions[session].agent for session in self.sessions}
         # Another agent's own settings and personal instructions are not this vendor's to read.
         is_shared = file.is_the_projects and file.kind == "instructions"
-        is_read = CLAUDE in file.readers or is_shared or bool(agents - {CLAUDE})
-        return is_read and self.may_name(file.path, file.name)
-
-    def may_name(self, path: str, name: str) -> bool:
-        is_denied = self.known.setup.config.denies_reading(path, name)
-        return not is_denied and not self.exclusion.covers(path)
+        return CLAUDE in file.readers or is_shared or bool(agents - {CLAUDE})
 
     def cite(self, event: Event) -> str:
         self.events[f"e{event.id}"] = event.id

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from counsel.capture.excluded.denied import withhold_denied
 from counsel.capture.projects.lookup import project_at
 from counsel.capture.sync import sync
 from counsel.core.errors import CounselError
@@ -50,6 +51,7 @@ class Access:
                     sync(db, self.settings)
                     if self.folder:
                         self.project = project_at(db, self.folder)
+                    withhold_denied(db, [self.project] if self.project else record.projects(db))
                     self._synced = time.monotonic()
             yield db
 

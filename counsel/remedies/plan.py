@@ -19,11 +19,13 @@ from counsel.remedies.files.changes import Amendment, Exclusion
 from counsel.remedies.files.codex_config import ConfigValue
 from counsel.remedies.files.edits import AnyChange, Edit
 from counsel.remedies.kinds.guard import Guard
+from counsel.remedies.kinds.hook import Hook
 from counsel.remedies.known import Known
 from counsel.remedies.registry import remedy_from
 from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target, TrackedFileError, is_bare, stays_in_its_checkout
 from counsel.setup import git
+from counsel.setup.task_steps import hazard_in
 from counsel.store import signals
 from counsel.store.connection import Store
 from counsel.store.ledger import Attempt
@@ -41,6 +43,7 @@ class Plan:
     changes: list[AnyChange] = field(default_factory=list)
     edits: list[Edit] = field(default_factory=list)
     note: str = ""
+    runs: str = ""  # for a hook: where it runs, and what is behind the names of its tasks
 
     @property
     def remedy(self) -> Offer:
@@ -61,7 +64,8 @@ class Plan:
     def in_words(self) -> str:
         """What it does, where the diff of a hook's or a setting's file says only how."""
         is_plain = self.is_undo or self.remedy.kind in ("edit", "command", "subagent")
-        return self.remedy.text if self.tier == "WRITE" and not is_plain else ""
+        words = self.remedy.text if self.tier == "WRITE" and not is_plain else ""
+        return f"{words}\n{self.runs}".strip()
 
 
 def plan_for(
@@ -89,16 +93,18 @@ def plan_for(
     known = Known(db, Scope(item.project, item.agents, window.since, window.until))
     _test_again(remedy, plan, known)
     try:
-        has_a_place = _fill(db, plan, remedy, earlier)
+        has_a_place = _fill(known, plan, remedy, earlier)
     except TrackedFileError as error:
         plan.team, plan.note = True, f"{error.message} Your team gets it once you commit."
-        has_a_place = _fill(db, plan, remedy, earlier)
+        has_a_place = _fill(known, plan, remedy, earlier)
     if not has_a_place:
         note = "That agent has no file for this that counsel can write."
         return Plan(item, step, "COPY", note=note)
     if plan.team:
         _check_that_git_would_take(plan)
     plan.note = " ".join([plan.note, *_notes(plan)]).strip()
+    if isinstance(remedy, Hook):
+        plan.runs = remedy.what_it_runs(item.project, _clones(known, remedy))
     return plan
 
 
@@ -114,16 +120,18 @@ def _test_again(remedy: Remedy, plan: Plan, known: Known) -> None:
         plan.remedy.backtest = tested = remedy.backtest(known, Tally([]))
         if tested.good:
             raise CounselError(f"That guard is no longer safe: it {tested.summary}.")
+    if isinstance(remedy, Hook) and (hazard := hazard_in(remedy.command, plan.item.project)):
+        raise CounselError(f"No hook may run that: {hazard}.")
 
 
-def _fill(db: Store, plan: Plan, remedy: Remedy, earlier: list[Attempt]) -> bool:
+def _fill(known: Known, plan: Plan, remedy: Remedy, earlier: list[Attempt]) -> bool:
     """What was written for this remedy before is replaced. False if there is nowhere to write."""
-    project, plan.ends = plan.item.project, earlier
+    db, project, plan.ends = known.db, plan.item.project, earlier
     old = [c for c in standing.changes_of(earlier, project) if not c.root or is_here(c.root)]
     if any(isinstance(c, Amendment | Rematch) for c in old):  # What they mend is gone by now.
         plan.changes, plan.edits = old, edits.edits_for(db.folder, make=old)
         return True
-    wanted = _wanted(db, plan, remedy)
+    wanted = _wanted(known, plan, remedy)
     others = standing.changes_of([a for a in standing.writes(db) if a not in earlier])
     outdated = standing.unshared(old, wanted + others)
     replaced = {change.path for change in outdated}
@@ -141,11 +149,17 @@ def _fill(db: Store, plan: Plan, remedy: Remedy, earlier: list[Attempt]) -> bool
     return bool(wanted)
 
 
-def _wanted(db: Store, plan: Plan, remedy: Remedy) -> list[AnyChange]:
-    item = plan.item
-    roots = signals.roots_of(db, item.project)
-    clones = sorted({project_of(root) for root in roots if is_here(root)} - {item.project})
-    target = Target(item.id, item.project, item.agents, plan.team, db.folder, tuple(clones))
+def _clones(known: Known, remedy: Remedy) -> tuple[str, ...]:
+    """Any folder can claim the remote, so a hook is only for those where its command has run."""
+    roots = signals.roots_of(known.db, known.setup.project)
+    if isinstance(remedy, Hook):
+        roots = [known.sessions[run.session].root for run in remedy.past_runs(known)]
+    return tuple(sorted({project_of(r) for r in set(roots) if is_here(r)} - {known.setup.project}))
+
+
+def _wanted(known: Known, plan: Plan, remedy: Remedy) -> list[AnyChange]:
+    item, clones = plan.item, _clones(known, remedy)
+    target = Target(item.id, item.project, item.agents, plan.team, known.db.folder, clones)
     every = list(remedy.changes(target))
     return [change for place, change in enumerate(every) if change not in every[:place]]
 

@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from counsel.core.errors import CounselError
-from counsel.core.guards import CATCHES, GUARDS
+from counsel.core.guards import CATCHES, GUARDS, load_guards
 from counsel.core.projects import is_within, remote_of
 from counsel.core.suggestions import Fix
 from counsel.remedies.agent_hooks import TRUST_NOTE, switched_off_note
@@ -18,6 +18,7 @@ from counsel.remedies.files import edits
 from counsel.remedies.files.agent_settings import Hooks, Permission
 from counsel.remedies.files.changes import Block, Exclusion, OwnFile
 from counsel.remedies.files.edits import AnyChange
+from counsel.remedies.live.approval import RUNNING_KINDS, refusal
 from counsel.remedies.permission_rules import is_loose
 from counsel.store import ledger
 from counsel.store.connection import Store
@@ -83,7 +84,8 @@ def fix_of(db: Store, number: int) -> Fix:
         files = tuple(dict.fromkeys(c.path for c in (live if is_there else changes)))
         if not is_there:
             return Fix("missing", standing[-1].at, files)
-        obstacles = (_obstacle(change, project) for change in live if isinstance(change, Hooks))
+        obstacles = [_obstacle(change, project) for change in live if isinstance(change, Hooks)]
+        obstacles += _refusals(str(db.folder), number, project)
         return Fix("applied", standing[-1].at, files, next(filter(None, obstacles), ""))
     done = [attempt for attempt in ledger.attempts(db, number) if attempt.result == "done"]
     if not done:
@@ -107,6 +109,12 @@ def _is_in_force(change: AnyChange, project: str, folder: Path) -> bool:
     entry = json.loads(change.content)
     is_found = not entry["project"] or os.path.isdir(entry["project"])
     return text == change.content and (is_found or entry.get("remote") == remote_of(project))
+
+
+def _refusals(folder: str, number: int, project: str) -> list[str]:
+    """What the hook itself would say, in place of running its command."""
+    own = ((k, e) for k in RUNNING_KINDS for e in load_guards(folder, k) if e["id"] == str(number))
+    return [refusal(folder, kind, entry, os.path.realpath(project)) for kind, entry in own]
 
 
 def _obstacle(hooks: Hooks, project: str) -> str:

@@ -17,6 +17,7 @@ from counsel.remedies.agent_hooks import hook_file, hooks_change
 from counsel.remedies.files.changes import OwnFile
 from counsel.remedies.files.edits import AnyChange
 from counsel.remedies.files.personal import kept_out_of_git
+from counsel.remedies.live.approval import RUNNING_KINDS, approvals
 from counsel.setup import git
 
 
@@ -103,6 +104,8 @@ class Target:
         where = {"id": str(self.number), "project": self.project}
         if remote := self.project and remote_of(self.project):
             where["remote"] = remote
+        if kind in RUNNING_KINDS:
+            data["approved"] = approvals([self.project, *self.clones])
         text = json.dumps(where | data, indent=2, ensure_ascii=False) + "\n"
         yield OwnFile(guard_file(str(self.folder), self.number, kind), "", text)
         for agent in agents:

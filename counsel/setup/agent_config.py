@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
+from counsel.core.matching.shell import Step, steps
 from counsel.core.patterns import regex
 from counsel.setup.documents import data_in, listed, table, texts
 
 _OURS = regex(r"counsel[/\\]hook\.py")
+INTERPRETERS = ("bash", "sh", "zsh", "python", "python3", "node", "bun", "ruby", "uv", "npx")
 _RULE = regex(r"(\w+)\((.*)\)")
 
 
@@ -26,6 +27,15 @@ class ConfiguredHook(NamedTuple):
         return "Tool" in self.event and bool(meant and re.search(r"[\s:/]|\*\.", meant[2]))
 
     @property
+    def scripts(self) -> list[str]:
+        """The files that it runs, as against those that it reads or writes."""
+        started = (
+            step.words[:1] if step.program not in INTERPRETERS else _operands(step)[:1]
+            for step in steps(self.command)
+        )
+        return [re.sub("[\"']", "", word) for words in started for word in words]
+
+    @property
     def meant_for(self) -> str:
         return commands_in([self.matcher])[0] if self.matcher.startswith("Bash(") else ""
 
@@ -38,16 +48,9 @@ class AgentConfig:
     servers: set[str] = field(default_factory=set)
     sandbox: dict[str, Any] = field(default_factory=dict)  # Codex's
 
-    def denies_reading(self, path: str, name: str) -> bool:
-        """`name` is the path from the project's root, or from ~."""
-        rules = (_RULE.fullmatch(rule) for rule in self.permissions.get("deny", ()))
-        globs = [r[2].lstrip("/").removeprefix("./") for r in rules if r and r[1] == "Read"]
-        return any(
-            fnmatchcase(spelling, pattern)
-            for glob in (glob.replace("**/", "*").rstrip("/") for glob in globs)
-            for pattern in (glob, f"{glob}/*", f"*/{glob}")
-            for spelling in (name, path.lstrip("/"))
-        )
+
+def _operands(step: Step) -> list[str]:
+    return [word for word in step.words[1:] if word[0] != "-" and word not in ("run", "tsx")]
 
 
 def config_in(files: Iterable[tuple[str, str]]) -> AgentConfig:

@@ -5,28 +5,11 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from counsel.core.git import git_output
+from counsel.core.git import ignored as ignored
+from counsel.core.git import output_of as output_of
+from counsel.core.git import tracked_files as tracked_files
 
 _MOST_VERSIONS = 40
-
-
-def output_of(folder: str | Path, *words: str) -> str:
-    """Its output, or "" where there is no git or no repository."""
-    safe = ("-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "--literal-pathspecs")
-    return git_output(*safe, "-c", "core.quotePath=false", *words, cwd=folder)
-
-
-def tracked_files(root: str) -> list[str]:
-    return output_of(root, "ls-files", "-z").split("\0")[:-1]
-
-
-def ignored(root: str, names: Iterable[str]) -> set[str]:
-    """Those of these paths that git is told to leave alone, whether or not they exist."""
-    asked = [name for name in names if not name.startswith(("-", ":", "/", ".."))]
-    if not asked:
-        return set()
-    # This command refuses the option that makes paths literal, and takes them so anyway.
-    return set(output_of(root, "--no-literal-pathspecs", "check-ignore", "--", *asked).splitlines())
 
 
 def last_changes(root: str, names: Iterable[str]) -> dict[str, int]:

@@ -1,11 +1,12 @@
 """The rules in force for a project, each with its date."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
 
+from counsel.capture.visibility import Visibility
 from counsel.core import clock
 from counsel.core.projects import is_here
 from counsel.core.redaction import redact
@@ -18,18 +19,20 @@ from counsel.store import rules as stored
 from counsel.store.connection import Store
 
 
-def rules_in_force(db: Store, project: str, agents: Sequence[str] | None = None) -> list[Rule]:
-    """Redacted rules, each with its probe and date. None stands for every agent."""
+def rules_in_force(db: Store, project: str, visibility: Visibility) -> list[Rule]:
+    """Those that may be seen, redacted, each with its probe and date."""
     found = list(_logged_rules(db, project)) if project and not is_here(project) else []
-    for file, readers in instruction_files(project).items():
-        found.append((dated(db, file, parse_rules(str(file), redacted_text(file))), readers))
+    files = instruction_files(project)
+    for name in visibility.files(map(str, files), even_if_ignored=True):
+        text = visibility.text(name, redacted_text(file := Path(name)))
+        found.append((dated(db, file, parse_rules(name, text)), files[file]))
     rules = []
     for in_file, readers in found:
         for rule in in_file:
             rule.readers = readers
             rules.append(rule)
     add_judged_probes(db, rules)
-    return [rule for rule in rules if agents is None or rule.is_read_by(agents)]
+    return rules
 
 
 def add_judged_probes(db: Store, rules: list[Rule]) -> None:

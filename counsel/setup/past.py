@@ -17,9 +17,12 @@ def past_rules(setup: Setup, since: int) -> Iterator[Rule]:
     """Only those that can be broken. A rule that was reworded is the same rule."""
     present = {rule.probe for rule in setup.rules}
     for name, readers in _FILES.items() if setup.tracked else ():
+        if setup.visibility.hides(os.path.join(setup.project, name)):
+            continue
         standing: dict[RuleProbe | None, Rule] = {}
         for at, text in git.versions(setup.project, name, since):
-            rules = parse_rules(os.path.join(setup.project, name), redact(text), at)
+            shown = setup.visibility.text(name, redact(text))
+            rules = parse_rules(os.path.join(setup.project, name), shown, at)
             found = {rule.probe: rule for rule in rules if rule.can_be_broken}
             for probe in [probe for probe in standing if probe not in found]:
                 rule = standing.pop(probe)

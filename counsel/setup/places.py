@@ -1,4 +1,4 @@
-"""Where the files of a setup are, and reading one. Listing them runs nothing."""
+"""Where the files of a setup are, and reading one. `Setup` asks which of them may be seen."""
 
 import os
 import re
@@ -6,12 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from counsel.core.exclusion import Exclusion
-from counsel.core.paths import claude_home, codex_home
+from counsel.core.paths import claude_home, codex_home, settings_file
 from counsel.core.patterns import regex
 from counsel.core.projects import is_here, is_within
 from counsel.core.redaction import redact
-from counsel.core.settings import load_settings
 from counsel.setup.rules import CLAUDE, OTHERS, Readers
 
 Kind = Literal[
@@ -61,17 +59,11 @@ def places(project: str) -> list[Place]:
         found += _matching(root / ".claude", _IN_CLAUDE_FOLDER, claude)
         found += _matching(root, _FOR_OTHERS, others)
         shared = {glob: kind for kind, globs in _FOR_ALL.items() for glob in globs.split()}
-        found += (
-            place
-            for place in _matching(root, shared, claude | others)
-            if is_within(os.path.realpath(place.path), os.path.realpath(root))
-        )
+        found += _matching(root, shared, claude | others)
     if project:
         found += _matching(memory_folder(project), {"*.md": "memory"}, claude)
     found += _matching(claude_home(), _IN_CLAUDE_FOLDER, claude)
     found += _matching(codex_home(), {"config.toml": "settings"}, others)
-    private = Exclusion(load_settings().exclude)
-    found = [place for place in found if not private.covers(str(place.path))]
     return list({place.path: place for place in reversed(found)}.values())[::-1]
 
 
@@ -98,8 +90,7 @@ def instruction_files(project: str) -> dict[Path, set[Readers]]:
     for readers, found in ((CLAUDE, _claude_files(project)), (OTHERS, _other_files(project))):
         for file in filter(_is_what_it_seems, found):
             files.setdefault(names.setdefault(os.path.realpath(file), file), set()).add(readers)
-    private = Exclusion(load_settings().exclude)
-    return {file: readers for file, readers in files.items() if not private.covers(str(file))}
+    return files
 
 
 def _claude_files(project: str) -> list[Path]:
@@ -165,5 +156,7 @@ def redacted_text(file: Path) -> str:
 
 def files_stamp(project: str) -> list[tuple[str, int, int]]:
     """Different whenever the setup is."""
-    stats = ((str(place.path), place.path.stat()) for place in places(project))
+    paths = [place.path for place in places(project)]
+    paths += filter(os.path.isfile, [Path(project, ".gitignore"), settings_file()])
+    stats = ((str(path), path.stat()) for path in paths)
     return [(name, stat.st_mtime_ns, stat.st_size) for name, stat in stats]

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from posixpath import basename
 
+from counsel.capture.visibility import Visibility
 from counsel.core.matching.matcher import from_root
 from counsel.core.matching.shell import steps
 from counsel.core.matching.spellings import runs
@@ -28,6 +29,7 @@ from counsel.store.connection import Store
 PROSE: tuple[Kind, ...] = ("instructions", "command", "skill", "subagent", "memory")
 _DOCUMENT = regex(r"(?<=[(`])(?:\./)?([\w.][\w./-]*\.md)(?=[)`#])")
 _MOST_GUIDES = 40
+_AGENTS_OWN = (*PROSE, "settings")
 _LOGGED: dict[str, Kind] = {
     r"(?:\.claude/)?(?:CLAUDE|AGENTS)(?:\.local)?\.md": "instructions",
     r"\.claude/settings(?:\.local)?\.json": "settings",
@@ -42,13 +44,15 @@ class SetupFile:
     name: str  # from the project's root, or from ~
     kind: Kind
     readers: frozenset[Readers]
+    visibility: Visibility
     logged: tuple[str, int] | None = None  # its text and time, when only a log still shows it
     seen_in: str = ""  # the session of that log
 
     @cached_property
     def text(self) -> str:
-        """Redacted."""
-        return self.logged[0] if self.logged else redacted_text(Path(self.path))
+        """As much as may be seen, redacted."""
+        whole = self.logged[0] if self.logged else redacted_text(Path(self.path))
+        return self.visibility.text(self.name, whole)
 
     @cached_property
     def lines(self) -> list[str]:
@@ -71,13 +75,38 @@ class Setup:
         self.is_here = is_here(project)
 
     @cached_property
+    def visibility(self) -> Visibility:
+        return Visibility.of(self._db, self.project)
+
+    @cached_property
     def files(self) -> list[SetupFile]:
-        found = [
-            SetupFile(str(path), self.name_of(str(path)), kind, readers)
-            for path, kind, readers in places(self.project)
+        """Those that may be seen."""
+        every = [
+            self._file(str(path), kind, readers) for path, kind, readers in places(self.project)
         ]
-        names = {file.name for file in found}
-        return found + [file for file in self._logged() if file.name not in names]
+        own = (file.path for file in every if file.kind in _AGENTS_OWN)
+        shown = {*self.visibility.files(own, even_if_ignored=True)}
+        shown |= {*self.visibility.files(f.path for f in every if f.kind not in _AGENTS_OWN)}
+        found = [file for file in every if file.path in shown]
+        hooks = config_in((f.name, f.text) for f in found if f.kind == "settings").hooks
+        scripts = {basename(script) for hook in hooks for script in hook.scripts}
+        names = {file.name for file in every}
+        logged = [f for f in self._logged() if f.name not in names]
+        found += [file for file in logged if not self.visibility.hides(file.path)]
+        return [file for file in found if self._is_setup(file, scripts)]
+
+    def _file(self, path: str, kind: Kind, readers: frozenset[Readers]) -> SetupFile:
+        return SetupFile(path, self.name_of(path), kind, readers, self.visibility)
+
+    def _is_setup(self, file: SetupFile, scripts: set[str]) -> bool:
+        """A hook keeps its data beside its script, and a note may be about excluded work."""
+        if file.kind == "hook" and "/hooks/" in file.name:
+            is_shared = file.name in self.tracked and not basename(file.name).startswith(".")
+            return is_shared or basename(file.name) in scripts
+        if file.kind != "memory" or not self.visibility.exclusion:
+            return True
+        whole = file.logged[0] if file.logged else redacted_text(Path(file.path))
+        return not self.visibility.names_excluded(whole)
 
     def _logged(self) -> Iterator[SetupFile]:
         """Files that this machine lacks. One that git saw deleted is no longer in force."""
@@ -87,7 +116,7 @@ class Setup:
             if kind and not (self.is_here and self._was_removed(name, path, kind)):
                 is_claudes = agent == CLAUDE and "AGENTS" not in name
                 readers: frozenset[Readers] = frozenset([CLAUDE if is_claudes else OTHERS])
-                yield SetupFile(path, name, kind, readers, (text, at), session)
+                yield SetupFile(path, name, kind, readers, self.visibility, (text, at), session)
 
     def _was_removed(self, name: str, path: str, kind: Kind) -> bool:
         if kind == "memory":
@@ -105,7 +134,7 @@ class Setup:
 
     @cached_property
     def rules(self) -> list[Rule]:
-        return self.with_equivalents(rules_in_force(self._db, self.project))
+        return self.with_equivalents(rules_in_force(self._db, self.project, self.visibility))
 
     def with_equivalents(self, rules: list[Rule]) -> list[Rule]:
         for rule in rules:
@@ -148,17 +177,14 @@ class Setup:
         names = dict.fromkeys(
             name for name in named if name in self.tracked and not self.file(name)
         )
-        paths = (Path(self.project, name) for name in list(names)[:_MOST_GUIDES])
-        return [
-            SetupFile(str(path), self.name_of(str(path)), "instructions", frozenset())
-            for path in paths
-            if path.is_file() and not path.is_symlink()
-        ]
+        paths = (os.path.join(self.project, name) for name in list(names)[:_MOST_GUIDES])
+        plain = (path for path in paths if os.path.isfile(path) and not os.path.islink(path))
+        return [self._file(p, "instructions", frozenset()) for p in self.visibility.files(plain)]
 
     def rules_of(self, file: SetupFile) -> list[Rule]:
         """Dated, for a file of any kind."""
         if file.logged:
-            rules = parse_rules(file.path, *file.logged)
+            rules = parse_rules(file.path, file.text, file.logged[1])
         else:
             rules = dated(self._db, Path(file.path), parse_rules(file.path, file.text))
         for rule in rules:

@@ -10,7 +10,13 @@ from counsel.core.patterns import regex
 from counsel.setup.documents import data_in, listed, table, texts
 
 _LOCK_FILES = {"bun.lock": "bun", "bun.lockb": "bun", "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn"}
-_TARGET = regex(r"^([A-Za-z][\w.-]*)[^:=\n]*:(?!=)([^\n]*)((?:\n[ \t]+[^\n]*)*)", re.MULTILINE)
+_TARGET = regex(
+    r"^@?([A-Za-z_][^:=\n]*(?:=['\"][^:\n]*)?)::?(?![:=])([^\n]*)"
+    r"((?:\n+(?:[ \t#]|if|else|endif)[^\n]*)*)",
+    re.MULTILINE,
+)
+_SAYS = regex(r"#.*|echo [^;&|>`]*|(?:ifn?eq|ifn?def|else|endif)\b.*")
+_WORD = regex(r"\$[({]\w+[)}]|[\w][\w:./*-]*")
 _TASK_FOLDERS = ("mise-tasks/", ".mise/tasks/")
 # The files in which each runner finds its tasks.
 MANIFESTS = {
@@ -29,30 +35,43 @@ class Task(NamedTuple):
     command: str  # what starts it
     body: str
     file: str
+    needs: tuple[str, ...] = ()  # the names of the tasks that its runner starts with it
 
 
 def tasks_in(name: str, text: str, tracked: Collection[str]) -> Iterator[Task]:
     """`name` is the file's path from the project's root."""
     if name == "package.json":
         manager = next((tool for file, tool in _LOCK_FILES.items() if file in tracked), "npm")
-        for task, body in table(data_in(name, text).get("scripts")).items():
-            yield Task(f"{manager} run {task}", str(body), name)
+        scripts = table(data_in(name, text).get("scripts"))
+        for task, body in scripts.items():
+            around = tuple(each for each in (f"pre{task}", f"post{task}") if each in scripts)
+            yield Task(f"{manager} run {task}", str(body), name, around)
     elif name.endswith("mise.toml"):
         for task, body in table(data_in(name, text).get("tasks")).items():
-            yield Task(f"mise run {task}", " && ".join(texts(table(body).get("run", body))), name)
+            needs = (*texts(table(body).get("depends")), *texts(table(body).get("depends_post")))
+            yield Task(
+                f"mise run {task}", " && ".join(texts(table(body).get("run", body))), name, needs
+            )
     elif name.startswith(_TASK_FOLDERS):
         task = name.partition("tasks/")[2].removesuffix("/_default").replace("/", ":")
-        lines = (line.strip() for line in text.splitlines() if not line.startswith(("#!", "# ")))
-        yield Task(f"mise run {task}", "; ".join(filter(None, lines)), name)
+        lines = (line.strip() for line in text.splitlines() if not line.startswith("#"))
+        needs = tuple(_WORD.findall(" ".join(re.findall(r"MISE\]? depends\w*=(.*)", text))))
+        yield Task(f"mise run {task}", "; ".join(filter(None, lines)), name, needs)
     elif name == "Taskfile.yml":
         for task, body in table(data_in(name, text).get("tasks")).items():
-            yield Task(f"task {task}", " && ".join(texts(table(body).get("cmds", body))), name)
+            parts = [*listed(table(body).get("cmds", body)), *listed(table(body).get("cmd"))]
+            commands = [table(part).get("cmd", part) for part in parts]
+            others = [table(part).get("task", part) for part in listed(table(body).get("deps"))]
+            others += [table(part).get("task") for part in parts]
+            yield Task(f"task {task}", " && ".join(texts(commands)), name, tuple(texts(others)))
     else:
-        runner = "make" if name == "Makefile" else "just"
-        for task, first, recipe in _TARGET.findall(text):
-            lines = (line.strip().lstrip("@") for line in recipe.splitlines() if line.strip())
-            body = " && ".join(line for line in lines if not line.startswith("echo"))
-            yield Task(f"{runner} {task}", body or first.partition("#")[0].strip(), name)
+        runner = "just" if name.lower().endswith(("justfile", ".just")) else "make"
+        for heads, first, recipe in _TARGET.findall(text.replace("\\\n", " ")):
+            others, _, inline = first.partition("#")[0].partition(";")
+            lines = (line.strip().lstrip("@-+") for line in [inline, *recipe.splitlines()])
+            body = " && ".join(each for each in lines if each and not _SAYS.fullmatch(each))
+            for task in heads.split()[: 1 if runner == "just" else None]:
+                yield Task(f"{runner} {task}", body, name, tuple(_WORD.findall(others)))
 
 
 def runner_and_task(step: Step) -> tuple[str, str, bool]:

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import starmap
 
 from counsel.core.events import Event, key_of
@@ -65,6 +65,14 @@ def events_after(db: Store, session: str, revision: int) -> list[Event]:
     return list(starmap(Event, db.execute(query, (session, revision))))
 
 
+def showing_files(db: Store, project: str, revision: int, *, any_call: bool) -> Iterator[Event]:
+    """A project's newer events that may hold the text of a file."""
+    query = f"""SELECT {EVENT_COLUMNS} FROM sessions s CROSS JOIN events e ON e.session = s.id
+        WHERE s.project = ?1 AND s.revision > ?2 AND e.revision > ?2
+        AND (e.marks LIKE '%instructions%' OR ?3 AND e.kind IN ('call', 'shell'))"""
+    return starmap(Event, db.execute(query, (project, revision, any_call)))
+
+
 def mains(db: Store) -> dict[int, list[str]]:
     found = defaultdict(list)
     for key, main in db.execute("SELECT * FROM checkouts"):
@@ -78,3 +86,7 @@ def add_checkouts(db: Store, pairs: Iterable[tuple[int, str]]) -> None:
 
 def drop_checkouts(db: Store, of: Iterable[str]) -> None:
     db.execute(f"DELETE FROM checkouts WHERE main {IN_LIST}", (json.dumps(list(of)),))
+
+
+def forget_audits(db: Store) -> None:
+    db.execute("DELETE FROM audits")

@@ -14,10 +14,11 @@ _PATTERNS = (
     *(".*.counsel", "*/.*.counsel"),  # what a killed write left
     f"settings-backups/{'[0-9a-f]' * 6}*-*",
     *("cursor/*.jsonl", "excluded/*.aside", "excluded/[0-9]*.advice"),
-    *("guards/[0-9]*.json", "unchecked/[0-9]*.*"),
+    *("guards/[0-9]*.json", "unchecked/[0-9]*.*", "edited/*"),
+    *("checked/*.passed", "checked/*.settled"),
     *("shells/*.lock", "shells/*.problem"),
 )
-_FOLDERS = ("settings-backups", "cursor", "excluded", "guards", "unchecked", "shells", "judge")
+_FOLDERS = "settings-backups cursor excluded guards unchecked checked edited shells judge"
 _MODELS = ("llm/*/*", "models/*--*")
 
 
@@ -26,5 +27,5 @@ def belongings(folder: Path) -> list[Path]:
     files = [file for pattern in _PATTERNS for file in folder.glob(pattern)]
     models = [model for pattern in _MODELS for model in folder.glob(pattern)]
     files += [file for model in models for file in downloaded_files(model)]
-    made = (folder / name for name in _FOLDERS)
+    made = (folder / name for name in _FOLDERS.split())
     return files + [path for path in made if path.is_dir() and not path.is_symlink()]

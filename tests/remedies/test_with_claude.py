@@ -268,3 +268,17 @@ def test_a_mended_matcher_makes_the_users_own_hook_fire(world):
     with world.model_api(*bash("echo hi", "git status")):
         claude(world, *TOOLS)
     assert (world.root / "runs").read_text() == "ran\n"
+
+
+@pytest.mark.parametrize("place", ["checkout", "worktree", "worktree by cd"])
+def test_a_failing_check_stops_a_commit_twice_running(world, place):
+    world.program("verify", "! grep -n BAD src/a.py")
+    applied(world, Hook("before_commit", "verify"))
+    there = world.project if place == "checkout" else worktree(world)
+    start = world.project if place == "worktree by cd" else there
+    commit = f"cd {there} && git -c user.name=Dev -c user.email=dev@example.com commit -qam Work"
+    edits = (f"echo {text} > {there}/src/a.py" for text in ("BAD", "good"))
+    with world.model_api(*bash(next(edits), commit, commit, next(edits), commit)):
+        last = claude(world, *TOOLS, "--add-dir", there, cwd=start)[-1]
+    assert ["1:BAD" in str(each) for each in results(last)] == [False, True, True, False, False]
+    assert world.git(there, "log", "--format=%s", "-p", "-1").endswith("+good")

@@ -162,3 +162,14 @@ def test_undoing_one_fix_leaves_the_hooks_after_it_trusted(world):
     with client(world, shell("app")) as run:
         do(world, first, "--undo")
         assert HINT.text in run()[-1]
+
+
+def test_a_failing_check_stops_a_commit_twice_running(world, folder):
+    world.program("verify", "! grep -rn BAD --include='*.py' .")
+    apply(world, Hook("before_commit", "verify"))
+    commit = "git add -A && git -c user.name=Dev -c user.email=dev@example.com commit -qm Work"
+    calls = ["echo BAD > b.py", "verify", commit, commit, "echo good > b.py", commit]
+    with client(world, *map(shell, calls)) as run:
+        sent = run(cwd=folder)
+    assert [request.count("ask the person") for request in sent] == [0, 0, 0, 1, 2, 2, 2]
+    assert world.git(folder, "log", "--format=%s", "-p", "-1").endswith("+good")

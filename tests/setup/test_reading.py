@@ -68,7 +68,6 @@ def test_settings_give_hooks_permissions_and_only_the_names_of_variables(world):
     assert config.hooks == [(".claude/settings.json", "PreToolUse", "Bash", "./gate.sh")]
     assert (config.env, config.servers) == ({"MODE"}, {"docs"})
     assert config.sandbox == {"network_access": True}
-    assert [config.denies_reading(f"/p/{n}", n) for n in (".env", "a.py")] == [True, False]
 
 
 def test_tasks_and_the_checks_of_ci_are_read(world):

@@ -74,7 +74,7 @@ def test_its_guards_and_hooks_work_before_the_store_is_ever_opened(world):
     assert is_denied(world, "/usr/bin/git stash")
     enter(world, "stop-guard")
     world.program("make", f"touch {world.root}/ran")
-    fire(world, "PostToolUse", tool_name="Write", tool_input={"file_path": "a.py"})
+    (world.project / "a.py").touch()
     assert "since `make test` last passed" in fire(world, "Stop")["reason"]
     assert not (world.root / "ran").exists()
     assert world.json("hook", "status", "--agent", "claude-code")[0]["complete"]

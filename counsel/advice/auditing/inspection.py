@@ -63,7 +63,12 @@ class Inspection:
                 yield file, rule
         for rule in past_rules(setup, self.window.since):
             name = setup.name_of(rule.file)
-            yield SetupFile(rule.file, name, "instructions", frozenset(rule.readers)), rule
+            yield (
+                SetupFile(
+                    rule.file, name, "instructions", frozenset(rule.readers), setup.visibility
+                ),
+                rule,
+            )
 
     @cached_property
     def uses(self) -> list[Use]:

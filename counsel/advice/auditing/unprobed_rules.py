@@ -5,8 +5,7 @@ from collections.abc import Callable
 
 from counsel.advice.auditing.inspection import Inspection
 from counsel.advice.gathering import known_in
-from counsel.capture.excluded.reach import exclusion_in
-from counsel.capture.privacy import judgeable
+from counsel.capture.visibility import judgeable
 from counsel.core.clock import Window
 from counsel.core.locks import locked
 from counsel.core.patterns import regex
@@ -51,7 +50,7 @@ def _batches(
 ) -> list[list[Rule]]:
     seen = Inspection(db, Setup(db, project), window)
     visible = judgeable(db, settings, is_local=judge.is_local, since=0)
-    view = View(known_in(db, seen.setup, window), visible, exclusion_in(db, settings.exclude))
+    view = View(known_in(db, seen.setup, window), visible)
     allowed = {file.name for file in view.files} if view.sessions else set()
     rules = [rule for file, rule in unprobed(seen) if file.name in allowed][:_MOST_RULES]
     return [rules[n : n + RULES_A_QUESTION] for n in range(0, len(rules), RULES_A_QUESTION)]

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from counsel.capture.excluded import shelf
+from counsel.capture.visibility import Visibility
 from counsel.core.exclusion import Exclusion
 from counsel.core.suggestions import EVERYWHERE, Suggestion
 from counsel.store import forgetting, ledger, withheld
@@ -28,7 +29,8 @@ def hide(loss: Loss) -> None:
 
 def restore(db: Store, exclusion: Exclusion) -> None:
     for file, (item, sessions, files) in _shelved(db):
-        if not withheld.among(db, sessions) and not any(map(exclusion.covers, files)):
+        hides = Visibility(exclusion, item.project).hides
+        if not withheld.among(db, sessions) and not any(map(hides, files)):
             with db.writing():
                 if (stub := ledger.suggestion(db, item.id)) and stub.title == forgetting.HIDDEN:
                     item.status = stub.status if stub.status == "dismissed" else item.status

@@ -127,6 +127,11 @@ def stem(step: Step) -> str:
     return " ".join(kept)
 
 
+def is_a_tool(name: str) -> bool:
+    """Whether a program has one job, whatever its arguments."""
+    return name in _PROGRAMS
+
+
 def is_known_program(name: str) -> bool:
     return name in _PROGRAMS or name in _RUNNERS or name.startswith("./")
 

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     AnyCall = TypeVar("AnyCall", bound=Call)
 
 _PREPARING = ("source", ".", "export", "nvm", "conda", "pyenv", "eval", "workon", "fnm")
-_SCRATCH = ("tmp/", ".tmp/", "temp/", "scratch/", ".scratch/")
+SCRATCH = ("tmp/", ".tmp/", "temp/", "scratch/", ".scratch/")
 _COMMENTS = ("#", "//", "/*", "* ", "*/", "-- ", "<!--")
 
 
@@ -142,7 +142,7 @@ def is_under(path: str, root: str, glob: str) -> bool:
 def changes_source(call: "Call", root: str) -> bool:
     """Whether an edit could make the project's checks fail."""
     path = from_root(call.path, root)
-    if call.action != "write" or not is_source(path) or path.startswith(_SCRATCH):
+    if call.action != "write" or not is_source(path) or path.startswith(SCRATCH):
         return False
     lines = [line[1:].strip() for line in call.diff.splitlines() if line[:1] in "+-"]
     return not lines or any(line and not _is_comment(line, call.path) for line in lines)

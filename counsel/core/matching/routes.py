@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from counsel.core.matching.shell import Step, steps, unescaped, unquoted
@@ -11,6 +12,17 @@ from counsel.core.spellings import has_drive, joined
 
 _MOVES = frozenset(["cd", "pushd", "popd", "z", "j", "chdir", "Set-Location", "Push-Location"])
 _SHELLS = frozenset(["bash", "sh", "zsh", "fish", "eval"])
+# The options with which a program works in another folder.
+_ELSEWHERE = {
+    "git": ("-C", "--git-dir", "--work-tree", "GIT_DIR", "GIT_WORK_TREE"),
+    "make": ("-C", "--directory"),
+    "go": ("-C",),
+    "npm": ("--prefix",),
+    "pnpm": ("-C", "--dir"),
+    "yarn": ("--cwd",),
+    "bun": ("--cwd",),
+    "uv": ("--directory",),
+}
 _VARIABLE = regex(r"\$(?:env:)?(\w+)|\$\{(\w+)\}")
 _ASSIGNED = regex(r"""(?:^|[\s;&(])(\w+)=("[^"\n]*"|'[^'\n]*'|[^\s;&|()]+)""")
 _CHUNK = regex(r"""(?:\b[A-Za-z]:(?=[\\/]))?[^\s'"`=:;|&<>(),@\[\]]+""")
@@ -21,8 +33,9 @@ class Stop(NamedTuple):
     """A step that does some work."""
 
     step: Step
-    folders: tuple[str, ...]  # where it ran: two if a subshell may have ended, none if not known
+    folders: tuple[str, ...]  # where it ran, or none if that is not known
     paths: tuple[str, ...]  # its arguments, as they would read if they were paths
+    acts_in: tuple[str, ...] = ()  # its folders, unless an option such as `git -C` names another
 
 
 def route(command: str, cwd: str, ended_in: str = "") -> tuple[list[Stop], set[str]]:
@@ -35,8 +48,12 @@ def route(command: str, cwd: str, ended_in: str = "") -> tuple[list[Stop], set[s
     stops: list[Stop] = []
     here: tuple[str, ...] = (cwd,)
     left: list[tuple[str, ...]] = []
+    outer: list[tuple[str, ...]] = []  # where each open subshell started
     entered = {cwd}
     for step in found:
+        while len(outer) > step.depth:
+            here = outer.pop()
+        outer += [here] * (step.depth - len(outer))
         words = [
             _expanded(word, known | {"PWD": here[0]} if here else known) for word in step.words
         ]
@@ -56,9 +73,10 @@ def route(command: str, cwd: str, ended_in: str = "") -> tuple[list[Stop], set[s
             given = [word.rpartition("=")[2] for word in words[1:]]
             given += [_expanded(word, known) for word in step.writes]
             paths = [joined(folder, word) for folder in here for word in given if _is_path(word)]
-            stops.append(Stop(step, here, tuple(paths)))
-        if step.after == ")":
-            here = tuple(dict.fromkeys([*here, cwd])) if here else ()
+            lead = [_expanded(word, known) for word in step.lead]
+            stops.append(Stop(step, here, tuple(paths), _acts_in(step, lead + words, here)))
+        if step.after == ")" and outer:
+            here = outer.pop()
     return stops, entered
 
 
@@ -73,6 +91,21 @@ def paths_in(text: str, folder: str) -> Iterator[str]:
             yield joined(folder, path)
             if path.startswith(("a/", "b/")):  # as in a diff
                 yield joined(folder, path[2:])
+
+
+def _acts_in(step: Step, words: list[str], here: tuple[str, ...]) -> tuple[str, ...]:
+    options = _ELSEWHERE.get(step.program, ())
+    if step.program == "git":  # After its verb, the same letters mean something else.
+        own = (n for n in range(len(step.lead) + 1, len(words)) if words[n - 1] not in options)
+        words = words[
+            : next((n for n in own if words[n][:1] != "-" and words[n - 1] != "-c"), None)
+        ]
+    for before, word in pairwise(["", *words]):
+        name, _, value = word.partition("=")
+        if target := word if before in options else value if name in options else "":
+            rooted = ("",) if target.startswith(("/", "~")) or has_drive(target) else here
+            here = () if "$" in target else tuple(joined(folder, target) for folder in rooted)
+    return here
 
 
 def _destination(

@@ -29,11 +29,12 @@ _LONGEST = 20_000
 class Step:
     """One program run by a command."""
 
-    __slots__ = ("after", "before", "lead", "words", "writes")
+    __slots__ = ("after", "before", "depth", "lead", "words", "writes")
 
     def __init__(self, before: str) -> None:
         self.before = before  # the operator that joins it to the step before
         self.after = ""
+        self.depth = 0  # how many subshells it is in
         self.lead: list[str] = []  # assignments and wrappers, such as `CI=1 timeout 60`
         self.words: list[str] = []  # as typed, with their quotes
         self.writes: list[str] = []  # targets of `>`
@@ -41,6 +42,10 @@ class Step:
     @property
     def program(self) -> str:
         return unquoted(self.words[0]).rpartition("/")[2]
+
+    @property
+    def typed(self) -> str:
+        return " ".join(self.lead + self.words)
 
     @property
     def is_filter(self) -> bool:
@@ -79,6 +84,7 @@ def steps(command: str) -> tuple[Step, ...]:
             if step.words or step.lead:
                 step.after = operator
                 found.append(Step(operator))
+            found[-1].depth = max(0, step.depth + (operator == "(") - (operator == ")"))
         elif kind == "heredoc":
             heredoc = token[kind]
         elif kind == "redirect" and ">&" not in token[kind]:

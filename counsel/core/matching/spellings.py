@@ -38,6 +38,11 @@ def command_matches(command: str, pattern: str, *, literal: bool = False) -> boo
     return bool(matching_steps(command, pattern, literal=literal))
 
 
+def is_same_command(one: str, other: str) -> bool:
+    """Whether two steps differ only in their spelling."""
+    return _spelled(tuple(one.split()), False) == _spelled(tuple(other.split()), False)
+
+
 def matching_steps(command: str, pattern: str, *, literal: bool = False) -> list[Step]:
     if not (wanted := pattern.split()) or wanted[0].rpartition("/")[2] not in command:
         return []

@@ -1,7 +1,7 @@
 """A hook that runs one of the project's own commands."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from statistics import median
 from typing import Literal
 
@@ -10,15 +10,18 @@ from counsel.core.events import Event
 from counsel.core.matching.commands import CHECKS, stem, step_action
 from counsel.core.matching.matcher import Matcher
 from counsel.core.matching.shell import Step, steps
+from counsel.core.paths import shown
 from counsel.core.patterns import regex
+from counsel.core.redaction import redact
 from counsel.core.suggestions import Backtest
-from counsel.core.text import count
+from counsel.core.text import count, one_line
 from counsel.detect.forms import is_shortcut
 from counsel.detect.leads import Tally
 from counsel.remedies.files.edits import AnyChange
 from counsel.remedies.known import Known
 from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target
+from counsel.setup.task_steps import behind, hazard_in
 
 _BEFORE = {"before_commit": ["git commit"], "before_push": ["git push", "gh pr create"]}
 _WHEN = {
@@ -28,6 +31,10 @@ _WHEN = {
     "before_commit": "Before the agent commits",
     "before_push": "Before the agent pushes or opens a pull request",
 }
+_IF_IT_FAILS = (
+    "A failure goes back to the agent once.",
+    "While it fails, the agent is stopped, and told to fix it or ask you.",
+)
 _PLAIN_COMMAND = regex(r"(?:[\w ./:=@,+'\"*-]|&&|\{file\})+")
 _INSTALLS = regex(r"\w+ (?:install|i|ci|sync|restore|mod download|deps\.get)(?: -\S+)*|yarn")
 _SETS_UP = regex(r"\b(?:setup|bootstrap|prepare|generate|codegen)\b")
@@ -38,7 +45,7 @@ class Hook(Remedy, frozen=True, tag="hook"):
     """Run a command by itself: steps joined by &&, each one that ran well exactly so or is a task
     of the project's. `after_edit`: a formatter, on `files` (globs), where {file} is the edited one.
     `new_worktree`: an install or build, when the path `absent` is missing. `before_...`: a check,
-    only if source changed since it last passed; it interrupts the agent only if it fails."""
+    only if files changed since it last passed; it interrupts the agent only if it fails."""
 
     label = "Add a hook"
     wording = "command"
@@ -54,8 +61,8 @@ class Hook(Remedy, frozen=True, tag="hook"):
     def described(self) -> str:
         text = _WHEN[self.when]
         if self.when.startswith("before"):
-            text += ", run `{command}` if source has changed since it passed. A failure goes back"
-            text += " to the agent to fix."
+            text += ", run `{command}` if files have changed since it passed. "
+            text += _IF_IT_FAILS[self.when in _BEFORE]
         files = ", ".join(f"`{glob}`" for glob in self.files)
         return text.format(files=files, absent=f"`{self.absent}`", command=self.command)
 
@@ -72,6 +79,8 @@ class Hook(Remedy, frozen=True, tag="hook"):
         for step in steps(self.command.replace("{file}", "")):
             if fault := self._fault(step, known):
                 yield f"`{' '.join(step.lead + step.words)}` {fault}"
+        if known.setup.is_here and (hazard := hazard_in(self.command, known.setup.project)):
+            yield hazard
         if (took := self._usual_millis(known)) > _SLOWEST.get(self.when, 5 * MINUTE):
             yield f"it usually takes {took / 1000:.0f} s, which is too slow for that moment"
 
@@ -91,6 +100,22 @@ class Hook(Remedy, frozen=True, tag="hook"):
         if checks or (self.when == "new_worktree" and prepares):
             return ""
         return "is not a check, a formatter, a build or an install of the project's dependencies"
+
+    def past_runs(self, known: Known) -> list[Event]:
+        own = (step for step in steps(self.command.replace("{file}", "")) if step.program != "cd")
+        return [run for step in own for run in known.runs_of(" ".join(step.words), well=True)]
+
+    def what_it_runs(self, project: str, clones: Sequence[str]) -> str:
+        """For the preview. It is read from the disk each time, and never stored."""
+        where = ", ".join(map(shown, (project, *clones)))
+        tasks = behind(self.command, project).tasks
+        lines = [
+            f"  {name} = {one_line(redact(body), 400)}" for name, body in tasks.items() if body
+        ]
+        heading = [f"Today `{self.command}` leads to:"] if lines else []
+        return "\n".join(
+            [f"It runs only in {where} and in git worktrees of that.", *heading, *lines]
+        )
 
     def _usual_millis(self, known: Known) -> float:
         total = 0.0

@@ -11,6 +11,7 @@ from counsel.core.guards import load_guards
 from counsel.core.paths import claude_home, shown
 from counsel.core.text import inert, likeness
 from counsel.detect.leads import Tally
+from counsel.remedies.agent_hooks import status
 from counsel.remedies.files.changes import CREATED, Block
 from counsel.remedies.files.edits import AnyChange, read
 from counsel.remedies.instruction_text import as_instruction
@@ -23,7 +24,7 @@ from counsel.setup.rules import CLAUDE
 _LONGEST = 800
 _SAME_RULE = 0.7
 _CODEX_READS_BYTES = 32 * 1024
-# Past 10,000, Claude Code gives the model only a preview of what a hook says.
+# Past 10,000, a client gives the model only a part of what a hook says.
 _MOST_SAID = 9_000
 
 
@@ -66,13 +67,19 @@ class Rule(Remedy, frozen=True, tag="rule"):
 
 
 def _check_that_there_is_room(target: Target, text: str) -> None:
-    others = (r for r in load_guards(str(target.folder), "rule") if r["id"] != str(target.number))
-    said = [rule["message"] for rule in others if rule["project"] in ("", target.project)]
-    if len("\n- ".join([*said, text])) > _MOST_SAID:
-        raise CounselError(
-            f"Your personal rules here would pass {_MOST_SAID:,} characters, and be cut off.",
-            "Shorten this one, undo another, or move one to the team's file with --team.",
-        )
+    others = [r for r in load_guards(str(target.folder), "rule") if r["id"] != str(target.number)]
+    # Every agent with the hook gets every rule, and Codex counts bytes.
+    in_bytes = (
+        "codex" in target.agents or "SessionStart" in status("codex", None, target.folder).events
+    )
+    for project in {target.project} if target.project else {"", *(r["project"] for r in others)}:
+        said = "\n- ".join([*(r["message"] for r in others if r["project"] in ("", project)), text])
+        if len(said.encode() if in_bytes else said) > _MOST_SAID:
+            unit = "bytes" if in_bytes else "characters"
+            raise CounselError(
+                f"Your personal rules here would pass {_MOST_SAID:,} {unit}, and be cut off.",
+                "Shorten this one, undo another, or move one to the team's file with --team.",
+            )
 
 
 def _block(target: Target, path: Path, text: str) -> Block:

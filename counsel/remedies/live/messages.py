@@ -4,22 +4,25 @@ import os
 
 from counsel.core.guards import load_guards
 from counsel.remedies.live.payloads import (
+    Call,
     calls_in,
     caught,
-    checkout_of,
     context,
+    cwd_of,
     denial,
-    for_here,
-    in_force,
+    for_place,
+    start_of,
 )
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from counsel.core.matching.matcher import Matcher
     from counsel.remedies.live.payloads import Payload
 
 
 def rules(folder: str, payload: "Payload") -> "Payload | None":
-    lines = [f"- {rule['message']}" for rule in in_force(folder, "rule", payload)]
+    own = for_place(load_guards(folder, "rule"), start_of(payload))
+    lines = [f"- {rule['message']}" for rule in own]
     heading = ["The user's own standing rules. Follow them:"]
     return context(payload, heading + lines) if lines else None
 
@@ -51,17 +54,46 @@ def _guards(folder: str) -> "list[Payload]":
 
 def _stop(folder: str, payload: "Payload", likely: "list[Payload]") -> "Payload | None":
     """A guard never approves or rewrites a call."""
-    if not (likely := for_here(likely, payload)):
+    if not likely:
         return None
     from counsel.core.matching.matcher import Matcher
 
-    for entry in likely:
-        matcher = Matcher(**entry["matcher"])
-        root = checkout_of(payload) if matcher.path else ""
-        is_guarded = any(matcher.matches(call, root) for call in calls_in(payload))
-        if is_guarded and not _venv_has(entry["matcher"]):
-            return denial(caught(folder, entry, "guard"))
+    for call in calls_in(payload):
+        for entry in likely:
+            matcher = Matcher(**entry["matcher"])
+            if _is_met(matcher, entry, call, cwd_of(payload)) and not _venv_has(entry["matcher"]):
+                return denial(caught(folder, entry, "guard"))
     return None
+
+
+def _is_met(matcher: "Matcher", entry: "Payload", call: Call, cwd: str) -> bool:
+    """Whether a call matches, and does so in the repository that the entry is for."""
+    if not call.path:
+        return matcher.matches(call) and any(
+            for_place([entry], place) for place in _places(matcher.commands, call.command, cwd)
+        )
+    from counsel.core.projects import root_of
+
+    for path in {os.path.normpath(call.path), os.path.realpath(call.path)}:
+        place = os.path.dirname(path)
+        is_inside = path.startswith(entry["project"] + os.sep) and root_of(place) == place
+        roots = {root_of(place), *([entry["project"] or cwd] if is_inside else [])}
+        edit = Call(call.tool, path=path)
+        if for_place([entry], place) and any(matcher.matches(edit, root) for root in roots):
+            return True
+    return False
+
+
+def _places(patterns: list[str], command: str, cwd: str) -> list[str]:
+    """Where the steps that start so take effect."""
+    if not any(sign in command for sign in ("cd", "pushd", "-C", "--", "GIT_", "Location")):
+        return [cwd]  # Most commands stay where they are, and are spared the import.
+    from counsel.core.matching.routes import route
+    from counsel.core.matching.spellings import command_matches
+
+    stops = route(command, cwd)[0]
+    met = [s for s in stops if any(command_matches(s.step.typed, each) for each in patterns)]
+    return [place for stop in met or stops for place in stop.acts_in or (cwd,)] or [cwd]
 
 
 def _venv_has(matcher: "Payload") -> bool:
@@ -76,7 +108,7 @@ def hint(folder: str, payload: "Payload") -> "Payload | None":
     call = calls_in(payload)[0]
     output = call.output.lower()
     likely = [entry for entry in load_guards(folder, "hint") if entry["clue"] in output]
-    if not (likely := for_here(likely, payload)):
+    if not likely:
         return None
     from counsel.core.matching.commands import LOOKS, action_of
     from counsel.core.matching.failures import shell_complaint
@@ -86,5 +118,8 @@ def hint(folder: str, payload: "Payload") -> "Payload | None":
     is_a_look = call.outcome == "ok" and (not call.command or action_of(call.command) in LOOKS)
     if is_a_look and not shell_complaint(call.command, call.output):
         return None
-    due = [entry for entry in likely if Matcher(**entry["matcher"]).matches(call)]
+    # By now the shell has made its moves, and the client reports where it ended.
+    places = [cwd_of(payload), *_places([], call.command, cwd_of(payload))[-1:]]
+    own = [entry for entry in likely if any(for_place([entry], place) for place in places)]
+    due = [entry for entry in own if Matcher(**entry["matcher"]).matches(call)]
     return context(payload, [caught(folder, entry, "hint") for entry in due])

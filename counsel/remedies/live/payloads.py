@@ -16,8 +16,8 @@ _SHELLS = ("Bash", "PowerShell")
 class Call:
     """One tool call, or one file of a patch."""
 
-    def __init__(self, tool: str, command: str = "", path: str = "", diff: str = "") -> None:
-        self.tool, self.command, self.path, self.diff = tool, command, path, diff
+    def __init__(self, tool: str, command: str = "", path: str = "") -> None:
+        self.tool, self.command, self.path, self.diff = tool, command, path, ""
         self.action = "write" if path else ""
         self.outcome, self.error, self.output, self.marks = "ok", "", "", ""
 
@@ -25,13 +25,13 @@ class Call:
 def calls_in(payload: "Payload") -> list[Call]:
     tool, given = payload["tool_name"], payload["tool_input"]
     if tool == "apply_patch":
-        parts = (part.partition("\n") for part in str(given["command"]).split("\n*** ")[1:])
-        files = ((head.partition(" File: ")[2], body) for head, _, body in parts)
-        cwd = payload.get("cwd", "")
-        return [Call(tool, path=os.path.join(cwd, name), diff=body) for name, body in files if name]
+        # Each file is named on a line such as `*** Update File: a` or `*** Move to: b`.
+        heads = (line for line in str(given["command"]).splitlines() if line.startswith("*** "))
+        names = (head.partition(": ")[2].strip() for head in heads)
+        return [Call(tool, path=os.path.join(cwd_of(payload), name)) for name in names if name]
     if tool.endswith(("Edit", "Write")):
         path = given.get("file_path") or given.get("notebook_path", "")
-        return [Call(tool, path=path, diff=_diff(given))]
+        return [Call(tool, path=os.path.join(cwd_of(payload), os.path.expanduser(path)))]
     call = Call("Bash", str(given.get("command", ""))) if tool in _SHELLS else Call(tool)
     result = payload.get("tool_response") or payload.get("error") or ""
     if given.get("run_in_background") or (
@@ -46,45 +46,32 @@ def calls_in(payload: "Payload") -> list[Call]:
     return [call]
 
 
-def _diff(given: "Payload") -> str:
-    lines: list[str] = []
-    for edit in given.get("edits") or [given]:
-        old, new = (str(edit.get(name, "")).splitlines() for name in ("old_string", "new_string"))
-        lines += [f"-{line}" for line in old if line not in new]
-        lines += [f"+{line}" for line in new if line not in old]
-    return "\n".join(lines)
+def cwd_of(payload: "Payload") -> str:
+    return str(payload.get("cwd") or start_of(payload))
 
 
-def checkout_of(payload: "Payload") -> str:
-    """The agent may have moved to a worktree, or have wandered into another repository."""
-    from counsel.core.projects import project_of, root_of
-
-    start = _start_of(payload)
-    now = payload.get("cwd") or start
-    return root_of(now if now == start or project_of(now) == project_of(start) else start)
-
-
-def _start_of(payload: "Payload") -> str:
+def start_of(payload: "Payload") -> str:
     return os.environ.get("CLAUDE_PROJECT_DIR") or str(payload.get("cwd", ""))
 
 
-def for_here(entries: "list[Payload]", payload: "Payload") -> "list[Payload]":
-    """Those that belong to the repository that the agent is in, in whichever clone or worktree."""
+def for_place(entries: "list[Payload]", place: str) -> "list[Payload]":
+    """Those that belong to the repository around a place, in whichever clone or worktree.
+
+    This is for remedies that only speak. One that runs a command has to pass `approval`.
+    """
     if not entries:
         return []
-    from counsel.core.projects import project_of, remote_of
+    from counsel.core.projects import live_root, project_of, remote_of
 
-    here = _start_of(payload)
-    projects = ("", project_of(here), project_of(os.path.realpath(here)))
+    projects = {"", project_of(place), project_of(os.path.realpath(place))}
+    # A project that is no repository holds its subfolders.
+    if not live_root(place):
+        projects |= {e["project"] for e in entries if place.startswith(e["project"] + os.sep)}
     is_elsewhere = any(e["project"] not in projects and "remote" in e for e in entries)
-    remote = remote_of(here) if is_elsewhere else ""
+    remote = remote_of(place) if is_elsewhere else ""
     return [
         e for e in entries if e["project"] in projects or (remote and e.get("remote") == remote)
     ]
-
-
-def in_force(folder: str, kind: str, payload: "Payload") -> "list[Payload]":
-    return for_here(guards.load_guards(folder, kind), payload)
 
 
 def caught(folder: str, entry: "Payload", kind: str, message: str = "") -> str:
@@ -103,3 +90,8 @@ def context(payload: "Payload", lines: list[str]) -> "Payload | None":
 def denial(reason: str) -> "Payload":
     decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
     return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}
+
+
+def notice(words: str) -> "Payload | None":
+    """For the person, and not the agent."""
+    return {"systemMessage": f"counsel: {words}"} if words else None

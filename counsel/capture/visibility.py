@@ -1,0 +1,169 @@
+"""The one gate for what may be seen, by the store, the judge and MCP alike.
+
+It is asked about a session, or about a file after its links are resolved. What it refuses is
+never read, so nothing can be derived from it.
+"""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from fnmatch import fnmatchcase
+
+from counsel.capture.excluded.reach import exclusion_in
+from counsel.capture.logs import account_name
+from counsel.core.denials import Denials
+from counsel.core.events import LOCAL, TERMINAL, Event, Session
+from counsel.core.exclusion import Exclusion
+from counsel.core.git import ignored
+from counsel.core.matching.commands import READS, step_action
+from counsel.core.matching.routes import paths_in, route
+from counsel.core.patterns import regex
+from counsel.core.projects import is_here, is_within
+from counsel.core.settings import Settings, load_settings
+from counsel.core.spellings import joined
+from counsel.store import record
+from counsel.store.connection import Store
+
+WITHHELD = "[withheld]"
+_STRING = regex(r'"(?:[^"\\\n]|\\.)*"')
+_ITEM = regex(r" *(?:[-*+|]|\d+[.)]) ")
+_HEADING = regex(r"#+(?= )")
+
+
+class Visibility:
+    """Of the files in one checkout, and of the person's own setup beside it."""
+
+    def __init__(self, exclusion: Exclusion, root: str) -> None:
+        self.exclusion, self.denials, self._root = exclusion, Denials(root), root
+
+    @classmethod
+    def of(cls, db: Store, root: str) -> "Visibility":
+        return cls(exclusion_in(db, load_settings().exclude), root)
+
+    def files(self, paths: Iterable[str], *, even_if_ignored: bool = False) -> list[str]:
+        """Those that may be read. The agent's own instructions and settings may be ignored."""
+        real = {path: os.path.realpath(path) for path in paths if not self.hides(path)}
+        if not is_here(self._root):
+            return list(real)
+        root = os.path.realpath(self._root)
+        inside = {p: os.path.relpath(to, root) for p, to in real.items() if is_within(to, root)}
+        if even_if_ignored:  # A link that git shares can still lead to a private file.
+            named = {path: os.path.relpath(path, self._root) for path in inside}
+            links = {path: name for path, name in named.items() if name != inside[path]}
+            personal = ignored(root, links.values())
+            inside = {path: inside[path] for path in links if links[path] not in personal}
+        private = ignored(root, inside.values())
+        private |= {name for name in inside.values() if ".git" in name.split(os.sep)}
+        return [path for path in real if inside.get(path) not in private]
+
+    def hides(self, path: str) -> bool:
+        """Whether it is excluded, denied, or a link out of the checkout."""
+        return self.exclusion.covers(path) or self.denials.covers(path) or self._leads_out(path)
+
+    def _leads_out(self, path: str) -> bool:
+        if not (self._root and is_within(path, self._root)) or "\0" in path:
+            return False
+        return not is_within(os.path.realpath(path), os.path.realpath(self._root))
+
+    def names_excluded(self, text: str) -> bool:
+        return self.exclusion.is_named_in(text, [self._root])
+
+    def text(self, name: str, text: str) -> str:
+        """Without the parts that name an excluded place. Every line keeps its number."""
+        if not self.exclusion:
+            return text
+        if name.endswith((".json", ".toml")):
+            text = _STRING.sub(self._string, text)
+        if not self.names_excluded(text):
+            return text
+        lines = text.split("\n")
+        for place in [n for n, line in enumerate(lines) if self.names_excluded(line)]:
+            for each in _block_at(lines, place) if name.endswith((".md", ".mdc")) else [place]:
+                lines[each] = ""
+        return "\n".join(lines)
+
+    def _string(self, found: re.Match[str]) -> str:
+        try:
+            meant = json.loads(found[0])
+        except ValueError:
+            meant = found[0]
+        return f'"{WITHHELD}"' if self.names_excluded(meant) else found[0]
+
+    def event(self, event: Event) -> Event:
+        """Without what it shows of a denied file, or of a setup file that leads elsewhere."""
+        path = event.path and joined(event.cwd, event.path)
+        if event.has("instructions") and self.hides(path):
+            return replace(event, output="", marks=event.marks.replace("instructions", "").strip())
+        if not self.denials or event.outcome not in ("ok", "failed", ""):
+            return event
+        output = WITHHELD if event.output else ""
+        if self.denials.covers(path):
+            return replace(event, output=output, diff="", error=event.error and WITHHELD)
+        for stop in route(event.command, event.cwd)[0] if event.command else ():
+            action = step_action(stop.step)
+            if action in ("read", "search", "write") and any(map(self.denials.covers, stop.paths)):
+                text = f"{stop.step.program} {WITHHELD}" if action == "write" else event.text
+                return replace(event, text=text, output=output, error=event.error and WITHHELD)
+        if event.action not in (*READS, "git"):
+            return event
+        # A search or a diff names each file before it shows its lines.
+        named = (p for line in event.output.split("\n") for p in _file_before(line, event.cwd))
+        return replace(event, output=output) if any(map(self.denials.covers, named)) else event
+
+
+def _file_before(line: str, folder: str) -> Iterator[str]:
+    if line.startswith(("+++ ", "--- ")):
+        yield from paths_in(line, folder)
+    elif ":" in line:
+        yield joined(folder, line.partition(":")[0][:1024])
+
+
+def _block_at(lines: list[str], place: int) -> range:
+    """A heading's section, a list's item with all that is indented below it, or a paragraph."""
+    first, last = place, place + 1
+    if level := _HEADING.match(lines[place]):
+        while last < len(lines) and not re.match(rf"#{{1,{len(level[0])}}} ", lines[last]):
+            last += 1
+        return range(first, last)
+    while first and lines[first - 1].strip() and not _ITEM.match(lines[first]):
+        first -= 1
+    depth = len(lines[first]) - len(lines[first].lstrip()) if _ITEM.match(lines[first]) else -1
+    while last < len(lines) and lines[last].strip():
+        if _ITEM.match(lines[last]) and len(lines[last]) - len(lines[last].lstrip()) <= depth:
+            break
+        last += 1
+    return range(first, last)
+
+
+def judgeable(db: Store, settings: Settings, *, is_local: bool, since: int) -> set[str]:
+    """The ids of sessions active since then. Nothing excluded is left in the store afterwards.
+
+    A judge that is not local sees only what its vendor already saw, unless the settings widen that.
+    """
+    from counsel.capture.excluded.denied import withhold_denied
+    from counsel.capture.sync import enforce_exclusions
+
+    enforce_exclusions(db, settings)
+    withhold_denied(db, record.projects(db))
+    sessions = [s for s in record.sessions_since(db, since) if s.agent != TERMINAL]
+    if is_local:
+        return {session.id for session in sessions}
+    me, models = account_name(), record.models_since(db, since)
+    return {
+        session.id
+        for session in sessions
+        if session.agent in settings.judge_agents
+        and ((session.user == me and not session.imported) or session.user in settings.judge_also)
+        and _models_allow(session, models.get(session.id, []), settings)
+    }
+
+
+def _models_allow(session: Session, models: list[tuple[str, str]], settings: Settings) -> bool:
+    """One request to another model is enough: what was typed for it is not known to Claude."""
+    return session.agent != "claude-code" or all(
+        ("claude" in model.lower() and tier != LOCAL)
+        or any(fnmatchcase(model.lower(), pattern.lower()) for pattern in settings.judge_also)
+        for model, tier in models
+    )

@@ -1,0 +1,97 @@
+"""The state of a checkout's files, and the state in which a check last saw them."""
+
+import os
+import time
+from hashlib import blake2b
+
+from counsel.core.git import output_of
+from counsel.core.matching.commands import is_checked_by, is_source
+from counsel.core.matching.matcher import SCRATCH
+
+CHECKED = "checked"  # a folder
+
+
+class Checkout:
+    def __init__(self, folder: str, root: str, check: str) -> None:
+        self._root, self._check = root, check
+        self._file = os.path.join(folder, CHECKED, _digest(f"{root}\0{check}"))
+
+    def state(self, *, of_source: bool = False, still_for: float = 0) -> str:
+        """Different after any write. Empty if one was made in the last so many milliseconds."""
+        stats, quiet_since = [], time.time_ns() - still_for * 1_000_000
+        for name in filter(self._is_source if of_source else None, self._names()):
+            try:
+                stat = os.lstat(os.path.join(self._root, name))
+            except OSError:
+                continue
+            if still_for and stat.st_mtime_ns > quiet_since:
+                return ""
+            stats.append((name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
+        return _digest(repr(stats))
+
+    def kept(self, what: str) -> str:
+        try:
+            with open(f"{self._file}.{what}", encoding="ascii") as file:
+                return file.read()
+        except FileNotFoundError:
+            return ""
+
+    def passed(self, state: str) -> None:
+        """`state` is from before the check ran, so an edit made meanwhile is still owed it."""
+        if state:
+            self._keep("passed", state)
+            self.settle()
+
+    def settle(self) -> None:
+        """The agent has heard all that there is to say about this source."""
+        self._keep("settled", self.state(of_source=True))
+
+    def has_new_source(self) -> bool:
+        if settled := self.kept("settled"):
+            return settled != self.state(of_source=True)
+        # With nothing to compare, work is what git has not got yet, or has only just been given.
+        if not (last := output_of(self._root, "log", "-g", "-n1", "--format=%gs")):
+            return any(map(self._is_source, self._names()))
+        since = "HEAD~" if last.startswith("commit:") else "HEAD"
+        changed = output_of(self._root, "diff", "--name-only", "-z", since).split("\0")
+        if any(map(self._is_source, changed + _listed(self._root, "--others"))):
+            return True
+        self.settle()
+        return False
+
+    def _is_source(self, name: str) -> bool:
+        return is_source(name) and is_checked_by(name, self._check) and not name.startswith(SCRATCH)
+
+    def _names(self) -> list[str]:
+        return sorted(set(_files_in(self._root)))
+
+    def _keep(self, what: str, state: str) -> None:
+        os.makedirs(os.path.dirname(self._file), exist_ok=True)
+        with open(f"{self._file}.{what}", "w", encoding="ascii") as file:
+            file.write(state)
+
+
+def _files_in(root: str) -> list[str]:
+    """All that git would take, submodules included. Where git cannot say, all that there are."""
+    names = []
+    for name in _listed(root, "--cached", "--others"):
+        inner = os.path.join(root, name)
+        is_a_repository = os.path.exists(os.path.join(inner, ".git")) and not os.path.islink(inner)
+        # An untracked one, such as a worktree inside the checkout, is no part of it.
+        if not is_a_repository:
+            names.append(name)
+        elif not name.endswith("/"):
+            names += (f"{name}/{each}" for each in _files_in(inner))
+    return names or [
+        os.path.relpath(os.path.join(folder, name), root)
+        for folder, _, files in os.walk(root)
+        for name in files
+    ]
+
+
+def _listed(root: str, *which: str) -> list[str]:
+    return output_of(root, "ls-files", "-z", "--exclude-standard", *which).split("\0")[:-1]
+
+
+def _digest(text: str) -> str:
+    return blake2b(text.encode(errors="backslashreplace"), digest_size=16).hexdigest()

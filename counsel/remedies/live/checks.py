@@ -1,0 +1,155 @@
+"""Checks before a commit, a push or a stop. One is owed by the state of a checkout's files."""
+
+import os
+
+from counsel.core.guards import load_guards
+from counsel.remedies.live.payloads import calls_in, caught, cwd_of, denial, notice, start_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from counsel.remedies.live.payloads import Payload
+
+_EDITED = "edited"  # a folder, with a file for each session that lists where else it has edited
+_ASK = (
+    "This stays stopped while it fails. Fix the failure. If you cannot, or it is not from your "
+    "work, stop and ask the person: do not work round the check."
+)
+
+
+def check(folder: str, payload: "Payload") -> "Payload | None":
+    entries = load_guards(folder, "check")
+    if "tool_name" not in payload:
+        return _before_stopping(folder, "check", [e for e in entries if not _stops(e)], payload)
+    command = calls_in(payload)[0].command
+    likely = [e for e in entries if any(each.split()[1] in command for each in _stops(e))]
+    return _before_shipping(folder, likely, command, cwd_of(payload)) if likely else None
+
+
+def ask_for_check(folder: str, payload: "Payload") -> "Payload | None":
+    """A stop guard from 0.1.0 was agreed to as one that asks, so it runs nothing."""
+    return _before_stopping(folder, "stop_guard", load_guards(folder, "stop_guard"), payload)
+
+
+def _stops(entry: "Payload") -> list[str]:
+    """The commands that it comes before. There are none for a check before stopping."""
+    commands: list[str] = entry.get("matcher", {}).get("commands", [])
+    return commands
+
+
+def _command(entry: "Payload") -> str:
+    return str(entry.get("run") or entry["command"])
+
+
+def _before_shipping(
+    folder: str, entries: "list[Payload]", command: str, cwd: str
+) -> "Payload | None":
+    from time import monotonic
+
+    from counsel.remedies.live.approval import refusal
+    from counsel.remedies.live.checkouts import Checkout
+    from counsel.remedies.live.commits import shipments
+    from counsel.remedies.live.jobs import SECONDS, run
+
+    deadline, refused = monotonic() + SECONDS, ""
+    for entry in entries:
+        for root, writer in shipments(entry, command, cwd):
+            if why := refusal(folder, "check", entry, root):
+                refused = why
+                continue
+            if writer:
+                said = (
+                    f"`{entry['run']}` has to pass first, and `{writer}` may change the files "
+                    "that it checks. Run that in a call of its own, and then the rest."
+                )
+                return denial(caught(folder, entry, "hook", said))
+            checkout = Checkout(folder, root, entry["run"])
+            if (state := checkout.state()) and state == checkout.kept("passed"):
+                continue
+            failure = run(entry["run"], root, deadline - monotonic())
+            # A pass counts too, since no log shows it.
+            reason = caught(folder, entry, "hook", f"`{entry['run']}` fails:\n{failure}\n{_ASK}")
+            if failure:
+                return denial(reason)
+            checkout.passed(state)
+    return notice(refused)
+
+
+def _before_stopping(
+    folder: str, kind: str, entries: "list[Payload]", payload: "Payload"
+) -> "Payload | None":
+    """This alone gives up: it speaks once for each state of the source, so no agent is trapped."""
+    if not entries or payload.get("stop_hook_active"):
+        return None
+    from counsel.remedies.live.approval import checkout_for, refusal
+    from counsel.remedies.live.checkouts import Checkout
+    from counsel.remedies.live.jobs import SECONDS, run
+
+    places, refused = [cwd_of(payload), start_of(payload), *_edited(folder, payload)], ""
+    for entry in entries:
+        for root in dict.fromkeys(filter(None, (checkout_for(entry, p) for p in places))):
+            checkout = Checkout(folder, root, _command(entry))
+            if not checkout.has_new_source():
+                continue
+            if kind == "stop_guard":
+                checkout.settle()
+                return {"decision": "block", "reason": caught(folder, entry, "guard")}
+            if why := refusal(folder, kind, entry, root):
+                refused = why
+                continue
+            state = checkout.state()
+            failure = run(entry["run"], root, SECONDS)
+            said = f"`{entry['run']}` fails:\n{failure}\nFix that first, or say plainly why not."
+            reason = caught(folder, entry, "hook", said)
+            if failure:
+                checkout.settle()
+                return {"decision": "block", "reason": reason}
+            checkout.passed(state)
+    if os.path.exists(listed := _edited_file(folder, payload)):
+        os.remove(listed)
+    return notice(refused)
+
+
+def note_call(folder: str, payload: "Payload") -> None:
+    """Spare the hook a check that the agent has just run, and note an edit in another checkout."""
+    entries = load_guards(folder, "check") + load_guards(folder, "stop_guard")
+    for call in calls_in(payload) if entries else ():
+        if call.path and "agent_id" not in payload and not all(map(_stops, entries)):
+            _note_edit(folder, payload, call.path)
+        # Codex tells a hook of failures too, and gives no exit code.
+        has_passed = isinstance(payload.get("tool_response"), dict) and not call.marks
+        for entry in entries if has_passed else ():
+            if _command(entry).split()[-1] in call.command:
+                _note_run(folder, entry, payload, call.command, call.output)
+
+
+def _note_run(folder: str, entry: "Payload", payload: "Payload", command: str, output: str) -> None:
+    from counsel.core.matching.failures import ran_no_tests
+    from counsel.remedies.live.checkouts import Checkout
+    from counsel.remedies.live.commits import checked_by
+
+    root = checked_by(entry, _command(entry), command, cwd_of(payload))
+    if root and not ran_no_tests(output) and not payload["tool_response"].get("interrupted"):
+        checkout = Checkout(folder, root, _command(entry))
+        checkout.passed(checkout.state(still_for=payload.get("duration_ms", 0)))
+
+
+def _note_edit(folder: str, payload: "Payload", path: str) -> None:
+    from counsel.core.projects import live_root
+
+    root = live_root(os.path.dirname(path))
+    if root and root != live_root(start_of(payload)) and root not in _edited(folder, payload):
+        os.makedirs(os.path.join(folder, _EDITED), exist_ok=True)
+        with open(_edited_file(folder, payload), "a", encoding="utf-8") as file:
+            file.write(f"{root}\n")
+
+
+def _edited(folder: str, payload: "Payload") -> list[str]:
+    try:
+        with open(_edited_file(folder, payload), encoding="utf-8") as file:
+            return file.read().splitlines()
+    except FileNotFoundError:
+        return []
+
+
+def _edited_file(folder: str, payload: "Payload") -> str:
+    return os.path.join(folder, _EDITED, "".join(filter(str.isalnum, payload["session_id"]))[:64])
