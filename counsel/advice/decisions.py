@@ -30,10 +30,16 @@ def decide(db: Store, number: int, decision: str, reason: str = "") -> Suggestio
             why = f": {item.reason}" if item.status == "withdrawn" else ""
             hint = f"counsel ledger reopen {number}"
             raise CounselError(f"Suggestion {number} is {item.status}{why}.", hint)
-        if status == "accepted" and item.verdict and item.verdict.state != "too_early":
-            status = item.verdict.state  # It was earned, and a change of mind does not undo that.
+        # What a fix on disk has earned, a change of mind does not undo. Anything else is a new try.
+        is_new_try = status == "accepted" and not is_so and not item.applied
+        if is_new_try:
+            item.verdict = None
+        elif status == "accepted" and item.verdict and item.verdict.state != "too_early":
+            status = item.verdict.state
         item.status, item.reason, item.snoozed_until = status, reason, 0
         stored.save(db, item, stored.REOPENED if decision == "reopen" else reason)
+        if is_new_try and item.fix.state != "not applied":
+            stored.note(db, item, stored.AFRESH)
         publish(db)
     return item
 

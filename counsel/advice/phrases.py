@@ -82,12 +82,17 @@ def verdict_lines(item: Suggestion, verdict: Verdict) -> list[str]:
         "lapsed": f"Lapsed: no clear drop since {start}.",
         "relapsed": f"Relapse: it dropped after {start}, and has come back lately.",
     }
+    if verdict.unread:
+        headlines["too_early"] = f"Waiting for the judge. Measuring since {since}."
     span = f", over {BASELINE // clock.DAY} days" if verdict.before.sessions else ""
     lines = [
         headlines["relapsed" if verdict.relapsed else verdict.state],
         f"Before: {_period(verdict.before, item)}{span}",
         f"After: {_period(verdict.after, item)}",
     ]
+    if verdict.unread:
+        turns = count(verdict.unread, "newer turn")
+        lines.append(f"Not counted: {turns} that the judge has not read. `counsel sweep` reads on.")
     if verdict.interval:
         low, high = verdict.interval
         top = f"{high:.2f}" if high < 100 else "over 100"

@@ -2,32 +2,37 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 from counsel.advice.rates import MEANINGFUL_RATIO, Comparison, period
 from counsel.advice.recurrences import friction_of
 from counsel.core import clock
-from counsel.core.suggestions import BASELINE, Period, Suggestion, Verdict
+from counsel.core.suggestions import BASELINE, TAKEN, Period, Suggestion, Verdict
 from counsel.detect.leads import Lead
 from counsel.remedies.known import Known
 from counsel.remedies.standing import catches
 from counsel.store import ledger, signals
 from counsel.store.connection import Store
-from counsel.store.signals import Scope
+from counsel.store.signals import TOPIC, Scope
 
 PATIENCE = 14 * clock.DAY
 _RELAPSE_SESSIONS = 3
 _MOST_BARS = 30
+# The judge reads the most telling sessions first, so a smaller part is not a fair sample.
+_MOST_UNREAD = 0.25
 Moments = list[tuple[str, int]]  # session and time
 
 
 def fixed_at(db: Store, item: Suggestion) -> int:
     """When the remedy that stands was first applied, or else accepted, to be applied by hand."""
+    history = ledger.history(db, item.id)
+    afresh = max((change.at for change in history if change.note == ledger.AFRESH), default=0)
     attempts = [a for a in ledger.attempts(db, item.id) if a.result in ("done", "replaced")]
-    accepted = [change.at for change in ledger.history(db, item.id) if change.status == "accepted"]
     # Writing a milder remedy again does not start the stronger one's clock afresh.
-    attempts = [a for a in attempts if a.verb == "undo" or a.step >= item.step]
+    attempts = [a for a in attempts if a.at >= afresh and (a.verb == "undo" or a.step >= item.step)]
     if not attempts:
-        return accepted[0]
+        taken = (new.at for old, new in pairwise(history) if old.status not in TAKEN)
+        return max(taken, default=history[0].at)
     # Writing it again, in other words or in another place, does not make it another fix.
     last = attempts[-1]
     for attempt in reversed(attempts[:-1]):
@@ -44,17 +49,38 @@ def follow_through(item: Suggestion, leads: Sequence[Lead], known: Known) -> Non
         ledger.save(db, item, "the remedy was undone")
         return
     fix = fixed_at(db, item)
-    friction = friction_of(item, leads, known, fix)
-    hits = [(o.session, o.at) for o in friction.occurrences if o.agent in item.agents]
-    item.verdict = verdict = measured(db, item, fix, hits)
+    scope = Scope(item.project, item.agents, fix - BASELINE, clock.now())
+    unread = signals.unread_turns(db, scope)
+    waiting = _waiting(db, scope, fix, unread)
+    if not _rests_on_the_judge(item):
+        # Topics would add to the count before the fix, and not to the count after it.
+        leads = [lead for lead in leads if lead.kind != TOPIC or not waiting]
+        unread, waiting = {}, 0
+    found = friction_of(item, leads, known, fix).occurrences
+    # A turn that is not counted as an opportunity is not counted as friction either.
+    hits = [(o.session, o.at) for o in found if o.agent in item.agents and o.event not in unread]
+    item.verdict = verdict = measured(db, item, fix, hits, waiting)
     note = f"{verdict.before.affected} of {verdict.before.sessions} sessions before the fix, "
     note += f"{verdict.after.affected} of {verdict.after.sessions} after"
-    if verdict.state != "too_early":
-        item.status = verdict.state
+    item.status = "accepted" if verdict.state == "too_early" else verdict.state
     ledger.save(db, item, note)
 
 
-def measured(db: Store, item: Suggestion, fix: int, hits: Moments) -> Verdict:
+def _rests_on_the_judge(item: Suggestion) -> bool:
+    probe = item.probe
+    kinds = {lead.partition(":")[0] for lead in probe.leads}
+    return probe.per == "judged turn" or (kinds == {TOPIC} and not probe.matcher)
+
+
+def _waiting(db: Store, scope: Scope, fix: int, unread: dict[int, int]) -> int:
+    """The unread turns since the fix, if they are too many. A sweep does not go back for ever."""
+    lately = scope._replace(since=max(fix, clock.last_days(BASELINE // clock.DAY).since))
+    left = sum(at >= lately.since for at in unread.values())
+    turns = len(signals.chances(db, lately, "turn", "")) if left else 0
+    return left if left > _MOST_UNREAD * turns else 0
+
+
+def measured(db: Store, item: Suggestion, fix: int, hits: Moments, unread: int = 0) -> Verdict:
     now = clock.now()
     scope = Scope(item.project, item.agents, fix - BASELINE, now)
     hits = [(session, at) for session, at in hits if scope.since <= at <= now]
@@ -65,15 +91,18 @@ def measured(db: Store, item: Suggestion, fix: int, hits: Moments) -> Verdict:
         return period([(had[session], hit[session]) for session in had | hit])
 
     change = Comparison(between(scope.since, fix), between(fix, now + 1))
-    verdict = Verdict("too_early", fix, change.before, change.after, change.interval())
+    verdict = Verdict("too_early", fix, change.before, change.after, unread=unread)
+    verdict.interval = None if unread else change.interval()
     if item.status == "adopted":
         adopted = ledger.since_when(db, item)
         lately = Comparison(change.before, between(max(adopted, now - PATIENCE), now + 1))
         is_back = lately.after.affected > MEANINGFUL_RATIO * lately.expected
         verdict.relapsed = is_back and lately.after.affected >= _RELAPSE_SESSIONS
-    if item.status == "adopted" or change.dropped:
+    if item.status == "adopted" or (change.dropped and not unread):
         verdict.state = "adopted"
-    elif item.status == "lapsed" or (now - fix >= PATIENCE and change.unchanged):
+    elif _stays_lapsed(item, fix, change) or (
+        now - fix >= PATIENCE and change.unchanged and not unread
+    ):
         verdict.state = "lapsed"
     models = [
         signals.main_model(db, s) for s in (scope._replace(until=fix), scope._replace(since=fix))
@@ -83,6 +112,13 @@ def measured(db: Store, item: Suggestion, fix: int, hits: Moments) -> Verdict:
     verdict.series = _series(hits, chances, fix, now)
     verdict.catches = sum(at >= fix for at in catches(db.folder, item.id))
     return verdict
+
+
+def _stays_lapsed(item: Suggestion, fix: int, change: Comparison) -> bool:
+    """A lapse stands until there is a clear drop, unless it was counted from something else."""
+    if item.status != "lapsed" or (item.verdict and item.verdict.since != fix):
+        return False
+    return change.unchanged or not _rests_on_the_judge(item)
 
 
 def _series(hits: Moments, chances: Moments, fix: int, now: int) -> list[tuple[int, int, int]]:

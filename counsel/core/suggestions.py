@@ -113,6 +113,7 @@ class Verdict:
     model_change: str = ""
     relapsed: bool = False
     catches: int = 0  # by its guard, which are not counted as friction
+    unread: int = 0  # turns since the fix that the judge must read before there is a verdict
 
 
 @dataclass(slots=True)

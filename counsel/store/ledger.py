@@ -12,6 +12,7 @@ from counsel.core.suggestions import Status, Suggestion
 from counsel.store.connection import Store
 
 REOPENED = "you reopened it"
+AFRESH = "measured afresh from here"
 Result = Literal[
     "asked",
     "started",

@@ -140,6 +140,12 @@ def chances(db: Store, scope: Scope, per: Per, about: str) -> list[tuple[str, in
     return db.execute(query, scope.values(about=about)).fetchall()
 
 
+def unread_turns(db: Store, scope: Scope) -> dict[int, int]:
+    """The time of each turn that the judge has not read, by its id."""
+    query = f"SELECT e.id, e.at FROM {scope.events} AND {_TURN} AND e.id NOT IN judged"
+    return dict(db.execute(query, scope.values()).fetchall())
+
+
 def session_starts(db: Store, scope: Scope) -> list[int]:
     query = f"SELECT s.started FROM sessions s WHERE {scope.sessions}"
     return [row[0] for row in db.execute(query, scope.values())]

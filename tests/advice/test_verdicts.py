@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import pytest
 from freezegun import freeze_time
 
+from counsel.store import ledger
 from tests.support.fixes import do, fire, is_denied
 from tests.support.habits import (
     accepted,
@@ -175,7 +178,9 @@ def test_one_habit_is_counted_whole_however_it_is_phrased(world):
         clock.move_to("2027-03-22")
         for text in [*later, f"/triage {brief}", "Add a coupon field to the checkout form"]:
             world.habit(lambda s, text=text: s.prompt(text), range(1, 15))
-        assert swept(world, "--no-judge")["verdict"]["after"]["hits"] == 28
+        world.judge()  # It reads the new turns, and sees nothing in them.
+        after = swept(world)["verdict"]["after"]
+        assert (after["hits"], after["chances"]) == (28, 56)
 
 
 def test_adding_a_word_to_a_broken_rule_keeps_its_baseline_and_its_count(world):
@@ -221,3 +226,64 @@ def test_turns_that_the_judge_has_not_read_are_no_evidence_of_a_drop(world):
         world.habit(lambda s: s.prompt("next"), range(1, 21))
         assert swept(world, "--no-judge")["status"] == "accepted"
         assert swept(world)["status"] == "adopted"
+
+
+def ask_and_work(world, asking, quiet):
+    """Sessions of four turns, in some of which the person asks for the same thing."""
+    for day in [*asking, *quiet]:
+        session = world.session(day)
+        for number in range(3):
+            session.prompt(f"step {number} of {session.id}")
+        world.save(session.prompt("do not mock the database here" if day in asking else "next"))
+
+
+@pytest.fixture
+def topic_was_fixed(world):
+    """The judge found a request in every session, and then the fix cut it to a third."""
+    with freeze_time("2027-03-01") as clock:
+        ask_and_work(world, [day / 2 for day in range(2, 44)], [])
+        world.judge({"answer": pattern()})
+        world.run("sweep", "--full")
+        world.run("ledger", "accept", 1)
+        do(world, 1)
+        clock.move_to("2027-03-16")
+        days = [day / 3 for day in range(1, 43)]
+        ask_and_work(world, days[::3], days[1::3] + days[2::3])
+        yield
+
+
+def test_a_verdict_on_a_topic_waits_until_the_judge_has_read_the_new_turns(world, topic_was_fixed):
+    item = swept(world, "--no-judge")
+    verdict = item["verdict"]
+    assert (item["status"], verdict["state"], verdict["unread"]) == ("accepted", "too_early", 168)
+    assert (verdict["after"]["hits"], verdict["interval"]) == (0, None)
+    for command in (["ledger", "show", 1], ["report", "--no-judge"]):
+        assert "Waiting for the judge" in world.run(*command).stdout
+    item = swept(world, "--full")
+    after = item["verdict"]["after"]
+    assert (item["status"], after["hits"], after["chances"]) == ("adopted", 14, 168)
+
+
+def test_a_lapse_that_rested_on_unread_turns_is_taken_back(world, topic_was_fixed):
+    db = world.store()
+    ledger.save(db, replace(ledger.existing(db, 1), status="lapsed"))
+    assert swept(world, "--no-judge")["status"] == "accepted"
+
+
+@pytest.mark.parametrize("had_lapsed", [False, True])
+@pytest.mark.parametrize("was_written", [False, True], ids=["by hand", "reverted"])
+def test_advice_that_is_accepted_again_is_measured_from_then(world, had_lapsed, was_written):
+    with freeze_time("2027-03-01") as clock:
+        world.habit(bare_pytest, range(4, 11))
+        accepted(world)
+        if was_written:
+            do(world, 1, "--team")
+            (world.project / "CLAUDE.md").unlink()
+        clock.move_to("2027-03-22")
+        world.habit(bare_pytest, range(1, 21))
+        if had_lapsed:
+            assert swept(world)["status"] == "lapsed"
+        for decision in ("reopen", "accept"):
+            world.run("ledger", decision, 1)
+        item = swept(world)
+    assert (item["status"], item["verdict"]["after"]["sessions"]) == ("accepted", 0)

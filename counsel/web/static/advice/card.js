@@ -53,7 +53,9 @@ export function Card({ item, reload, full = false }) {
   const title = html`<${Prose} text=${item.title} />`;
   const isOpen = ["pending", "expired"].includes(item.status);
   const canAct = !["dismissed", "withdrawn"].includes(item.status);
-  const isMeasured = item.verdict && (full || item.applied || item.verdict.after.sessions > 0);
+  const isMeasured =
+    item.verdict &&
+    (full || item.applied || item.verdict.after.sessions > 0 || item.verdict.unread > 0);
   const facts = [
     item.words.seen,
     item.words.cost && `Cost: ${item.words.cost}`,
