@@ -40,4 +40,4 @@ def record_stamp(db: Store, project: str, window: Window) -> object:
     own = (item for item in ledger.suggestions(db) if item.project in (project, ""))
     advice = [(item.id, item.status, item.occurrences) for item in own]
     activity = signals.activity(db, window.since).get(project)
-    return activity, window.days, window.since // clock.HOUR, advice, len(stored.judged_probes(db))
+    return activity, window.days, clock.now() // clock.HOUR, advice, len(stored.judged_probes(db))

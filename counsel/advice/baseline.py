@@ -6,6 +6,7 @@ differ. One terrible session widens that as much as it raises the rate, and prov
 """
 
 import json
+import time
 from collections.abc import Sequence
 from math import sqrt
 from typing import Any
@@ -27,10 +28,11 @@ Sessions = Sequence[tuple[int, int]]  # opportunities and occurrences
 
 def worse_week(db: Store, user: str) -> Comparison | None:
     """The baseline and this week, if this week is clearly worse."""
-    end = clock.now() // clock.DAY + 1
+    zone = time.localtime(clock.now() // 1000).tm_gmtoff * 1000  # so that days are the user's
+    end = (clock.now() + zone) // clock.DAY + 1
     week = range(end - WEEK_DAYS, end)
     baseline = range(week.start - BASELINE_DAYS, week.start)
-    tallies = _tallies(db, user, baseline.start * clock.DAY)
+    tallies = _tallies(db, user, baseline.start * clock.DAY - zone, zone)
     before, after = ([_within(days, span) for days in tallies] for span in (baseline, week))
     return Comparison(period(before), period(after)) if has_risen(before, after) else None
 
@@ -65,15 +67,15 @@ def _within(days: list[list[int]], span: range) -> tuple[int, int]:
     return max(chances, hits), hits
 
 
-def _tallies(db: Store, user: str, since: int) -> list[Any]:
+def _tallies(db: Store, user: str, since: int, zone: int) -> list[Any]:
     """Each session's days. Only a session that the detectors have read again is counted again."""
     known, tallies = json.loads(db.get(_FACT, "{}")), {}
     for session, (revision, versions) in stored.examined_sessions(db, user, since).items():
-        stamp = f"{revision} {versions}"
+        stamp = f"{revision} {versions} {zone}"
         if session in known and known[session][0] == stamp:
             tallies[session] = known[session]
         else:
-            tallies[session] = [stamp, stored.friction_by_day(db, session, revision)]
+            tallies[session] = [stamp, stored.friction_by_day(db, session, revision, zone)]
     if tallies != known:
         with stored.unless_busy(db):
             db.put(_FACT, json.dumps(tallies, separators=(",", ":")))

@@ -35,7 +35,7 @@ def bring_up_to_date(db: Store, window: Window) -> None:
     waiting = [s.project for s in stored.suggestions(db) if s.status != "expired"]
     files = {p: files_stamp(p) for p in {*active, *waiting, EVERYWHERE}}
 
-    shared = (VERSION, window.days, window.since // clock.HOUR, window.until, judging.answers(db))
+    shared = (VERSION, window.days, clock.now() // clock.HOUR, window.until, judging.answers(db))
     active[EVERYWHERE] = (newest, sum(sessions for _, sessions in active.values()))
 
     def stamps() -> Iterator[tuple[str, Stamp, int]]:

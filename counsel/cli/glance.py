@@ -12,6 +12,7 @@ from counsel.cli.options import current_project
 from counsel.cli.output import print_blocks, styled
 from counsel.cli.progress import synced_store
 from counsel.core import clock
+from counsel.core.days import the_last
 from counsel.core.paths import shown
 from counsel.core.projects import project_name
 from counsel.core.settings import Settings
@@ -54,7 +55,7 @@ def print_glance() -> None:
 def _work(db: Store, settings: Settings, project: str | None) -> Iterator[Row]:
     since = clock.last_days(settings.days).since
     page = list_sessions(db, settings, Filters(project=project, since=since), limit=1)
-    yield "Sessions", styled(f"{page.total or 'None'} in the last {count(settings.days, 'day')}")
+    yield "Sessions", styled(f"{page.total or 'None'} in {the_last(settings.days)}")
     for last in page.sessions:
         when = f"{clock.minute(clock.parse(last.ended) or 0)} {last.short_id}"
         yield "Latest", styled((when, "dim"), f" {clipped(last.title or last.recap, 42)}")

@@ -15,7 +15,7 @@ from counsel.store.connection import Store
 from counsel.store.filters import Filters
 
 days_option = click.option(
-    "--days", type=click.IntRange(1, 36_500), help="How many days to look back.  [default: 30]"
+    "--days", type=click.IntRange(1, 36_500), help="How many days, today included.  [default: 30]"
 )
 project_option = click.option("--project", metavar="PATH|NAME", help="Only this project.")
 
@@ -37,7 +37,9 @@ def filter_options(function: Callable[..., None]) -> Callable[..., None]:
             "--since", type=_day, metavar="DAY", help="From this day: a date, yesterday or monday."
         ),
         click.option("--until", type=_day, metavar="DAY", help="Up to the end of this day."),
-        click.option("--days", type=click.IntRange(1, 36_500), help="Only the last so many days."),
+        click.option(
+            "--days", type=click.IntRange(1, 36_500), help="Only so many days, ending today."
+        ),
     ]
     for option in reversed(options):
         function = option(function)

@@ -12,6 +12,7 @@ from counsel.cli.options import current_project
 from counsel.cli.output import confirmed, print_blocks, print_json, say, styled, verbatim, warn
 from counsel.cli.suggestions import leading_with
 from counsel.core import clock
+from counsel.core.days import the_last
 from counsel.core.projects import project_name
 from counsel.core.settings import Settings
 from counsel.core.suggestions import EVERYWHERE, Suggestion
@@ -143,7 +144,7 @@ def _print(outcome: Outcome, here: str | None, demo: bool) -> None:
 
 def _coverage(outcome: Outcome, demo: bool) -> str:
     read = f"{count(outcome.sessions, 'session')} and {count(outcome.prompts, 'prompt')}"
-    text = f"Read {read} from the last {count(outcome.days, 'day')}."
+    text = f"Read {read} from {the_last(outcome.days)}."
     if outcome.skipped_lines:
         text += f" {count(outcome.skipped_lines, 'log line')} could not be read."
     if outcome.local_because:

@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 import click
 
 from counsel.core import clock
+from counsel.core.days import span
 from counsel.core.paths import shown
 from counsel.core.text import inert
 from counsel.core.wrapping import UNLIMITED, clipped, screen_width, width_of, wrapped
+from counsel.store.filters import Filters
 
 _GAP = "  "
 _NARROWEST, _COMFORTABLE = 16, 26
@@ -44,6 +46,12 @@ def painted(text: str, color: str = "") -> str:
 def line(text: str = "", color: str = "") -> None:
     """Never wrapped, so a command stays whole. A sentence goes to `paragraph`."""
     click.echo(painted(text, color))
+
+
+def days_line(filters: Filters) -> None:
+    """Say which days the filters let through, if not all."""
+    if days := span(filters.since, filters.until):
+        line(f"Days: {days}", "dim")
 
 
 def paragraph(text: str, label: str = "", *, color: str = "", label_color: str = "dim") -> None:

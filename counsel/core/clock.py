@@ -2,7 +2,7 @@
 
 import os
 import time
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from counsel.core.errors import CounselError
 
@@ -34,10 +34,13 @@ class Window:
 
 
 def last_days(days: int) -> Window:
+    """The user's calendar days, of which today is the last."""
     # Only a replay has a future to hide. Otherwise a log from a fast clock still counts.
     present = now()
     until = present if os.environ.get("COUNSEL_NOW") else _YEAR_3000
-    return Window(days, present - days * DAY, until)
+    today = datetime.fromisoformat(day(present))
+    first = today - timedelta(days=min(days - 1, (today - datetime(1970, 1, 3)).days))
+    return Window(days, int(first.timestamp() * 1000), until)
 
 
 def parse(stamp: str | float | None) -> int | None:

@@ -5,12 +5,26 @@ from contextlib import suppress
 from datetime import date, datetime, timedelta
 
 from counsel.core import clock
+from counsel.core.text import count
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
 
 def today() -> date:
     return date.fromisoformat(clock.day(clock.now()))
+
+
+def span(since: int | None, until: int | None = None) -> str:
+    """The days that a filter lets through, or "" for all. `until` is exclusive."""
+    last = clock.day(clock.now() if until is None else until - 1)
+    if since is None:
+        return "" if until is None else f"up to {last}"
+    first = clock.day(since)
+    return f"from {first}" if first > last else " to ".join(dict.fromkeys([first, last]))
+
+
+def the_last(days: int) -> str:
+    return f"the last {count(days, 'day')} ({span(clock.last_days(days).since)})"
 
 
 def day_named(given: str) -> date | None:

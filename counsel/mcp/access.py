@@ -11,6 +11,7 @@ from pydantic import Field
 
 from counsel.capture.projects.lookup import project_at
 from counsel.capture.sync import sync
+from counsel.core.days import span
 from counsel.core.errors import CounselError
 from counsel.core.events import TERMINAL, Event, Session
 from counsel.core.settings import Settings, load_settings
@@ -23,7 +24,7 @@ from counsel.store.filters import Filters
 Limit = Annotated[int, Field(ge=1, description="Rows to return; at most 50.")]
 Offset = Annotated[int, Field(ge=0, le=10**9, description="`next_offset` of the last page.")]
 EventId = Annotated[int, Field(ge=1, lt=2**63)]
-Days = Annotated[int | None, Field(ge=1, le=36_500, description="Only the last so many days.")]
+Days = Annotated[int | None, Field(ge=1, le=36_500, description="Only so many days, ending today.")]
 MOST_ROWS = 50
 PAGE_CHARACTERS = 8000
 # An agent calls tools in bursts, and walking the logs for each would be most of its wait.
@@ -84,6 +85,11 @@ class Access:
 
 def page(name: str, rows: list[Any], offset: int, more: bool) -> dict[str, Any]:
     return {name: rows} | ({"next_offset": offset + len(rows)} if more else {})
+
+
+def covered(filters: Filters) -> dict[str, str]:
+    """The days that an answer is about, if not all."""
+    return {"days": days} if (days := span(filters.since, filters.until)) else {}
 
 
 def text_page(text: str, offset: int) -> dict[str, Any]:

@@ -7,7 +7,17 @@ from pydantic import Field
 from counsel.capture.notes import add_note as store_note
 from counsel.core import clock
 from counsel.core.text import one_line
-from counsel.mcp.access import MOST_ROWS, Access, Days, EventId, Limit, Offset, page, text_page
+from counsel.mcp.access import (
+    MOST_ROWS,
+    Access,
+    Days,
+    EventId,
+    Limit,
+    Offset,
+    covered,
+    page,
+    text_page,
+)
 from counsel.mcp.tools import Answer
 from counsel.search import hits as searching
 from counsel.search import recall as recalling
@@ -53,7 +63,7 @@ def search(
         for hit, passage in found[:limit]
         if access.sees(hit.session)
     ]
-    return page("results", rows, offset, len(found) > limit)
+    return page("results", rows, offset, len(found) > limit) | covered(within.filters)
 
 
 def recall(db: Store, access: Access, error: str = "") -> Answer:
@@ -90,7 +100,8 @@ def sessions(
         for item in found.sessions
         if access.shows(item.agent, item.project)
     ]
-    return page("sessions", rows, offset, offset + limit < found.total) | {"total": found.total}
+    about = {"total": found.total} | covered(filters)
+    return page("sessions", rows, offset, offset + limit < found.total) | about
 
 
 def events(

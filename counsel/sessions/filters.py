@@ -28,11 +28,10 @@ def filters_from(
     days: int | None = None,
 ) -> Filters:
     """`until` is the last day to include."""
-    if days:
-        since = datetime.fromisoformat(clock.day(max(0, clock.last_days(days).since)))
+    start = clock.last_days(days).since if days else _millis(since)
     agent = agent and agent_named(agent)
     project = chosen_project(db, project)
-    return Filters(user, agent, project, model, _millis(since), _millis(until, 1))
+    return Filters(user, agent, project, model, start, _millis(until, 1))
 
 
 def _millis(day: datetime | None, later: int = 0) -> int | None:

@@ -32,13 +32,16 @@ def examined_sessions(db: Store, user: str, since: int) -> dict[str, tuple[int, 
     return {row[0]: row[1:] for row in db.execute(query, (since, user))}
 
 
-def friction_by_day(db: Store, session: str, revision: int) -> list[tuple[int, int, int]]:
+def friction_by_day(
+    db: Store, session: str, revision: int, zone: int
+) -> list[tuple[int, int, int]]:
     """The day, its calls and turns, and its events with friction, as of that revision."""
-    query = f"""SELECT at / {DAY}, sum(kind IN ('call', 'prompt', 'slash', 'feedback')),
+    query = f"""SELECT (at + :zone) / {DAY},
+            sum(kind IN ('call', 'prompt', 'slash', 'feedback')),
             sum(id IN (SELECT event FROM signals
                 WHERE session = :session AND detector NOT IN {_NOT_COMPARABLE}))
         FROM events WHERE session = :session AND revision <= :revision GROUP BY 1"""
-    return db.execute(query, {"session": session, "revision": revision}).fetchall()
+    return db.execute(query, {"session": session, "revision": revision, "zone": zone}).fetchall()
 
 
 @contextmanager

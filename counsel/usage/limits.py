@@ -86,7 +86,7 @@ def limits(
 ) -> Limits:
     """For one person's plans; by default, the account's own."""
     now = clock.now()
-    user, since = user or account_name(), now - days * clock.DAY
+    user, since = user or account_name(), clock.last_days(days).since
     readings = _readings(db, user, since)
     prices = PriceList(db, settings.prices)
     windows = [

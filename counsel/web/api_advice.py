@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from counsel.advice import decisions, ledger, own_words
 from counsel.advice.lessons import as_markdown, lessons
 from counsel.core import clock
+from counsel.core.days import today
 from counsel.core.paths import shown
 from counsel.core.redaction import redact
 from counsel.core.suggestions import Status, Suggestion
@@ -132,7 +133,7 @@ def get_state(site: ThisSite) -> Json:
 
     `idle_since` is the end of the newest session, if that is before those days.
     """
-    about = {"days": site.settings.days, "project": foremost_project(site.db)}
+    about = {"days": site.settings.days, "today": today(), "project": foremost_project(site.db)}
     latest = browsing.latest_session(site.db)
     is_old = latest is not None and latest.ended < site.window.since
     about["idle_since"] = clock.iso(latest.ended) if latest and is_old else None

@@ -1,7 +1,7 @@
 """Routes for reading the record."""
 
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time
 from typing import Annotated, Literal
 
 from fastapi import Depends, Query
@@ -56,11 +56,10 @@ def _filters(
         int | None, Query(ge=1, le=36_500, description="So many days, of which today is the last.")
     ] = None,
 ) -> Filters:
-    since = today() - timedelta(days=days - 1) if days else since
     first, last = (datetime.combine(day, time()) if day else None for day in (since, until))
     named = {"user": user, "agent": agent, "project": project, "model": model}
     with refusing(422):
-        filters = filters_from(site.db, **named, since=first, until=last, days=None)
+        filters = filters_from(site.db, **named, since=first, until=last, days=days)
     return filters._replace(is_whole_model=bool(model and record.has_model(site.db, model)))
 
 
@@ -177,9 +176,9 @@ def get_overview(
 
 @read.get("/stats/choices")
 def get_choices(site: ThisSite) -> Json:
-    """Every value that each filter can take."""
+    """Every value that each filter can take, and the day that the server takes for today."""
     choices = reports.choices(site.db, site.settings)
-    return vars(choices) | {"project_labels": labels_of(choices.projects)}
+    return vars(choices) | {"project_labels": labels_of(choices.projects), "today": today()}
 
 
 @read.get("/stats/limits")

@@ -6,7 +6,7 @@ import click
 from counsel.cli.options import chosen_filters, filter_options
 from counsel.cli.output import json_option, print_json
 from counsel.cli.progress import synced_store
-from counsel.cli.tables import Column, line, paragraph, table
+from counsel.cli.tables import Column, days_line, line, paragraph, table
 from counsel.core.text import count
 from counsel.usage.compare import COST, LEAST_CHANCES, LEAST_SESSIONS, Comparison, Figure, compare
 
@@ -33,10 +33,12 @@ def command(first: str | None, second: str | None, as_json: bool, **filters: Any
     if (first is None) != (second is None):
         raise click.UsageError("Give two models or two periods, or neither.")
     db, settings = synced_store()
-    found = compare(db, settings, chosen_filters(db, filters), first, second)
+    chosen = chosen_filters(db, filters)
+    found = compare(db, settings, chosen, first, second)
     if as_json:
         print_json(asdict(found))
     else:
+        days_line(chosen)
         _print(found)
 
 

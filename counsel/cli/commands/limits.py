@@ -7,6 +7,7 @@ from counsel.cli.output import json_option, print_json
 from counsel.cli.progress import synced_store
 from counsel.cli.tables import Column, line, local, paragraph, table
 from counsel.core import clock
+from counsel.core.days import the_last
 from counsel.core.projects import project_name
 from counsel.core.settings import agent_named
 from counsel.core.text import count
@@ -65,9 +66,7 @@ def _print_window(db: Store, window: LimitWindow) -> None:
     head = f"{window.agent}, {window.name} limit"
     if window.used_percent is None or not (window.resets_at and window.reported_at):
         line(f"{head}: no current figure from the vendor", "bold")
-        span = duration(window.minutes * 60).removesuffix(" 00m")
-        span = count(window.minutes // 1440, "day") if window.minutes >= 1440 else span
-        line(f"  {count(window.requests, 'request')} in the last {span}")
+        line(f"  {count(window.requests, 'request')} since {local(window.since)}")
     else:
         line(f"{head}: {window.used_percent:g}% used", "bold")
         line(f"  Resets {local(window.resets_at)}, in {_between(None, window.resets_at)}")
@@ -92,7 +91,7 @@ def _print_window(db: Store, window: LimitWindow) -> None:
 
 
 def _print_hits(found: Limits) -> None:
-    span = f"in the last {count(found.days, 'day')}"
+    span = f"in {the_last(found.days)}"
     if not found.hits:
         line(f"The logs show no limit being hit {span}.")
         return

@@ -8,7 +8,7 @@ import click
 from counsel.cli.options import chosen_filters, filter_options
 from counsel.cli.output import json_option, print_json
 from counsel.cli.progress import synced_store
-from counsel.cli.tables import Column, line, local, paragraph, table
+from counsel.cli.tables import Column, days_line, line, local, paragraph, table
 from counsel.core.projects import project_name
 from counsel.core.text import count
 from counsel.core.wrapping import clipped
@@ -47,7 +47,9 @@ def command(
     )
     if as_json:
         print_json([asdict(item) for item in page.sessions])
-    elif not page.sessions:
+        return
+    days_line(chosen)
+    if not page.sessions:
         line(f"Only {count(page.total, 'session')} in all." if page.total else "No sessions match.")
     else:
         _print_sessions(page.sessions)

@@ -8,7 +8,7 @@ import click
 from counsel.cli.options import chosen_filters, filter_options
 from counsel.cli.output import fitted, json_option, print_json
 from counsel.cli.progress import synced_store
-from counsel.cli.tables import Column, bar, line, table, terminal_width
+from counsel.cli.tables import Column, bar, days_line, line, table, terminal_width
 from counsel.core.text import compact, count
 from counsel.sessions.ids import short_id
 from counsel.usage.figures import Figures, Row, cost, duration
@@ -47,7 +47,8 @@ def command(
     if limit is None and not (as_csv or as_json):
         limit = _ROWS_OF_TEXT
     db, settings = synced_store()
-    result = usage(db, settings, chosen_filters(db, filters), by, skill=skill, limit=limit or None)
+    chosen = chosen_filters(db, filters)
+    result = usage(db, settings, chosen, by, skill=skill, limit=limit or None)
     if as_json:
         print_json(asdict(result))
     elif as_csv:
@@ -55,8 +56,10 @@ def command(
 
         click.echo(usage_csv(result), nl=False)
     elif not result.totals.sessions:
+        days_line(chosen)
         line("No sessions match.")
     else:
+        days_line(chosen)
         ids = [short_id(db, row.key) if by == "session" else "" for row in result.rows]
         _print_rows(result, ids)
         _print_notes(result)

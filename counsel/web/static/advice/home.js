@@ -1,7 +1,7 @@
 // The home page: what to decide, and how the fixes that were taken are doing.
 import { call } from "../lib/api.js";
 import { useData } from "../lib/data.js";
-import { count, day } from "../lib/format.js";
+import { count, day, lastDays } from "../lib/format.js";
 import { onAdvice, pulse } from "../lib/live.js";
 import { choose, useKept } from "../lib/router.js";
 import { html, useEffect, useRef, useShared, useTitle } from "../lib/ui.js";
@@ -58,7 +58,9 @@ function Greeting({ items, state, children }) {
   if (["proud", "stirring"].includes(state?.mood)) news.current = state;
   const face = news.current ?? state;
   const about =
-    state && !state.idle_since && `From your last ${count(state.days, "day")} of sessions. `;
+    state &&
+    !state.idle_since &&
+    `From your last ${count(state.days, "day")} of sessions (${lastDays(state.days, state.today)}). `;
   return html`<header class="heading greeting">
     <figure class="face" title=${face?.reason}>
       ${face && html`<img src="/faces/${face.mood}.svg" alt="Mood:" /><figcaption>${face.mood}</figcaption>`}

@@ -33,6 +33,10 @@ export function duration(seconds) {
 }
 
 export const day = (at) => (Date.now() - new Date(at) < RECENT_MILLIS ? thisYear : anyYear)(at);
+const calendar = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeZone: "UTC" });
+/** The dates of so many days, of which the server's `today` is the last. */
+export const lastDays = (days, today) =>
+  calendar.formatRange(Date.parse(today) - (days - 1) * 86_400_000, Date.parse(today));
 export const month = dates({ month: "short", year: "numeric" });
 export const clock = dates({ hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
 export const second = dates({

@@ -1,6 +1,6 @@
 // Controls that narrow a page. Each keeps its choice in the address.
 import { useData } from "../lib/data.js";
-import { baseName, number } from "../lib/format.js";
+import { baseName, lastDays, number } from "../lib/format.js";
 import { onRecord } from "../lib/live.js";
 import { choose, here, toTop } from "../lib/router.js";
 import { html } from "../lib/ui.js";
@@ -63,6 +63,7 @@ export function Filters({ query, usual, choices, without, children }) {
   return html`<div class="filters">
     <${Select} label="Dates" value=${range} options=${RANGES}
       onChange=${(days) => narrow({ days, since: null, until: null })} />
+    ${choices && range >= 1 && range <= 36_500 && html`<span class="muted">${lastDays(range, choices.today)}</span>`}
     ${
       range === "dates" &&
       ["since", "until"].map(

@@ -20,7 +20,7 @@ export function Limits() {
     <${Heading} title="Limits" about="How much of your plan is used, and by what." />
     <${ReportTabs} />
     <${Loaded} from=${found}>${({ windows, hits, days, titles }) => html`
-      ${!windows.length && html`<${Empty} title="No request to Claude or Codex is on record in the last 7 days" />`}
+      ${!windows.length && html`<${Empty} title="No request to Claude or Codex is on record in the past week" />`}
       ${windows.map((limit) => html`<${Limit} limit=${limit} titles=${titles} choices=${choices} />`)}
       ${
         windows.some((limit) => limit.requests) &&
