@@ -14,7 +14,8 @@ def sessions(world, model, *, days=range(1, 7), rough=False):
         for number in range(6):
             session.prompt(f"step {number}").run("make", "error: no", int(rough and number < 4))
             if rough and number < 3:
-                session.prompt("[Request interrupted by user]").prompt("No, use the other one")
+                session.rejected("rm a").prompt("[Request interrupted by user]")
+                session.prompt("No, use the other one")
             session.reply("Done.")
         world.save(session)
 
@@ -55,7 +56,7 @@ def test_a_correction_counts_against_the_model_that_earned_it(world):
     session.prompt("that's wrong").model = "claude-opus-4-1"
     world.save(session.reply("Fixed.").prompt("no problem, now the docs").reply("Done."))
     found = measures(world, "sonnet", "opus")["corrections"]
-    assert (found["first"]["value"], found["second"]["value"]) == (2, 0)
+    assert (found["first"]["value"], found["second"]["value"]) == (1, 0)
 
 
 @pytest.mark.parametrize(
@@ -93,3 +94,9 @@ def test_bursty_sessions_from_one_source_are_seldom_called_different(count):
         gaps = [intervals.difference(sample(), sample()) for _ in range(500)]
         wrong = sum(not gap.low <= 0 <= gap.high for gap in gaps) / len(gaps)
         assert 0.005 < wrong < 0.08
+
+
+def test_words_alone_are_never_counted_as_a_correction(world):
+    session = world.session().prompt("go").reply("Sorry.").prompt("don't worry about it")
+    world.save(session.reply("More?").prompt("no, thanks").reply("Bye."))
+    assert measures(world)["corrections"]["second"]["value"] == 0

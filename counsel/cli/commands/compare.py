@@ -54,8 +54,9 @@ def _print(found: Comparison) -> None:
     ]
     table([Column(""), Column("A"), Column("B"), Column("In B")], rows)
     notes = (
-        "Interrupts and corrections are counted for each prompt, and cost is at API prices. The "
-        "work differed too, so a difference does not show its cause."
+        "A correction is what you typed after refusing a call. Interrupts and corrections are "
+        "counted for each prompt, and cost is at API prices. The work differed too, so a "
+        "difference does not show its cause."
     )
     if any(side.low is not None for m in found.measures for side in (m.first, m.second)):
         notes = f"Brackets hold 95% intervals. {notes}"

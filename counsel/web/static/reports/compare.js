@@ -77,7 +77,8 @@ function Comparison({ by, first, second, measures }) {
       )}</tbody>
     </table></div>
     <p class="muted">
-      Brackets hold 95% intervals. Interrupts and corrections are counted for each prompt, and cost is at API prices.
+      Brackets hold 95% intervals. A correction is what you typed after refusing a call.
+      Interrupts and corrections are counted for each prompt, and cost is at API prices.
       ${" "}The work differed too, so a difference does not show its cause.
     </p>
   `;
