@@ -22,18 +22,19 @@ def status_line(folder: str, given: bytes) -> str:
     except (ValueError, RecursionError):
         payload = None
     now, parts = clock.now(), []
+    session, cwd = _field(payload, "session_id"), _field(payload, "cwd")
     if (context := _percent(_field(payload, "context_window", "used_percentage"))) is not None:
         parts.append(f"context {context:.0f}%")
     if limits := _limits(payload, now):
+        progress = _field(payload, "cost", "total_api_duration_ms")
         try:  # noqa: SIM105  (contextlib takes a millisecond to import)
-            limit_log.note(folder, limits)
+            limit_log.note(folder, limits, session, progress)
         except OSError:  # The line is worth showing even on a full disk.
             pass
         _, minutes, used, resets = max(limits, key=lambda row: (row[2], row[3]))
         form = "%H:%M" if resets - now < clock.DAY else "%a %H:%M"
         when = time.strftime(form, time.localtime(resets // 1000))
         parts.append(f"{limit_log.window_name(minutes)} limit {int(used)}%, resets {when}")
-    session, cwd = _field(payload, "session_id"), _field(payload, "cwd")
     here = cwd if isinstance(cwd, str) and "\0" not in cwd else "."
     pending = pending_count(folder, str(session), here, now)
     return " | ".join([*parts, f"counsel: {pending} pending"] if pending or not parts else parts)

@@ -9,6 +9,7 @@ _LOCKS = "actions background migrate sweep sync mirror pet serve summaries"
 _PATTERNS = (
     *(f"{FILE_NAME}{suffix}" for suffix in ("", "-wal", "-shm")),
     *("catches.log", "limits.log", "notices.json", "pending.json", "server.json", "settings.cache"),
+    "limits.seen",
     "mood.cache",
     *(f"{name}.lock" for name in _LOCKS.split()),
     *(".*.counsel", "*/.*.counsel"),  # what a killed write left

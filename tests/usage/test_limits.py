@@ -147,3 +147,25 @@ def test_the_real_clients_figures_and_hits_arrive(world, monkeypatch):
             client.exec("too much")
     hits = [(h["agent"], h["name"], h["resets_at"]) for h in world.json("limits")["hits"]]
     assert hits == [(a, "5-hour", clock.iso(resets * 1000)) for a in ("codex", "claude-code")]
+
+
+@pytest.mark.parametrize(
+    ("reports", "used"),
+    [
+        ([("idle", 30, 1), ("busy", 88, 1), ("idle", 30, 1)], 88),
+        ([("busy", 88, 1), ("unseen", 30, 1)], 88),
+        ([("busy", 88, 1), ("busy", 2, 2), ("busy", 3, 3)], 3),
+        ([("idle", 30, 1), ("busy", 88, 1), ("busy", 2, 2), ("idle", 30, 1)], 2),
+        ([("old", 88, 1), ("new", 2, 1), ("new", 2, 2)], 2),
+    ],
+)
+def test_a_lower_figure_is_believed_from_a_session_that_has_had_a_reply(world, reports, used):
+    resets = clock.now() // 1000 + 86_400
+    for session, percent, replies in reports:
+        payload = {
+            "session_id": session,
+            "cost": {"total_api_duration_ms": 4000 * replies},
+            "rate_limits": {"seven_day": {"used_percentage": percent, "resets_at": resets}},
+        }
+        world.run("statusline", input=json.dumps(payload))
+    assert [w["used_percent"] for w in world.json("limits")["windows"] if w["resets_at"]] == [used]
