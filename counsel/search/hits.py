@@ -7,6 +7,7 @@ from typing import Any
 from counsel.core import clock
 from counsel.core.errors import CounselError
 from counsel.core.events import Session
+from counsel.core.text import inert
 from counsel.search import keywords
 from counsel.search.excerpts import Highlighter, Span, text_of
 from counsel.search.keywords import Ranked
@@ -16,7 +17,7 @@ from counsel.search.words import parts_of
 from counsel.store import record, search_index
 from counsel.store import search as index
 from counsel.store.connection import Store
-from counsel.store.search import Within
+from counsel.store.search import TITLE, Within
 
 _PASSAGES = 3
 _MOST_SYMBOLS = 1000  # events
@@ -27,7 +28,7 @@ _EMBEDDED_IN_PASSING = 128  # events; a server's caller sees no progress bar, an
 class Passage:
     event: int
     at: int
-    kind: str  # one of `store.search.SORTS`
+    kind: str  # one of `store.search.SORTS`, or `TITLE`
     text: str
     highlights: list[Span]  # in code points of `text`, the end excluded
 
@@ -88,17 +89,22 @@ def search(
         ranked = _with_meaning(db, model, query, within, ranked)
     ranked = ranked[offset : offset + limit]
     texts = _texts(db, (m.event for r in ranked for m in r.matches[: 2 * passages]))
-    highlighter = Highlighter(db, terms, "" if terms else query, list(texts.values()))
     sessions = index.sessions_by_id(db, (item.session for item in ranked))
+    titles = {name: inert(session.title) for name, session in sessions.items()}
+    highlighter = Highlighter(
+        db, terms, "" if terms else query, [*texts.values(), *titles.values()]
+    )
     hits = []
     for item in ranked:
         shown: dict[str, Passage] = {}
         for match in item.matches[: 2 * passages]:
-            if len(shown) < passages and match.event in texts:
-                text, spans = highlighter.excerpt(texts[match.event], match.start)
+            whole = titles.get(match.session) if match.sort == TITLE else texts.get(match.event)
+            if len(shown) < passages and whole is not None:
+                text, spans = highlighter.excerpt(whole, match.start)
                 shown.setdefault(text, Passage(match.event, match.at, match.sort, text, spans))
         if shown and (session := sessions.get(item.session)):
-            hits.append(Hit(session, [*shown.values()], item.score, len(item.events), item.missing))
+            matches = len(item.events) + sum(match.sort == TITLE for match in item.matches)
+            hits.append(Hit(session, [*shown.values()], item.score, matches, item.missing))
     return hits
 
 

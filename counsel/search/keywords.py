@@ -11,6 +11,7 @@ from itertools import islice, pairwise
 from counsel.core.projects import project_name
 from counsel.search.query import Term, any_of, as_one_term, loosened, phrase
 from counsel.search.spreads import Occurrences, Spread, occurrences, shares, spreads_of
+from counsel.search.words import parts_of
 from counsel.store import search
 from counsel.store.connection import Store
 from counsel.store.search import Match, Within
@@ -26,6 +27,7 @@ _WORTH = {"prompt": 1.3, "note": 1.3, "file": 0.8, "tool": 0.8}
 _SATURATION = 1.5
 _USUAL_EVENTS = 60
 _LABEL = 3  # mentions that a word in a session's title or project is worth
+_TITLE = 1.0  # for a title with the whole query; no session scores more by its events
 _WHOLE_SESSION = 0.7  # against its best event
 _VERBATIM = 1.5  # added to the share of an event that has the query word for word
 
@@ -47,10 +49,14 @@ class Ranked:
 
 def as_found(db: Store, terms: Sequence[Term], within: Within) -> list[Term]:
     """The terms, each in a looser form if that is the only way in which it occurs."""
+
+    def occurs(term: Term) -> bool:
+        return search.occurs(db, term.expression, within) or any(_titled(db, [term], within))
+
     found: list[Term] = []
     for term in terms:
-        looser = [] if search.occurs(db, term.expression, within) else loosened(term)
-        present = [other for other in looser if search.occurs(db, other.expression, within)]
+        looser = [] if occurs(term) else loosened(term)
+        present = [other for other in looser if occurs(other)]
         # A path or a name without its one rare part would find something else.
         enough = len(present) >= (len(looser) / 3 if term.is_unspaced else len(looser))
         found += present if present and enough else [term]
@@ -94,9 +100,37 @@ def rank(
         events = sorted(event for event, part in share.items() if part >= enough)
         missing = [t.typed for t, n in zip(terms, mentions, strict=True) if session not in n]
         ranked.append(Ranked(session, score, close, events, missing, fullest > 0.99))
+    if not only:
+        ranked = _with_titles(db, ranked, spreads, within)
     if len(terms) <= _KEYWORDS:
         ranked = [item for item in ranked if not item.missing] or ranked
     return sorted(ranked, key=Ranked.order)
+
+
+def _titled(db: Store, terms: Sequence[Term], within: Within) -> list[set[str]]:
+    """The sessions with each term in their title. Titles are few and change, so have no index."""
+    titles = {} if within.sorts or within.session else search.titles(db, within)
+    texts = {session: f"{title} {parts_of(title)}" for session, title in titles.items()}
+    return search.texts_matching(db, [term.expression for term in terms], texts)
+
+
+def _with_titles(
+    db: Store, ranked: list[Ranked], spreads: Sequence[Spread], within: Within
+) -> list[Ranked]:
+    having = _titled(db, [spread.term for spread in spreads], within)
+    by_session, whole = {item.session: item for item in ranked}, sum(s.weight for s in spreads)
+    for session in sorted(set().union(*having)):
+        absent = [s for s, own in zip(spreads, having, strict=True) if session not in own]
+        share = 1 - sum(spread.weight for spread in absent) / whole
+        if item := by_session.get(session):
+            item.score += 0 if absent else _TITLE
+            item.missing = [s.term.typed for s in absent if s.term.typed in item.missing]
+        elif share >= _LEAST_SHARE and (match := search.title_match(db, session, within)):
+            missing = [s.term.typed for s in absent if session not in s.sessions]
+            by_session[session] = Ranked(
+                session, _TITLE * share**2, [match], [], missing, not absent
+            )
+    return list(by_session.values())
 
 
 def _shares(

@@ -12,6 +12,7 @@ from counsel.store.filters import Filters
 from counsel.store.record import EVENT_COLUMNS, IN_LIST, SESSION_COLUMNS
 
 SORTS = ("prompt", "reply", "command", "error", "file", "tool", "brief", "note")
+TITLE = "title"  # the sort of a match in a session's title
 # words, path, error, detail, parts
 _RANK = "-bm25(search, 1.0, 1.0, 1.0, 0.25, 0.5)"
 _MATCHING = "FROM search CROSS JOIN indexed i ON i.event = search.rowid WHERE search MATCH :match"
@@ -117,13 +118,31 @@ def sessions_by_id(db: Store, ids: Iterable[str]) -> dict[str, Session]:
 
 def words_matching(db: Store, expression: str, words: Iterable[str]) -> set[str]:
     """Those of these words that the index would match, with its own stemming and folding."""
+    return texts_matching(db, [expression], {word: word for word in words})[0]
+
+
+def texts_matching(db: Store, expressions: Sequence[str], texts: dict[str, str]) -> list[set[str]]:
+    """For each expression, the keys of the texts that it matches."""
     schema = db.execute("SELECT sql FROM sqlite_schema WHERE name = 'search'").fetchone()[0]
     with closing(sqlite3.connect(":memory:")) as scratch:
-        scratch.execute(
-            f"CREATE VIRTUAL TABLE t USING fts5(w, {schema[schema.index('tokenize') :]}"
-        )
-        scratch.executemany("INSERT INTO t VALUES (?)", ((word,) for word in words))
-        return {row[0] for row in scratch.execute("SELECT w FROM t(?)", (expression,))}
+        options = schema[schema.index("tokenize") :]
+        scratch.execute(f"CREATE VIRTUAL TABLE t USING fts5(name UNINDEXED, words, {options}")
+        scratch.executemany("INSERT INTO t VALUES (?, ?)", texts.items())
+        query = "SELECT name FROM t(?)"
+        return [{row[0] for row in scratch.execute(query, (each,))} for each in expressions]
+
+
+def titles(db: Store, within: Within) -> dict[str, str]:
+    query = f"SELECT id, title FROM sessions s WHERE title != '' AND {within.filters.on_sessions()}"
+    return dict(db.execute(query, within.values()).fetchall())
+
+
+def title_match(db: Store, session: str, within: Within) -> Match | None:
+    """A title has no event of its own, so it leads to the first of its session."""
+    query = """SELECT id, session, at, :sort, 1.0 FROM events WHERE session = :of
+        AND at >= ifnull(:since, at) AND at < ifnull(:until, at + 1) ORDER BY id LIMIT 1"""
+    row = db.execute(query, within.values(of=session, sort=TITLE)).fetchone()
+    return Match(*row) if row else None
 
 
 def events_after(db: Store, event: Event, most: int) -> list[Event]:
