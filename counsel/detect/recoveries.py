@@ -120,7 +120,7 @@ def _misleads(failed: Event, step: Step, call: Event) -> bool:
     if all(_filters(other) - _filters(step) for other in same):
         return True
     has_moved = any(other.program == "cd" for other in (*others, *steps(failed.command)))
-    is_narrower = not has_moved and not any(runs_on(o, step, wholly=True) for o in same)
+    is_narrower = not has_moved and not any(runs_on(o, step) for o in same)
     return is_narrower and not is_about_a_missing_path(failed.error)
 
 

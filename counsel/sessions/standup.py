@@ -111,7 +111,7 @@ def _work_in(
     checks = work.streamed(db, [event.id for event in done if event.checks])
     failing = [
         Failing(call.session, clock.iso(call.at), call.id, command, _telling(call))
-        for call, command in left_failing(checks)
+        for call, command in left_failing(checks, sessions)
     ]
     asked = _asked(work.streamed(db, [event.id for event in done if event.asks]), sessions)
     commits = _commits(work.streamed(db, shipping), sessions)

@@ -66,3 +66,40 @@ def test_a_scripts_prompts_and_a_harnesss_words_were_not_asked(world):
     world.save(world.session(entrypoint="sdk-cli").prompt("summarise this session in a line"))
     world.save(world.session().prompt("<system_instruction>\nWork in here.\n</system_instruction>"))
     assert world.json("standup", "--days", 3)["projects"] == []
+
+
+@pytest.mark.parametrize(
+    ("failed", "passed", "is_failing"),
+    [
+        ("pytest", "pytest -k other", True),
+        ("pytest", "pytest -m 'not slow'", True),
+        ("pytest", "pytest --deselect=tests/a.py::test_total", True),
+        ("pytest", "pytest --collect-only", True),
+        ("pytest", "pytest unit", True),
+        ("pytest", "cd ../lib && pytest", True),
+        ("pytest", "npm test", True),
+        ("pytest tests/", "pytest tests/b.py", True),
+        ("pytest a.py b.py", "pytest a.py", True),
+        ("pytest data.py", "pytest a.py", True),
+        ("pytest a.py", "pytest a.py::test_other", True),
+        ("cd api && npm test", "cd web && npm test", True),
+        ("npm run test:e2e", "npm run test:unit", True),
+        ("npm test", "npm test -- cart", True),
+        ("pnpm --filter api test", "pnpm --filter web test", True),
+        ("make test", "make -C ../lib test", True),
+        ("go test ./...", "go test ./... -run TestOther", True),
+        ("cargo test", "cargo test other", True),
+        ("mypy .", "ruff check .", True),
+        ("pytest -k total", "pytest -k total -v", False),
+        ("pytest -k total", "python -m pytest -q --tb short -n 4", False),
+        ("pytest a.py::test_total", "pytest a.py", False),
+        ("pytest tests/a.py", "cd tests && pytest", False),
+        ("cd api && npm test", "cd ./api/ && npx vitest run", False),
+        ("pytest", "make test", False),
+        ("go test ./cart -run TestTotal", "go test ./...", False),
+        ("ruff check a.py", "uv run ruff check .", False),
+    ],
+)
+def test_only_a_run_of_all_that_failed_clears_it(world, failed, passed, is_failing):
+    world.save(world.session().prompt("go").run(failed, FAILED, 1).run(passed, "4 passed"))
+    assert bool(work(world)["failing"]) == is_failing
