@@ -8,6 +8,7 @@ from counsel.core.text import without_escapes
 MOST_CHARACTERS = 2_000
 LONGEST_LINE = 200
 _MOST_COMPARED = 100_000
+_MOST_LINES = 10_000  # Comparing takes memory by the square of this.
 # How far past the bound a secret, or the words that reveal it, can run.
 _SLACK = 4_000
 _MORE = "… more lines"
@@ -24,11 +25,8 @@ def diff_of(replacements: Iterable[Replacement]) -> str:
         most = _MOST_COMPARED if old and new else MOST_CHARACTERS + _SLACK
         is_cut |= max(len(old), len(new)) > most
         before, after = _lines(old, most), _lines(new, most)
-        removed, added = _without(before, after), _without(after, before)
-        if not removed and not added:  # They only changed places.
-            moved = [pair for pair in zip(before, after, strict=True) if pair[0] != pair[1]]
-            removed, added = [pair[0] for pair in moved], [pair[1] for pair in moved]
-        lines += _signed("-", removed) + _signed("+", added)
+        is_cut |= max(len(before), len(after)) > _MOST_LINES
+        lines += _changed(before[:_MOST_LINES], after[:_MOST_LINES])
     kept = _fitting(lines)
     if is_cut or len(kept) < len(lines):
         kept.append(_MORE)
@@ -48,19 +46,17 @@ def _lines(text: str, most: int) -> list[str]:
     return lines[:-1] if len(text) > most else lines  # The last may be half a secret.
 
 
-def _without(lines: list[str], others: list[str]) -> list[str]:
-    if not lines or not others:
-        return lines
-    spare: dict[str, int] = {}
-    for line in others:
-        spare[line] = spare.get(line, 0) + 1
-    kept = []
-    for line in lines:
-        if spare.get(line):
-            spare[line] -= 1
-        else:
-            kept.append(line)
-    return kept
+def _changed(before: list[str], after: list[str]) -> list[str]:
+    """In the order of the file, so that a line which moved goes from one place to another."""
+    if set(before).isdisjoint(after):
+        return _signed("-", before) + _signed("+", after)
+    from rapidfuzz.distance import Indel  # It is slow to import, and most syncs have no edit.
+
+    lines, old, new = [], 0, 0
+    for same in Indel.editops(before, after).as_matching_blocks():
+        lines += _signed("-", before[old : same.a]) + _signed("+", after[new : same.b])
+        old, new = same.a + same.size, same.b + same.size
+    return lines
 
 
 def _signed(sign: str, lines: list[str]) -> list[str]:

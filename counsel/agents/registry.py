@@ -68,7 +68,7 @@ AGENTS = {
         Agent(
             "claude-code",
             "counsel.agents.claude.reader:ClaudeReader",
-            3,
+            4,
             _claude_folders,
             "claude --resume {id}",
             client=Client(
@@ -85,7 +85,7 @@ AGENTS = {
         Agent(
             "codex",
             "counsel.agents.codex.reader:CodexReader",
-            3,
+            4,
             lambda: [home / n for home in codex_homes() for n in ("sessions", "archived_sessions")],
             "codex resume {id}",
             (".jsonl", ".jsonl.zst"),
@@ -104,7 +104,7 @@ AGENTS = {
         Agent(
             "cursor",
             "counsel.agents.cursor.reader:CursorReader",
-            2,
+            3,
             _cursor_folders,
             "cursor-agent --resume {id}",
             client=Client(

@@ -21,7 +21,7 @@ def only_call(world):
     ("tool", "given", "diff"),
     [
         ("Edit", {"old_string": OLD, "new_string": NEW}, CHANGE),
-        ("Edit", {"old_string": "a\nb", "new_string": "b\na"}, "-a\n-b\n+b\n+a"),
+        ("Edit", {"old_string": "a\nb", "new_string": "b\na"}, "+b\n-b"),
         ("MultiEdit", {"edits": [{"old_string": "a", "new_string": "b"}] * 2}, "-a\n+b\n-a\n+b"),
         ("Write", {"content": "a\nb\n"}, "+a\n+b"),
         ("NotebookEdit", {"new_source": "a"}, "+a"),
@@ -88,3 +88,16 @@ def test_a_refused_call_keeps_its_arguments(world, tool, given, kept):
 def test_a_command_started_in_the_background_is_marked(world):
     world.save(world.session().call("Bash", {"command": "npm start", "run_in_background": True}))
     assert only_call(world).has("background")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "diff"),
+    [
+        ("save a b log", "a b save done", "-save -log +save +done"),
+        ("a b c lock", "lock a b c", "+lock -lock"),
+        ("x a x b", "x a b", "-x"),
+        ("a b", "a b", ""),
+    ],
+)
+def test_a_line_that_moved_is_shown_where_it_left_and_where_it_came(old, new, diff):
+    assert diff_of([(old.replace(" ", "\n"), new.replace(" ", "\n"))]).split() == diff.split()
