@@ -152,6 +152,17 @@ class Reader(ABC):
             self.events.append(event)
         return settle(event, outcome, output)
 
+    def await_report(self, call: Event) -> None:
+        """The call gave its subagent a task. The next report answers this, and no earlier one."""
+        name, calls = f"task {call.subagent}", self.state.open_calls
+        calls[:] = [*(each for each in calls if each[0] != name), (name, call)]
+
+    def report(self, subagent: str, outcome: Outcome, text: str) -> Event | None:
+        """Make a subagent's report the result of the call that asked for it."""
+        if call := self.result(f"task {subagent}", outcome, text):
+            call.mark("reported")
+        return call
+
     def usage(self, identity: str, model: str, tier: str, *counts: int) -> int:
         """Record a request, keeping the largest of repeated `COUNTS`. Returns its key."""
         state, key = self.state, key_of(identity)

@@ -146,13 +146,14 @@ def _subagents(detail: SessionDetail, most: int | None) -> None:
     rows = [
         [
             s.id[-_TAG:],
-            str(s.call or ""),
-            f"{s.totals.calls:,}" if s.events else "",
-            cost(s.totals),
-            s.title,
-            s.report,
+            str(task.call or ""),
+            f"{s.totals.calls:,}" if s.events and not place else "",
+            "" if place else cost(s.totals),
+            task.title,
+            task.report,
         ]
         for s in detail.subagents
+        for place, task in enumerate(s.tasks)
     ]
     _section(columns, rows, most)
     if rows:

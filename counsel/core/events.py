@@ -33,6 +33,7 @@ Mark = Literal[
     "headless",  # a prompt from a script: counted, but not the person's words
     "queued",  # typed while the agent was working
     "background",  # a command that was started and not waited for
+    "reported",  # its output is a subagent's report, which took the place of a receipt
     "approved",  # the person approved this call by hand
     "masked",  # failed, though a pipe or a later command hid the exit code
     "empty",  # a test command that passed with no test run
@@ -83,7 +84,7 @@ class Event:
     leaks: str = ""  # kinds of key found in it, separated by spaces
     cwd: str = ""
     actor: str = ""  # a subagent's id; "" in the main conversation
-    subagent: str = ""  # the `actor` that this call started
+    subagent: str = ""  # the `actor` that this call gave a task
     request: int = 0  # the key of the request that produced it
     key: int = 0  # the same wherever this event is copied, so that it is stored once
     echo: int = 0  # a second identity, for history replayed under new ids

@@ -26,7 +26,7 @@ class EventItem:
     at: str
     kind: str
     actor: str  # a subagent's id; "" in the main conversation
-    subagent: str  # the `actor` that this call started
+    subagent: str  # the `actor` that this call gave a task
     tool: str
     action: str
     text: str

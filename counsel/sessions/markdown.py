@@ -67,7 +67,11 @@ def _summary(detail: SessionDetail) -> Iterator[str]:
     yield from _table(
         "Subagents",
         ["Subagent", "Task", "Calls", "Cost", "Report"],
-        [(s.id, s.title, s.totals.calls, cost(s.totals), s.report) for s in detail.subagents],
+        [
+            (s.id, task.title, *(("", "") if n else (s.totals.calls, cost(s.totals))), task.report)
+            for s in detail.subagents
+            for n, task in enumerate(s.tasks)
+        ],
     )
     friction = [(str(friction.event), friction.text) for friction in detail.friction]
     yield from _table("Friction", ["Event", "What happened"], friction)

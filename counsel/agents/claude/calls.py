@@ -10,6 +10,7 @@ from counsel.agents.claude.text import text_of
 from counsel.agents.diffs import Replacement, diff_of, sides_of
 from counsel.core.events import SHELL
 
+MESSAGE = "SendMessage"  # which resumes a subagent that has stopped
 _SHELLS = ("Bash", "PowerShell")
 _ACTIONS = {
     tool: action
@@ -56,6 +57,9 @@ def input_of(tool: str, given: Any) -> Input:
     if action == "write":
         details["diff"] = diff_of(_replacements(given))
     main = _main(tool, given)
+    if tool == MESSAGE and isinstance(words := given.get("message"), str):
+        about = text_of(given.get("summary")) or words.partition("\n")[0][:80]
+        return Input(tool, f"{about} (to {given.get('to')})\n{words}", details, main)
     if tool in _SECOND:
         return Input(tool, f"{main}\n{text_of(given.get(_SECOND[tool]))}".strip(), details, main)
     is_enough = action or len(given) == 1 or tool in ("ExitPlanMode", "ToolSearch")

@@ -4,13 +4,14 @@ import os
 from functools import lru_cache
 from typing import Any
 
-from counsel.agents.claude.calls import input_of, overwritten
+from counsel.agents.claude.calls import MESSAGE, input_of, overwritten
 from counsel.agents.claude.desktop import shared_folders
 from counsel.agents.claude.records import Block, Fork, Quota, Record, Relayed, Worktree
 from counsel.agents.claude.requests import Requests
 from counsel.agents.claude.results import details_of, notice_in, with_announcements
 from counsel.agents.claude.text import (
     feedback_in,
+    handed_over,
     outcome_of,
     text_of,
     typed,
@@ -162,6 +163,9 @@ class ClaudeReader(Reader):
             return
         self._notice(said)
         origin = record.origin.kind if record.origin else None
+        if record.isSidechain and (task := handed_over(said, origin)):
+            self._say("brief", record, task)
+            return
         if record.isMeta or record.isCompactSummary or origin not in (None, "human"):
             return
         if not (found := typed(said)):
@@ -190,7 +194,7 @@ class ClaudeReader(Reader):
         call_id = str(key_of(block.tool_use_id or ""))
         if (call := self.waiting(call_id)) and call.command:
             output = with_announcements(record, call.command, output)
-        elif call and call.tool in DELEGATES:
+        elif call and call.tool in (*DELEGATES, MESSAGE):
             self._link(call, record)
         event = self.result(call_id, outcome, output)
         if event and code.isdecimal() and len(code) < 10:
@@ -207,14 +211,17 @@ class ClaudeReader(Reader):
 
     def _link(self, call: Event, record: Record) -> None:
         details = details_of(record)
-        call.subagent = _actor(details.agentId) if details.agentId else ""
-        if details.isAsync and call.subagent:  # Its real result comes later, as a notice.
-            call.mark("background")
-            self.state.open_calls.append((f"task {call.subagent}", call))
+        # What is said to a subagent that is still at work is part of the task that it has.
+        is_queued = details.status == "queued_to_running"
+        name = None if is_queued else details.resumedAgentId or details.agentId
+        call.subagent = _actor(name) if name else ""
+        if name and (details.isAsync or details.resumedAgentId):
+            call.mark("background")  # Its real result comes later, as a notice.
+            self.await_report(call)
 
     def _notice(self, content: Any) -> None:
         if notice := notice_in(text_of(content)):
-            self.result(f"task {_actor(notice.subagent)}", notice.outcome, notice.report)
+            self.report(_actor(notice.subagent), notice.outcome, notice.report)
 
     def _system(self, record: Record) -> None:
         if record.subtype == "compact_boundary":

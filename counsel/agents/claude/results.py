@@ -1,7 +1,7 @@
 """What only the client's own copy of a result says, and the notices of background subagents."""
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -19,6 +19,8 @@ _NOTICE = regex(
 class Details(msgspec.Struct):
     stdout: str | None = None
     agentId: str | None = None
+    resumedAgentId: str | None = None
+    status: Any = None
     isAsync: bool | None = None
 
 

@@ -30,6 +30,7 @@ _REFUSALS = ("The user doesn't want to", "User chose to stay in plan mode", "Use
 _DENIALS = regex(
     r"requires? approval|^Permission (?:to use|for this)|requested permissions to|was blocked\b"
 )
+_TEAMMATE = regex(r"</?teammate-message[^\n]{0,400}>")
 _ANSWER = regex(r'"="(.*?)"(?=, "|\. You can now|\.?$)', re.S)
 
 
@@ -63,6 +64,16 @@ def typed(text: str) -> tuple[Kind, str] | None:
     if text.startswith("<user-memory-input>"):
         return "slash", f"# {_tagged(text, 'user-memory-input')}"
     return ("brief" if text.startswith("Implement the following plan:") else "prompt"), text
+
+
+def handed_over(text: str, origin: str | None) -> str:
+    """A later task for a subagent, from its parent or a teammate, without the client's wrapping."""
+    if origin == "coordinator":
+        words = text.removeprefix("The coordinator sent a message while you were working:")
+        return words.removesuffix("Address this before completing your current task.").strip()
+    if text.startswith("<teammate-message"):
+        return _TEAMMATE.sub("", text).strip()
+    return ""
 
 
 def _tagged(text: str, tag: str) -> str:

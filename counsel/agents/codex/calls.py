@@ -10,6 +10,7 @@ from typing import Any
 from counsel.agents.claude.calls import arguments
 from counsel.agents.claude.text import text_of
 from counsel.agents.codex.records import Change, Item
+from counsel.agents.codex.reports import Reports, actor_of
 from counsel.agents.codex.script import calls_in
 from counsel.agents.codex.text import (
     Output,
@@ -35,7 +36,8 @@ _SHELL_TOOLS = frozenset(
 )
 _PATCH = "apply_patch"
 _SCRIPT = "exec"
-_SPAWN = "spawn_agent"
+_SPAWN, _INPUT = "spawn_agent", "send_input"
+_TASKS = (_SPAWN, _INPUT, "followup_task")  # These give a subagent one.
 _FILE_TOOLS = {"view_image": "read", "read_file": "read", "list_dir": "discover"}
 _ACTIONS = {"web__run": "web", "web_search": "web", "grep_files": "search"} | _FILE_TOOLS
 _GIST = ("query", "q", "search_query", "url", "pattern", "task_name", "message", "input")
@@ -49,6 +51,7 @@ class Calls:
         self._state = reader.state
         # The id of a poll, or the name of what is running, to the call that started it.
         self._started: dict[str, str] = reader.state.memory.setdefault("started", {})
+        self.reports = Reports(reader)
         self.itemised = False  # whether this client reports each command of a script
 
     def begin(self, call_id: str, tool: str, given: Any) -> None:
@@ -93,14 +96,16 @@ class Calls:
         text = _gist(tool, given)
         if tool == _SPAWN and (task := text_of(given.get("message"))) not in text:
             text = f"{text}\n{task}"
+        if tool == _INPUT:
+            details["subagent"] = actor_of(text_of(given.get("target") or given.get("id")))
         self._open(call_id, tool, place, tool, text, **details)
         return True
 
     def started(self, call_id: str, thread: str) -> None:
-        """A call started a subagent, whose own rollout has its report."""
+        """The client says which subagent a call was for."""
         for _, event in self._waiting(_opaque(call_id)):
-            if event.tool == _SPAWN:
-                event.subagent = redact(thread[:200])[:64]
+            if event.tool in _TASKS:
+                event.subagent = actor_of(thread)
 
     def _open(
         self, call_id: str, subject: str, place: int, tool: str, text: str, **details: Any
@@ -127,6 +132,10 @@ class Calls:
         text, earlier.output = earlier.output + text, ""
         if event := self._reader.result(name, outcome, text):
             event.exit_code = code if code and outcome != "ok" and abs(code) < 2**33 else None
+            if event.subagent and outcome == "ok":
+                self._reader.await_report(event)
+            elif event.tool == _INPUT:  # The task never arrived.
+                event.subagent = ""
 
     def returned(self, call_id: str, output: Any) -> str:
         """A call's output went back to the model. Returns any words of the person's in it."""
@@ -139,6 +148,9 @@ class Calls:
             whole = first._replace(text="\n".join([first.text, *blocks[1:]]))
             if waiting[0][1].tool == _SPAWN and (thread := _AGENT_ID.search(whole.text)):
                 waiting[0][1].subagent = redact(thread[1])  # as older clients give it
+            if waiting[0][1].tool in ("wait_agent", "wait"):
+                result = parsed(whole.text)
+                self.reports.statuses(result.get("status") if isinstance(result, dict) else None)
             self._settle(waiting, whole, scripted=False)
             return answers_in(whole.text) if waiting[0][1].tool == "request_user_input" else ""
         printed = [output_of(block) for block in (first.text.strip(), *blocks[1:]) if block]

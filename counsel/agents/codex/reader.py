@@ -21,6 +21,7 @@ _PAUSE = 500
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call", "web_search_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
 _ENDINGS = ("exec_command_end", "patch_apply_end", "mcp_tool_call_end")
+_COLLABORATION = ("collab_waiting_end", "collab_agent_interaction_end", "collab_close_end")
 _ITEM_ENDINGS = ("CommandExecution", "FileChange", "McpToolCall")
 _ACCOUNTS = frozenset(
     ["session_meta", "turn_context", "thread_settings_applied", "token_count", "token_usage_record"]
@@ -28,7 +29,7 @@ _ACCOUNTS = frozenset(
 _IMPORTED_TURN, _IMPORT_ENDED = "external-import-turn-", "<EXTERNAL SESSION IMPORTED>"
 _READ = _ACCOUNTS | {
     *(*_CALLS, *_OUTPUTS, *_ENDINGS, "item_completed", "compacted", "thread_name_updated"),
-    *("message", "user_message", "agent_message"),
+    *("message", "user_message", "agent_message", *_COLLABORATION),
     *("task_started", "task_complete", "turn_aborted"),
 }
 
@@ -150,6 +151,10 @@ class CodexReader(Reader):
             self._item(payload.item)
         elif kind == "user_message":
             self._prompt(text_of(parsed(payload.message)))
+        elif kind in _COLLABORATION:
+            self._calls.reports.ended(payload)
+        elif kind == "agent_message" and payload.author:
+            self._calls.reports.letter(text_of(payload.author), text_of(parsed(payload.content)))
         elif kind == "agent_message":
             self._reply(text_of(parsed(payload.message)))
         elif kind == "token_usage_record" and payload.usage:
@@ -185,9 +190,9 @@ class CodexReader(Reader):
             self.locate(self.state.session, None, text.partition("<cwd>")[2].partition("</cwd>")[0])
             if payload.role in ("user", "assistant"):
                 (self._prompt if payload.role == "user" else self._reply)(text)
-        elif payload.role == "user" and not self.state.actor:
-            found = instructions_in(text_of(parsed(payload.content)))
-            if found:
+        elif payload.role == "user":
+            self._calls.reports.notice(text := text_of(parsed(payload.content)))
+            if not self.state.actor and (found := instructions_in(text)):
                 self._locate(record)
                 path, text = f"{found[0].rstrip('/')}/AGENTS.md", found[1]
                 keep_instructions(self.add("note", f"{path}{key_of(text)}", path=path), text)
@@ -236,6 +241,9 @@ class CodexReader(Reader):
             self._reply(text_of(item.text))
         elif item.type == "SubAgentActivity" and item.agent_thread_id:
             self._calls.started(item.id or "", item.agent_thread_id)
+            self._calls.reports.named(text_of(item.agent_path), item.agent_thread_id)
+        elif item.type == "CollabAgentToolCall":
+            self._calls.reports.ended(item)
         elif item.type in _ITEM_ENDINGS:
             self._ended(item)
 

@@ -22,6 +22,7 @@ export function Subagents({ session, url }) {
           </header>
           <${Facts} items=${[
             time(one.started),
+            one.tasks.length > 1 && count(one.tasks.length, "task"),
             one.is_background && "in the background",
             ...one.models,
             one.events ? count(one.totals.calls, "call") : "its own log is not on record",
@@ -31,10 +32,14 @@ export function Subagents({ session, url }) {
             one.call && html`<a href=${url({ event: one.call })}>Its call</a>`,
             one.events && html`<a href=${url({ subagent: one.id })}>Its events</a>`,
           ]} />
-          <div class="exchange">
-            <${Words} title="Task" text=${one.task} />
-            <${Words} title="Report" text=${one.report} />
-          </div>
+          ${one.tasks.map(({ task, report, call, started }, place) => {
+            const which = one.tasks.length > 1 ? ` ${place + 1}` : "";
+            const when = call ? html`<a href=${url({ event: call })}>${time(started)}</a>` : time(started);
+            return html`<div class="exchange">
+              <${Words} title=${html`Task${which}${which && html` · ${when}`}`} text=${task} />
+              <${Words} title="Report${which}" text=${report} />
+            </div>`;
+          })}
         </div>
       </li>`,
     )}
