@@ -17,7 +17,9 @@ _NARROWING_ALONE = frozenset(
     """--lf --last-failed --co --collect-only --list --listTests --no-run --dry-run --changed
     --onlyChanged --lib --doc -short""".split()  # noqa: SIM905
 )
-_WITH_A_VALUE = frozenset(["--tb", "--reporter", "--timeout", "-timeout", "-n", "--color", "-W"])
+_WITH_A_VALUE = frozenset(
+    ["--tb", "--reporter", "--timeout", "-timeout", "-n", "--color", "-W", "-D"]
+)
 _VERBS = frozenset(["run", "check", "test"])  # as in `vitest run`
 _FAMILIES = {
     program: family
