@@ -5,11 +5,11 @@ from counsel.core.text import inert
 
 # Titles, links, images and the like, then everything that changes only how text looks.
 _DECORATION = regex(
-    r"\x1b(?:[\]PX^_][^\x07\x1b]*+(?:\x07|\x1b\\|\Z)|\[[0-9;:]*+[a-eg-rtv-z]"
-    r"|\[[<-?][0-?]*+[ -/]*+[@-~]|\[[0-?]*+[ -/]++[@-~]|[ -/]++[0-~]|[=>\\]|\[?[0-?]*+\Z)"
+    r"\x1b(?:[\]PX^_][^\x07\x1b]*(?:\x07|\x1b\\|\Z)|\[[0-9;:]*[a-eg-rtv-z]"
+    r"|\[[<-?][0-?]*[ -/]*[@-~]|\[[0-?]*[ -/]+[@-~]|[ -/]+[0-~]|[=>\\]|\[?[0-?]*\Z)"
     r"|[\x07\x0e\x0f]"
 )
-_MOTION = regex(r"(\x1b\[[0-9;]*+[@-~]|\x1b[0-~]?|[\r\n\x08])")
+_MOTION = regex(r"(\x1b\[[0-9;]*[@-~]|\x1b[0-~]?|[\r\n\x08])")
 _NOT_TEXT = regex(r"[\x01-\x06\x10-\x1a\x1c-\x1f\ufffd]")
 _BINARY = "[binary data]"
 _HEIGHT = 200  # rows that the cursor can reach

@@ -9,13 +9,17 @@ from typing import Any
 
 from counsel.core.patterns import regex
 
-_STRING = r""""(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?|`(?:[^`\\]++|\\.)*+`?"""
+# Each lookahead keeps a string from ending early when what follows it does not fit.
+_STRING = r"""
+      "[^"\\\n]*(?:\\.[^"\\\n]*)*(?=["\n]|\\?\Z)"?
+    | '[^'\\\n]*(?:\\.[^'\\\n]*)*(?=['\n]|\\?\Z)'?
+    | `[^`\\]*(?:\\.[^`\\]*)*(?=`|\\?\Z)`?"""
 _TOKEN = regex(
     rf"""//[^\n]*
-    | \btools\.(?P<tool>\w++)\s*+\(\s*+(?:(?P<only>{_STRING}|\w++)(?=\s*+\)))?
-    | \b(?:const|let|var)\s++(?P<name>\w++)\s*+=\s*+(?P<constant>{_STRING})(?!\s*+[+.])
-    | ["']?\b(?P<key>\w++)["']?\s*+:\s*+(?P<value>{_STRING}|\w++)(?=\s*+[,}}])
-    | {_STRING} | \w++""",
+    | \btools\.(?P<tool>\w+)\s*\(\s*(?:(?P<only>{_STRING}|\w+)(?=\s*\)))?
+    | \b(?:const|let|var)\s+(?P<name>\w+)\s*=\s*(?P<constant>{_STRING})(?!\s*[+.])
+    | ["']?\b(?P<key>\w+)["']?\s*:\s*(?P<value>{_STRING}|\w+)(?=\s*[,}}])
+    | {_STRING} | \w+""",
     re.VERBOSE | re.DOTALL,
 )
 _ESCAPE = regex(r"\\(.)", re.DOTALL)

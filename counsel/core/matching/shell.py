@@ -5,17 +5,18 @@ from functools import lru_cache
 
 from counsel.core.patterns import regex
 
+# Nothing after a repeated group can fail, so none is ever tried a second way.
 _TOKEN = regex(
-    r"""[ \t]*+(?:
-      (?P<plain>(?:[^\s'"\\|&;()<>$\#]++(?:[ \t]++|(?=[|&;()\n])|\Z))++)  # most words, in one go
+    r"""
+      (?P<plain>(?:[^\s'"\\|&;()<>$\#]+(?:[ \t]+|(?=[|&;()\n])|\Z))+)  # most words, in one go
     | (?P<comment>\#[^\n]*)
     | <<-?[ \t]*['"\\]?(?P<heredoc>[A-Za-z_]\w*)['"]?
     | (?P<redirect>\d?>&[\d-]|(?:\d|&)?>>?|<+)
     | (?P<operator>&&|\|\||\|&?|[;&()\n])
-    | (?P<word>(?:[^\s'"\\|&;()<>$]++|\\.|'[^']*+'?
-        |"(?:[^"\\$]++|\\.|\$\(cat\ <<-?['"]?(?P<end>\w+)['"]?\n(?:.*?\n[ \t]*(?P=end)\b|.*)|\$)*+"?
-        |\$\((?:[^()]++|\([^()]*+\))*+\)?|\$)+)
-    )""",
+    | (?P<word>(?:[^\s'"\\|&;()<>$]+|\\.|'[^']*'?
+        |"(?:[^"\\$]+|\\.|\$\(cat\ <<-?['"]?(?P<end>\w+)['"]?\n(?:.*?\n[ \t]*(?P=end)\b|.*)|\$)*"?
+        |\$\((?:[^()]+|\([^()]*\))*\)?|\$)+)
+    """,
     re.VERBOSE | re.DOTALL,
 )
 _ASSIGNMENT = regex(r"[A-Za-z_]\w*=")

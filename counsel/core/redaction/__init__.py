@@ -25,11 +25,12 @@ _MAX_PASSES = 8
 # How far back into a refused value the search resumes. All the way back would be quadratic.
 _RESCAN = 200
 
+# Where a bare value ends. A separator stays inside it unless another field follows.
+_STOP = r"""[\s"'`\\\xff\x1b]|[&;,<](?:[\w .-]{1,40}=|[\s/"']|$)|\Z"""
 _VALUE = (
     r"""[bru@]?(?P<q>\\{0,7}["'`]|&quot;)(?:(?P=q){2})?"""
-    r"""((?:(?!(?P=q))(?:\\["']|[^\n\xff])){1,4096}+)(?P=q)"""
-    # A separator stays inside a bare value unless another field follows it.
-    r"""|\\{0,7}["'`]?((?:[^\s"'`\\&;,<\xff\x1b]|[&;,<](?![\w .-]{1,40}=|[\s/"']|$))++)"""
+    r"""((?:(?!(?P=q))(?:[^\\\n\xff]|\\["']|\\(?!["']))){1,4096})(?P=q)"""
+    rf"""|\\{{0,7}}["'`]?(?!{_STOP})(.+?)(?={_STOP})"""
 )
 
 

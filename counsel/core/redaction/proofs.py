@@ -25,7 +25,7 @@ _ORDINARY_WORD = (
     r"|test|token|secret|pass|varchar|(?:[a-z]+[ _-]?)?(?:passw(?:or)?d|api[ _-]?key)s?"
     r"|base64|sha-?\d+|utf-?8|argon2\w*|pbkdf2\w*|oauth2)[.:!?]?"
 )
-_CODE = r"[@$&*:!]{0,2}[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*+!?(?:[(\[{<]|$)|[(\[{=>]"
+_CODE = r"[@$&*:!]{0,2}[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*!?(?:[(\[{<]|$)|[(\[{=>]"
 _VARIABLE = r"[a-z_]\w*(?:Secret|Key|Token|Password|_(?:secret|key|token|password))\d?"
 _PHRASE = r"(?i)(?!.*\b(?:password|must|enter|invalid|characters)\b)\w[\w !#%&*?@-]{9,200}"
 _FIXTURE = r"(?i:example|fake|dummy|sample|test|xxxx|abcd)|0000|1234|([^A])\1{5}"
