@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def before_reading(db: Store, exclude: list[str]) -> Exclusion:
     if repairs.is_due(db):
-        from counsel.capture.repairs import repair
+        from counsel.capture.repairs.record import repair
 
         repair(db)
     if withheld.was_relaxed(db, exclude):

@@ -1,43 +1,105 @@
-"""Correcting events that an earlier version recorded."""
+"""Correcting what an earlier version stored."""
 
-import zlib
-from collections.abc import Iterator
-from itertools import starmap
+import json
+from collections.abc import Callable, Mapping
+from typing import Any
 
-from counsel.core.events import SHELL, Event
+from counsel.core.events import Event
+from counsel.store import stamps
 from counsel.store.connection import Store
-from counsel.store.record import EVENT_COLUMNS, next_revision
+from counsel.store.record import next_revision
 
 _DUE = "repair_due"  # set by a migration
+MENDED = ("kind", "text", "output", "error", "diff", "path", "cwd", "action", "outcome", "marks")
+# The columns that hold text, apart from those of events and of what is derived.
+RECORDED = {
+    "sessions": ("cwd", "project", "root", "branch", "title"),
+    "clues": ("value",),
+    "checkouts": ("main",),
+    "terminal_commands": ("branch", "places", "summary", "model_summary"),
+    "rules_seen": ("file",),
+    "api_keys": ("name",),
+    "suggestions": ("project",),
+    "diagnoses": ("project",),
+    "look_ups": ("project",),
+}
+WRITTEN = {
+    "written_recaps": ("recap", "topic"),
+    "topics": ("title",),
+    "look_ups": ("request", "answer"),
+    "history": ("note",),
+    "attempts": ("detail",),
+}
+AS_JSON = {"suggestions": ("body",), "diagnoses": ("body",), "rule_probes": ("probe",)}
+_DERIVED = (
+    *("derived", "signals", "turns", "stirred", "setup_uses", "audits"),
+    *("summaries", "totals", "stale_totals", "cohorts"),
+)
 
 
 def is_due(db: Store) -> bool:
     return bool(db.get(_DUE))
 
 
+def is_from_0_1_0(db: Store) -> bool:
+    return db.get(_DUE) == "1"
+
+
 def mark_done(db: Store) -> None:
     db.execute("DELETE FROM facts WHERE name = ?", (_DUE,))
 
 
-def prompts_and_commands(db: Store) -> Iterator[Event]:
-    query = f"""SELECT {EVENT_COLUMNS} FROM events e WHERE id > ? AND (kind = 'prompt' OR tool = ?)
-        ORDER BY id LIMIT 5000"""
-    last = 0
-    while events := list(starmap(Event, db.execute(query, (last, SHELL)))):
-        yield from events
-        last = events[-1].id
-
-
 def replace_event(db: Store, event: Event) -> None:
-    revision = next_revision(db)
-    query = "UPDATE events SET (kind, text, output, error, revision) = (?, ?, ?, ?, ?) WHERE id = ?"
-    db.execute(query, (event.kind, event.text, event.output, event.error, revision, event.id))
+    """Triggers take it out of the search index, with its vectors."""
+    revision, values = next_revision(db), [getattr(event, name) for name in MENDED]
+    query = f"UPDATE events SET {' = ?, '.join(MENDED)} = ?, revision = ? WHERE id = ?"
+    db.execute(query, (*values, revision, event.id))
     db.execute("UPDATE sessions SET revision = ? WHERE id = ?", (revision, event.session))
 
 
-def replace_output(db: Store, event: int, output: str) -> None:
+def replace_output(db: Store, event: int, packed: bytes) -> None:
     """Of a recorded terminal command, whose summaries were made from the old one."""
     query = (
         "UPDATE terminal_commands SET output = ?, summary = '', model_summary = '' WHERE event = ?"
     )
-    db.execute(query, (zlib.compress(output.encode(), 3), event))
+    db.execute(query, (packed, event))
+
+
+def withdraw_from_mirrors(db: Store, event: int) -> None:
+    """A copy that names no event is deleted from the server, and the event is then sent anew."""
+    db.execute("UPDATE OR REPLACE mirrored SET event = -event WHERE event = ?", (event,))
+
+
+def rewrite(
+    db: Store, columns: Mapping[str, tuple[str, ...]], mended: Callable[[Any], Any]
+) -> None:
+    db.create_function("mended", 1, mended)
+    for table, names in columns.items():
+        # Two clues can become the same one.
+        verb = "UPDATE OR REPLACE" if table in ("clues", "checkouts", "rules_seen") else "UPDATE"
+        for name in names:
+            db.execute(f"{verb} {table} SET {name} = mended({name}) WHERE {name} != mended({name})")
+
+
+def rewrite_changes(db: Store, mended: Callable[[dict[str, Any], bool], dict[str, Any]]) -> None:
+    """`mended` is given each change of each attempt, and whether it may still be on the disk."""
+    query = "SELECT id, changes, verb = 'apply' AND result IN ('done', 'started') FROM attempts"
+    for number, body, stands in db.execute(query).fetchall():
+        old = json.loads(body)
+        if (new := [mended(change, bool(stands)) for change in old]) != old:
+            query = "UPDATE attempts SET changes = ? WHERE id = ?"
+            db.execute(query, (json.dumps(new).encode(), number))
+
+
+def is_recorded(db: Store, value: str) -> bool:
+    query = "SELECT 1 FROM events WHERE instr(text || output || path || cwd || diff, ?)"
+    return db.execute(query, (value,)).fetchone() is not None
+
+
+def drop_derived(db: Store) -> None:
+    """All but the search index and the calls' meanings, which `replace_event` keeps right."""
+    for table in _DERIVED:
+        db.execute(f"DELETE FROM {table}")
+    kept = [f"{stamps.PREFIX}{name}" for name in ("meanings", "search/1")]
+    query = "DELETE FROM facts WHERE name GLOB ? AND name NOT IN (?, ?)"
+    db.execute(query, (f"{stamps.PREFIX}*", *kept))
