@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from counsel.core.redaction import leaks, redact
+from counsel.core.redaction.stored import redact_again
 from tests.support import other_secrets, planted_secrets
 
 SEEDS = range(20)
@@ -272,3 +273,26 @@ def test_a_line_that_hides_each_secret_behind_the_next_is_removed_whole() -> Non
     assert "4d4138c0" not in once
     assert once.startswith("before\n") and once.endswith("\nafter")
     assert redact(once) == once
+
+
+@pytest.mark.parametrize(
+    "filler", ["\\\\\\\\n", "1 ", "\nComment: x", 'password="a\\"', "token=a,"]
+)
+def test_a_paste_that_can_be_read_in_many_ways_does_not_stall_the_redactor(filler: str) -> None:
+    token = planted("vcs.github_classic").value
+    paste = "-----BEGIN PRIVATE " + "KEY-----" + filler * 5_000
+    assert redact(f"{paste}\n! {token}").endswith("! [redacted:github-token]")
+
+
+@pytest.mark.parametrize(
+    ("stored", "mended"),
+    [
+        ('DB_PASSWORD="@ horse battery" make', 'DB_PASSWORD="@" make'),
+        ('{"pwd": "@", "password": "@;x=Fjord"}', '{"pwd": "@", "password": "@"}'),
+        ('{\\"password\\": \\"@ horse battery\\"}', '{\\"password\\": \\"@\\"}'),
+        ('echo "@ was refused"', 'echo "@ was refused"'),
+    ],
+)
+def test_a_quoted_secret_that_was_half_removed_is_removed_whole(stored: str, mended: str) -> None:
+    marker = "[redacted:password]"
+    assert redact_again(stored.replace("@", marker)) == mended.replace("@", marker)

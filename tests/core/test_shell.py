@@ -82,3 +82,19 @@ def test_a_failure_is_seen_behind_a_pipe_but_not_in_text_that_mentions_one(comma
 def test_any_text_can_be_split_and_classified(command):
     assert all(step.words for step in steps(command))
     assert action_of(command)
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ("make 2>&1", [["make"]]),
+        (
+            'git commit -m"a b" && echo "$(date)"',
+            [["git", "commit", '-m"a b"'], ["echo", '"$(date)"']],
+        ),
+        ("ls a" + " " * 19_000, [["ls", "a"]]),
+    ],
+    ids=["redirect", "quotes", "spaces"],
+)
+def test_a_word_ends_only_where_the_shell_ends_it(command, words):
+    assert [step.words for step in steps(command)] == words
