@@ -92,7 +92,8 @@ def rewrite_changes(db: Store, mended: Callable[[dict[str, Any], bool], dict[str
 
 
 def is_recorded(db: Store, value: str) -> bool:
-    query = "SELECT 1 FROM events WHERE instr(text || output || path || cwd || diff, ?)"
+    """`value` is in lower case."""
+    query = "SELECT 1 FROM events WHERE instr(lower(text || output || path || cwd || diff), ?)"
     return db.execute(query, (value,)).fetchone() is not None
 
 

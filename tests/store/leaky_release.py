@@ -72,7 +72,10 @@ def _record(world):
 
 def _decide(world):
     hint = {"kind": "hint", "error": "no such stage", "text": f"Say that {said('command')}."}
-    login = pattern(SECRETS["prompt"], title=f"You keep giving {SECRETS['prompt']} to log in.")
+    rule = {"kind": "rule", "text": "Read the login from the environment."}
+    title = f"You keep giving {SECRETS['prompt']} to log in."
+    login = diagnosis(SECRETS["prompt"], rule, title=title)
+    login["topics"] = pattern(SECRETS["prompt"], title=title)["topics"]
     world.judge(
         {"asks": "reading", "answer": {"topics": login["topics"] + pattern()["topics"]}},
         {"when": SECRETS["shelf"], "answer": pattern()},

@@ -8,6 +8,7 @@ import tarfile
 import zlib
 from contextlib import closing
 from pathlib import Path
+from string import digits
 
 import pytest
 
@@ -46,7 +47,9 @@ def leaked(world):
     plain = [file.read_bytes() for file in world.state.rglob("*") if file.is_file()]
     everything = b"".join([*plain, *map(zlib.decompress, packed)]).lower()
     return {
-        place for place, secret in SECRETS.items() if secret[-8:].lower().encode() in everything
+        place
+        for place, secret in SECRETS.items()
+        if secret.rstrip(digits).lower().encode() in everything
     }
 
 
@@ -77,6 +80,13 @@ def test_the_rest_of_the_text_stays_and_can_be_found(world, no_logs):
         ("Logged in with [redacted:secret].",)
     ]
     db.execute("INSERT INTO search (search, rank) VALUES ('integrity-check', 1)")
+
+
+def test_dismissed_advice_keeps_its_words_and_its_reason(world, no_logs):
+    (item,) = (item for item in world.json("ledger") if item["status"] == "dismissed")
+    assert item["title"] == "You keep giving [redacted:secret] to log in."
+    said = {item["reason"], *(each["quote"] for each in item["evidence"])}
+    assert said == {"my password is [redacted:password], just log in"}
 
 
 def test_a_vector_or_a_mirrored_copy_of_a_secret_is_given_up(world, no_logs):

@@ -18,6 +18,7 @@ from counsel.store.connection import Store
 # Where things are, and which they are. Undo needs these as they stand.
 _ADDRESSES = ("path", "root", "files", "checkout", "session", "sessions", "session_ids")
 _SHORTEST = 6
+_LETTERS = r"[^\W\d_]{4,}"
 
 
 def repair_advice(db: Store, secrets: set[str]) -> None:
@@ -41,20 +42,34 @@ class _Editor:
     def __init__(self, db: Store, secrets: set[str]) -> None:
         # A plain word may be meant as one.
         odd = [s for s in secrets if len(s) >= _SHORTEST and not (s.isalpha() and s.islower())]
-        self._secrets = [(s, s.lower()) for s in sorted(odd, key=len, reverse=True)]
+        self._secrets = sorted(map(str.lower, odd), key=len, reverse=True)
+        letters = {run.lower() for secret in secrets for run in re.findall(_LETTERS, secret)}
+        self._letters = sorted(letters, key=len, reverse=True)
         self._is_recorded = cache(partial(repairs.is_recorded, db))
 
     def text(self, text: str) -> str:
         """A title or a recap can repeat a secret without the words that reveal it."""
-        lower = (text := redact_again(text)).lower()
-        for secret, spelled in self._secrets:
-            if spelled in lower and not self._is_recorded(secret):
+        return self._without(self._secrets, redact_again(text))
+
+    def _lead(self, key: str) -> str:
+        """Its subject has lost its digits and its punctuation, and so has any secret there."""
+        family, colon, subject = self.text(key).partition(":")
+        return family + colon + self._without(self._letters, subject)
+
+    def _without(self, secrets: list[str], text: str) -> str:
+        lower = text.lower()
+        for secret in secrets:
+            if secret in lower and not self._is_recorded(secret):
                 text = re.sub(re.escape(secret), "[redacted:secret]", text, flags=re.IGNORECASE)
         return text
 
-    def node(self, node: Any) -> Any:
+    def node(self, node: Any, name: str = "") -> Any:
+        if name in _ADDRESSES:
+            return node
+        if name == "leads":
+            return list(map(self._lead, node))
         if isinstance(node, dict):
-            return {k: v if k in _ADDRESSES else self.node(v) for k, v in node.items()}
+            return {key: self.node(value, key) for key, value in node.items()}
         if isinstance(node, list):
             return list(map(self.node, node))
         return self.text(node) if isinstance(node, str) else node
