@@ -7,8 +7,9 @@ from counsel.core.patterns import regex
 
 # Nothing after a repeated group can fail, so none is ever tried a second way.
 _TOKEN = regex(
-    r"""
-      (?P<plain>(?:[^\s'"\\|&;()<>$\#]+(?:[ \t]+|(?=[|&;()\n])|\Z))+)  # most words, in one go
+    r"""\ ?(?:
+      (?P<plain>[^\s'"\\|&;()<>$\#][^\n'"\\|&;()<>$\#]*  # most words, in one go
+        (?:(?<=\s)|(?=[|&;()\n])|\Z))
     | (?P<comment>\#[^\n]*)
     | <<-?[ \t]*['"\\]?(?P<heredoc>[A-Za-z_]\w*)['"]?
     | (?P<redirect>\d?>&[\d-]|(?:\d|&)?>>?|<+)
@@ -16,7 +17,7 @@ _TOKEN = regex(
     | (?P<word>(?:[^\s'"\\|&;()<>$]+|\\.|'[^']*'?
         |"(?:[^"\\$]+|\\.|\$\(cat\ <<-?['"]?(?P<end>\w+)['"]?\n(?:.*?\n[ \t]*(?P=end)\b|.*)|\$)*"?
         |\$\((?:[^()]+|\([^()]*\))*\)?|\$)+)
-    """,
+    )""",
     re.VERBOSE | re.DOTALL,
 )
 _ASSIGNMENT = regex(r"[A-Za-z_]\w*=")

@@ -170,7 +170,7 @@ def _last_word(program: str, before: str) -> Rule:
 
 CONTEXT_RULES = (
     # Formats that are often public, short-lived or shared with other things.
-    _vendor("jwt", "eyJ", r"[\w-]{8,2000}(?:\.{1,2}[\w-]+){1,4}"),
+    _vendor("jwt", "eyJ", r"(?=(?P<head>[\w-]{8,2000}))(?P=head)(?:\.{1,2}[\w-]+){1,4}"),
     Rule("api-key", r"(?:^|[^\w+/-])(EAA[A-Z]|AKCp|LTAI|IQoJ|FwoG|ABSK)", Proof.RANDOM, _DRAWN),
     Rule("bot-token", r"(\d{8,10}:AA)", Proof.FORMAT, r"(\d+:[\w-]{32,})"),  # Telegram
     Rule("bot-token", r"\b([MNO][\w-]+\.[\w-]{6}\.[\w-]{27})", Proof.RANDOM, _DRAWN),  # Discord
