@@ -8,6 +8,7 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
+from counsel.store import connection
 from tests.support.world import SHARED, World
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -32,6 +33,9 @@ def world(tmp_path, monkeypatch):
     monkeypatch.setenv("COLUMNS", "200")
     monkeypatch.chdir(made.project)
     yield made
+    # A command leaves its store open until it exits, and here all commands share one process.
+    for db in [db for db in connection._OPENED if db.folder == made.state]:
+        db.close_if_ours()
     for name in [name for name in os.environ if name not in _KEPT]:
         del os.environ[name]
 

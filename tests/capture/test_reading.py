@@ -74,7 +74,7 @@ def test_a_record_with_a_bad_character_is_kept(world, raw, read):
         b"null",
         b"// a comment",
         b'{"type": "user", "message": {"content": 7}}',
-        b'{"type": "user", "extra": ' + b"[" * 2000 + b"]" * 2000 + b"}",
+        b'{"type": "user", "extra": ' + b"[" * 1_000_000 + b"]" * 1_000_000 + b"}",
     ],
     ids=["null", "comment", "wrong type", "nested"],
 )
