@@ -15,6 +15,8 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 # Freezing time touches every attribute of every module, and these import more when touched.
 freezegun.configure(extend_ignore_list=["supermemory", "huggingface_hub", "PySide6", "anyio"])
+if hasattr(tarfile, "data_filter"):  # Python 3.11.2 has none.
+    tarfile.TarFile.extraction_filter = staticmethod(tarfile.data_filter)
 
 _KEPT = ("LANG", "TMPDIR", "SYSTEMROOT", "CI", "PYTEST_CURRENT_TEST")
 
@@ -50,7 +52,7 @@ def _unpacked(tmp_path_factory, archive, name, left_out=()):
         if not (folder / name).exists():
             with tarfile.open(SHARED / archive) as tar:
                 wanted = (each for each in tar if set(Path(each.name).parts).isdisjoint(left_out))
-                tar.extractall(folder, wanted, filter="data")
+                tar.extractall(folder, wanted)
     return folder / name
 
 

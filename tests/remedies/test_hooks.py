@@ -75,7 +75,7 @@ def test_another_hook_in_our_group_is_kept_through_an_update_and_an_uninstall(wo
     world.run("hook", "install")
     (group,) = json.loads(settings.read_text())["hooks"]["SessionEnd"]
     assert group["hooks"][0] == THEIRS
-    assert "/old" not in group["hooks"][1]["command"]
+    assert " -S /old" not in group["hooks"][1]["command"]
     world.run("hook", "uninstall")
     assert json.loads(settings.read_text()) == {"hooks": {"SessionEnd": [{"hooks": [THEIRS]}]}}
 

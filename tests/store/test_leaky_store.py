@@ -26,7 +26,7 @@ def old(world, monkeypatch):
     """The ledger as 0.3.0 listed it."""
     monkeypatch.setenv("COUNSEL_NOW", NOW)
     with tarfile.open(LEAKY) as archive:
-        archive.extractall(world.root, filter="data")
+        archive.extractall(world.root)
     here = {ROOT: world.root, PYTHON: sys.executable, PACKAGE: Path(counsel.__file__).parent}
     for folder in (world.home, world.state):
         relocate(folder, here)

@@ -23,7 +23,7 @@ def old(world, monkeypatch):
     """The ledger as 0.1.0 listed it, by the name of each project."""
     monkeypatch.setenv("COUNSEL_NOW", NOW)
     with tarfile.open(FIXES) as archive:
-        archive.extractall(world.root, filter="data")
+        archive.extractall(world.root)
     here = {ROOT: world.root, PYTHON: sys.executable, PACKAGE: Path(counsel.__file__).parent}
     for folder in (world.home, world.state):
         relocate(folder, here)
