@@ -8,12 +8,15 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
+from counsel.store import connection
 from tests.support.world import SHARED, World
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
 # Freezing time touches every attribute of every module, and these import more when touched.
 freezegun.configure(extend_ignore_list=["supermemory", "huggingface_hub", "PySide6", "anyio"])
+if hasattr(tarfile, "data_filter"):  # Python 3.11.2 has none.
+    tarfile.TarFile.extraction_filter = staticmethod(tarfile.data_filter)
 
 _KEPT = ("LANG", "TMPDIR", "SYSTEMROOT", "CI", "PYTEST_CURRENT_TEST")
 
@@ -32,6 +35,9 @@ def world(tmp_path, monkeypatch):
     monkeypatch.setenv("COLUMNS", "200")
     monkeypatch.chdir(made.project)
     yield made
+    # A command leaves its store open until it exits, and here all commands share one process.
+    for db in [db for db in connection._OPENED if db.folder == made.state]:
+        db.close_if_ours()
     for name in [name for name in os.environ if name not in _KEPT]:
         del os.environ[name]
 
@@ -46,7 +52,7 @@ def _unpacked(tmp_path_factory, archive, name, left_out=()):
         if not (folder / name).exists():
             with tarfile.open(SHARED / archive) as tar:
                 wanted = (each for each in tar if set(Path(each.name).parts).isdisjoint(left_out))
-                tar.extractall(folder, wanted, filter="data")
+                tar.extractall(folder, wanted)
     return folder / name
 
 
