@@ -98,6 +98,8 @@ def _finish(db: Store, plan: Plan, attempt: int, said: str) -> None:
     with db.writing():
         for ended in plan.ends:
             ledger.end_attempt(db, ended.id, "undone" if plan.is_undo else "replaced")
+        for later, changes in plan.rewritten.items():
+            ledger.rewrite_attempt(db, later, msgspec.json.encode(changes))
         ledger.end_attempt(db, attempt, "done", said)
         _restart_clock(db, plan)
 

@@ -13,13 +13,16 @@ from counsel.core.suggestions import Offer, Suggestion, Tier
 from counsel.detect.leads import Tally
 from counsel.remedies import standing
 from counsel.remedies.agent_hooks import TRUST_NOTE, switched_off_note
-from counsel.remedies.files import edits
-from counsel.remedies.files.agent_settings import Hooks, Rematch
-from counsel.remedies.files.changes import Amendment, Exclusion
+from counsel.remedies.files import edits, layers
+from counsel.remedies.files.agent_settings import Hooks
+from counsel.remedies.files.amendments import Amendment
+from counsel.remedies.files.changes import Block, Exclusion
 from counsel.remedies.files.codex_config import ConfigValue
 from counsel.remedies.files.edits import AnyChange, Edit
+from counsel.remedies.files.rematch import Rematch
 from counsel.remedies.kinds.guard import Guard
 from counsel.remedies.known import Known
+from counsel.remedies.lasting import made_to_last
 from counsel.remedies.registry import remedy_from
 from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target, TrackedFileError, is_bare, stays_in_its_checkout
@@ -40,6 +43,7 @@ class Plan:
     ends: list[Attempt] = field(default_factory=list)  # writes that it takes out or replaces
     changes: list[AnyChange] = field(default_factory=list)
     edits: list[Edit] = field(default_factory=list)
+    rewritten: layers.Writes = field(default_factory=dict)  # later writes, as an undo leaves them
     note: str = ""
 
     @property
@@ -96,6 +100,7 @@ def plan_for(
     if not has_a_place:
         note = "That agent has no file for this that counsel can write."
         return Plan(item, step, "COPY", note=note)
+    edits.check_writable(plan.edits)
     if plan.team:
         _check_that_git_would_take(plan)
     plan.note = " ".join([plan.note, *_notes(plan)]).strip()
@@ -120,17 +125,28 @@ def _fill(db: Store, plan: Plan, remedy: Remedy, earlier: list[Attempt]) -> bool
     """What was written for this remedy before is replaced. False if there is nowhere to write."""
     project, plan.ends = plan.item.project, earlier
     old = [c for c in standing.changes_of(earlier, project) if not c.root or is_here(c.root)]
-    if any(isinstance(c, Amendment | Rematch) for c in old):  # What they mend is gone by now.
-        plan.changes, plan.edits = old, edits.edits_for(db.folder, make=old)
-        return True
-    wanted = _wanted(db, plan, remedy)
+    amendments = [change for change in old if isinstance(change, Amendment)]
+    if amendments:
+        gone = layers.missing(old, standing.later_than(db, earlier, project))
+        if gone != amendments:  # What they mend is gone by now, so they cannot be worked out again.
+            due = [c for c in old if c in gone or not os.path.exists(c.path)]
+            plan.changes, plan.edits = old, edits.edits_for(db.folder, make=due)
+            return True
+        old = [change for change in old if change not in amendments]
+    wanted, notes = made_to_last(_wanted(db, plan, remedy))
+    plan.note = " ".join([plan.note, *notes]).strip()
+    if mended := [change for change in old if isinstance(change, Rematch)]:
+        # A hook that is dead again is mended afresh, and the others stay as they are.
+        dead = [c for c in mended if edits.edits_for(db.folder, make=[c])]
+        old = [change for change in old if change not in dead]
+        wanted = [*(change for change in mended if change not in dead), *wanted]
     others = standing.changes_of([a for a in standing.writes(db) if a not in earlier])
     outdated = standing.unshared(old, wanted + others)
     replaced = {change.path for change in outdated}
 
     def is_ours(change: AnyChange) -> bool:
         """What the user already had is not ours to take back later."""
-        if isinstance(change, Hooks | Exclusion) or change in old or change in others:
+        if isinstance(change, Hooks | Exclusion | Amendment) or change in old or change in others:
             return True
         return change.path in replaced or bool(edits.edits_for(db.folder, make=[change]))
 
@@ -169,6 +185,15 @@ def _notes(plan: Plan) -> Iterator[str]:
                 yield TRUST_NOTE
         elif note := switched_off_note(project):
             yield note
+    rematches = [change for change in plan.changes if isinstance(change, Rematch)]
+    if any(handler.now[1:] for change in rematches for handler in change.handlers):
+        yield "An `if` takes one rule, so each has its own copy. A call that fits two runs both."
+    if rematches and (note := switched_off_note(project)):
+        yield note
+    if plan.team and any(isinstance(change, Block) for change in plan.changes):
+        for name in ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"):
+            if git.link_held_as_text(project, os.path.join(project, name)):
+                yield f"{name} is a link that git checked out as text, so no agent follows it here."
     if any(isinstance(change, ConfigValue) and change.root for change in plan.changes):
         yield "Codex reads this file only in a folder that you have told it to trust."
     if plan.team and any(isinstance(c, ConfigValue) and c.item for c in plan.changes):

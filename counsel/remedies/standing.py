@@ -14,11 +14,14 @@ from counsel.core.projects import is_within, remote_of
 from counsel.core.suggestions import Fix
 from counsel.remedies.agent_hooks import TRUST_NOTE, switched_off_note
 from counsel.remedies.codex_trust import untrusted_events
-from counsel.remedies.files import edits
+from counsel.remedies.files import edits, layers
 from counsel.remedies.files.agent_settings import Hooks, Permission
+from counsel.remedies.files.amendments import Amendment
 from counsel.remedies.files.changes import Block, Exclusion, OwnFile
 from counsel.remedies.files.edits import AnyChange
+from counsel.remedies.files.rematch import Rematch
 from counsel.remedies.permission_rules import is_loose
+from counsel.setup.hook_rules import is_dead_condition
 from counsel.store import ledger
 from counsel.store.connection import Store
 from counsel.store.ledger import Attempt
@@ -39,8 +42,14 @@ def changes_of(attempts: Sequence[Attempt], project: str = "") -> list[AnyChange
         home = home_of(changes)
         if home and not os.path.isdir(home) and os.path.isdir(project):
             changes = [_moved(change, home, project) for change in changes]
-        every += (change for change in changes if change not in every)
+        every += (c for c in changes if c not in every or isinstance(c, Amendment))
     return every
+
+
+def later_than(db: Store, attempts: Sequence[Attempt], project: str) -> layers.Writes:
+    """What other writes may have put on top of these."""
+    later = (a for a in writes(db) if a.id > attempts[0].id and a not in attempts)
+    return {attempt.id: changes_of([attempt], project) for attempt in later}
 
 
 def home_of(changes: Sequence[AnyChange]) -> str:
@@ -68,7 +77,7 @@ def unshared(going: Sequence[AnyChange], staying: Sequence[AnyChange]) -> list[A
     """What can be taken back, the last first. One hook, for instance, serves several fixes."""
     needed = {entry for c in staying if isinstance(c, Hooks) for entry in c.entries}
     own = (c.without(needed) if isinstance(c, Hooks) else c for c in reversed(going))
-    return [change for change in own if change not in staying]
+    return [change for change in own if change not in staying or isinstance(change, Amendment)]
 
 
 def fix_of(db: Store, number: int) -> Fix:
@@ -78,7 +87,10 @@ def fix_of(db: Store, number: int) -> Fix:
         changes = [c for c in changes_of(standing, project) if not isinstance(c, Exclusion)]
         # A worktree may be deleted, so long as the project itself is still there.
         live = [change for change in changes if not change.root or os.path.isdir(change.root)]
-        is_there = bool(live) and all(_is_in_force(c, project, db.folder) for c in live)
+        others = [change for change in live if not isinstance(change, Amendment)]
+        is_there = bool(live) and all(_is_in_force(c, project, db.folder) for c in others)
+        if is_there and others != live:
+            is_there = not layers.missing(live, later_than(db, standing, project))
         is_there = is_there and (not project or os.path.isdir(project))
         files = tuple(dict.fromkeys(c.path for c in (live if is_there else changes)))
         if not is_there:
@@ -120,7 +132,12 @@ def _obstacle(hooks: Hooks, project: str) -> str:
 
 
 def fault_in(changes: Sequence[AnyChange]) -> str:
-    """What is wrong with the way that 0.1.0 wrote a fix."""
+    """What is wrong with the way that an earlier version wrote a fix."""
+    rematches = [change for change in changes if isinstance(change, Rematch)]
+    mended = {handler.was for change in rematches for handler in change.handlers}
+    for old in (each for each in rematches if each.matcher is None):
+        if is_dead_condition(old.rule) and old.rule not in mended:
+            return "The hook still cannot fire, because its `if` has several rules."
     for change in changes:
         if isinstance(change, Permission) and is_loose(change.rule):
             return f"The permission {change.rule} does not match what it was meant to."

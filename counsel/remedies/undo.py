@@ -6,8 +6,9 @@ from counsel.core.errors import CounselError
 from counsel.core.paths import shown
 from counsel.core.projects import project_of
 from counsel.core.suggestions import Suggestion
+from counsel.core.wrapping import listed
 from counsel.remedies import standing
-from counsel.remedies.files import edits
+from counsel.remedies.files import edits, layers
 from counsel.remedies.files.changes import Exclusion
 from counsel.remedies.files.edits import AnyChange
 from counsel.remedies.plan import Plan
@@ -26,10 +27,19 @@ def undo_plan(db: Store, item: Suggestion) -> Plan:
     others = standing.changes_of([a for a in standing.writes(db) if a not in ends], project)
     own = standing.changes_of(ends, project)
     changes = standing.unshared([*_left_behind(db, own), *own], others)
-    planned = edits.edits_for(db.folder, take_back=changes)
-    step = min(strongest, len(item.remedies) - 1)
-    note = "" if planned else "It is no longer on disk, so only the ledger changes."
-    return Plan(item, step, "WRITE", True, ends=ends, changes=changes, edits=planned, note=note)
+    planned, rewritten = layers.taken_out(
+        db.folder, changes, standing.later_than(db, ends, project)
+    )
+    edits.check_writable(planned)
+    plan = Plan(item, min(strongest, len(item.remedies) - 1), "WRITE", True, ends=ends)
+    plan.changes, plan.edits, plan.rewritten = changes, planned, rewritten
+    emptied = [f"#{a.suggestion}" for a in standing.writes(db) if rewritten.get(a.id) == []]
+    if emptied:
+        plan.note = f"That leaves nothing of {listed(emptied)}, which changed the same words."
+    elif not planned:
+        why = "A later fix has replaced its words" if rewritten else "It is no longer on disk"
+        plan.note = f"{why}, so only the ledger changes."
+    return plan
 
 
 def _left_behind(db: Store, going: list[AnyChange]) -> list[AnyChange]:

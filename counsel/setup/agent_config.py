@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from counsel.core.patterns import regex
 from counsel.setup.documents import data_in, listed, table, texts
+from counsel.setup.hook_rules import conditions_for, dead_in_matcher, is_dead_condition, mended
 
 _OURS = regex(r"counsel[/\\]hook\.py")
 _RULE = regex(r"(\w+)\((.*)\)")
@@ -18,16 +19,33 @@ class ConfiguredHook(NamedTuple):
     event: str
     matcher: str
     command: str
+    condition: str = ""  # its `if`
+
+    @property
+    def dead_part(self) -> str:
+        """The words of its matcher or its `if` that no call can match."""
+        if "Tool" not in self.event:
+            return ""
+        is_dead = is_dead_condition(self.condition) and not self._is_codexs
+        return "|".join(dead_in_matcher(self.matcher)) or (self.condition if is_dead else "")
 
     @property
     def cannot_fire(self) -> bool:
-        """A matcher sees only the tool's name, so a permission rule there matches nothing."""
-        meant = _RULE.fullmatch(self.matcher)
-        return "Tool" in self.event and bool(meant and re.search(r"[\s:/]|\*\.", meant[2]))
+        return bool(self.dead_part)
+
+    @property
+    def can_be_mended(self) -> bool:
+        is_sayable = bool(mended(self.matcher, self.condition))
+        return self.cannot_fire and is_sayable and not self._is_codexs
 
     @property
     def meant_for(self) -> str:
-        return commands_in([self.matcher])[0] if self.matcher.startswith("Bash(") else ""
+        return next(iter(commands_in(conditions_for(self.dead_part))), "")
+
+    @property
+    def _is_codexs(self) -> bool:
+        """Codex ignores `if`."""
+        return self.file.endswith("hooks.json")
 
 
 @dataclass
@@ -63,7 +81,9 @@ def config_in(files: Iterable[tuple[str, str]]) -> AgentConfig:
             if rules := texts(table(data.get("permissions")).get(kind)):
                 config.permissions.setdefault(kind, []).extend(rules)
         config.hooks += [
-            ConfiguredHook(name, event, str(group.get("matcher", "")), command)
+            ConfiguredHook(
+                name, event, str(group.get("matcher", "")), command, str(handler.get("if", ""))
+            )
             for event, groups in table(data.get("hooks")).items()
             for group in map(table, listed(groups))
             for handler in map(table, listed(group.get("hooks")))

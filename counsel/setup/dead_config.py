@@ -12,7 +12,7 @@ from counsel.core.patterns import regex
 from counsel.setup import git
 from counsel.setup.agent_config import ConfiguredHook
 from counsel.setup.documents import data_in, front_matter, listed, table, texts
-from counsel.setup.flaws import Fault, line_of
+from counsel.setup.flaws import Fault, Kind, line_of
 from counsel.setup.places import raw_text
 from counsel.setup.project import Setup, SetupFile
 
@@ -36,7 +36,7 @@ def faults(setup: Setup) -> Iterator[Fault]:
     yield from dead_matchers(setup)
     for hook in setup.config.hooks:
         file = setup.file(hook.file)
-        if file and not hook.cannot_fire and (why := _flaw(setup, file, hook)):
+        if file and (why := _flaw(setup, file, hook)):
             line = line_of(file.text, json.dumps(hook.command, ensure_ascii=False))
             yield Fault("broken hook", hook.file, hook.command, line=line, why=why)
     for file in setup.of_kind("settings"):
@@ -47,10 +47,16 @@ def faults(setup: Setup) -> Iterator[Fault]:
 
 def dead_matchers(setup: Setup) -> Iterator[Fault]:
     for hook in setup.config.hooks:
-        if hook.cannot_fire and (file := setup.file(hook.file)):
-            why = f"A matcher sees only the tool's name, so `{hook.matcher}` matches nothing."
-            line = line_of(file.text, hook.matcher)
-            yield Fault("dead hook", hook.file, hook.matcher, hook.meant_for, 0, line, why)
+        if (dead := hook.dead_part) and (file := setup.file(hook.file)):
+            is_condition = dead == hook.condition and dead not in hook.matcher
+            why = (
+                "An `if` takes one rule" if is_condition else "A matcher sees only the tool's name"
+            )
+            line = line_of(file.text, dead if is_condition else hook.matcher)
+            # One that would stay dead, or run on every call, is for its owner to repair.
+            kind: Kind = "dead hook" if hook.can_be_mended else "broken hook"
+            why += f", so `{dead}` matches nothing."
+            yield Fault(kind, hook.file, dead, hook.meant_for, 0, line, why)
 
 
 def _flaw(setup: Setup, file: SetupFile, hook: ConfiguredHook) -> str:

@@ -17,7 +17,7 @@ def faults_in(setup: Setup) -> Iterator[Fault]:
     # Only what git once had, since a name can also be an example or a build's output.
     moved = {(f.file, f.subject): f for f in gone.paths(setup, with_guides=False) if f.since}
     yield from moved.values()
-    yield from dead_config.dead_matchers(setup)
+    yield from (fault for fault in dead_config.dead_matchers(setup) if fault.kind == "dead hook")
     yield from unloaded.hidden_agents_file(setup)
     for file in setup.of_kind("instructions"):
         if len(file.text) > _HEAVY_CHARACTERS:

@@ -1,5 +1,6 @@
 """What git knows of a project's files. Nothing that a repository configures is ever run."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -27,6 +28,30 @@ def ignored(root: str, names: Iterable[str]) -> set[str]:
         return set()
     # This command refuses the option that makes paths literal, and takes them so anyway.
     return set(output_of(root, "--no-literal-pathspecs", "check-ignore", "--", *asked).splitlines())
+
+
+def attribute(root: str, path: str, name: str) -> str:
+    return "".join(output_of(root, "check-attr", "-z", name, "--", path).split("\0")[2:3])
+
+
+def link_held_as_text(root: str, path: str) -> str:
+    """Where a link leads that git checked out as a plain file, as it does by default on Windows."""
+    if not root or os.path.islink(path) or not os.path.isfile(path):
+        return ""
+    mode, _, entry = output_of(root, "ls-files", "--stage", "--", path).partition(" ")
+    if mode != "120000":
+        return ""
+    target = output_of(root, "cat-file", "blob", entry.split()[0])
+    # Some tools replace a link with a file of their own.
+    is_text = Path(path).read_bytes().split(b"\n")[0].strip() == target.encode()
+    return os.path.normpath(os.path.join(os.path.dirname(path), target)) if is_text else ""
+
+
+def files_with(root: str, texts: Iterable[str]) -> list[str]:
+    """Those that have one of these texts, of the files that git does not ignore."""
+    sought = (word for text in texts for word in ("-e", text))
+    asked = ("grep", "-Ilz", "--untracked", "--no-textconv", "-F", *sought)
+    return output_of(root, *asked).split("\0")[:-1]
 
 
 def last_changes(root: str, names: Iterable[str]) -> dict[str, int]:

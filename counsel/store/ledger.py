@@ -135,6 +135,10 @@ def start_attempt(db: Store, attempt: int, changes: bytes, *, team: bool) -> Non
     db.execute(query, (changes, team, attempt))
 
 
+def rewrite_attempt(db: Store, attempt: int, changes: bytes) -> None:
+    db.execute("UPDATE attempts SET changes = ? WHERE id = ?", (changes, attempt))
+
+
 def end_attempt(db: Store, attempt: int, result: Result, detail: str | None = None) -> None:
     query = "UPDATE attempts SET result = ?, detail = coalesce(?, detail) WHERE id = ?"
     db.execute(query, (result, detail, attempt))

@@ -86,6 +86,7 @@ def _read_store(removal: Removal) -> list[str]:
 def _note(removal: Removal, label: str, changes: Sequence[Change]) -> None:
     try:
         planned = edits.edits_for(removal.folder, take_back=changes)
+        edits.check_writable(planned)
     except CounselError as error:
         if all(problem.message != error.message for problem in removal.problems):
             removal.problems.append(error)

@@ -22,7 +22,7 @@ def test_install_is_idempotent_backed_up_and_undone_to_the_byte(world, settings)
     installed = settings.read_bytes()
     assert "already installed" in world.run("hook", "install").stdout
     assert settings.read_bytes() == installed
-    assert json.loads(installed)["model"] == "opus"
+    assert installed.decode().startswith(mine.partition("}")[0])
     assert "installed for SessionStart, SessionEnd" in world.run("hook", "status").stdout
     assert [path.read_bytes().decode() for path in world.state.glob("settings-backups/*")] == [mine]
     world.run("hook", "uninstall")

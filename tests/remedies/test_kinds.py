@@ -204,7 +204,9 @@ def test_a_file_that_git_tracks_is_avoided_or_else_is_said_to_be_the_teams(world
 def test_codexs_settings_keep_their_layout_and_a_comment_that_is_added_later(world, mine):
     file = old_file(world.project / ".codex/config.toml", mine)
     number = applied(world, setting("network"), agents=[CODEX])
-    assert tomllib.loads(file.read_text())["sandbox_workspace_write"] == {"network_access": True}
+    settings = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    assert settings["sandbox_workspace_write"] == {"network_access": True}
+    assert file.read_bytes().decode().startswith(mine)
     do(world, number, "--undo")
     assert file.read_bytes().decode() == mine
     do(world, number)

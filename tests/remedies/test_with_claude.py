@@ -9,6 +9,7 @@ from counsel.remedies.kinds.edit import Edit, Replacement
 from counsel.remedies.kinds.guard import Guard
 from counsel.remedies.kinds.hint import Hint
 from counsel.remedies.kinds.hook import Hook
+from counsel.remedies.kinds.move import Move
 from counsel.remedies.kinds.rule import Rule
 from counsel.remedies.kinds.setting import STAY_AT_THE_ROOT, Option, Setting
 from counsel.remedies.kinds.subagent import Subagent
@@ -258,13 +259,31 @@ def test_a_failing_check_goes_back_to_the_model_once(world, when):
     assert (world.root / "runs").read_text() == "ran\n"
 
 
-def test_a_mended_matcher_makes_the_users_own_hook_fire(world):
-    hook = {"type": "command", "command": f"echo ran >> {world.root}/runs"}
-    groups = [{"matcher": "Bash(git status*)", "hooks": [hook]}]
+@pytest.mark.parametrize(
+    ("matcher", "condition"),
+    [
+        ("Bash(git status*)|Bash(git log*)", {}),
+        ("Bash(git (status|log).*)", {}),
+        ("Bash(git status), Bash(git log:*)", {}),
+        ("Bash", {"if": "Bash(git status*)|Bash(git log*)"}),
+    ],
+)
+def test_a_mended_matcher_makes_the_users_own_hook_fire(world, matcher, condition):
+    hook = {"type": "command", "command": f"echo ran >> {world.root}/runs"} | condition
+    groups = [{"matcher": matcher, "hooks": [hook]}]
     (world.project / ".claude/settings.json").write_text(
-        json.dumps({"hooks": {"PreToolUse": groups}})
+        "\ufeff" + json.dumps({"hooks": {"PreToolUse": groups}})
     )
     permit(world, "hook_matchers", ".claude/settings.json")
-    with world.model_api(*bash("echo hi", "git status")):
+    with world.model_api(*bash("echo hi", "git status -s", "git log -1")):
         claude(world, *TOOLS)
-    assert (world.root / "runs").read_text() == "ran\n"
+    assert (world.root / "runs").read_text() == "ran\n" * 2
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_moved_section_loads_with_its_folder(world, newline):
+    text = f"# Shop\n\n## Code\n\n{RULE}\n\n## Style\n".replace("\n", newline)
+    real_project(world, {"CLAUDE.md": text, "src/a.py": "x = 1\n"})
+    applied(world, Move("CLAUDE.md", "Code", "src"))
+    with world.model_api(call("Read", file_path=str(world.project / "src/a.py"))):
+        assert [RULE in request for request in claude(world)] == [False, True]

@@ -25,11 +25,18 @@ ONLY_ON_REQUEST = "only counsel rules --fix offers it"
 
 
 def offers(
-    db: Store, audit: Audit, project: str, window: Window, tell: Callable[[str], None]
+    db: Store, audit: Callable[[], Audit], project: str, window: Window, tell: Callable[[str], None]
 ) -> Iterator[Suggestion]:
     """What has been dismissed or applied is left out. `tell` hears why a fix is not offered."""
-    offered = set()
-    for mark in (mark for mark in audit.marks if mark.suggestion or mark.remedy):
+    offered, seen, marks = set(), set(), list(audit().marks)
+    while marks:
+        mark = marks.pop(0)
+        if (
+            not (mark.suggestion or mark.remedy)
+            or (mark.place, mark.title, mark.suggestion) in seen
+        ):
+            continue
+        seen.add((mark.place, mark.title, mark.suggestion))
         try:
             known = known_in(db, Setup(db, project), window)  # The last fix may have changed it.
             item = (
@@ -38,10 +45,14 @@ def offers(
         except CounselError as error:
             tell(f"No fix is offered for {mark.place}: {error.message}.\n")
             continue
-        is_open = item.status != "dismissed" and item.fix.state in ("not applied", "undone")
-        if is_open and item.id not in offered:
+        # A hook that is still dead needs mending, whatever was done to its file before.
+        is_due = item.fix.state in ("not applied", "undone") or mark.status == "dead"
+        if is_due and item.status != "dismissed" and item.id not in offered:
             offered.add(item.id)
             yield item
+            is_made = ledger.existing(db, item.id).fix.state == "applied"
+            if marks and is_made and item.remedy.kind in ("edit", "move"):
+                marks = list(audit().marks)  # The others quote lines that may now read otherwise.
 
 
 def accept(db: Store, item: Suggestion) -> None:

@@ -11,6 +11,8 @@ from counsel.core.suggestions import LEAST_SESSIONS
 from counsel.core.text import count
 from counsel.remedies.kinds.edit import Edit, Replacement
 from counsel.remedies.kinds.setting import Option, Setting
+from counsel.remedies.lasting import LINK_HINT
+from counsel.setup import git
 from counsel.setup.faults import Fault
 from counsel.setup.rules import CLAUDE
 
@@ -21,7 +23,7 @@ _STANDINGS: dict[str, tuple[Standing, str]] = {
     "gone dependency": ("stale", "Take it off the list."),
     "one machine": ("stale", "Give the path from the project's root."),
     "outdated": ("stale", "Bring it up to date."),
-    "dead hook": ("dead", "Give the tool's name as its `matcher`, and the rule as its `if`."),
+    "dead hook": ("dead", "Give the tool's name as its `matcher`, and one rule as its `if`."),
     "broken hook": ("dead", "Repair the hook, or take it out."),
     "misplaced": ("dead", ""),
     "not loaded": ("not loaded", ""),
@@ -105,6 +107,12 @@ def _hidden(seen: Inspection, mark: Mark) -> None:
     # A team may mean the agent to read it only when it is told to.
     mark.fails_check = not any("AGENTS.md" in file.text for file in hiding)
     for file in hiding[:1]:
+        if git.link_held_as_text(seen.setup.project, file.path):
+            mark.summary = (
+                f"{file.name} is a link that git checked out as text, so it is not followed."
+            )
+            mark.todo = LINK_HINT
+            return
         line = "@../AGENTS.md" if "/" in file.name else "@AGENTS.md"
         remedy = Edit((Replacement(file.name, "", line),))
         offer(mark, "Claude Code never loads AGENTS.md.", remedy, "not loaded:AGENTS.md ")

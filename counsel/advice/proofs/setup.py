@@ -66,8 +66,7 @@ def dead_hook(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal | No
         f"{count(len(faults), 'hook')} in {file.name} can never fire, and calls meant for "
         f"{'them' if faults[1:] else 'it'} went by in {share(lead, known)}."
     )
-    why = f"A matcher sees only the tool's name, so {code(faults[0].subject)} matches nothing."
-    return Proposal(title, why, [Setting((Option("hook_matchers", file.name),))], [lead])
+    return Proposal(title, faults[0].why, [Setting((Option("hook_matchers", file.name),))], [lead])
 
 
 def broken_rule(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal | None:

@@ -1,6 +1,7 @@
 import os
 import tempfile
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import click
@@ -62,14 +63,17 @@ def command(
     if show_payload:
         return
     bring_up_to_date(db, window)
-    found = audit(db, settings, root, window)
-    if as_json:
-        print_json(to_builtins(found.costs) if cost else [mark.as_json() for mark in found.marks])
-    elif fix:
+    if fix:
         from counsel.advice.auditing.fixes import offers
         from counsel.cli.audit_fixes import go_through
 
-        go_through(db, settings, offers(db, found, root, window, say))
+        go_through(
+            db, settings, offers(db, partial(audit, db, settings, root, window), root, window, say)
+        )
+        return
+    found = audit(db, settings, root, window)
+    if as_json:
+        print_json(to_builtins(found.costs) if cost else [mark.as_json() for mark in found.marks])
     else:
         from counsel.cli.audit_report import cost_table, print_audit
 

@@ -1,7 +1,6 @@
 """Changes to an agent's JSON settings that touch only our own entries."""
 
 import json
-import re
 from collections.abc import Iterator
 from typing import Any, Self
 
@@ -11,6 +10,7 @@ from counsel.core.errors import CounselError
 from counsel.core.paths import shown
 from counsel.core.patterns import regex
 from counsel.remedies.files.changes import Change
+from counsel.remedies.files.json_layout import rewritten
 
 Json = dict[str, Any]
 Entry = tuple[str, str, str]  # a hook of ours: its file, event and action
@@ -79,13 +79,7 @@ class JsonChange(Change, frozen=True):
     def _written(self, settings: Json, before: str | None) -> str | None:
         if pruned(settings) == pruned(parsed(self.path, before)):
             return before
-        if not settings:
-            return None
-        indent = re.search(r'\n([ \t]+)"', before or "")
-        text = json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
-        # A lone surrogate can be written only as the escape that it was read from.
-        text = text.encode(errors="backslashreplace").decode()
-        return text.replace("\n", "\r\n") if "\r\n" in (before or "") else text
+        return rewritten(before or "", settings) if settings else None
 
 
 class Permission(JsonChange, frozen=True):
@@ -116,32 +110,6 @@ class Variable(JsonChange, frozen=True):
             del env[self.name]
             if not env:
                 del settings["env"]
-
-
-class Rematch(JsonChange, frozen=True):
-    """Moves a permission rule out of a hook's `matcher`, into the `if` that understands it."""
-
-    event: str
-    rule: str
-
-    def _add(self, settings: Json) -> None:
-        for group, handlers in self._groups(settings):
-            if group.get("matcher") == self.rule:
-                group["matcher"] = self.rule.partition("(")[0]
-                for handler in handlers:
-                    handler["if"] = self.rule
-
-    def _remove(self, settings: Json) -> None:
-        for group, handlers in self._groups(settings):
-            if handlers and all(handler.get("if") == self.rule for handler in handlers):
-                group["matcher"] = self.rule
-                for handler in handlers:
-                    del handler["if"]
-
-    def _groups(self, settings: Json) -> Iterator[tuple[Json, list[Json]]]:
-        for group in self._list(settings, "hooks", self.event):
-            if isinstance(group, dict) and isinstance(group.get("hooks"), list):
-                yield group, [handler for handler in group["hooks"] if isinstance(handler, dict)]
 
 
 class Hooks(JsonChange, frozen=True):

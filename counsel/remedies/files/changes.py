@@ -10,11 +10,10 @@ from msgspec import Struct
 
 from counsel.core.errors import CounselError
 from counsel.core.paths import shown
-from counsel.core.patterns import regex
+from counsel.remedies.files.lines import newline_of, plain
 
 CREATED = "<!-- counsel created this file, and removes it when nothing else is left in it. -->"
 KEEP_AGENTS = "@AGENTS.md"
-MARKER = regex(r"\[redacted:[a-z0-9-]+\]")
 
 
 class Change(Struct, tag=True, frozen=True):
@@ -46,7 +45,7 @@ class Block(Change, frozen=True):
         text = f"{self.header}\n" if text is None else text
         if self.opening in text:
             return text
-        newline = _newline(text)
+        newline = newline_of(text)
         last = newline if text.endswith(newline) else ""
         return text.removesuffix(last) + f"\n\n{self._lines}".replace("\n", newline) + last
 
@@ -54,7 +53,9 @@ class Block(Change, frozen=True):
         if text is None or self.opening not in text:
             return text
         lines = re.escape(self._lines).replace("\\\n", r"\r?\n")
-        text, found = re.subn(rf"(?:\r?\n){{0,2}}{lines}(?=\r?\n|\Z)", "", text, count=1)
+        # It goes with the blank line above it, and leaves every other line its own end.
+        ended, last = rf"(?:(?<=\n)\r?\n)?{lines}\r?\n", rf"(?:\r?\n){{0,2}}{lines}\Z"
+        text, found = re.subn(f"{ended}|{last}", "", text, count=1)
         if not found:
             raise self._edited_since()
         ours = text.startswith(CREATED) and text.split() in _ONLY_OURS
@@ -90,37 +91,6 @@ class Exclusion(Change, frozen=True):
         return Block(self.path, "", opening, "\n".join(self.entries), "", "# Made by counsel.")
 
 
-class Amendment(Change, frozen=True):
-    """Whole lines of the user's, replaced. Both texts are redacted, and a secret stays in place."""
-
-    line: int
-    original: str
-    corrected: str
-
-    def made(self, text: str | None) -> str:
-        return self._swap(text or "", self.original, self.corrected)
-
-    def taken_back(self, text: str | None) -> str | None:
-        return text and self._swap(text, self.corrected, self.original)
-
-    def _swap(self, text: str, old: str, new: str) -> str:
-        places, done = _whole_lines(text, old), _whole_lines(text, new)
-        if old in new:  # Lines that were only added to are still there afterwards.
-            places = [p for p in places if not any(d.start() <= p.start() <= d.end() for d in done)]
-        if done and (not places or self._distance(text, done) < self._distance(text, places)):
-            return text
-        if not places:
-            raise self._edited_since()
-        found = min(places, key=lambda place: self._distance(text, [place]))
-        secrets = iter(found.groups())
-        new = new.replace("\r\n", "\n").replace("\n", _newline(text))
-        new = MARKER.sub(lambda marker: next(secrets, marker[0]), new)
-        return text[: found.start()] + new + text[found.end() :]
-
-    def _distance(self, text: str, places: list[re.Match[str]]) -> int:
-        return min(abs(text.count("\n", 0, place.start()) + 1 - self.line) for place in places)
-
-
 class OwnFile(Change, frozen=True):
     """A file that is all ours."""
 
@@ -138,14 +108,4 @@ class OwnFile(Change, frozen=True):
 
     def _differs(self, text: str | None) -> bool:
         # git may have given it other line ends.
-        return text is not None and text.replace("\r\n", "\n") != self.content
-
-
-def _whole_lines(text: str, lines: str) -> list[re.Match[str]]:
-    parts = MARKER.split(lines.replace("\r\n", "\n").removeprefix("\ufeff"))
-    pattern = r"([^\r\n]+?)".join(re.escape(part).replace("\\\n", r"\r?\n") for part in parts)
-    return list(re.finditer(rf"(?m)(?:^|(?<=\A\ufeff)){pattern}(?=\r?$)", text))
-
-
-def _newline(text: str) -> str:
-    return "\r\n" if "\r\n" in text else "\n"
+        return text is not None and plain(text) != plain(self.content)

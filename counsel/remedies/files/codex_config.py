@@ -1,9 +1,36 @@
 """Changes to Codex's `config.toml` that keep its comments and order."""
 
+from contextlib import suppress
+from typing import Any
+
 from counsel.core.errors import CounselError
 from counsel.core.paths import shown
-from counsel.core.toml import toml_document, toml_text
+from counsel.core.toml import parsed_toml, toml_document
 from counsel.remedies.files.changes import Change
+from counsel.remedies.files.lines import differing, lines_of, plain
+from counsel.remedies.files.merging import in_bytes_of
+
+
+def written(path: str, document: Any, before: str | None) -> str | None:
+    """Only what was changed in the document changes in the text."""
+    if not (after := plain(document.as_string())).strip():
+        return None
+    # tomlkit gathers the scattered parts of a list of tables, so the change is found and carried.
+    text = plain(before or "").removesuffix("\n") + "\n"
+    as_read = plain(toml_document(path, text).as_string())
+    if as_read != text:
+        old, new = lines_of(as_read), lines_of(after.removesuffix("\n") + "\n")
+        start, old_end, new_end = differing(old, new)
+        for first in range(start, -1, -1):
+            was, now = "".join(old[first:old_end]), "".join(new[first:new_end])
+            with suppress(CounselError):
+                carried = text.replace(was, now)
+                if text.count(was) == 1 and parsed_toml(path, carried) == parsed_toml(path, after):
+                    after = carried
+                    break
+    if before and not before.endswith("\n"):
+        after = after.removesuffix("\n")
+    return in_bytes_of(before or "", after)
 
 
 class ConfigValue(Change, frozen=True):
@@ -26,7 +53,7 @@ class ConfigValue(Change, frozen=True):
         else:
             message = f"Left {shown(self.path)} untouched: it already sets {self.key} otherwise."
             raise CounselError(message, "Change it by hand.")
-        return toml_text(document, text)
+        return written(self.path, document, text)
 
     def taken_back(self, text: str | None) -> str | None:
         document = toml_document(self.path, text)
@@ -40,4 +67,4 @@ class ConfigValue(Change, frozen=True):
             del table[self.key]
         if not table and "#" not in table.as_string():
             del document[self.table]
-        return toml_text(document, text) if document.as_string().strip() else None
+        return written(self.path, document, text)

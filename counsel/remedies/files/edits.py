@@ -1,38 +1,30 @@
 """Turning changes into edits of real files: previewed as a diff, then written all or none."""
 
 import difflib
-import json
 import os
-import re
+import stat
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from counsel.core.errors import CounselError
-from counsel.core.events import key_of
 from counsel.core.files import write_atomically
 from counsel.core.paths import shown
 from counsel.core.redaction import redact
-from counsel.core.toml import parsed_toml
-from counsel.remedies.files.agent_settings import (
-    Hooks,
-    JsonChange,
-    Permission,
-    Rematch,
-    Variable,
-    parsed,
-    pruned,
-)
-from counsel.remedies.files.changes import Amendment, Block, Change, Exclusion, OwnFile
+from counsel.remedies.files import backups
+from counsel.remedies.files.agent_settings import Hooks, JsonChange, Permission, Variable
+from counsel.remedies.files.amendments import Amendment
+from counsel.remedies.files.changes import Block, Change, Exclusion, OwnFile
 from counsel.remedies.files.codex_config import ConfigValue
+from counsel.remedies.files.lines import STRAY, body_of, decoded, encoded, lines_of, plain
+from counsel.remedies.files.rematch import Rematch
 from counsel.remedies.files.servers import TomlServer
 
 AnyChange = (
     Block | Exclusion | Amendment | OwnFile | Permission | Variable | Rematch | Hooks | ConfigValue
 )
 _LARGEST = 5_000_000
-_BACKUPS = "settings-backups"
 _PRIVATE = ".claude.json"
 
 
@@ -47,51 +39,58 @@ class Edit:
     @property
     def diff(self) -> str:
         name = shown(self.path)
-        old, new = (
-            (text or "").replace("\r\n", "\n").splitlines() for text in (self.before, self.after)
-        )
+        old, new = (lines_of(text or "") for text in (self.before, self.after))
         was, now = (os.devnull if text is None else name for text in (self.before, self.after))
-        return redact("\n".join(difflib.unified_diff(old, new, was, now, n=2, lineterm="")))
+        rows = difflib.unified_diff(old, new, was, now, n=2, lineterm="")
+        return redact("\n".join(row[0] + plain(body_of(row[1:])) for row in rows))
+
+
+class Draft:
+    """Files as they will be. A link and its target are one file."""
+
+    def __init__(self) -> None:
+        self._edits: dict[str, Edit] = {}
+
+    @property
+    def edits(self) -> list[Edit]:
+        return [edit for edit in self._edits.values() if edit.after != edit.before]
+
+    def of(self, change: Change) -> Edit:
+        if (real := os.path.realpath(change.path)) not in self._edits:
+            text = read(Path(change.path), change.root)
+            is_settings = isinstance(change, JsonChange | ConfigValue | TomlServer)
+            self._edits[real] = Edit(Path(change.path), change.root, text, text, is_settings)
+        return self._edits[real]
+
+    def take_back(self, folder: Path, changes: Sequence[Change]) -> None:
+        for change in sorted(changes, key=lambda change: isinstance(change, Exclusion)):
+            if isinstance(change, Exclusion) and any(map(self._will_exist, change.files)):
+                continue
+            edit, past = self.of(change), backups.past_settings(folder, Path(change.path))
+            recalled: Sequence[Change] = (
+                change.recalled(past) if isinstance(change, Rematch) else ()
+            )
+            for each in recalled or [change]:
+                edit.after = each.taken_back(edit.after)
+        for edit in self.edits:
+            if edit.is_settings:
+                edit.after = backups.in_old_layout(folder, edit.path, edit.before, edit.after)
+
+    def _will_exist(self, file: Path) -> bool:
+        edit = self._edits.get(os.path.realpath(file))
+        return edit.after is not None if edit else file.exists()
 
 
 def edits_for(
     folder: Path, *, make: Sequence[Change] = (), take_back: Sequence[Change] = ()
 ) -> list[Edit]:
     """What to write so that some changes go and others come. `folder` has settings' backups."""
-    edits: dict[str, Edit] = {}
-
-    def edit_of(change: Change) -> Edit:
-        if change.path not in edits:
-            text = read(Path(change.path), change.root)
-            is_settings = isinstance(change, JsonChange | ConfigValue | TomlServer)
-            edits[change.path] = Edit(Path(change.path), change.root, text, text, is_settings)
-        return edits[change.path]
-
-    def will_exist(file: Path) -> bool:
-        return edits[str(file)].after is not None if str(file) in edits else file.exists()
-
-    for change in sorted(take_back, key=lambda change: isinstance(change, Exclusion)):
-        if isinstance(change, Exclusion) and any(map(will_exist, change.files)):
-            continue
-        edit = edit_of(change)
-        edit.after = change.taken_back(edit.after)
-    for edit in edits.values():
-        if edit.is_settings and edit.after != edit.before:
-            edit.after = _in_its_old_layout(folder, edit)
+    draft = Draft()
+    draft.take_back(folder, take_back)
     for change in make:
-        edit = edit_of(change)
+        edit = draft.of(change)
         edit.after = change.made(edit.after)
-    return [edit for edit in edits.values() if edit.after != edit.before]
-
-
-def _in_its_old_layout(folder: Path, edit: Edit) -> str | None:
-    """Settings that are back to what they once were get their own layout back too."""
-    if not (backup := _backup(folder, edit, edit.after)).exists():
-        return edit.after
-    old = backup.read_bytes().decode()
-    then, now = (re.findall(r"#[^\r\n]*", text or "") for text in (old, edit.before))
-    has_other_comments = edit.path.suffix == ".toml" and then != now
-    return edit.after if has_other_comments else old
+    return draft.edits
 
 
 def read(path: Path, root: str) -> str | None:
@@ -105,13 +104,29 @@ def read(path: Path, root: str) -> str | None:
         return None
     if not target.is_file() or target.stat().st_size > _LARGEST:
         raise CounselError(f"{shown(path)} is not a text file under 5 MB.", "Nothing was changed.")
-    try:
-        return target.read_bytes().decode()
-    except UnicodeDecodeError as error:
-        raise CounselError(f"{shown(path)} is not UTF-8.", "Save it as UTF-8 first.") from error
+    text = decoded(data := target.read_bytes())
+    is_data = path.suffix in (".json", ".toml")
+    if b"\0" in data or (STRAY.search(text) and (is_data or encoded(text) != data)):
+        raise CounselError(f"{shown(path)} is not UTF-8.", "Save it as UTF-8 first.")
+    return text
+
+
+def check_writable(edits: Sequence[Edit]) -> None:
+    """Writing replaces a file, which neither its mode nor a hard link would stop."""
+    for path in (edit.path for edit in edits if edit.path.exists()):
+        status = path.stat()
+        if not (status.st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
+            hint = "Nothing was changed. Make it writable, and try again."
+            raise CounselError(f"{shown(path)} is read-only.", hint)
+        if status.st_nlink > 1:
+            raise CounselError(
+                f"{shown(path)} has a hard link, and writing it would part the two.",
+                "Nothing was changed. Use a symbolic link instead, or make the change by hand.",
+            )
 
 
 def write(edits: Sequence[Edit], folder: Path) -> None:
+    check_writable(edits)
     for edit in edits:
         if read(edit.path, edit.root) != edit.before:
             raise CounselError(
@@ -120,8 +135,8 @@ def write(edits: Sequence[Edit], folder: Path) -> None:
     done: list[Edit] = []
     try:
         for edit in edits:
-            if edit.is_settings and edit.before is not None:
-                write_atomically(_backup(folder, edit, edit.before), edit.before.encode(), 0o600)
+            if edit.is_settings:
+                backups.keep(folder, edit.path, edit.before)
             _put(edit, edit.after)
             done.append(edit)
     except OSError as error:
@@ -133,7 +148,7 @@ def write(edits: Sequence[Edit], folder: Path) -> None:
 def _put(edit: Edit, text: str | None) -> None:
     if text is not None:
         # Claude Code goes on to keep the login in this one.
-        write_atomically(edit.path, text.encode(), 0o600 if edit.path.name == _PRIVATE else 0o644)
+        write_atomically(edit.path, encoded(text), 0o600 if edit.path.name == _PRIVATE else 0o644)
         return
     edit.path.resolve().unlink()
     # Folders made for the file go with it, but never the project or an agent's own folder.
@@ -147,11 +162,3 @@ def _put(edit: Edit, text: str | None) -> None:
             ):
                 break
             parent.rmdir()
-
-
-def _backup(folder: Path, edit: Edit, text: str | None) -> Path:
-    parse = parsed_toml if edit.path.suffix == ".toml" else parsed
-    meaning = json.dumps(pruned(parse(str(edit.path), text)), sort_keys=True, default=str)
-    return (
-        folder / _BACKUPS / f"{key_of(f'{edit.path}{meaning}') & 0xFFFFFFFFFFFF:x}-{edit.path.name}"
-    )

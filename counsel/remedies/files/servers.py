@@ -5,9 +5,10 @@ import shutil
 from collections.abc import Mapping
 from typing import Any
 
-from counsel.core.toml import toml_document, toml_text
+from counsel.core.toml import toml_document
 from counsel.remedies.files.agent_settings import Json, JsonChange, untouched
 from counsel.remedies.files.changes import Change
+from counsel.remedies.files.codex_config import written
 
 NAME = "counsel"
 _MODULE = ["-P", "-m", "counsel", "mcp"]
@@ -84,7 +85,7 @@ class TomlServer(Change, frozen=True):
             document["mcp_servers"][NAME] = keys
         else:
             document["mcp_servers"][NAME].update(keys)
-        return toml_text(document, text)
+        return written(self.path, document, text)
 
     def taken_back(self, text: str | None) -> str | None:
         document = toml_document(self.path, text)
@@ -93,4 +94,4 @@ class TomlServer(Change, frozen=True):
         del document["mcp_servers"][NAME]
         if "mcp_servers" in document and not document["mcp_servers"]:
             del document["mcp_servers"]
-        return toml_text(document, text) if document.as_string().strip() else None
+        return written(self.path, document, text)

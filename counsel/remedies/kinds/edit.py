@@ -1,7 +1,6 @@
 """An edit to the setup."""
 
 import os
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from difflib import SequenceMatcher
@@ -17,13 +16,14 @@ from counsel.core.projects import is_within
 from counsel.core.text import count, inert
 from counsel.core.wrapping import clipped
 from counsel.detect.leads import Tally
-from counsel.remedies.files.changes import MARKER, Amendment
+from counsel.remedies.files.amendments import Amendment
 from counsel.remedies.files.edits import AnyChange, read
+from counsel.remedies.files.lines import MARKER, masked, plain
+from counsel.remedies.files.merging import in_bytes_of, merged
 from counsel.remedies.known import Known
 from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target, is_tracked
 from counsel.setup.documents import front_matter_end
-from counsel.setup.places import redacted_text
 from counsel.setup.project import PROSE, SetupFile
 
 _LONGEST = 2500
@@ -102,38 +102,46 @@ class Edit(Remedy, frozen=True, tag="edit"):
                 yield from _objections(edit, file, known)
 
     def changes(self, target: Target) -> Iterator[AnyChange]:
+        texts: dict[Path, str] = {}  # as the edits so far leave them
         for edit in self.edits:
             path = Path(target.project, os.path.expanduser(edit.file))
             root = target.project if target.project and is_within(str(path), target.project) else ""
-            if re.search(r"\r(?!\n)", raw := read(path, root) or ""):
-                message = f"{shown(path)} has lines that end in a carriage return alone."
-                raise CounselError(message, "Save it with ordinary line ends first.")
-            text = redacted_text(path) if raw else ""
             if target.team and (not root or path.name.endswith(".local.md")):
                 message = f"{shown(path)} is your own file, so your team would not get it."
                 raise CounselError(message, "Leave out --team.")
-            old, new = edit.old, inert(edit.new)
+            new = plain(edit.new)
             if target.team or is_tracked(root, str(path)):
-                shareable, kept = replace(target, team=True).shareable, old.split("\n")
+                shareable, kept = replace(target, team=True).shareable, edit.old.split("\n")
                 new = "\n".join(row if row in kept else shareable(row) for row in new.split("\n"))
-            if not old and text.strip():
-                old = text.rstrip().rpartition("\n")[2]
-                new = f"{old}\n\n{new.strip()}"
-            if not old or (start := text.rfind(old)) < 0:
+            text = masked(read(path, root) or "")
+            view, before = plain(text), texts.get(path.resolve(), text)
+            if not view.strip() or edit.old not in view:
                 hint = "Run counsel report, which looks again."
                 raise CounselError(f"That text is no longer in {shown(path)}.", hint)
-            yield _amendment(str(path), root, text, start, old, new)
+            if edit.old:
+                wanted = merged(view, plain(before), _replaced(view, edit.old, new))
+            else:
+                wanted = _appended(plain(before), new)
+            after = texts[path.resolve()] = in_bytes_of(before, wanted, _visible)
+            if after != before:
+                yield Amendment.between(str(path), root, before, after)
 
 
-def _amendment(path: str, root: str, text: str, start: int, old: str, new: str) -> Amendment:
-    end = start + len(old)
-    first = text.rfind("\n", 0, start) + 1
-    last = stop if (stop := text.find("\n", end)) >= 0 else len(text)
-    corrected = text[first:start] + new + text[end:last]
-    if not corrected.strip() and first:  # Undo needs a line to put it back after.
-        before = text.rfind("\n", 0, len(text[:first].rstrip())) + 1
-        corrected, first = text[before : first - 1], before
-    return Amendment(path, root, text.count("\n", 0, first) + 1, text[first:last], corrected)
+def _visible(text: str) -> str:
+    return inert(text).replace("\ufffd", "")
+
+
+def _replaced(text: str, old: str, new: str) -> str:
+    head, _, tail = text.rpartition(old)
+    is_whole = head[-1:] in ("", "\n") and tail[:1] in ("", "\n") and not old.endswith("\n")
+    if is_whole and not new.strip():  # The line goes, and not only its words.
+        return head + tail[1:] if tail else head[:-1]
+    return head + new + tail
+
+
+def _appended(text: str, new: str) -> str:
+    end = stop if (stop := text.find("\n", len(text.rstrip()))) >= 0 else len(text)
+    return f"{text[:end]}\n\n{new.strip()}{text[end:]}"
 
 
 def _objections(edit: Replacement, file: SetupFile, known: Known) -> Iterator[str]:

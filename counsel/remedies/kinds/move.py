@@ -6,16 +6,31 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from counsel.core.errors import CounselError
+from counsel.core.projects import root_of
 from counsel.core.suggestions import Backtest
 from counsel.detect.leads import Tally
-from counsel.remedies.files.changes import MARKER, Amendment, OwnFile
+from counsel.remedies.files.amendments import Amendment
+from counsel.remedies.files.changes import OwnFile
 from counsel.remedies.files.edits import AnyChange, read
+from counsel.remedies.files.lines import (
+    BOM,
+    MARKER,
+    body_of,
+    end_of,
+    lines_of,
+    masked,
+    newline_of,
+    plain,
+)
+from counsel.remedies.files.personal import kept_out_of_git
 from counsel.remedies.instruction_text import slug
 from counsel.remedies.known import Known
 from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target
+from counsel.setup import git
+from counsel.setup.documents import data_in, texts
 from counsel.setup.outline import Section, sections
-from counsel.setup.places import imports_in, redacted_text
+from counsel.setup.places import imports_in, places, raw_text
 from counsel.setup.rules import CLAUDE
 
 
@@ -44,14 +59,10 @@ class Move(Remedy, frozen=True, tag="move"):
         file = known.setup.file(self.file)
         if not (file and self.file in ("CLAUDE.md", ".claude/CLAUDE.md")):
             yield "only a section of the project's CLAUDE.md can be moved"
-        elif file.readers != {CLAUDE}:
-            yield "other agents read that file, and would not read the new one"
         elif not (found := self._section_in(file.text)):
             yield f"{self.file} has no one section with that heading"
-        elif MARKER.search(found.text) or imports_in(found.text):
-            yield "it would move a secret or an import"
-        if not re.fullmatch(r"\w[\w/-]*", self.folder) or not known.setup.has_path(self.folder):
-            yield "the project has no such folder"
+        elif why := self._out_of_reach(known.setup.project, found):
+            yield why
         if os.path.lexists(os.path.join(known.setup.project, self.destination)):
             yield f"{self.destination} already exists"
 
@@ -60,17 +71,62 @@ class Move(Remedy, frozen=True, tag="move"):
 
     def changes(self, target: Target) -> Iterator[AnyChange]:
         path, root = Path(target.project, self.file), target.project
-        found = self._section_in(redacted_text(path) if read(path, root) is not None else "")
-        if not found or MARKER.search(found.text):
+        text = masked(read(path, root) or "")
+        if not (found := self._section_in(plain(text))):
             hint = "Run counsel rules, which looks again."
             raise CounselError(f"That section of {self.file} has changed.", hint)
-        text = found.text.rstrip("\n")
-        moved = f'---\npaths:\n  - "{self.folder}/**"\n---\n\n{text}\n'
-        yield OwnFile(str(Path(root, self.destination)), root, moved)
-        heading = text.partition("\n")[0]
+        if why := self._out_of_reach(root, found):
+            raise CounselError(f"That section cannot be moved: {why}.", "Nothing was changed.")
+        lines = lines_of(text.removeprefix(BOM))
+        start, end = found.line - 1, found.line + found.text.rstrip().count("\n")
+        section, destination = "".join(lines[start:end]), str(Path(root, self.destination))
+        newline, last_end = newline_of(section), end_of(lines[end - 1])
+        if git.ignored(root, [self.file]):  # What was private stays so.
+            yield from kept_out_of_git(root, destination)
+        head = f'---\npaths:\n  - "{self.folder}/**"\n---\n\n'.replace("\n", newline)
+        yield OwnFile(destination, root, head + section + ("" if last_end else newline))
         pointer = f"See `{self.destination}`, which loads with any file in `{self.folder}/`."
-        yield Amendment(str(path), root, found.line, text, f"{heading}\n\n{pointer}")
+        heading = body_of(lines[start]) + (end_of(lines[start]) or newline)
+        lines[start:end] = [heading, end_of(heading), pointer + last_end]
+        yield Amendment.between(str(path), root, text, "".join(lines))
 
     def _section_in(self, text: str) -> Section | None:
         found = [s for s in sections(text) if s.title == self.section and s.text.startswith("#")]
-        return found[0] if len(found) == 1 else None
+        if len(found) != 1:
+            return None
+        # A rule that counsel added at the end of the file is no part of its last section.
+        return found[0]._replace(text=found[0].text.partition("\n<!-- counsel:")[0])
+
+    def _out_of_reach(self, root: str, section: Section) -> str:
+        """Why an agent, or the team, would no longer get all of it."""
+        path, real_root = Path(root, self.file), os.path.realpath(root)
+        # Claude Code imports any kind of file, by its path from the one that names it.
+        named = re.findall(r"(?<!\S)@([\w~./-]*\w)", re.sub(r"`[^`]*`", "", section.text))
+        has_import = any(os.path.isfile(path.parent / os.path.expanduser(name)) for name in named)
+        if MARKER.search(section.text) or imports_in(section.text) or has_import:
+            return "it would move a secret or an import"
+        if _is_read_by_others(root, path):
+            return "other agents read that file, and would not read the new one"
+        if not re.fullmatch(r"\w[\w/-]*", self.folder) or not Path(root, self.folder).is_dir():
+            return "the project has no such folder"
+        destination = Path(root, self.destination).resolve()
+        folder = next(parent for parent in destination.parents if parent.is_dir())
+        if os.path.realpath(root_of(str(folder))) != os.path.realpath(root_of(root)):
+            return f"{self.destination} would be outside this repository"
+        name = os.path.relpath(destination, real_root)
+        if git.ignored(root, [name]) and not git.ignored(root, [self.file]):
+            return f"git ignores {name}, so your team would lose the section"
+        return ""
+
+
+def _is_read_by_others(root: str, path: Path) -> bool:
+    for file, kind, readers in places(root):
+        if readers == {CLAUDE}:
+            continue
+        if path.resolve() == Path(git.link_held_as_text(root, str(file)) or file).resolve():
+            return True
+        if kind == "settings" and not Path(root, "AGENTS.md").exists():
+            names = data_in(file.name, raw_text(file)).get("project_doc_fallback_filenames")
+            if path.name in texts(names):
+                return True
+    return False

@@ -9,6 +9,7 @@ from counsel.core.errors import CounselError
 from counsel.core.events import key_of
 from counsel.core.guards import load_guards
 from counsel.core.paths import claude_home, shown
+from counsel.core.projects import is_within
 from counsel.core.text import inert, likeness
 from counsel.detect.leads import Tally
 from counsel.remedies.files.changes import CREATED, Block
@@ -17,6 +18,7 @@ from counsel.remedies.instruction_text import as_instruction
 from counsel.remedies.known import Known
 from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target
+from counsel.setup import git
 from counsel.setup.places import instruction_files
 from counsel.setup.rules import CLAUDE
 
@@ -49,7 +51,8 @@ class Rule(Remedy, frozen=True, tag="rule"):
         words = inert(target.shareable(" ".join(self.text.split())))
         text = as_instruction(words)
         if target.team:
-            for file in _team_files(target, len(text.encode())):
+            files = _team_files(target, len(text.encode()))
+            for file in dict.fromkeys(_followed(target.project, file) for file in files):
                 yield _block(target, file, text)
             return
         agents = target.agents
@@ -99,6 +102,12 @@ def _team_files(target: Target, size: int) -> list[Path]:
             shared[0] if shared else agents_md if agents_md.exists() else root / "CLAUDE.md"
         )
     return files
+
+
+def _followed(root: str, file: Path) -> Path:
+    """Where the team's link leads, if this checkout has it only as text."""
+    target = git.link_held_as_text(root, str(file))
+    return Path(target) if target.endswith(".md") and is_within(target, root) else file
 
 
 def _check_that_codex_would_see(target: Target, size: int) -> None:

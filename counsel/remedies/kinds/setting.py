@@ -8,6 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from counsel.core.errors import CounselError
 from counsel.core.events import Event
 from counsel.core.matching.failures import is_refused_by_the_system
 from counsel.core.matching.matcher import Matcher
@@ -23,14 +24,13 @@ from counsel.detect.forms import is_shortcut
 from counsel.detect.leads import Tally
 from counsel.remedies import permission_rules, quotes
 from counsel.remedies.agent_hooks import hook_file
-from counsel.remedies.files.agent_settings import Permission, Rematch, Variable
+from counsel.remedies.files.agent_settings import Permission, Variable, parsed
 from counsel.remedies.files.codex_config import ConfigValue
 from counsel.remedies.files.edits import AnyChange, read
+from counsel.remedies.files.rematch import Rematch
 from counsel.remedies.known import Known
 from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target
-from counsel.setup.agent_config import config_in
-from counsel.setup.places import raw_text
 from counsel.setup.rules import CLAUDE
 from counsel.store import record
 
@@ -59,7 +59,7 @@ _SENTENCES = {
     "network": "Set `network_access = true` under `[sandbox_workspace_write]` for Codex. It lets "
     "commands in this project bind local ports, and also reach the internet.",
     "hook_matchers": "In {}, give each hook whose matcher is a permission rule the tool's name as "
-    "its `matcher`, and that rule as its `if`.",
+    "its `matcher`, and one rule as its `if`.",
 }
 
 
@@ -153,8 +153,9 @@ def _writable_in(file: Path) -> list[str]:
 def _rematches(target: Target, name: str) -> Iterator[AnyChange]:
     path = Path(target.project, os.path.expanduser(name))
     root = "" if name.startswith("~") else target.project
-    dead = (hook for hook in config_in([(name, raw_text(path))]).hooks if hook.cannot_fire)
-    yield from dict.fromkeys(Rematch(str(path), root, hook.event, hook.matcher) for hook in dead)
+    if path.name == "hooks.json":
+        raise CounselError("Codex ignores `if`, so the hook would run on every call.")
+    yield from Rematch.all_in(str(path), root, parsed(str(path), read(path, root)))
 
 
 def _covered(option: Option, known: Known) -> list[Event]:
@@ -171,8 +172,8 @@ def _fault(option: Option, known: Known, events: list[Event]) -> str:
     if name in _PERMISSIONS:
         return _permission_fault(option, known, events)
     if name == "hook_matchers":
-        is_dead = any(hook.cannot_fire and hook.file == value for hook in config.hooks)
-        return "" if is_dead else "no hook there has such a matcher"
+        is_dead = any(hook.can_be_mended and hook.file == value for hook in config.hooks)
+        return "" if is_dead else "no hook there has a matcher that can be mended"
     if name == "network":
         if config.sandbox.get("network_access") is True:
             return "it is already on"
