@@ -11,7 +11,7 @@ from counsel.remedies.files.amendments import Amendment
 from counsel.remedies.files.changes import Block, Exclusion, OwnFile
 from counsel.remedies.files.edits import AnyChange, Draft
 from counsel.remedies.files.lines import cores, differing, lines_of, masked, plain
-from counsel.remedies.files.merging import in_bytes_of
+from counsel.remedies.files.merging import carried
 from counsel.setup import git
 from counsel.setup.generated import source_of, why_generated
 from counsel.setup.places import imports_in
@@ -70,22 +70,16 @@ def _in_source(draft: Draft, change: AnyChange) -> AnyChange | None:
         return replace(change, path=source) if source else None
     if not isinstance(change, Amendment):
         return None
-    whole = (
-        plain(change.original).rstrip("\n") + "\n",
-        plain(change.corrected).rstrip("\n") + "\n",
-    )
-    for old, new in (whole, cores(*whole)):
-        # A source may feed other files, in which an import would mean something else.
-        if not old.strip() or imports_in(new) != imports_in(old):
-            continue
-        if not (source := source_of(change.root, change.path, old)):
-            continue
-        edit = draft.of(replace(change, path=source))
-        before = masked(edit.after or "")
-        view = f"\n{plain(before)}\n"
-        if view.count(f"\n{old}") == 1:
-            after = in_bytes_of(before, view.replace(f"\n{old}", f"\n{new}")[1:-1])
-            twin = Amendment.between(source, change.root, before, after)
-            edit.after = twin.made(edit.after)
-            return twin
-    return None
+    # A source may feed other files, in which an import would mean something else.
+    if imports_in(change.corrected) != imports_in(change.original):
+        return None
+    words = cores(plain(change.original), plain(change.corrected))[0].strip() or change.original
+    if not (source := source_of(change.root, change.path, plain(words))):
+        return None
+    edit = draft.of(replace(change, path=source))
+    before = masked(edit.after or "")
+    if not (after := carried(change.original, change.corrected, before)):
+        return None
+    twin = Amendment.between(source, change.root, before, after)
+    edit.after = twin.made(edit.after)
+    return twin

@@ -1,7 +1,6 @@
 """Random files and fixes: each changes only what it shows, and any order of undo restores all."""
 
 import json
-import os
 import random
 import re
 import tomllib
@@ -19,7 +18,6 @@ from counsel.remedies.standing import fix_of
 from counsel.store import ledger
 from tests.support.fixes import CLAUDE, CODEX, planted, real_project
 
-SEEDS = int(os.environ.get("SEEDS", "30"))
 BOM = b"\xef\xbb\xbf"
 TOKEN = b"ghp_" + b"Zq8Xw3Lm9Rt2Vb7Nk4Hs6Jd1Fp5Gc0YaUe3T"
 ODD = [
@@ -128,7 +126,7 @@ def assert_only_shown(plan, before, after):
                 assert not Counter(text for text in texts if "GH=" not in text) - Counter(shown)
 
 
-@pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.parametrize("seed", range(30))
 def test_fixes_change_what_they_show_and_give_every_byte_back(world, seed):
     rng = random.Random(seed)
     real_project(world)

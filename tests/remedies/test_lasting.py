@@ -136,6 +136,14 @@ def test_an_edit_by_an_earlier_version_is_undone_from_under_a_new_one(world):
     assert file.read_bytes().decode() == mine
 
 
+def test_settings_that_an_earlier_version_laid_out_again_get_their_bytes_back(world):
+    file = old_file(world.project / ".claude/settings.local.json", mine := '\ufeff{"a":[1.50]}')
+    applied(world, Setting((Option("env", "CI=1"),)))
+    file.write_text(json.dumps(json.loads(file.read_bytes()), indent=2) + "\n")
+    do(world, 1, "--undo")
+    assert file.read_text() == mine
+
+
 def test_undo_keeps_the_layout_that_the_user_gave_their_settings_since(world):
     file = old_file(world.project / ".claude/settings.local.json", '{"a": 1.50, "b": [1,2]}')
     applied(world, Setting((Option("env", "CI=1"),)))

@@ -22,7 +22,7 @@ def write(world, name, text):
 
 
 def read(world, name):
-    return json.loads((world.home / name).read_text())
+    return json.loads((world.home / name).read_bytes())
 
 
 def users_files(world):

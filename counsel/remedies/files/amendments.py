@@ -1,7 +1,6 @@
 """Replacing lines of the user's own, and finding them again after the file has moved on."""
 
 import re
-from contextlib import suppress
 from typing import Self
 
 from msgspec.structs import replace
@@ -43,6 +42,12 @@ class Amendment(Change, frozen=True):
             raise CounselError(message, "Save it with ordinary line ends first.")
         old, new = (lines_of(text.removeprefix(BOM)) for text in (before or "", after))
         start, old_end, new_end = differing(old, new)
+        # A blank line at the end of what comes or goes could as well be counted above it.
+        rows, end = (new, new_end) if start == old_end else (old, old_end)
+        while start in (old_end, new_end) and start and "".join(rows[start:end]).strip():
+            if rows[start - 1].strip() or rows[start - 1] != rows[end - 1]:
+                break
+            start, end, old_end, new_end = start - 1, end - 1, old_end - 1, new_end - 1
         for first in range(start, max(start - _MOST_CONTEXT, 0) - 1, -1):
             was, now = old[first:old_end], new[first:new_end]
             if all("".join(rows).strip() for rows in (was, now)) and (
@@ -72,8 +77,8 @@ class Amendment(Change, frozen=True):
         swapped = self._swapped(text, corrected, original)
         # The lines above an addition are also all that is left once it is gone.
         if swapped is None or (swapped == text and corrected.startswith(original)):
-            with suppress(ClashError):
-                swapped = self._untangled(text)
+            untangled = self._untangled(text)
+            swapped = swapped if untangled is None else untangled
         if swapped is None:
             raise self._edited_since()
         return None if self.creates and not swapped else swapped
@@ -117,8 +122,8 @@ class Amendment(Change, frozen=True):
         original, corrected = cores(self.original, self.corrected)
         return (corrected, original) if corrected.strip() else (self.corrected, self.original)
 
-    def _untangled(self, text: str) -> str:
-        """Taken out of lines in which other words have changed since."""
+    def _untangled(self, text: str) -> str | None:
+        """Taken out of lines in which other words have changed since. None if none is like them."""
         body, (ours, original) = text.removeprefix(BOM), self._telling()
         lines, size = lines_of(body), len(lines_of(ours))
         windows = ["".join(lines[place : place + size]) for place in range(len(lines))]
@@ -126,13 +131,16 @@ class Amendment(Change, frozen=True):
             ((similarity(ours, w), p) for p, w in enumerate(windows)), default=(0, 0)
         )
         if self.rival is None or score <= self.rival:
-            raise ClashError
+            return None
         removed = cores(ours, original)[1].strip()
         if original.startswith(ours) and removed and removed in "".join(lines[place:]):
             return text
-        restored = merged(ours, windows[place], original, is_strict=True)
+        try:
+            restored = merged(ours, windows[place], original, is_strict=True)
+        except ClashError as error:
+            raise self._edited_since() from error
         if MARKER.findall(restored) != MARKER.findall(windows[place]):
-            raise ClashError
+            raise self._edited_since()
         return text.removesuffix(body) + "".join([*lines[:place], restored, *lines[place + size :]])
 
 

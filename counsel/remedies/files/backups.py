@@ -12,6 +12,7 @@ from counsel.core.files import write_atomically
 from counsel.core.toml import parsed_toml
 from counsel.remedies.files.agent_settings import Json, parsed, pruned
 from counsel.remedies.files.json_layout import respelled, rewritten
+from counsel.remedies.files.lines import plain
 
 _BACKUPS = "settings-backups"
 
@@ -37,11 +38,22 @@ def in_old_layout(folder: Path, path: Path, before: str | None, after: str | Non
     old = backup.read_bytes().decode()
     if path.suffix == ".toml":
         comments = [re.findall(r"#[^\r\n]*", text or "") for text in (old, before)]
-        untouched = set((before or "").splitlines()) & set((after or "").splitlines())
-        is_same = comments[0] == comments[1] and untouched <= {"", *old.splitlines()}
+        # An item that came and went may have left its comma.
+        then, was, now = (
+            set(plain(t or "").replace(",", "").splitlines()) for t in (old, before, after)
+        )
+        is_same = comments[0] == comments[1] and was & now <= {"", *then}
     else:
-        is_same = after is None or _layout(path, old) == _layout(path, after)
+        layouts = (_layout(path, text) for text in (old, _as_dumped(path, old, after)))
+        is_same = after is None or _layout(path, after) in layouts
     return old if is_same else after
+
+
+def _as_dumped(path: Path, old: str, now: str | None) -> str:
+    """Up to 0.3.0, a change laid the whole file out again, with only its indent and line ends."""
+    indent = re.search(r'\n([ \t]+)"', old)
+    text = json.dumps(parsed(str(path), now), indent=indent[1] if indent else 2, ensure_ascii=False)
+    return f"{text}\n".replace("\n", "\r\n" if "\r\n" in old else "\n")
 
 
 def _layout(path: Path, text: str) -> str:

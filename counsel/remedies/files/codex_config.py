@@ -7,8 +7,8 @@ from counsel.core.errors import CounselError
 from counsel.core.paths import shown
 from counsel.core.toml import parsed_toml, toml_document
 from counsel.remedies.files.changes import Change
-from counsel.remedies.files.lines import differing, lines_of, plain
-from counsel.remedies.files.merging import in_bytes_of
+from counsel.remedies.files.lines import plain
+from counsel.remedies.files.merging import carried, in_bytes_of
 
 
 def written(path: str, document: Any, before: str | None) -> str | None:
@@ -16,18 +16,11 @@ def written(path: str, document: Any, before: str | None) -> str | None:
     if not (after := plain(document.as_string())).strip():
         return None
     # tomlkit gathers the scattered parts of a list of tables, so the change is found and carried.
-    text = plain(before or "").removesuffix("\n") + "\n"
-    as_read = plain(toml_document(path, text).as_string())
-    if as_read != text:
-        old, new = lines_of(as_read), lines_of(after.removesuffix("\n") + "\n")
-        start, old_end, new_end = differing(old, new)
-        for first in range(start, -1, -1):
-            was, now = "".join(old[first:old_end]), "".join(new[first:new_end])
-            with suppress(CounselError):
-                carried = text.replace(was, now)
-                if text.count(was) == 1 and parsed_toml(path, carried) == parsed_toml(path, after):
-                    after = carried
-                    break
+    as_read = plain(toml_document(path, before).as_string())
+    if before and as_read != plain(before) and (in_order := carried(as_read, after, before)):
+        with suppress(CounselError):
+            if parsed_toml(path, in_order) == parsed_toml(path, after):
+                return in_order
     if before and not before.endswith("\n"):
         after = after.removesuffix("\n")
     return in_bytes_of(before or "", after)

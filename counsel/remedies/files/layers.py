@@ -17,7 +17,7 @@ from counsel.remedies.files.amendments import Amendment
 from counsel.remedies.files.changes import OwnFile
 from counsel.remedies.files.edits import AnyChange, Draft, Edit
 from counsel.remedies.files.lines import cores, masked, plain
-from counsel.remedies.files.merging import merged
+from counsel.remedies.files.merging import carried, merged
 
 Writes = dict[int, list[AnyChange]]  # the changes of each attempt, the oldest first
 
@@ -48,7 +48,11 @@ def taken_out(folder: Path, going: Sequence[AnyChange], later: Writes) -> tuple[
         changes, is_gone = recorded[attempt], draft.of(change).after is None
         place = home if is_gone and home else change
         edit, at = draft.of(place), changes.index(change)
-        now, text = edit.after, merged(before, edit.after or "", after)
+        now = edit.after
+        if place is change:
+            text = merged(before, now or "", after)
+        else:
+            text = carried(before, after, now or "") or now or ""
         if text == (now or ""):
             del changes[at]
             continue

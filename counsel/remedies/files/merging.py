@@ -46,6 +46,19 @@ def in_bytes_of(text: str, wanted: str, clean: Callable[[str], str] = str) -> st
     return text.removesuffix(body) + _patched(body, 0, len(body), hunks)
 
 
+def carried(before: str, after: str, onto: str) -> str | None:
+    """A change, made in another text that has the same lines. None if it has no one place there."""
+    old, new, rows = (plain(text).removesuffix("\n").split("\n") for text in (before, after, onto))
+    start, old_end, new_end = differing(old, new)
+    for first in range(start, -1, -1):
+        was = old[first:old_end]
+        places = [place for place in range(len(rows)) if rows[place : place + len(was)] == was]
+        if "".join(was).strip() and len(places) == 1:
+            rows[places[0] : places[0] + len(was)] = new[first:new_end]
+            return in_bytes_of(onto, "\n".join(rows) + "\n" * onto.endswith("\n"))
+    return None
+
+
 def merged(base: str, ours: str, theirs: str, *, is_strict: bool = False) -> str:
     """Both sets of changes. Where they clash, theirs stands, unless ours took the words out."""
     if base in (ours, theirs):
