@@ -58,7 +58,7 @@ def test_every_agent_is_set_up_once_and_left_as_it_was(world, ending, mark):
     servers = [
         read(world, ".claude.json")["mcpServers"],
         read(world, ".cursor/mcp.json")["mcpServers"],
-        tomllib.loads((world.home / ".codex/config.toml").read_text())["mcp_servers"],
+        tomllib.loads((world.home / ".codex/config.toml").read_text("utf-8-sig"))["mcp_servers"],
     ]
     assert [each["counsel"]["env"] for each in servers] == [{"COUNSEL_HOME": str(world.state)}] * 3
     said = world.run("uninstall", "--yes").stdout
