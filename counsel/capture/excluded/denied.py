@@ -1,6 +1,7 @@
 """Making the store agree with deny rules, links and ignore rules that came after it was written."""
 
 import os
+import zlib
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -39,7 +40,7 @@ def _withhold(db: Store, gate: Visibility, project: str, files: list[str], check
             loss.add(session, [event])
         repairs.replace_event(db, shown)
         if event.kind == "shell":
-            repairs.replace_output(db, event.id, WITHHELD)
+            repairs.replace_output(db, event.id, zlib.compress(WITHHELD.encode()))
     for name in files:
         text = Path(name).read_text("utf-8", "replace") if os.access(name, os.R_OK) else ""
         loss.add_instructions(name, text)

@@ -1,9 +1,29 @@
 """Changes to Codex's `config.toml` that keep its comments and order."""
 
+from contextlib import suppress
+from typing import Any
+
 from counsel.core.errors import CounselError
 from counsel.core.paths import shown
-from counsel.core.toml import toml_document, toml_text
+from counsel.core.toml import parsed_toml, toml_document
 from counsel.remedies.files.changes import Change
+from counsel.remedies.files.lines import plain
+from counsel.remedies.files.merging import carried, in_bytes_of
+
+
+def written(path: str, document: Any, before: str | None) -> str | None:
+    """Only what was changed in the document changes in the text."""
+    if not (after := plain(document.as_string())).strip():
+        return None
+    # tomlkit gathers the scattered parts of a list of tables, so the change is found and carried.
+    as_read = plain(toml_document(path, before).as_string())
+    if before and as_read != plain(before) and (in_order := carried(as_read, after, before)):
+        with suppress(CounselError):
+            if parsed_toml(path, in_order) == parsed_toml(path, after):
+                return in_order
+    if before and not before.endswith("\n"):
+        after = after.removesuffix("\n")
+    return in_bytes_of(before or "", after)
 
 
 class ConfigValue(Change, frozen=True):
@@ -26,7 +46,7 @@ class ConfigValue(Change, frozen=True):
         else:
             message = f"Left {shown(self.path)} untouched: it already sets {self.key} otherwise."
             raise CounselError(message, "Change it by hand.")
-        return toml_text(document, text)
+        return written(self.path, document, text)
 
     def taken_back(self, text: str | None) -> str | None:
         document = toml_document(self.path, text)
@@ -40,4 +60,4 @@ class ConfigValue(Change, frozen=True):
             del table[self.key]
         if not table and "#" not in table.as_string():
             del document[self.table]
-        return toml_text(document, text) if document.as_string().strip() else None
+        return written(self.path, document, text)
