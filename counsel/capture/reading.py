@@ -70,7 +70,7 @@ def _read(log: Log, cursor: Cursor, exclusion: Exclusion) -> Reading:
     if log.imported:  # It may be of anyone's plan.
         batch.limits.clear()
     batch, withheld = sifted(exclusion, batch, sessions.values(), {})
-    gates = {s.id: Visibility(exclusion, root_of(s.cwd)) for s in sessions.values()}
+    gates = {s.id: Visibility(exclusion, root_of(s.cwd), s.cwd) for s in sessions.values()}
     batch.events = [gates[e.session].event(e) if e.session in gates else e for e in batch.events]
     moved = cursor._replace(
         size=-1 if more else log.size,

@@ -14,10 +14,10 @@ from fnmatch import fnmatchcase
 from counsel.capture.excluded.reach import exclusion_in
 from counsel.capture.logs import account_name
 from counsel.core.denials import Denials
-from counsel.core.events import LOCAL, TERMINAL, Event, Session
+from counsel.core.events import DELEGATES, LOCAL, TERMINAL, Event, Session
 from counsel.core.exclusion import Exclusion
 from counsel.core.git import ignored
-from counsel.core.matching.commands import READS, step_action
+from counsel.core.matching.commands import CHECKS, READS
 from counsel.core.matching.routes import paths_in, route
 from counsel.core.patterns import regex
 from counsel.core.projects import is_here, is_within
@@ -28,6 +28,7 @@ from counsel.store.connection import Store
 
 WITHHELD = "[withheld]"
 _STRING = regex(r'"(?:[^"\\\n]|\\.)*"')
+_WORD = regex(r"[\w.~/*@+-]{1,300}")
 _ITEM = regex(r" *(?:[-*+|]|\d+[.)]) ")
 _HEADING = regex(r"#+(?= )")
 
@@ -35,8 +36,9 @@ _HEADING = regex(r"#+(?= )")
 class Visibility:
     """Of the files in one checkout, and of the person's own setup beside it."""
 
-    def __init__(self, exclusion: Exclusion, root: str) -> None:
-        self.exclusion, self.denials, self._root = exclusion, Denials(root), root
+    def __init__(self, exclusion: Exclusion, root: str, start: str = "") -> None:
+        """`start` is the folder in which a session began, which may have settings of its own."""
+        self.exclusion, self.denials, self._root = exclusion, Denials(root, start), root
 
     @classmethod
     def of(cls, db: Store, root: str) -> "Visibility":
@@ -98,19 +100,35 @@ class Visibility:
             return replace(event, output="", marks=event.marks.replace("instructions", "").strip())
         if not self.denials or event.outcome not in ("ok", "failed", ""):
             return event
-        output = WITHHELD if event.output else ""
+        output, error = event.output and WITHHELD, event.error and WITHHELD
         if self.denials.covers(path):
-            return replace(event, output=output, diff="", error=event.error and WITHHELD)
-        for stop in route(event.command, event.cwd)[0] if event.command else ():
-            action = step_action(stop.step)
-            if action in ("read", "search", "write") and any(map(self.denials.covers, stop.paths)):
-                text = f"{stop.step.program} {WITHHELD}" if action == "write" else event.text
-                return replace(event, text=text, output=output, error=event.error and WITHHELD)
+            return replace(event, text="", output=output, diff="", error=error)
+        if not path and (reader := self._reads_denied(event)):
+            text = f"{reader} {WITHHELD}" if event.action == "write" else event.text
+            return replace(event, text=text, output=output, error=error)
         if event.action not in (*READS, "git"):
             return event
         # A search or a diff names each file before it shows its lines.
         named = (p for line in event.output.split("\n") for p in _file_before(line, event.cwd))
-        return replace(event, output=output) if any(map(self.denials.covers, named)) else event
+        if any(map(self.denials.covers, named)):
+            return replace(event, output=output)
+        # Where a diff is cut, nothing says which file its end is of.
+        head, cut, _ = event.output.partition(" characters cut …]")
+        return replace(event, output=head + cut) if cut and "diff --git" in head else event
+
+    def _reads_denied(self, call: Event) -> str:
+        """The program or tool that is given such a file. A check that loads it shows none of it."""
+        if call.kind not in ("call", "shell") or call.action in CHECKS or call.tool in DELEGATES:
+            return ""
+        if not self.denials.may_be_named_in(call.text + call.cwd):
+            return ""
+        stops, folders = route(call.command, call.cwd) if call.command else ([], {call.cwd})
+        loaded = {w for s in stops if s.step.program in ("source", ".") for w in s.step.words}
+        words = set(_WORD.findall(call.text)) - loaded
+        paths = [joined(f, w.replace("*", x)) for w in words for f in folders for x in ("", "x")]
+        if any(self.denials.covers(path) for path in paths):
+            return stops[0].step.program if stops else call.tool
+        return ""
 
 
 def _file_before(line: str, folder: str) -> Iterator[str]:

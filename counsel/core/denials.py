@@ -9,14 +9,15 @@ from typing import Any
 
 from counsel.core.paths import claude_home
 from counsel.core.projects import project_of
-from counsel.core.spellings import comparable
+from counsel.core.spellings import comparable, composed
 
 
 class Denials:
     """Claude Code's `Read` deny rules. Where one could be meant in two ways, both are covered."""
 
-    def __init__(self, root: str) -> None:
-        self._roots = list(dict.fromkeys([root, project_of(root), os.path.realpath(root)]))
+    def __init__(self, root: str, start: str = "") -> None:
+        roots = [root, start or root, project_of(root), os.path.realpath(root)]
+        self._roots = list(dict.fromkeys(roots))
         folders = [
             str(claude_home()),
             *(os.path.join(each, ".claude") for each in self._roots if root),
@@ -28,6 +29,11 @@ class Denials:
 
     def __bool__(self) -> bool:
         return bool(self.globs)
+
+    def may_be_named_in(self, text: str) -> bool:
+        """A quick look, since most commands have no word of any rule."""
+        names = (max(re.split(r"[*?/\[\]~]", _folded(glob)), key=len) for glob in self.globs)
+        return any(name in composed(text).lower() for name in names)
 
     def covers(self, path: str) -> bool:
         if not (self and path) or "\0" in path:

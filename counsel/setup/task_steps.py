@@ -4,9 +4,10 @@ import os
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from glob import glob
 from typing import NamedTuple
 
-from counsel.core.git import tracked_files
+from counsel.core.git import output_of, tracked_files
 from counsel.core.matching.commands import CHECKS, LOOKS, is_a_tool, step_action
 from counsel.core.matching.routes import route
 from counsel.core.matching.shell import Step, unquoted
@@ -31,6 +32,11 @@ _LAUNCHERS = (
     *([manager, "run"] for manager in ("uv", "poetry", "pipenv", "pdm")),
 )
 _SCRIPT = regex(r"\.(?:[cm]?[jt]s|py|rb|php|pl|sh|ps1)$")
+# How a script names its own folder.
+_BESIDE = regex(
+    r'\$\(dirname "?\$\{?(?:0|BASH_SOURCE\S*?)\}?"?\)|\$\{?(?:SCRIPTS?_DIR|DIR|HERE)\b\}?'
+)
+_DEFINED = regex(r"^define (\w+).*\n((?:.*\n)*?)endef", re.MULTILINE)
 _VARIABLE = regex(r"^(?:export )?(\w+) *[:?+]?= *(.*)", re.MULTILINE)
 _SENDS = regex(r"(?<![a-z])(?:deploy|publish|release|push|upload|destroy)(?![a-z])")
 _SENDERS = frozenset(
@@ -139,7 +145,11 @@ def _started_by(step: Step, folder: str, root: str) -> Iterator[tuple[str, str, 
         path = os.path.join(folder, words[0] if "/" in words[0] else "".join(names[:1]))
         text = _text(path, root)
         if text and ("/" not in words[0] or re.match(r"#!.*\b(?:ba|z)?sh\b|(?!#!)", text)):
-            yield os.path.relpath(path, root), text, folder
+            yield (
+                os.path.relpath(path, root),
+                _BESIDE.sub(lambda _: os.path.dirname(path), text),
+                folder,
+            )
     elif program in _FILES:
         yield from _tasks(program, names, folder, root)
     elif program in (*_MANAGERS, *_IN_TURN, *_ALL_PACKAGES):
@@ -149,7 +159,8 @@ def _started_by(step: Step, folder: str, root: str) -> Iterator[tuple[str, str, 
         wanted += ["test"] * (names[:1] == ["t"])
         folders = [folder]
         if any(w in _ALL_PACKAGES or w.startswith(("--filter", "--work", "--rec")) for w in words):
-            packages = (name for name in tracked_files(root) if name.endswith("/package.json"))
+            every = output_of(root, "ls-files", "-z", "-co", "--exclude-standard").split("\0")
+            packages = (name for name in every if name.endswith("/package.json"))
             folders = [os.path.join(root, os.path.dirname(name)) for name in packages]
         for each in folders if wanted else ():
             yield from _tasks("package", wanted, each, root)
@@ -161,12 +172,18 @@ def _tasks(runner: str, names: list[str], folder: str, root: str) -> Iterator[tu
     wanted = wanted or [task.command.split()[-1] for task in defined[:1]]
     inside = os.path.relpath(folder, root)
     for pattern in wanted:
-        for task in (each for each in defined if fnmatchcase(each.command.split()[-1], pattern)):
+        for task in (each for each in defined if _is_called(each, pattern)):
             wanted += [name for name in task.needs if name not in wanted]
             name = (
                 f"{os.path.normpath(os.path.join(inside, task.file))}: {task.command.split()[-1]}"
             )
             yield name, task.body, folder
+
+
+def _is_called(task: Task, pattern: str) -> bool:
+    """Either may stand for several: `build:*` among scripts, and `env-%` among targets."""
+    name = task.command.split()[-1]
+    return fnmatchcase(name, pattern) or fnmatchcase(pattern, name.replace("%", "*"))
 
 
 def _defined(runner: str, folder: str, root: str) -> Iterator[Task]:
@@ -177,7 +194,8 @@ def _defined(runner: str, folder: str, root: str) -> Iterator[Task]:
         text = _text(os.path.join(folder, name), root)
         if text and runner in ("make", "just"):
             for more in " ".join(re.findall(r"^(?:-?include|import\??) (.*)", text, re.M)).split():
-                text += "\n" + _text(os.path.join(folder, unquoted(more)), root)
+                for each in glob(unquoted(more).rstrip(")"), root_dir=folder):
+                    text += "\n" + _text(os.path.join(folder, each), root)
             text = _filled(_filled(text))
         if text and runner == "task":
             _allow_packages()
@@ -191,7 +209,8 @@ def _defined(runner: str, folder: str, root: str) -> Iterator[Task]:
 
 def _filled(text: str) -> str:
     values = {name: unquoted(value) for name, value in _VARIABLE.findall(text)} | {"MAKE": "make"}
-    used = r"\$[({](\w+)[)}]|\{\{ *(\w+) *\}\}"
+    values |= {name: " && ".join(body.splitlines()) for name, body in _DEFINED.findall(text)}
+    used = r"\$[({](?:call )?(\w+)(?:,[^()\n]*)?[)}]|\{\{ *(\w+) *\}\}"
     return re.sub(used, lambda name: values.get(name[1] or name[2], name[0])[:500], text[:_LARGEST])
 
 

@@ -11,7 +11,7 @@ from counsel.setup.documents import data_in, listed, table, texts
 
 _LOCK_FILES = {"bun.lock": "bun", "bun.lockb": "bun", "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn"}
 _TARGET = regex(
-    r"^@?([A-Za-z_][^:=\n]*(?:=['\"][^:\n]*)?)::?(?![:=])([^\n]*)"
+    r"^@?([A-Za-z_%][^:=\n]*(?:=['\"][^:\n]*)?)::?(?![:=])([^\n]*)"
     r"((?:\n+(?:[ \t#]|if|else|endif)[^\n]*)*)",
     re.MULTILINE,
 )

@@ -25,6 +25,7 @@ AGENTS_OWN = [
     *("CLAUDE.local.md", "AGENTS.md", "docs/imported.md", ".claude/rules/a.md"),
     *(".claude/commands/go.md", ".claude/skills/s/SKILL.md", ".claude/agents/a.md"),
 ]
+READERS = ["cat < {}", "cd src && sort ../{}", "git show HEAD:{}", "python3 -c \"open('{}')\""]
 OTHERS = ["Makefile", "package.json", "CONTRIBUTING.md", "web/CLAUDE.md", ".claude/hooks/run.md"]
 
 
@@ -58,7 +59,7 @@ class Planter:
         if way == "denied":
             spelling = self.random.choice([f"./{name}", f"/{name}", f"/{path}", f"**/{path.name}"])
             self.denied.append(f"Read({spelling.replace('**/CLAUDE', '**/web/CLAUDE')})")
-            command = self.random.choice([f"cat {name}", f"cd src && head ../{name}"])
+            command = self.random.choice(READERS).format(name)
             self.session.call("Bash", {"command": command}, self.text(name))
             self.session.call("Bash", {"command": "grep -r run ."}, f"./{name}:1:{MARK}")
         elif way == "excluded":

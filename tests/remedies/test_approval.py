@@ -86,6 +86,9 @@ def package(**scripts):
 
 
 DEPLOYS = [
+    ("make test", {"Makefile": "include mk/*.mk\n", "mk/a.mk": "test: to-a\nto-%:\n\tnp\n"}),
+    ("make test", {"Makefile": "define up\nfly deploy\nendef\ntest:\n\t$(call up,a)\n"}),
+    ("s/a.sh", {"s/a.sh": '"$(dirname "$0")/b.sh"', "s/b.sh": "docker push x"}),
     ("npm run build", {"package.json": package(build="tsc && wrangler deploy")}),
     ("npm test", {"package.json": package(test="jest", posttest="npx -y gh-pages -d dist")}),
     ("yarn build", {"package.json": package(build="run-s 'b:*'", **{"b:up": "git push"})}),

@@ -53,10 +53,16 @@ def test_a_commit_stays_stopped_until_its_check_passes_and_is_then_not_checked_a
         "cd ../shop-fix && verify | tail && git commit -am x",
         "cd ../shop-fix && verify || git commit -am x",
         "cd ../shop-fix && verify a.py && git commit -am x",
+        "cd ../shop-fix && uv run git commit -am x",
+        "cd ../shop-fix && out=$(git commit -am x 2>&1)",
+        "cd ../shop-fix && git ci -am x",
+        "cd ../shop-fix && git merge --continue",
+        "bash <<'EOF'\ncd ../shop-fix\ngit commit -am x\nEOF",
     ],
 )
 def test_the_checkout_that_is_committed_is_the_one_that_is_checked(world, command):
     there = worktree(world)
+    world.git(there, "config", "alias.ci", "commit")
     applied(world, Hook("before_commit", "verify"))
     (there / "a.py").write_text("BAD\n")
     assert is_denied(world, command.format(there=there))
@@ -84,6 +90,10 @@ def test_a_commit_elsewhere_or_behind_the_check_itself_is_left_alone(world, comm
         ("sed -i s/x/BAD/ a.py", True),
         ("echo BAD > a.py", True),
         ("git stash pop", True),
+        ("find . -name a.py -exec sed -Ei s/x/BAD/ {} +", True),
+        ("ruff check --fix .", True),
+        ("git worktree add ../new && cd ../new", True),
+        ("git reset --soft HEAD~ && git restore --staged a.py && git stash list", False),
         ("python3 generate.py", True),
         ("verify && echo BAD >> a.py", True),
         ("echo BAD > a.py && verify", False),
@@ -159,3 +169,22 @@ def test_a_guard_acts_on_the_repository_that_the_call_touches(world):
     writes = ({"tool_name": "Write", "tool_input": {"file_path": str(path)}} for path in paths)
     stopped = [bool(fire(world, "PreToolUse", cwd=str(lib), **write)) for write in writes]
     assert stopped == [True, True, False]
+
+
+def test_a_fix_that_is_left_out_of_the_commit_or_the_push_does_not_let_it_through(world):
+    applied(world, Hook("before_commit", "verify"))
+    applied(world, Hook("before_push", "verify"))
+    (world.project / "a.py").write_text("BAD\n")
+    world.git(world.project, "commit", "-qam", "Broken")
+    assert is_denied(world, "git push")
+    (world.project / "a.py").write_text("x = 2\n")
+    calls = ["git push", "git commit -m x", "git add . && git commit -m x && git push"]
+    assert [is_denied(world, call) for call in calls] == [True, True, False]
+
+
+def test_a_branch_that_is_not_checked_out_is_not_pushed_on_the_strength_of_another(world):
+    applied(world, Hook("before_push", "verify"))
+    world.git(world.project, "branch", "old")
+    world.commit(world.project)
+    calls = ["git push origin old", "git push -u origin main", "git push origin --delete old"]
+    assert [is_denied(world, call) for call in calls] == [True, False, False]

@@ -42,6 +42,14 @@ class Checkout:
             self._keep("passed", state)
             self.settle()
 
+    def failed(self) -> None:
+        self._keep("failed", output_of(self._root, "rev-parse", "HEAD"))
+
+    def has_failed_on_this_commit(self) -> bool:
+        return bool(then := self.kept("failed")) and then == output_of(
+            self._root, "rev-parse", "HEAD"
+        )
+
     def settle(self) -> None:
         """The agent has heard all that there is to say about this source."""
         self._keep("settled", self.state(of_source=True))

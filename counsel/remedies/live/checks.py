@@ -3,10 +3,19 @@
 import os
 
 from counsel.core.guards import load_guards
-from counsel.remedies.live.payloads import calls_in, caught, cwd_of, denial, notice, start_of
+from counsel.remedies.live.payloads import (
+    GIT_VERBS,
+    calls_in,
+    caught,
+    cwd_of,
+    denial,
+    notice,
+    start_of,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from counsel.remedies.live.commits import Shipment
     from counsel.remedies.live.payloads import Payload
 
 _EDITED = "edited"  # a folder, with a file for each session that lists where else it has edited
@@ -21,7 +30,9 @@ def check(folder: str, payload: "Payload") -> "Payload | None":
     if "tool_name" not in payload:
         return _before_stopping(folder, "check", [e for e in entries if not _stops(e)], payload)
     command = calls_in(payload)[0].command
-    likely = [e for e in entries if any(each.split()[1] in command for each in _stops(e))]
+    verbs = ("".join(part.split()[:1]) for part in command.split("git ")[1:])
+    is_odd = "--continue" in command or any(v.isalpha() and v not in GIT_VERBS for v in verbs)
+    likely = [e for e in entries if any(is_odd or c.split()[1] in command for c in _stops(e))]
     return _before_shipping(folder, likely, command, cwd_of(payload)) if likely else None
 
 
@@ -46,32 +57,47 @@ def _before_shipping(
     from time import monotonic
 
     from counsel.remedies.live.approval import refusal
-    from counsel.remedies.live.checkouts import Checkout
     from counsel.remedies.live.commits import shipments
-    from counsel.remedies.live.jobs import SECONDS, run
+    from counsel.remedies.live.jobs import SECONDS
 
     deadline, refused = monotonic() + SECONDS, ""
     for entry in entries:
-        for root, writer in shipments(entry, command, cwd):
-            if why := refusal(folder, "check", entry, root):
+        for shipment in shipments(entry, command, cwd):
+            if why := refusal(folder, "check", entry, shipment.root):
                 refused = why
-                continue
-            if writer:
-                said = (
-                    f"`{entry['run']}` has to pass first, and `{writer}` may change the files "
-                    "that it checks. Run that in a call of its own, and then the rest."
-                )
-                return denial(caught(folder, entry, "hook", said))
-            checkout = Checkout(folder, root, entry["run"])
-            if (state := checkout.state()) and state == checkout.kept("passed"):
-                continue
-            failure = run(entry["run"], root, deadline - monotonic())
-            # A pass counts too, since no log shows it.
-            reason = caught(folder, entry, "hook", f"`{entry['run']}` fails:\n{failure}\n{_ASK}")
-            if failure:
-                return denial(reason)
-            checkout.passed(state)
+            elif why := _objection(folder, entry, shipment, deadline - monotonic()):
+                return denial(caught(folder, entry, "hook", why))
     return notice(refused)
+
+
+def _objection(folder: str, entry: "Payload", shipment: "Shipment", seconds: float) -> str:
+    from counsel.remedies.live.checkouts import Checkout
+    from counsel.remedies.live.commits import leaves_out_changes, other_branch
+    from counsel.remedies.live.jobs import run
+
+    first, checkout = (
+        f"`{entry['run']}` has to pass first",
+        Checkout(folder, shipment.root, entry["run"]),
+    )
+    if shipment.writer:
+        return (
+            f"{first}, and `{shipment.writer}` may change the files that it checks. "
+            "Run that in a call of its own, and then the rest."
+        )
+    if branch := other_branch(shipment):
+        return f"{first}, and `{branch}` is not checked out here. Switch to it, or ask the person."
+    if (state := checkout.state()) != checkout.kept("passed"):
+        if failure := run(entry["run"], shipment.root, seconds):
+            checkout.failed()
+            return f"`{entry['run']}` fails:\n{failure}\n{_ASK}"
+        checkout.passed(state)
+        caught(folder, entry, "hook", "passed")  # A pass counts too, since no log shows it.
+    if checkout.has_failed_on_this_commit() and leaves_out_changes(shipment):
+        return (
+            f"`{entry['run']}` failed, and passes only with changes that this call leaves out. "
+            "Add and commit those too, or ask the person."
+        )
+    return ""
 
 
 def _before_stopping(

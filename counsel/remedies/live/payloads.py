@@ -10,6 +10,11 @@ if TYPE_CHECKING:
 
     Payload = dict[str, Any]
 
+# Any other word after `git` may be an alias of the person's.
+GIT_VERBS = frozenset(
+    "add blame branch checkout clone commit config diff fetch grep init log merge mv pull push "  # noqa: SIM905
+    "rebase remote reset restore rm show stash status switch tag worktree".split()
+)
 _SHELLS = ("Bash", "PowerShell")
 
 
