@@ -141,6 +141,8 @@ def _file_before(line: str, folder: str) -> Iterator[str]:
 def _block_at(lines: list[str], place: int) -> range:
     """A heading's section, a list's item with all that is indented below it, or a paragraph."""
     first, last = place, place + 1
+    if lines[place].startswith("@"):  # an import
+        return range(first, last)
     if level := _HEADING.match(lines[place]):
         while last < len(lines) and not re.match(rf"#{{1,{len(level[0])}}} ", lines[last]):
             last += 1

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 GUARDS = "guards"  # a folder, with one JSON file for each remedy that the hook carries out
+CHECKED = "checked"  # a folder, with the state in which each check last saw each checkout
 CATCHES = "catches.log"
 PENDING = "pending.json"
 INSIDE_JUDGE = "COUNSEL_INSIDE_JUDGE"

@@ -28,7 +28,10 @@ def place_of(command: str, cwd: str, last_cwd: str) -> Place:
     # A name that is no folder here was found through CDPATH, or the move failed.
     if strayed := {folder for folder in entered if not os.path.isdir(folder)} - {cwd}:
         stands_in = (last_cwd,) if len(entered) == 2 and last_cwd not in ("", cwd) else ()
-        stops = [s._replace(folders=stands_in) if strayed & {*s.folders} else s for s in stops]
+        stops = [
+            Stop(s.step, stands_in, s.paths, stands_in) if strayed & {*s.folders} else s
+            for s in stops
+        ]
     named = [path for stop in stops for path in (*stop.paths, *_under_variables(stop))]
     visited = frozenset(map(os.path.realpath, {*entered, last_cwd or cwd, *filter(None, named)}))
     if "" in named or not all(stop.folders for stop in stops):

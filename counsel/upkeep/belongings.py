@@ -16,7 +16,7 @@ _PATTERNS = (
     f"settings-backups/{'[0-9a-f]' * 6}*-*",
     *("cursor/*.jsonl", "excluded/*.aside", "excluded/[0-9]*.advice"),
     *("guards/[0-9]*.json", "unchecked/[0-9]*.*", "edited/*"),
-    *("checked/*.passed", "checked/*.failed", "checked/*.settled"),
+    *("checked/*.passed", "checked/*.failed", "checked/*.ran", "checked/*.settled"),
     *("shells/*.lock", "shells/*.problem"),
 )
 _FOLDERS = "settings-backups cursor excluded guards unchecked checked edited shells judge"

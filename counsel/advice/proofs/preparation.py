@@ -22,6 +22,7 @@ from counsel.remedies.kinds.setting import (
     needs_network,
 )
 from counsel.remedies.known import Known
+from counsel.setup.task_steps import is_transparent
 from counsel.store import record
 
 # What each package manager's install leaves in a checkout.
@@ -47,9 +48,10 @@ def step_first(lead: Lead, known: Known, leads: Sequence[Lead]) -> Proposal | No
             if other.kind == "step" and len(other.sessions) > 1
             if action_of(other.subject) == "build"
         ][:1]
-        tasks = {task.command for task in known.setup.tasks}
+        tasks, is_here = {task.command for task in known.setup.tasks}, known.setup.is_here
         builds = (each.subject if each.subject in tasks else _usual_step(each) for each in built)
-        command = " && ".join([step, *builds])
+        clear = (b for b in builds if not is_here or is_transparent(b, known.setup.project))
+        command = " && ".join([step, *clear])
         proposal = Proposal(
             "", "", [Hook("new_worktree", command, absent=absent)], [lead, *built], 2
         )

@@ -1,10 +1,8 @@
 """Where each step of a command runs, and the paths that a command or a text names."""
 
 import os
-import re
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
 from counsel.core.matching.shell import Step, steps, unescaped, unquoted
 from counsel.core.patterns import regex
@@ -29,19 +27,22 @@ _CHUNK = regex(r"""(?:\b[A-Za-z]:(?=[\\/]))?[^\s'"`=:;|&<>(),@\[\]]+""")
 _LONGEST = 1024
 
 
-class Stop(NamedTuple):
-    """A step that does some work."""
+class Stop:
+    """A step that does some work. The hook imports this, so it is a plain class."""
 
-    step: Step
-    folders: tuple[str, ...]  # where it ran, or none if that is not known
-    paths: tuple[str, ...]  # its arguments, as they would read if they were paths
-    acts_in: tuple[str, ...] = ()  # its folders, unless an option such as `git -C` names another
+    def __init__(
+        self, step: Step, folders: tuple[str, ...], paths: tuple[str, ...], acts_in: tuple[str, ...]
+    ) -> None:
+        self.step = step
+        self.folders = folders  # where it ran, or none if that is not known
+        self.paths = paths  # its arguments, as they would read if they were paths
+        self.acts_in = acts_in  # its folders, unless an option such as `git -C` names another
 
 
 def route(command: str, cwd: str, ended_in: str = "") -> tuple[list[Stop], set[str]]:
     """The stops, and every folder entered. `ended_in` is where the shell was afterwards."""
     known = {"HOME": os.path.expanduser("~"), "USERPROFILE": os.path.expanduser("~")}
-    for name, value in _ASSIGNED.findall(command):
+    for name, value in _ASSIGNED.findall(command) if "=" in command else ():
         known[name] = _expanded(value, known)
     found = steps(command)
     last_move = next((step for step in reversed(found) if step.program in _MOVES), None)
@@ -115,7 +116,12 @@ def _destination(
     if step.program == "popd" or named == ["-"]:
         return back
     target = named[-1] if named else "~"
-    if step.program in ("z", "j") or re.search(r"[$`*?]|^\(", target) or step.after == "(":
+    if (
+        step.program in ("z", "j")
+        or any(c in target for c in "$`*?")
+        or target[:1] == "("
+        or step.after == "("
+    ):
         return ()
     is_rooted = target.startswith(("/", "~")) or has_drive(target)
     return tuple(joined(folder, target) for folder in (("",) if is_rooted else here))
@@ -132,4 +138,6 @@ def _is_path(word: str) -> bool:
 
 def _expanded(word: str, known: dict[str, str]) -> str:
     word = unescaped(word.replace('"', "").replace("'", ""))
+    if "$" not in word:
+        return word
     return _VARIABLE.sub(lambda found: known.get(found[1] or found[2], found[0]), word)

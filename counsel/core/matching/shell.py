@@ -60,7 +60,7 @@ def unquoted(word: str) -> str:
 
 def unescaped(path: str) -> str:
     """Only what a path needs escaped, since a backslash also separates folders on Windows."""
-    return _ESCAPED.sub(r"\1", path)
+    return _ESCAPED.sub(r"\1", path) if "\\" in path else path
 
 
 @lru_cache(maxsize=8192)

@@ -71,7 +71,8 @@ def _born(clone: str) -> int:
     if live_root(clone) != clone or not os.path.isdir(shared := git_folder(clone)):
         return 0
     with os.scandir(shared) as entries:
-        return min((each.stat(follow_symlinks=False).st_ctime_ns for each in entries), default=0)
+        own = (each for each in entries if each.name != "info")  # counsel writes there itself.
+        return min((each.stat(follow_symlinks=False).st_ctime_ns for each in own), default=0)
 
 
 def _is_a_worktree(root: str, clone: str) -> bool:

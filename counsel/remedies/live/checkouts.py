@@ -1,14 +1,14 @@
 """The state of a checkout's files, and the state in which a check last saw them."""
 
 import os
-import time
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from hashlib import blake2b
 
 from counsel.core.git import output_of
+from counsel.core.guards import CHECKED
 from counsel.core.matching.commands import is_checked_by, is_source
 from counsel.core.matching.matcher import SCRATCH
-
-CHECKED = "checked"  # a folder
 
 
 class Checkout:
@@ -16,18 +16,25 @@ class Checkout:
         self._root, self._check = root, check
         self._file = os.path.join(folder, CHECKED, _digest(f"{root}\0{check}"))
 
-    def state(self, *, of_source: bool = False, still_for: float = 0) -> str:
-        """Different after any write. Empty if one was made in the last so many milliseconds."""
-        stats, quiet_since = [], time.time_ns() - still_for * 1_000_000
-        for name in filter(self._is_source if of_source else None, self._names()):
-            try:
-                stat = os.lstat(os.path.join(self._root, name))
-            except OSError:
-                continue
-            if still_for and stat.st_mtime_ns > quiet_since:
-                return ""
-            stats.append((name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
-        return _digest(repr(stats))
+    def state(self, *, of_source: bool = False) -> str:
+        """Different after any write."""
+        stats = self._stats(filter(self._is_source if of_source else None, self._names()))
+        return _digest(repr([(n, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for n, s in stats]))
+
+    def is_as_it_was(self, started: int, ended: int) -> bool:
+        """Since a run of the check. That may make caches; a deletion shows only in its folder."""
+        names = self._names()
+        times = ((names, started), ({"", *map(os.path.dirname, names)}, ended))
+        return all(
+            max(stat.st_mtime_ns, stat.st_ctime_ns) <= time
+            for some, time in times
+            for _, stat in self._stats(some)
+        )
+
+    def _stats(self, names: Iterable[str]) -> Iterator[tuple[str, os.stat_result]]:
+        for name in names:
+            with suppress(OSError):
+                yield name, os.lstat(os.path.join(self._root, name))
 
     def kept(self, what: str) -> str:
         try:
@@ -38,9 +45,8 @@ class Checkout:
 
     def passed(self, state: str) -> None:
         """`state` is from before the check ran, so an edit made meanwhile is still owed it."""
-        if state:
-            self._keep("passed", state)
-            self.settle()
+        self._keep("passed", state)
+        self.settle()
 
     def failed(self) -> None:
         self._keep("failed", output_of(self._root, "rev-parse", "HEAD"))

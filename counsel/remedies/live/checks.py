@@ -2,7 +2,7 @@
 
 import os
 
-from counsel.core.guards import load_guards
+from counsel.core.guards import CHECKED, load_guards
 from counsel.remedies.live.payloads import (
     GIT_VERBS,
     calls_in,
@@ -15,8 +15,9 @@ from counsel.remedies.live.payloads import (
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from counsel.remedies.live.checkouts import Checkout
     from counsel.remedies.live.commits import Shipment
-    from counsel.remedies.live.payloads import Payload
+    from counsel.remedies.live.payloads import Call, Payload
 
 _EDITED = "edited"  # a folder, with a file for each session that lists where else it has edited
 _ASK = (
@@ -67,17 +68,18 @@ def _before_shipping(
                 refused = why
             elif why := _objection(folder, entry, shipment, deadline - monotonic()):
                 return denial(caught(folder, entry, "hook", why))
+            else:
+                caught(folder, entry, "hook", "passed")  # A pass counts too, since no log shows it.
     return notice(refused)
 
 
 def _objection(folder: str, entry: "Payload", shipment: "Shipment", seconds: float) -> str:
-    from counsel.remedies.live.checkouts import Checkout
     from counsel.remedies.live.commits import leaves_out_changes, other_branch
     from counsel.remedies.live.jobs import run
 
     first, checkout = (
         f"`{entry['run']}` has to pass first",
-        Checkout(folder, shipment.root, entry["run"]),
+        _checkout(folder, entry, shipment.root),
     )
     if shipment.writer:
         return (
@@ -91,7 +93,6 @@ def _objection(folder: str, entry: "Payload", shipment: "Shipment", seconds: flo
             checkout.failed()
             return f"`{entry['run']}` fails:\n{failure}\n{_ASK}"
         checkout.passed(state)
-        caught(folder, entry, "hook", "passed")  # A pass counts too, since no log shows it.
     if checkout.has_failed_on_this_commit() and leaves_out_changes(shipment):
         return (
             f"`{entry['run']}` failed, and passes only with changes that this call leaves out. "
@@ -107,13 +108,12 @@ def _before_stopping(
     if not entries or payload.get("stop_hook_active"):
         return None
     from counsel.remedies.live.approval import checkout_for, refusal
-    from counsel.remedies.live.checkouts import Checkout
     from counsel.remedies.live.jobs import SECONDS, run
 
     places, refused = [cwd_of(payload), start_of(payload), *_edited(folder, payload)], ""
     for entry in entries:
         for root in dict.fromkeys(filter(None, (checkout_for(entry, p) for p in places))):
-            checkout = Checkout(folder, root, _command(entry))
+            checkout = _checkout(folder, entry, root)
             if not checkout.has_new_source():
                 continue
             if kind == "stop_guard":
@@ -145,18 +145,52 @@ def note_call(folder: str, payload: "Payload") -> None:
         has_passed = isinstance(payload.get("tool_response"), dict) and not call.marks
         for entry in entries if has_passed else ():
             if _command(entry).split()[-1] in call.command:
-                _note_run(folder, entry, payload, call.command, call.output)
+                _note_run(folder, entry, payload, call)
 
 
-def _note_run(folder: str, entry: "Payload", payload: "Payload", command: str, output: str) -> None:
+def _note_run(folder: str, entry: "Payload", payload: "Payload", call: "Call") -> None:
+    """Whether it vouches for a checkout is worked out only when that is asked."""
+    import json
+    import time
+
     from counsel.core.matching.failures import ran_no_tests
+
+    rest = call.command.partition("&&")[2] if call.command.startswith("cd /") else call.command
+    # Any longer command is another one, and may hold a secret.
+    is_plain = len(rest.replace(" 2>&1", "").split()) <= len(_command(entry).split()) + 1
+    if (
+        is_plain
+        and not ran_no_tests(call.output)
+        and not payload["tool_response"].get("interrupted")
+    ):
+        ended = time.time_ns()
+        started = ended - int(payload.get("duration_ms", 0)) * 1_000_000
+        os.makedirs(os.path.join(folder, CHECKED), exist_ok=True)
+        with open(
+            os.path.join(folder, CHECKED, f"{entry['id']}.ran"), "w", encoding="utf-8"
+        ) as file:
+            json.dump([call.command, cwd_of(payload), started, ended], file)
+
+
+def _checkout(folder: str, entry: "Payload", root: str) -> "Checkout":
+    """With credit for the agent's last run of the check, if nothing has changed since."""
+    import json
+
     from counsel.remedies.live.checkouts import Checkout
     from counsel.remedies.live.commits import checked_by
 
-    root = checked_by(entry, _command(entry), command, cwd_of(payload))
-    if root and not ran_no_tests(output) and not payload["tool_response"].get("interrupted"):
-        checkout = Checkout(folder, root, _command(entry))
-        checkout.passed(checkout.state(still_for=payload.get("duration_ms", 0)))
+    checkout = Checkout(folder, root, _command(entry))
+    try:
+        with open(os.path.join(folder, CHECKED, f"{entry['id']}.ran"), "rb") as file:
+            command, cwd, started, ended = json.load(file)
+    except (FileNotFoundError, ValueError):
+        return checkout
+    if checked_by(entry, _command(entry), command, cwd) == root:
+        os.remove(file.name)
+        state = checkout.state()
+        if checkout.is_as_it_was(started, ended):
+            checkout.passed(state)
+    return checkout
 
 
 def _note_edit(folder: str, payload: "Payload", path: str) -> None:

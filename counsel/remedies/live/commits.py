@@ -148,7 +148,7 @@ def other_branch(shipment: Shipment) -> str:
 
 def leaves_out_changes(shipment: Shipment) -> bool:
     """Whether the working files have changes that would not go with it."""
-    verbs = {word for step in (*shipment.before, shipment.step) for word in step.words[1:4]}
+    verbs = {word for step in (*shipment.before, shipment.step) for word in step.words[1:]}
     takes_all = "add" in verbs or any(
         command_matches(s.typed, "git commit -a") for s in (*shipment.before, shipment.step)
     )

@@ -119,7 +119,7 @@ def hint(folder: str, payload: "Payload") -> "Payload | None":
     if is_a_look and not shell_complaint(call.command, call.output):
         return None
     # By now the shell has made its moves, and the client reports where it ended.
-    places = [cwd_of(payload), *_places([], call.command, cwd_of(payload))[-1:]]
-    own = [entry for entry in likely if any(for_place([entry], place) for place in places)]
+    places = {cwd_of(payload), _places([], call.command, cwd_of(payload))[-1]}
+    own = {entry["id"]: entry for place in places for entry in for_place(likely, place)}.values()
     due = [entry for entry in own if Matcher(**entry["matcher"]).matches(call)]
     return context(payload, [caught(folder, entry, "hint") for entry in due])
