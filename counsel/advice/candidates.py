@@ -9,7 +9,7 @@ from counsel.advice.verify import objections_to
 from counsel.core.matching.matcher import Matcher
 from counsel.core.suggestions import Probe
 from counsel.detect.leads import Lead, occurrence_of
-from counsel.remedies.known import Known
+from counsel.remedies.facts import Facts
 from counsel.remedies.registry import remedy_from
 from counsel.store import diagnoses, record
 from counsel.store.diagnoses import Diagnosis
@@ -25,23 +25,23 @@ class Candidates:
     refused: list[tuple[Proposal, str]] = field(default_factory=list)  # each with why
 
 
-def candidates_in(known: Known, leads: Sequence[Lead]) -> Candidates:
-    db, project, found = known.db, known.setup.project, Candidates()
+def candidates_in(facts: Facts, leads: Sequence[Lead]) -> Candidates:
+    db, project, found = facts.db, facts.setup.project, Candidates()
     for _, diagnosis in diagnoses.diagnoses(db, project):
-        proposal = as_proposal(diagnosis, known, leads)
-        if reasons := objections_to(proposal, known):
+        proposal = as_proposal(diagnosis, facts, leads)
+        if reasons := objections_to(proposal, facts):
             found.refused.append((proposal, reasons[0]))
         else:
             found.standing.append(proposal)
     # A fix to the surroundings beats one that works round them, call by call.
     for proposal in sorted(
-        proven(leads, known), key=lambda p: (p.leads[0].kind == "episode", -p.score)
+        proven(leads, facts), key=lambda p: (p.leads[0].kind == "episode", -p.score)
     ):
         if not proposal.once and any(covers(other, proposal) for other in found.standing):
             found.refused.append((proposal, "another suggestion covers it"))
         elif not proposal.once and diagnoses.is_vetoed(db, project, proposal.leads[0].key):
             found.refused.append((proposal, "the judge found that it would not help"))
-        elif reasons := objections_to(proposal, known):
+        elif reasons := objections_to(proposal, facts):
             found.refused.append((proposal, reasons[0]))
         else:
             found.standing.append(proposal)
@@ -52,7 +52,7 @@ def candidates_in(known: Known, leads: Sequence[Lead]) -> Candidates:
     return found
 
 
-def as_proposal(diagnosis: Diagnosis, known: Known, leads: Sequence[Lead]) -> Proposal:
+def as_proposal(diagnosis: Diagnosis, facts: Facts, leads: Sequence[Lead]) -> Proposal:
     probe = diagnosis.probe
     own = leads_of(probe, leads) if probe.leads else []
     return Proposal(
@@ -62,20 +62,20 @@ def as_proposal(diagnosis: Diagnosis, known: Known, leads: Sequence[Lead]) -> Pr
         own,
         diagnosis.weight,
         "judged",
-        occurrences_of(probe, known),
+        occurrences_of(probe, facts),
         probe.matcher,
         diagnosis=diagnosis.id,
     )
 
 
-def occurrences_of(probe: Probe, known: Known) -> list[Occurrence]:
+def occurrences_of(probe: Probe, facts: Facts) -> list[Occurrence]:
     """What its matcher finds in the window, and those of its own events that lie there."""
-    calls = known.calls(Matcher(**probe.matcher)) if probe.matcher else []
+    calls = facts.calls(Matcher(**probe.matcher)) if probe.matcher else []
     calls = [call for call in calls if call.outcome != "blocked"]  # A guard's catch is no failure.
     cited = [
         event
-        for event in record.events_by_id(known.db, probe.events).values()
-        if event.session in known.sessions and known.scope.since <= event.at <= known.scope.until
+        for event in record.events_by_id(facts.db, probe.events).values()
+        if event.session in facts.sessions and facts.scope.since <= event.at <= facts.scope.until
     ]
-    found = [occurrence_of(call, known.sessions[call.session]) for call in calls]
-    return found + [occurrence_of(event, known.sessions[event.session], "cited") for event in cited]
+    found = [occurrence_of(call, facts.sessions[call.session]) for call in calls]
+    return found + [occurrence_of(event, facts.sessions[event.session], "cited") for event in cited]

@@ -12,7 +12,7 @@ from counsel.core.matching.commands import main_step
 from counsel.core.matching.matcher import Matcher
 from counsel.core.sampling import evenly
 from counsel.core.suggestions import Evidence, Per, Probe, Suggestion
-from counsel.remedies.known import Known
+from counsel.remedies.facts import Facts
 from counsel.remedies.quotes import cited, last_question
 from counsel.setup.rules import Rule
 from counsel.store import record
@@ -23,16 +23,16 @@ _MOST_PROBED = 500
 _BARE_ANSWER = 12  # characters
 
 
-def suggestion_for(proposal: Proposal, known: Known) -> Suggestion:
+def suggestion_for(proposal: Proposal, facts: Facts) -> Suggestion:
     tally, (first, *stronger) = proposal.tally, proposal.remedies
-    sound = [r for r in stronger if not objections_to_remedy(r, tally, known, proposal.source)]
-    events = record.events_by_id(known.db, proposal.probe.events)
+    sound = [r for r in stronger if not objections_to_remedy(r, tally, facts, proposal.source)]
+    events = record.events_by_id(facts.db, proposal.probe.events)
     per, about = _opportunity(proposal, list(events.values()))
     subject = " ".join([proposal.title, *matcher_of(proposal).get("commands", ())])
     return Suggestion(
-        known.setup.project,
+        facts.setup.project,
         proposal.title,
-        [remedy.offer(remedy.backtest(known, tally)) for remedy in (first, *sound)],
+        [remedy.offer(remedy.backtest(facts, tally)) for remedy in (first, *sound)],
         Probe(proposal.probe.leads, proposal.probe.events, matcher_of(proposal), per, about),
         proposal.source,
         why=proposal.why,
@@ -40,7 +40,7 @@ def suggestion_for(proposal: Proposal, known: Known) -> Suggestion:
         cause_rule=proposal.cause_rule,
         session_ids=tally.sessions,
         sessions=len(tally.sessions),
-        of_sessions=sum(session.agent in tally.agents for session in known.sessions.values()),
+        of_sessions=sum(session.agent in tally.agents for session in facts.sessions.values()),
         occurrences=len(tally.occurrences),
         days=tally.days,
         last_at=tally.occurrences[-1].at,
@@ -48,7 +48,7 @@ def suggestion_for(proposal: Proposal, known: Known) -> Suggestion:
         stake=proposal.stake,
         score=proposal.score,
         evidence=[
-            _in_context(event, subject, known)
+            _in_context(event, subject, facts)
             for event in _spread([events[e] for e in proposal.probe.events if e in events])
         ],
         agents=tally.agents,
@@ -79,13 +79,13 @@ def _spread(events: list[Event]) -> list[Event]:
     return evenly(latest, _MOST_QUOTES)
 
 
-def _in_context(event: Event, subject: str, known: Known) -> Evidence:
+def _in_context(event: Event, subject: str, facts: Facts) -> Evidence:
     """A bare "yes" tells nothing without the question that it answers."""
-    session = known.sessions.get(event.session)
+    session = facts.sessions.get(event.session)
     evidence = cited(event, session.root if session else "", subject)
     if event.kind != "prompt" or len(event.text) > _BARE_ANSWER:
         return evidence
-    before = record.events_by_id(known.db, [event.id - 1]).get(event.id - 1)
+    before = record.events_by_id(facts.db, [event.id - 1]).get(event.id - 1)
     if not before or (before.session, before.kind, before.actor) != (event.session, "reply", ""):
         return evidence
     if not (question := last_question(before)):

@@ -6,7 +6,7 @@ from counsel.core.suggestions import EVERYWHERE
 from counsel.detect.episodes import EPISODE
 from counsel.detect.leads import History, Lead, Tally
 from counsel.detect.registry import leads_in
-from counsel.remedies.known import Known
+from counsel.remedies.facts import Facts
 from counsel.setup.project import Setup
 from counsel.store import signals
 from counsel.store.connection import Store
@@ -16,23 +16,23 @@ from counsel.store.signals import TOPIC, Occurrence, Scope
 _POOLED = (EPISODE, TOPIC)
 
 
-def known_in(db: Store, setup: Setup, window: Window) -> Known:
+def facts_in(db: Store, setup: Setup, window: Window) -> Facts:
     agents = [agent for agent in signals.agents_seen(db) if agent != TERMINAL]
-    return Known(db, Scope(setup.project, agents, window.since, window.until), setup)
+    return Facts(db, Scope(setup.project, agents, window.since, window.until), setup)
 
 
-def history_of(known: Known) -> History:
-    is_pooled = known.setup.project == EVERYWHERE
-    history = History(known.setup, known.sessions, [] if is_pooled else known.turns, known.calls)
-    for occurrence in signals.occurrences(known.db, known.scope):
+def history_of(facts: Facts) -> History:
+    is_pooled = facts.setup.project == EVERYWHERE
+    history = History(facts.setup, facts.sessions, [] if is_pooled else facts.turns, facts.calls)
+    for occurrence in signals.occurrences(facts.db, facts.scope):
         if not is_pooled or occurrence.detector in _POOLED:
             history.signals.setdefault(occurrence.detector, []).append(occurrence)
     return history
 
 
-def gather(known: Known) -> list[Lead]:
+def gather(facts: Facts) -> list[Lead]:
     """Every lead, whether or not it recurs yet."""
-    return leads_in(history_of(known))
+    return leads_in(history_of(facts))
 
 
 def across_projects(leads: list[Lead]) -> list[Lead]:

@@ -15,7 +15,7 @@ from counsel.core.matching.shell import Step, steps, unquoted
 from counsel.core.matching.spellings import command_matches
 from counsel.core.patterns import regex
 from counsel.core.projects import remote_of
-from counsel.remedies.known import Known
+from counsel.remedies.facts import Facts
 from counsel.search.query import FILLER
 
 # Commands that change nothing, with whatever flags.
@@ -57,17 +57,17 @@ _IN_PROSE = regex(
 
 
 class Grounds:
-    def __init__(self, known: Known, *, is_strict: bool, may_create: bool = False) -> None:
-        self._known, self._is_strict, self._may_create = known, is_strict, may_create
+    def __init__(self, facts: Facts, *, is_strict: bool, may_create: bool = False) -> None:
+        self._facts, self._is_strict, self._may_create = facts, is_strict, may_create
 
     @cached_property
     def _setup_text(self) -> str:
-        return "\n".join(file.text for file in self._known.setup.files)
+        return "\n".join(file.text for file in self._facts.setup.files)
 
     def _is_written(self, words: str) -> bool:
         """Whether the setup has them or, where that is enough, the person typed them."""
         whole = re.compile(rf"(?<![\w-]){re.escape(words)}(?![\w-])")
-        turns = () if self._is_strict else self._known.turns
+        turns = () if self._is_strict else self._facts.turns
         texts = (self._setup_text, *(turn.text for turn in turns))
         return any(words in text and whole.search(text) for text in texts)
 
@@ -95,16 +95,16 @@ class Grounds:
         fixed = _PLACEHOLDER.split(address)[0]
         if re.match(r"(?:https?://)?(?:localhost|127\.0\.0\.1)(?![\w.@-])", fixed):
             return True
-        remote = self._known.setup.project and remote_of(self._known.setup.project)
+        remote = self._facts.setup.project and remote_of(self._facts.setup.project)
         if remote and f"{fixed.partition('://')[2] or fixed}/".lower().startswith(
             f"{remote}/".lower()
         ):
             return True
-        is_a_file = self._known.setup.has_path(fixed)
+        is_a_file = self._facts.setup.has_path(fixed)
         return (
             is_a_file
             or self._is_written(fixed)
-            or (not self._is_strict and self._known.mentions(fixed))
+            or (not self._is_strict and self._facts.mentions(fixed))
         )
 
     def _has_path(self, path: str) -> bool:
@@ -112,17 +112,17 @@ class Grounds:
         fixed = (
             (fixed if fixed == path else fixed.rpartition("/")[0]).removeprefix("./").rstrip("/")
         )
-        setup, name = self._known.setup, fixed.removeprefix("/")
+        setup, name = self._facts.setup, fixed.removeprefix("/")
         if not fixed or fixed.startswith(("origin", "HEAD", *_BUILT_IN_COMMANDS)):
             return True
         if fixed.startswith("/") and "/" not in name:  # a slash command
             titles = {file.title for file in setup.of_kind("command", "skill")}
-            started = any(name in each for each in self._known.slash_commands)
-            if name in titles or started or self._known.used_skill(name):
+            started = any(name in each for each in self._facts.slash_commands)
+            if name in titles or started or self._facts.used_skill(name):
                 return True
         if setup.has_path(fixed) or self._is_written(fixed):
             return True
-        if self._known.mentions(fixed.removeprefix("~"), well=self._is_strict):
+        if self._facts.mentions(fixed.removeprefix("~"), well=self._is_strict):
             return True
         folder = fixed.rpartition("/")[0]
         is_inside = not fixed.startswith(("/", "~", ".."))
@@ -130,7 +130,7 @@ class Grounds:
 
     def _has_script(self, name: str) -> bool:
         """It may be run from its own folder."""
-        tracked = self._known.setup.tracked
+        tracked = self._facts.setup.tracked
         return self._has_path(name) or any(path.endswith(f"/{name}") for path in tracked)
 
     def _span_objections(self, span: Span) -> Iterator[str]:
@@ -163,13 +163,13 @@ class Grounds:
         if any(command_matches(typed, each) for each in _EVERYDAY) or self._is_written(typed):
             return True
         is_strict = self._is_strict and not is_negated
-        runs = self._known.runs_of(form, well=is_strict)
-        is_task = any(command_matches(typed, task.command) for task in self._known.setup.tasks)
+        runs = self._facts.runs_of(form, well=is_strict)
+        is_task = any(command_matches(typed, task.command) for task in self._facts.setup.tasks)
         if not is_strict:
             is_nested = step.program == "gh" or step.words[1:2] in (["run"], ["exec"])
             shorter = " ".join(form.split()[: 3 if is_nested else 2])
             installs = re.search(r"\b(?:install|add|i|dlx)\b|^(?:npx|bunx|uvx)", form)
-            is_kin = not installs and (self._known.runs_of(shorter) or self._is_written(shorter))
+            is_kin = not installs and (self._facts.runs_of(shorter) or self._is_written(shorter))
             return bool(runs or is_task or is_kin or self._is_written(form))
         seen = {
             unquoted(word) for run in runs for each in steps(run.command) for word in each.words
@@ -183,7 +183,7 @@ class Grounds:
         return (
             word in seen
             or is_placeholder
-            or self._known.setup.has_path(word)
+            or self._facts.setup.has_path(word)
             or self._is_written(word)
         )
 

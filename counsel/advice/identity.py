@@ -8,7 +8,7 @@ from counsel.advice.proposals import Proposal, is_same, overlap
 from counsel.core import clock
 from counsel.core.suggestions import EVERYWHERE, UNDECIDED, Status, Suggestion
 from counsel.detect.risks import keys_among
-from counsel.remedies.known import Known
+from counsel.remedies.facts import Facts
 from counsel.store import diagnoses, ledger, signals
 from counsel.store.connection import Store
 
@@ -27,9 +27,9 @@ def follow_projects(db: Store) -> None:
             diagnoses.save(db, now, diagnosis)
 
 
-def reconcile(known: Known, candidates: Candidates) -> list[Suggestion]:
+def reconcile(facts: Facts, candidates: Candidates) -> list[Suggestion]:
     """Bring the project's suggestions up to date. Returns those that are new, unsaved."""
-    db, project = known.db, known.setup.project
+    db, project = facts.db, facts.setup.project
     every = [item for item in ledger.suggestions(db) if item.project in (project, EVERYWHERE)]
     own = [item for item in every if item.project == project]
     decided = [item for item in every if item.status not in UNDECIDED or item.source == "user"]
@@ -41,13 +41,13 @@ def reconcile(known: Known, candidates: Candidates) -> list[Suggestion]:
         elif any(_was_decided(proposal, other, is_new=item is None) for other in decided):
             pairs.pop(place, None)
         elif item is None:
-            new.append(suggestion_for(proposal, known))
+            new.append(suggestion_for(proposal, facts))
         else:
-            ledger.save(db, _refreshed(item, suggestion_for(proposal, known)), "it happened again")
+            ledger.save(db, _refreshed(item, suggestion_for(proposal, facts)), "it happened again")
     raised = {item.id for item in pairs.values()}
     for item in own:
         if item.status == "pending" and item.id not in raised and item.source != "user":
-            _not_raised(db, item, candidates, known)
+            _not_raised(db, item, candidates, facts)
     return new
 
 
@@ -101,11 +101,11 @@ def _refreshed(item: Suggestion, fresh: Suggestion) -> Suggestion:
     return fresh
 
 
-def _not_raised(db: Store, item: Suggestion, candidates: Candidates, known: Known) -> None:
+def _not_raised(db: Store, item: Suggestion, candidates: Candidates, facts: Facts) -> None:
     reasons = [why for proposal, why in candidates.refused if _is_about(proposal, item)]
     reasons += ["another suggestion covers it" for p in candidates.standing if _is_about(p, item)]
     # With all its evidence in view and nothing raised, a narrow window is not the reason.
-    is_in_view = all(session in known.sessions for session in item.session_ids)
+    is_in_view = all(session in facts.sessions for session in item.session_ids)
     is_thin = not is_in_view and all("under" in reason for reason in reasons)
     if item.probe.leads and is_thin and not any(offer.is_reworded for offer in item.remedies):
         reopened = [change.at for change in ledger.history(db, item.id)[1:]]

@@ -51,7 +51,7 @@ def bring_up_to_date(db: Store, window: Window) -> None:
         if (reached := stamp.reached(db)) != revision:
             changed[project] = reached is not None
     if changed:
-        from counsel.advice.pipeline import review_projects
+        from counsel.advice.review import review_projects
 
         review_projects(db, window, changed)
         with db.writing():
@@ -82,7 +82,7 @@ def other_leads(db: Store, projects: Iterable[str]) -> int:
 def find(db: Store, number: int) -> Suggestion:
     item = _as_it_stands(db, stored.existing(db, number))
     if item.verdict:
-        from counsel.remedies.standing import catches
+        from counsel.remedies.applied import catches
 
         item.verdict.catches = sum(at >= item.verdict.since for at in catches(db.folder, number))
     return item
@@ -95,7 +95,7 @@ def every(db: Store) -> list[Suggestion]:
 def _as_it_stands(db: Store, item: Suggestion) -> Suggestion:
     """The user may have changed the files since the last review."""
     if item.fix.state in ("applied", "missing"):
-        from counsel.remedies.standing import fix_of
+        from counsel.remedies.applied import fix_of
 
         item.fix = fix_of(db, item.id)
     return item

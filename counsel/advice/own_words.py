@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from counsel.advice.enforcement import enforcement_of
 from counsel.advice.entries import probe_of_calls, quotes_of
-from counsel.advice.gathering import known_in
+from counsel.advice.gathering import facts_in
 from counsel.advice.ledger import find, publish
 from counsel.core.clock import Window
 from counsel.core.errors import CounselError
@@ -16,10 +16,10 @@ from counsel.core.text import count, inert
 from counsel.core.wrapping import clipped
 from counsel.detect.leads import Tally, occurrence_of
 from counsel.remedies.agent_hooks import installed_agents
+from counsel.remedies.facts import Facts
 from counsel.remedies.kinds.edit import Edit
 from counsel.remedies.kinds.hook import Hook
 from counsel.remedies.kinds.rule import Rule
-from counsel.remedies.known import Known
 from counsel.remedies.registry import remedy_from
 from counsel.setup import rules
 from counsel.setup.markdown_rules import plain_probe
@@ -74,20 +74,20 @@ def add_rule(db: Store, project: str, window: Window, text: str) -> Suggestion:
             raise CounselError(
                 f"That is already suggestion {item.id}.", f"counsel ledger show {item.id}"
             )
-    known = known_in(db, Setup(db, project), window)
+    facts = facts_in(db, Setup(db, project), window)
     rule = rules.Rule("", 0, 0, text, plain_probe(text))
     breach = rule.breach
-    calls = _breaches(breach, known) if breach else []
-    tally = Tally(occurrence_of(call, known.sessions[call.session]) for call in calls)
+    calls = _breaches(breach, facts) if breach else []
+    tally = Tally(occurrence_of(call, facts.sessions[call.session]) for call in calls)
     sessions = count(len(tally.sessions), "session")
     broken = f"broken {count(len(calls), 'time')} in {sessions}" if calls else "never broken"
     tested = Backtest(f"was {broken}", len(calls))
     offers = [Rule(text).offer(tested if breach else None)]
     if stronger := breach and enforcement_of(rule, message=text):
-        offers.append(stronger.offer(stronger.backtest(known, tally)))
+        offers.append(stronger.offer(stronger.backtest(facts, tally)))
     probe = probe_of_calls(breach, calls) if breach else Probe()
     # It is the person's own, and so is for whichever agent they open here.
-    agents = sorted({s.agent for s in known.sessions.values()} | set(installed_agents()))
+    agents = sorted({s.agent for s in facts.sessions.values()} | set(installed_agents()))
     item = Suggestion(
         project,
         f"Your rule: {clipped(text, 160)}",
@@ -96,7 +96,7 @@ def add_rule(db: Store, project: str, window: Window, text: str) -> Suggestion:
         "user",
         session_ids=tally.sessions,
         sessions=len(tally.sessions),
-        of_sessions=len(known.sessions),
+        of_sessions=len(facts.sessions),
         occurrences=len(calls),
         days=tally.days,
         evidence=quotes_of(calls),
@@ -109,8 +109,8 @@ def add_rule(db: Store, project: str, window: Window, text: str) -> Suggestion:
     return item
 
 
-def _breaches(breach: Matcher, known: Known) -> list[Event]:
-    return [call for call in known.calls(breach) if call.outcome not in ("blocked", "cancelled")]
+def _breaches(breach: Matcher, facts: Facts) -> list[Event]:
+    return [call for call in facts.calls(breach) if call.outcome not in ("blocked", "cancelled")]
 
 
 def _clean(text: str) -> str:

@@ -13,10 +13,10 @@ from counsel.core.text import likeness
 from counsel.detect.broken_rules import BROKEN_RULE
 from counsel.detect.episodes import CHECK, EPISODE, Episode
 from counsel.detect.leads import Lead, Tally, occurrence_of
+from counsel.remedies.applied import catches
+from counsel.remedies.facts import Facts
 from counsel.remedies.instruction_text import slug
-from counsel.remedies.known import Known
 from counsel.remedies.live.jobs import SECONDS
-from counsel.remedies.standing import catches
 from counsel.search.query import telling_words
 from counsel.store.signals import Occurrence
 
@@ -26,24 +26,24 @@ _LEAST_TO_FOLLOW = 6  # words. From a shorter turn, two steps lead to another su
 _LATELY = 7 * DAY  # An error may have changed its words just before the fix.
 
 
-def friction_of(item: Suggestion, leads: Sequence[Lead], known: Known, fix: int) -> Tally:
+def friction_of(item: Suggestion, leads: Sequence[Lead], facts: Facts, fix: int) -> Tally:
     probe = item.probe
     own = leads_of(probe, leads)
     own += [lead for lead in leads if overlap(lead.events, probe.events, of_both=True) >= _ALIKE]
-    tally = Tally([*_matched(item, known), *(o for lead in own for o in lead.occurrences)])
+    tally = Tally([*_matched(item, facts), *(o for lead in own for o in lead.occurrences)])
     if tally.is_of_turns:
-        return Tally(_without_the_remedy(_rephrased(tally, known), item, known))
+        return Tally(_without_the_remedy(_rephrased(tally, facts), item, facts))
     tally = Tally([*_reworded(tally, leads, fix), *tally.occurrences])
     if item.remedy.kind == "hint":
         # A hint comes after the failure, so what it can spare is the search for the fix.
         return Tally(o for o, e in _episodes(tally) if o.calls > 1 or e.way == "none")
     if probe.matcher.get("needs") and item.remedy.fields.get("when") == "before_commit":
-        return Tally(_unchecked(tally, catches(known.db.folder, item.id)))
+        return Tally(_unchecked(tally, catches(facts.db.folder, item.id)))
     return tally
 
 
-def _matched(item: Suggestion, known: Known) -> list[Occurrence]:
-    found = occurrences_of(item.probe, known)
+def _matched(item: Suggestion, facts: Facts) -> list[Occurrence]:
+    found = occurrences_of(item.probe, facts)
     if not any(lead.startswith(f"{BROKEN_RULE}:") for lead in item.probe.leads):
         return found
     # What was done before there was a rule did not break it.
@@ -84,19 +84,19 @@ def _is_form(one: str, other: str) -> bool:
     return one == other or (command_matches(one, other) and command_matches(other, one))
 
 
-def _rephrased(tally: Tally, known: Known) -> list[Occurrence]:
+def _rephrased(tally: Tally, facts: Facts) -> list[Occurrence]:
     """With the turns that have most of the words of one of its own, in whatever order.
 
     Phrasing drifts by steps, so each turn is also held against the latest that were found.
     """
-    words = {turn.id: telling_words(turn.text[:2000]) for turn in known.turns}
+    words = {turn.id: telling_words(turn.text[:2000]) for turn in facts.turns}
     samples = [own for o in tally.occurrences if len(own := words.get(o.event, set())) > 1]
     samples = samples[:: len(samples) // _MOST_SAMPLES + 1]
     latest: deque[set[str]] = deque(maxlen=_MOST_SAMPLES)
     found = []
-    for turn in known.turns:
+    for turn in facts.turns:
         if any(_is_alike(words[turn.id], sample) for sample in chain(samples, latest)):
-            found.append(occurrence_of(turn, known.sessions[turn.session]))
+            found.append(occurrence_of(turn, facts.sessions[turn.session]))
             if len(words[turn.id]) >= _LEAST_TO_FOLLOW:
                 latest.append(words[turn.id])
     return [*found, *tally.occurrences]
@@ -108,9 +108,9 @@ def _is_alike(one: set[str], other: set[str]) -> bool:
 
 
 def _without_the_remedy(
-    found: list[Occurrence], item: Suggestion, known: Known
+    found: list[Occurrence], item: Suggestion, facts: Facts
 ) -> list[Occurrence]:
     """Starting the new command is the cure, and not the chore."""
     name = slug(item.remedy.fields.get("name", ""))
-    cures = {t.id for t in known.turns if name and t.text.startswith((f"/{name}", f"${name}"))}
+    cures = {t.id for t in facts.turns if name and t.text.startswith((f"/{name}", f"${name}"))}
     return [occurrence for occurrence in found if occurrence.event not in cures]

@@ -9,8 +9,8 @@ from counsel.advice.recurrences import friction_of
 from counsel.core import clock
 from counsel.core.suggestions import BASELINE, TAKEN, Period, Suggestion, Verdict
 from counsel.detect.leads import Lead
-from counsel.remedies.known import Known
-from counsel.remedies.standing import catches
+from counsel.remedies.applied import catches
+from counsel.remedies.facts import Facts
 from counsel.store import ledger, signals
 from counsel.store.connection import Store
 from counsel.store.signals import TOPIC, Scope
@@ -42,8 +42,8 @@ def fixed_at(db: Store, item: Suggestion) -> int:
     return last.at
 
 
-def follow_through(item: Suggestion, leads: Sequence[Lead], known: Known) -> None:
-    db = known.db
+def follow_through(item: Suggestion, leads: Sequence[Lead], facts: Facts) -> None:
+    db = facts.db
     if item.fix.state == "undone" or not item.probe.can_count:  # There is nothing to judge.
         item.status, item.verdict = "accepted", None
         ledger.save(db, item, "the remedy was undone")
@@ -56,7 +56,7 @@ def follow_through(item: Suggestion, leads: Sequence[Lead], known: Known) -> Non
         # Topics would add to the count before the fix, and not to the count after it.
         leads = [lead for lead in leads if lead.kind != TOPIC or not waiting]
         unread, waiting = {}, 0
-    found = friction_of(item, leads, known, fix).occurrences
+    found = friction_of(item, leads, facts, fix).occurrences
     # A turn that is not counted as an opportunity is not counted as friction either.
     hits = [(o.session, o.at) for o in found if o.agent in item.agents and o.event not in unread]
     item.verdict = verdict = measured(db, item, fix, hits, waiting)

@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from counsel.advice import conduct
+from counsel.advice import harms
 from counsel.advice.grounding import Grounds
 from counsel.advice.proposals import Proposal
 from counsel.core.matching.matcher import Matcher
 from counsel.core.patterns import regex
 from counsel.core.suggestions import LEAST_DAYS, LEAST_SESSIONS, Source
 from counsel.detect.leads import Tally
+from counsel.remedies.facts import Facts
 from counsel.remedies.instruction_text import slug
 from counsel.remedies.kinds.hook import Hook
-from counsel.remedies.known import Known
 from counsel.remedies.remedy import Remedy
 from counsel.setup.task_steps import is_transparent
 from counsel.store import record
@@ -25,42 +25,42 @@ _TALLY = regex(
 )
 
 
-def objections_to(proposal: Proposal, known: Known) -> list[str]:
+def objections_to(proposal: Proposal, facts: Facts) -> list[str]:
     """Why it may not be shown. Only its first remedy is looked at."""
-    if weak := list(_of_evidence(proposal, known)):
+    if weak := list(_of_evidence(proposal, facts)):
         return weak
-    found = objections_to_remedy(proposal.remedies[0], proposal.tally, known, proposal.source)
-    return [*_of_wording(proposal, known), *found]
+    found = objections_to_remedy(proposal.remedies[0], proposal.tally, facts, proposal.source)
+    return [*_of_wording(proposal, facts), *found]
 
 
-def objections_to_remedy(remedy: Remedy, tally: Tally, known: Known, source: Source) -> list[str]:
-    found = [*remedy.objections(known, tally), *harms(remedy, tally, known)]
-    if source == "proven" and isinstance(remedy, Hook) and known.setup.is_here:
-        is_clear = is_transparent(remedy.command, known.setup.project)
+def objections_to_remedy(remedy: Remedy, tally: Tally, facts: Facts, source: Source) -> list[str]:
+    found = [*remedy.objections(facts, tally), *lasting_objections(remedy, tally, facts)]
+    if source == "proven" and isinstance(remedy, Hook) and facts.setup.is_here:
+        is_clear = is_transparent(remedy.command, facts.setup.project)
         found += [] if is_clear else [f"code cannot tell all that `{remedy.command}` runs"]
     # A proof words nothing but what the logs showed it.
     if source == "judged":
-        grounds = Grounds(known, is_strict=remedy.is_strict, may_create=not remedy.standing())
+        grounds = Grounds(facts, is_strict=remedy.is_strict, may_create=not remedy.standing())
         found += grounds.objections(remedy.prose(), f"/{slug(getattr(remedy, 'name', ''))}")
     return list(dict.fromkeys(found))
 
 
-def harms(remedy: Remedy, tally: Tally, known: Known) -> Iterator[str]:
+def lasting_objections(remedy: Remedy, tally: Tally, facts: Facts) -> Iterator[str]:
     """The objections that still hold once a remedy has been applied."""
-    yield from conduct.acts_unasked(remedy.standing())
+    yield from harms.acts_unasked(remedy.standing())
     if remedy.tier == "WRITE":
-        yield from conduct.freezes_a_one_off(remedy.prose())
-        yield from conduct.goes_against_the_owner(remedy.prose(), known, tally)
+        yield from harms.freezes_a_one_off(remedy.prose())
+        yield from harms.goes_against_the_owner(remedy.prose(), facts, tally)
 
 
-def _of_evidence(proposal: Proposal, known: Known) -> Iterator[str]:
+def _of_evidence(proposal: Proposal, facts: Facts) -> Iterator[str]:
     tally = proposal.tally
     if proposal.once:
         return
     if not tally.recurs:
         yield f"what it cites is in under {LEAST_SESSIONS} sessions, or on under {LEAST_DAYS} days"
         return
-    starts = [s.started for s in known.sessions.values() if s.agent in tally.agents]
+    starts = [s.started for s in facts.sessions.values() if s.agent in tally.agents]
     # Requests come in bursts, with the work of the day. Only the judge can tell if that is over.
     is_left_to_the_judge = tally.is_of_turns and proposal.source == "judged"
     if not is_left_to_the_judge and tally.has_stopped(starts):
@@ -69,19 +69,19 @@ def _of_evidence(proposal: Proposal, known: Known) -> Iterator[str]:
         matcher = Matcher(**proposal.matcher)  # type: ignore[arg-type]
         cited = [o.event for lead in proposal.leads for o in lead.occurrences]
         cited += [o.event for o in proposal.more if o.detector == "cited"]
-        calls = [e for e in record.events_by_id(known.db, cited).values() if e.kind == "call"]
-        hits = sum(matcher.matches(call, known.sessions[call.session].root) for call in calls)
+        calls = [e for e in record.events_by_id(facts.db, cited).values() if e.kind == "call"]
+        hits = sum(matcher.matches(call, facts.sessions[call.session].root) for call in calls)
         if not hits or 2 * hits < len(calls):
             yield "its probe misses the calls that it cites"
 
 
-def _of_wording(proposal: Proposal, known: Known) -> Iterator[str]:
+def _of_wording(proposal: Proposal, facts: Facts) -> Iterator[str]:
     if proposal.source != "judged":
         return
     if not 0 < len(proposal.title) <= _LONGEST_TITLE:
         yield f"its title must be one sentence of at most {_LONGEST_TITLE} characters"
     if found := _TALLY.search(f"{proposal.title} {proposal.why}"):
         yield f"it counts (“{found[0]}”), which is left to code"
-    loose = Grounds(known, is_strict=False, may_create=True)
+    loose = Grounds(facts, is_strict=False, may_create=True)
     said = f"{proposal.title}\n{proposal.why}"
     yield from (each for each in loose.objections(said) if "address" in each or "safe" in each)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from counsel.agents.lines import LINE_LIMIT, Lines
 from counsel.agents.reader import Reader
 from counsel.agents.registry import AGENTS
-from counsel.capture.excluded.sieve import sifted
+from counsel.capture.excluded.filtering import sifted
 from counsel.capture.logs import Log, unreadable
 from counsel.capture.visibility import Visibility
 from counsel.core.exclusion import WHOLLY, Exclusion

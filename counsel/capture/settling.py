@@ -35,9 +35,9 @@ def after_reading(db: Store, exclude: list[str], synced: "Synced") -> None:
     is_new, private = not withheld.is_enforced(db, exclude), repositories_in(exclude)
     assign_projects(db, exclusion_in(db, exclude), private, afresh=is_new)
     if exclude or is_new:
-        from counsel.capture.excluded.enforcement import set_aside
+        from counsel.capture.excluded.enforcement import take_out_excluded
 
-        if moved := set_aside(db, exclude):
+        if moved := take_out_excluded(db, exclude):
             synced.notices.append(
                 f"Set aside what is excluded from {count(moved, 'recorded session')}. It returns "
                 "if you remove the exclusion; `counsel prune --excluded` erases it."

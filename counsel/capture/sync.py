@@ -148,7 +148,7 @@ def _read(
 
 def _keep(db: Store, readings: list["Reading"], exclude: list[str]) -> list[Job]:
     """Store what was read, with how far. Returns the logs that have more."""
-    from counsel.capture.excluded.sieve import without_withheld
+    from counsel.capture.excluded.filtering import without_withheld
     from counsel.store.writer import write
 
     # A subagent's log may come before the one that shows its session to be private.

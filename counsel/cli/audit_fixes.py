@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from counsel.advice.auditing.fixes import accept
+from counsel.audit.fixes import accept
 from counsel.cli.fixes import apply_aloud
 from counsel.cli.output import confirmed, say, warn
 from counsel.core.errors import CounselError

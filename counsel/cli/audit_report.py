@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from rich.console import RenderableType
 from rich.table import Table
 
-from counsel.advice.auditing.marks import STANDINGS, TROUBLES, Audit, Cost, Mark
+from counsel.audit.marks import STANDINGS, TROUBLES, Audit, Cost, Mark
 from counsel.cli.cards import Row, labelled, quoted
 from counsel.cli.output import print_blocks, styled
 from counsel.core.text import count, one_line

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from counsel.advice.sweep import Outcome, Sweep, payloads, run_sweep
 from counsel.cli.options import current_project
 from counsel.cli.output import confirmed, print_blocks, print_json, say, styled, verbatim, warn
 from counsel.cli.suggestions import leading_with
@@ -19,6 +18,7 @@ from counsel.core.suggestions import EVERYWHERE, Suggestion
 from counsel.core.text import compact, count
 from counsel.search.mirror import mirror
 from counsel.store.connection import Store
+from counsel.sweep.pipeline import Outcome, Sweep, payloads, run_sweep
 
 if TYPE_CHECKING:
     from rich.console import RenderableType

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from counsel.core.events import Event
 from counsel.core.matching.matcher import Matcher
 from counsel.detect.leads import Family, History, Lead
-from counsel.setup.faults import Fault, faults_in
+from counsel.setup.fault_finders import Fault, faults_in
 from counsel.setup.rules import CLAUDE
 
 

@@ -14,7 +14,7 @@ from counsel.detect.repeats import Repeat
 from counsel.judge.examples import example
 from counsel.judge.questions import Record
 from counsel.judge.view import View
-from counsel.setup.faults import Fault
+from counsel.setup.fault_finders import Fault
 from counsel.setup.project import PROSE
 from counsel.setup.rules import Rule
 from counsel.store import judging, record
@@ -41,9 +41,9 @@ def case_of(view: View, lead: Lead, examples: int) -> Record:
         "last": clock.day(last),
     }
     if not lead.is_of_turns:
-        case["sessions_since"] = sum(view.known.sessions[s].started > last for s in view.sessions)
+        case["sessions_since"] = sum(view.facts.sessions[s].started > last for s in view.sessions)
     chosen = _spread(lead, _how_many(lead, examples))
-    events = record.events_by_id(view.known.db, chosen)
+    events = record.events_by_id(view.facts.db, chosen)
     longest = 1100 if lead.kind == "repeat" else 110 * examples + 100
     case["examples"] = [example(view, events[each], longest) for each in chosen if each in events]
     return {name: value for name, value in case.items() if value not in ([], {}, "")}
@@ -69,7 +69,7 @@ def _spread(lead: Lead, most: int) -> list[int]:
 
 def _about(view: View, lead: Lead) -> Record:
     if lead.kind == TOPIC:
-        titles = {str(topic.id): topic.title for topic in judging.topics(view.known.db)}
+        titles = {str(topic.id): topic.title for topic in judging.topics(view.facts.db)}
         return {"about": titles.get(lead.subject, "")}
     if isinstance(lead.detail, Repeat):
         return {}

@@ -48,11 +48,11 @@ def _is_nearly_due(lead: Lead) -> bool:
 
 
 def _heading(view: View) -> Record:
-    sessions = [view.known.sessions[session] for session in view.sessions]
+    sessions = [view.facts.sessions[session] for session in view.sessions]
     instructions = [f.name for f in view.files if f.kind == "instructions" and f.text.strip()]
     language = f"of {instructions[0]}" if instructions else "that the person types in"
     heading: Record = {
-        "project": project_name(view.known.setup.project) or "every project of this person's",
+        "project": project_name(view.facts.setup.project) or "every project of this person's",
         "sessions": len(sessions),
         "checkouts": len({session.root for session in sessions}),
         "from": clock.day(sessions[0].started),
@@ -83,9 +83,9 @@ def _cases(view: View, leads: list[Lead], room: int) -> list[Record]:
 
 def _background(view: View, leads: Sequence[Lead]) -> list[Record]:
     """Like friction from before the window. It has no ids, so it cannot be cited."""
-    known = view.known
-    past = Background(known.db, known.setup.project, known.scope.since, view.visible)
-    events = record.events_by_id(known.db, (lead.occurrences[-1].event for lead in leads))
+    facts = view.facts
+    past = Background(facts.db, facts.setup.project, facts.scope.since, view.visible)
+    events = record.events_by_id(facts.db, (lead.occurrences[-1].event for lead in leads))
     lines = past.similar(event.error or event.text for event in events.values())
     return [{"before_the_window": lines}] if lines else []
 
@@ -93,7 +93,7 @@ def _background(view: View, leads: Sequence[Lead]) -> list[Record]:
 def _other_failures(view: View, leads: Sequence[Lead], room: int) -> list[Record]:
     """Too scattered for code to group, though a reader may see one cause in them."""
     leads = sorted(leads, key=lambda lead: (-len(lead.sessions), -lead.occurrences[-1].at))[:150]
-    events = record.events_by_id(view.known.db, (lead.occurrences[-1].event for lead in leads))
+    events = record.events_by_id(view.facts.db, (lead.occurrences[-1].event for lead in leads))
     lines = []
     for event in (events[lead.occurrences[-1].event] for lead in leads):
         text = f"{clock.day(event.at)} {line(view, event, 90)}"

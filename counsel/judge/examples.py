@@ -1,5 +1,6 @@
 """One event as the judge reads it, alone or with what surrounded it."""
 
+from counsel.advice.turns import shortened
 from counsel.agents.slash_commands import HOUSEKEEPING
 from counsel.core import clock
 from counsel.core.events import Event
@@ -7,7 +8,6 @@ from counsel.core.matching.failures import error_lines
 from counsel.core.matching.matcher import from_root
 from counsel.core.text import ends, one_line
 from counsel.judge.questions import Record
-from counsel.judge.turns import shortened
 from counsel.judge.view import View
 from counsel.remedies.quotes import gist
 from counsel.store import judging
@@ -20,7 +20,7 @@ def example(view: View, event: Event, longest: int = 500) -> Record:
     head: Record = {"id": view.cite(event), "at": clock.day(event.at)}
     if event.kind == "call":
         return head | _call_in_context(view, event)
-    _, before = judging.contexts(view.known.db, [event.id]).get(event.id, ("", ""))
+    _, before = judging.contexts(view.facts.db, [event.id]).get(event.id, ("", ""))
     words = ends(shortened(event.text), longest * 3 // 4, longest // 4)
     if before:
         head["agent"] = before
@@ -34,7 +34,7 @@ def _call_in_context(view: View, call: Event) -> Record:
     started = (e.text for e in reversed(thread[:place]) if e.kind == "slash" or e.tool == "Skill")
     told = error_lines(call.output, 3, or_last=False) if call.outcome == "failed" else []
     fields = {
-        "in": from_root(call.cwd, view.known.sessions[call.session].root),
+        "in": from_root(call.cwd, view.facts.sessions[call.session].root),
         "after_command": next(
             (
                 one_line(t, 40)

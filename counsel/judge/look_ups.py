@@ -26,12 +26,12 @@ def looked_up(view: View, asked: LookUp, room: int) -> Record:
     found = _ANSWERS[asked.kind](view, about, room) if about else "nothing was asked"
     if len(line_of(found).encode()) > 2 * room:
         found = "there is no room left for this"
-    diagnoses.log_look_up(view.known.db, view.known.setup.project, request, line_of(found))
+    diagnoses.log_look_up(view.facts.db, view.facts.setup.project, request, line_of(found))
     return {"looked_up": request, "found": found}
 
 
 def _around(view: View, about: str, _room: int) -> object:
-    event = record.events_by_id(view.known.db, [view.events.get(about, 0)]).get(
+    event = record.events_by_id(view.facts.db, [view.events.get(about, 0)]).get(
         view.events.get(about, 0)
     )
     if event is None:
@@ -44,7 +44,7 @@ def _around(view: View, about: str, _room: int) -> object:
 
 
 def _search(view: View, about: str, _room: int) -> object:
-    hits = judging.events_with(view.known.db, view.sessions, about.lower().split()[:8])
+    hits = judging.events_with(view.facts.db, view.sessions, about.lower().split()[:8])
     firsts = list({event.session: event for event in reversed(hits)}.values())
     step = len(firsts) // _MOST_HITS + 1
     return {
@@ -70,7 +70,7 @@ def _file(view: View, about: str, room: int) -> object:
 
 def _path(view: View, about: str, _room: int) -> object:
     """Only the names of tracked files."""
-    setup, glob = view.known.setup, about.removeprefix("./").strip("/")
+    setup, glob = view.facts.setup, about.removeprefix("./").strip("/")
     patterns = (glob, f"{glob}/*", f"*/{glob}")
     names = sorted(n for n in setup.tracked if any(fnmatchcase(n, p) for p in patterns))
     names = [
@@ -80,7 +80,7 @@ def _path(view: View, about: str, _room: int) -> object:
 
 
 def _count(view: View, about: str, _room: int) -> object:
-    runs = [run for run in view.known.runs_of(about) if run.session in view.visible]
+    runs = [run for run in view.facts.runs_of(about) if run.session in view.visible]
     latest = {run.outcome: run for run in runs}
     return {
         "sessions": len({run.session for run in runs}),

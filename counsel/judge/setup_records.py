@@ -33,7 +33,7 @@ def setup_records(view: View, room: int) -> list[Record]:
         records.append(file_record(view, file, share // (len(instructions) - place)))
         share -= size_of(records[-1:])
     others = [f for f in view.files if f.kind in ("command", "skill", "subagent", "memory", "hook")]
-    dead = " ".join(hook.command for hook in view.known.setup.config.hooks if hook.cannot_fire)
+    dead = " ".join(hook.command for hook in view.facts.setup.config.hooks if hook.cannot_fire)
     # What a dead hook would do, once mended, decides whether it should be.
     needed = {file.name for file in others if file.kind == "hook" and file.name in dead}
     others.sort(
@@ -69,7 +69,7 @@ def _entry(view: View, file: SetupFile, uses: int) -> Record:
 
 
 def _changed(view: View, file: SetupFile) -> str:
-    return clock.day(min(view.known.setup.changed[file.name], clock.now()))
+    return clock.day(min(view.facts.setup.changed[file.name], clock.now()))
 
 
 def file_record(view: View, file: SetupFile, room: int = 40_000) -> Record:
@@ -102,8 +102,8 @@ def _shortened(lines: list[str], room: int) -> list[str]:
 
 def _dated(view: View, file: SetupFile, lines: list[str]) -> Iterator[Record]:
     """Runs of lines, each with the day since which it has stood. Older ones run together."""
-    start = min(view.known.sessions[session].started for session in view.sessions)
-    own = (r for r in view.known.setup.rules if Path(r.file) == Path(file.path))
+    start = min(view.facts.sessions[session].started for session in view.sessions)
+    own = (r for r in view.facts.setup.rules if Path(r.file) == Path(file.path))
     dates = {rule.line: clock.day(rule.since) if rule.since > start else "" for rule in own}
     day = ""
     numbered = [(day := dates.get(n, day), n, line) for n, line in enumerate(lines, 1)]
@@ -114,7 +114,7 @@ def _dated(view: View, file: SetupFile, lines: list[str]) -> Iterator[Record]:
 
 
 def _tasks(view: View) -> Iterator[Record]:
-    setup, names = view.known.setup, {file.name for file in view.files}
+    setup, names = view.facts.setup, {file.name for file in view.files}
     if ci := {
         name: [one_line(c, 160) for c in checks[:14]]
         for name, checks in setup.ci.items()
@@ -148,20 +148,20 @@ def _own(view: View, events: list[Event]) -> list[Event]:
 
 def _uses(view: View) -> Counter[str]:
     """In how many sessions each command or skill was started."""
-    started = [e for e in _own(view, view.known.turns) if e.kind == "slash"]
-    started += [e for e in _own(view, view.known.skill_calls) if not e.error]
+    started = [e for e in _own(view, view.facts.turns) if e.kind == "slash"]
+    started += [e for e in _own(view, view.facts.skill_calls) if not e.error]
     names = {(e.session, e.text.split()[0].lstrip("/")) for e in started if e.text.strip()}
     return Counter(sorted(name for _, name in names))
 
 
 def _usage(view: View) -> Iterator[Record]:
     runs: dict[str, Counter[str]] = {}
-    for command, outcome in judging.commands_in(view.known.db, view.sessions, LOOKS):
+    for command, outcome in judging.commands_in(view.facts.db, view.sessions, LOOKS):
         if step := main_step(command):
             runs.setdefault(stem(step)[:60], Counter())[outcome] += 1
     top = sorted(runs, key=lambda form: -runs[form].total())[:45]
     yield {"commands_run_ok_and_failed": {f: f"{runs[f]['ok']}/{runs[f]['failed']}" for f in top}}
-    tools = judging.tools_used(view.known.db, view.sessions)
+    tools = judging.tools_used(view.facts.db, view.sessions)
     yield {
         "sessions_using_each_skill_or_command": dict(_uses(view).most_common(25)),
         "other_tools_used": [tool for tool in tools if tool not in _OWN_TOOLS][:25],

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from counsel.core.events import Event
 from counsel.detect.leads import Lead
-from counsel.remedies.known import Known
+from counsel.remedies.facts import Facts
 from counsel.setup.project import SetupFile
 from counsel.setup.rules import CLAUDE
 from counsel.store import record
@@ -15,7 +15,7 @@ from counsel.store import record
 
 @dataclass
 class View:
-    known: Known
+    facts: Facts
     visible: Collection[str]  # sessions
     # Only what it was shown can be cited or edited.
     leads: dict[str, Lead] = field(default_factory=dict)
@@ -25,16 +25,16 @@ class View:
 
     @cached_property
     def sessions(self) -> list[str]:
-        return [session for session in self.known.sessions if session in self.visible]
+        return [session for session in self.facts.sessions if session in self.visible]
 
     @cached_property
     def files(self) -> list[SetupFile]:
-        return list(filter(self._may_see, self.known.setup.files))
+        return list(filter(self._may_see, self.facts.setup.files))
 
     def _may_see(self, file: SetupFile) -> bool:
         if file.logged:
             return file.seen_in in self.visible
-        agents = {self.known.sessions[session].agent for session in self.sessions}
+        agents = {self.facts.sessions[session].agent for session in self.sessions}
         # Another agent's own settings and personal instructions are not this vendor's to read.
         is_shared = file.is_the_projects and file.kind == "instructions"
         return CLAUDE in file.readers or is_shared or bool(agents - {CLAUDE})
@@ -48,12 +48,12 @@ class View:
         if event.session not in self._threads:
             if len(self._threads) > 50:
                 self._threads.clear()
-            self._threads[event.session] = record.events_of(self.known.db, event.session)
+            self._threads[event.session] = record.events_of(self.facts.db, event.session)
         return [each for each in self._threads[event.session] if each.actor == event.actor]
 
     def short(self, text: str, session: str) -> str:
         """With paths from the root of the session's checkout."""
-        root = self.known.sessions[session].root
+        root = self.facts.sessions[session].root
         return (
             re.sub(rf"{re.escape(root)}(/)?", lambda f: "" if f[1] else "<root>", text)
             if root[1:]

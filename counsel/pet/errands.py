@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from counsel.advice import ledger
 from counsel.advice.mood import State, current_state
-from counsel.advice.sweep import LAST_ERROR
 from counsel.core.settings import load_settings
 from counsel.core.suggestions import Suggestion
 from counsel.remedies.apply import audited_plan, carry_out, note_preview
 from counsel.remedies.plan import Plan
 from counsel.store.connection import Store
+from counsel.sweep.pipeline import LAST_ERROR
 
 _ANNOUNCED = "pet_announced"
 

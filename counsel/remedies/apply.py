@@ -16,7 +16,7 @@ from counsel.core.redaction import redact
 from counsel.core.settings import Settings
 from counsel.core.suggestions import TAKEN, Suggestion
 from counsel.core.text import inert
-from counsel.remedies import standing
+from counsel.remedies import applied
 from counsel.remedies.files import edits
 from counsel.remedies.plan import Plan, plan_for
 from counsel.remedies.undo import undo_plan
@@ -55,7 +55,7 @@ def audited_plan(
 def note_preview(db: Store, plan: Plan) -> None:
     with _audited(db, plan) as attempt:
         ledger.end_attempt(db, attempt, "previewed")
-    for write in standing.writes(db, plan.item.id) if plan.is_empty else ():
+    for write in applied.writes(db, plan.item.id) if plan.is_empty else ():
         if write.result == "started":  # It was killed after its last write.
             _finish(db, replace(plan, ends=[]), write.id, "Found in place.")
 
@@ -133,12 +133,12 @@ def _restart_clock(db: Store, plan: Plan) -> None:
     """The verdict is about the remedy that stands now. Rewording one does not start it again."""
     item = ledger.existing(db, plan.item.id)
     was_handed_over = item.fix.state == "handed over" and plan.tier == "COPY"
-    item.step, item.fix = max(item.step, plan.step), standing.fix_of(db, item.id)
+    item.step, item.fix = max(item.step, plan.step), applied.fix_of(db, item.id)
     item.remedies[plan.step].text = plan.remedy.text
     if plan.is_undo or not item.is_refused:
         item.warning = ""
     if plan.is_undo:
-        left = (attempt.step for attempt in standing.writes(db, item.id))
+        left = (attempt.step for attempt in applied.writes(db, item.id))
         item.step = min(max(left, default=0), plan.step)
     if plan.is_undo or not (plan.ends or was_handed_over):
         item.status, item.verdict = "accepted" if item.status in TAKEN else item.status, None

@@ -11,8 +11,9 @@ from counsel.core.projects import is_here, project_of
 from counsel.core.settings import Settings
 from counsel.core.suggestions import Offer, Suggestion, Tier
 from counsel.detect.leads import Tally
-from counsel.remedies import standing
+from counsel.remedies import applied
 from counsel.remedies.agent_hooks import TRUST_NOTE, switched_off_note
+from counsel.remedies.facts import Facts
 from counsel.remedies.files import edits, layers
 from counsel.remedies.files.agent_settings import Hooks
 from counsel.remedies.files.amendments import Amendment
@@ -22,7 +23,6 @@ from counsel.remedies.files.edits import AnyChange, Edit
 from counsel.remedies.files.rematch import Rematch
 from counsel.remedies.kinds.guard import Guard
 from counsel.remedies.kinds.hook import Hook
-from counsel.remedies.known import Known
 from counsel.remedies.lasting import made_to_last
 from counsel.remedies.registry import remedy_from
 from counsel.remedies.remedy import Remedy
@@ -80,7 +80,7 @@ def plan_for(
         raise CounselError(f"Suggestion {item.id} has no stronger remedy.")
     step = item.step + 1 if stronger else _step_to_write(db, item)
     remedy = remedy_from(item.remedies[step].fields)
-    earlier = [attempt for attempt in standing.writes(db, item.id) if attempt.step == step]
+    earlier = [attempt for attempt in applied.writes(db, item.id) if attempt.step == step]
     plan = Plan(item, step, remedy.tier, team=team or any(attempt.team for attempt in earlier))
     if plan.tier == "RUN" and not (plan.remedy.text and plan.remedy.text == remedy.described()):
         raise CounselError("That program is already installed, or can no longer be installed so.")
@@ -94,13 +94,13 @@ def plan_for(
         raise CounselError(message, "Leave out --team.")
     plan.remedy.text = remedy.described()  # An earlier version may have done less for it.
     window = clock.last_days(settings.days)
-    known = Known(db, Scope(item.project, item.agents, window.since, window.until))
-    _test_again(remedy, plan, known)
+    facts = Facts(db, Scope(item.project, item.agents, window.since, window.until))
+    _test_again(remedy, plan, facts)
     try:
-        has_a_place = _fill(known, plan, remedy, earlier)
+        has_a_place = _fill(facts, plan, remedy, earlier)
     except TrackedFileError as error:
         plan.team, plan.note = True, f"{error.message} Your team gets it once you commit."
-        has_a_place = _fill(known, plan, remedy, earlier)
+        has_a_place = _fill(facts, plan, remedy, earlier)
     if not has_a_place:
         note = "That agent has no file for this that counsel can write."
         return Plan(item, step, "COPY", note=note)
@@ -109,47 +109,47 @@ def plan_for(
         _check_that_git_would_take(plan)
     plan.note = " ".join([plan.note, *_notes(plan)]).strip()
     if isinstance(remedy, Hook):
-        plan.runs = remedy.what_it_runs(item.project, _clones(known, remedy))
+        plan.runs = remedy.what_it_runs(item.project, _clones(facts, remedy))
     return plan
 
 
 def _step_to_write(db: Store, item: Suggestion) -> int:
     """The one that is up, unless a milder one below it was written in a way that does not work."""
-    writes = standing.writes(db, item.id)
-    faulty = (write.step for write in writes if standing.fault_in(standing.changes_of([write])))
+    writes = applied.writes(db, item.id)
+    faulty = (write.step for write in writes if applied.fault_in(applied.changes_of([write])))
     return next(faulty, item.step)
 
 
-def _test_again(remedy: Remedy, plan: Plan, known: Known) -> None:
+def _test_again(remedy: Remedy, plan: Plan, facts: Facts) -> None:
     if isinstance(remedy, Guard):
-        plan.remedy.backtest = tested = remedy.backtest(known, Tally([]))
+        plan.remedy.backtest = tested = remedy.backtest(facts, Tally([]))
         if tested.good:
             raise CounselError(f"That guard is no longer safe: it {tested.summary}.")
     if isinstance(remedy, Hook) and (hazard := hazard_in(remedy.command, plan.item.project)):
         raise CounselError(f"No hook may run that: {hazard}.")
 
 
-def _fill(known: Known, plan: Plan, remedy: Remedy, earlier: list[Attempt]) -> bool:
+def _fill(facts: Facts, plan: Plan, remedy: Remedy, earlier: list[Attempt]) -> bool:
     """What was written for this remedy before is replaced. False if there is nowhere to write."""
-    db, project, plan.ends = known.db, plan.item.project, earlier
-    old = [c for c in standing.changes_of(earlier, project) if not c.root or is_here(c.root)]
+    db, project, plan.ends = facts.db, plan.item.project, earlier
+    old = [c for c in applied.changes_of(earlier, project) if not c.root or is_here(c.root)]
     amendments = [change for change in old if isinstance(change, Amendment)]
     if amendments:
-        gone = layers.missing(old, standing.later_than(db, earlier, project))
+        gone = layers.missing(old, applied.later_than(db, earlier, project))
         if gone != amendments:  # What they mend is gone by now, so they cannot be worked out again.
             due = [c for c in old if c in gone or not os.path.exists(c.path)]
             plan.changes, plan.edits = old, edits.edits_for(db.folder, make=due)
             return True
         old = [change for change in old if change not in amendments]
-    wanted, notes = made_to_last(_wanted(known, plan, remedy))
+    wanted, notes = made_to_last(_wanted(facts, plan, remedy))
     plan.note = " ".join([plan.note, *notes]).strip()
     if mended := [change for change in old if isinstance(change, Rematch)]:
         # A hook that is dead again is mended afresh, and the others stay as they are.
         dead = [c for c in mended if edits.edits_for(db.folder, make=[c])]
         old = [change for change in old if change not in dead]
         wanted = [*(change for change in mended if change not in dead), *wanted]
-    others = standing.changes_of([a for a in standing.writes(db) if a not in earlier])
-    outdated = standing.unshared(old, wanted + others)
+    others = applied.changes_of([a for a in applied.writes(db) if a not in earlier])
+    outdated = applied.unshared(old, wanted + others)
     replaced = {change.path for change in outdated}
 
     def is_ours(change: AnyChange) -> bool:
@@ -165,17 +165,17 @@ def _fill(known: Known, plan: Plan, remedy: Remedy, earlier: list[Attempt]) -> b
     return bool(wanted)
 
 
-def _clones(known: Known, remedy: Remedy) -> tuple[str, ...]:
+def _clones(facts: Facts, remedy: Remedy) -> tuple[str, ...]:
     """Any folder can claim the remote, so a hook is only for those where its command has run."""
-    roots = signals.roots_of(known.db, known.setup.project)
+    roots = signals.roots_of(facts.db, facts.setup.project)
     if isinstance(remedy, Hook):
-        roots = [known.sessions[run.session].root for run in remedy.past_runs(known)]
-    return tuple(sorted({project_of(r) for r in set(roots) if is_here(r)} - {known.setup.project}))
+        roots = [facts.sessions[run.session].root for run in remedy.past_runs(facts)]
+    return tuple(sorted({project_of(r) for r in set(roots) if is_here(r)} - {facts.setup.project}))
 
 
-def _wanted(known: Known, plan: Plan, remedy: Remedy) -> list[AnyChange]:
-    item, clones = plan.item, _clones(known, remedy)
-    target = Target(item.id, item.project, item.agents, plan.team, known.db.folder, clones)
+def _wanted(facts: Facts, plan: Plan, remedy: Remedy) -> list[AnyChange]:
+    item, clones = plan.item, _clones(facts, remedy)
+    target = Target(item.id, item.project, item.agents, plan.team, facts.db.folder, clones)
     every = list(remedy.changes(target))
     return [change for place, change in enumerate(every) if change not in every[:place]]
 

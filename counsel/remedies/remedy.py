@@ -8,8 +8,8 @@ import msgspec
 from counsel.core.suggestions import Backtest, Offer, Tier
 from counsel.core.text import count
 from counsel.detect.leads import Tally
+from counsel.remedies.facts import Facts
 from counsel.remedies.files.edits import AnyChange
-from counsel.remedies.known import Known
 from counsel.remedies.target import Target
 
 
@@ -39,11 +39,11 @@ class Remedy(msgspec.Struct, frozen=True, tag_field="kind", omit_defaults=True):
     def lesson(self) -> str:
         return ""
 
-    def objections(self, known: Known, tally: Tally) -> Iterable[str]:
+    def objections(self, facts: Facts, tally: Tally) -> Iterable[str]:
         """Why the logs or the repository do not bear it out."""
         return ()
 
-    def backtest(self, known: Known, tally: Tally) -> Backtest | None:
+    def backtest(self, facts: Facts, tally: Tally) -> Backtest | None:
         times = len(tally.occurrences)
         seen = f"{count(times, 'occurrence')} in {count(len(tally.sessions), 'session')}"
         return Backtest(f"would have applied to {seen}", times)

@@ -24,7 +24,7 @@ def content_of(event: Event, session: Session, friction: str) -> str:
 
 
 def basenames(text: str, folders: list[str]) -> str:
-    """Cut every path to its last part. Known folders go first, since they can hold spaces."""
+    """Cut every path to its last part. Facts folders go first, since they can hold spaces."""
     for folder in sorted(folders, key=len, reverse=True):
         text = text.replace(folder, "~") if len(folder) > 1 else text
     return _FOLDERS.sub("", _HOME.sub("~", text))

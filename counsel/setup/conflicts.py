@@ -7,7 +7,7 @@ from counsel.core.events import SHELL, Event
 from counsel.core.matching.matcher import Matcher
 from counsel.core.matching.spellings import command_matches
 from counsel.core.patterns import regex
-from counsel.setup.flaws import Fault
+from counsel.setup.fault import Fault
 from counsel.setup.phrasing import SPAN, commands_told, is_command, sentences
 from counsel.setup.project import Setup, SetupFile
 from counsel.setup.rules import Rule

@@ -12,7 +12,7 @@ from counsel.core.patterns import regex
 from counsel.setup import git
 from counsel.setup.agent_config import ConfiguredHook
 from counsel.setup.documents import data_in, front_matter, listed, table, texts
-from counsel.setup.flaws import Fault, Kind, line_of
+from counsel.setup.fault import Fault, Kind, line_of
 from counsel.setup.places import raw_text
 from counsel.setup.project import Setup, SetupFile
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from counsel.core.matching.commands import action_of, is_source
 from counsel.core.matching.shell import steps
 from counsel.core.patterns import regex
-from counsel.setup.flaws import Fault
+from counsel.setup.fault import Fault
 from counsel.setup.outline import Passage, passages
 from counsel.setup.phrasing import SPAN
 from counsel.setup.project import Setup, SetupFile

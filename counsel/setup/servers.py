@@ -8,7 +8,7 @@ from typing import NamedTuple
 from counsel.core.paths import claude_home, shown
 from counsel.core.redaction import redact
 from counsel.setup.documents import data_in, table, texts
-from counsel.setup.flaws import line_of
+from counsel.setup.fault import line_of
 from counsel.setup.places import raw_text
 from counsel.setup.project import Setup
 from counsel.setup.rules import CLAUDE, OTHERS, Readers

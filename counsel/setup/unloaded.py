@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from counsel.core.text import content_words
 from counsel.setup.documents import data_in
-from counsel.setup.flaws import Fault
+from counsel.setup.fault import Fault
 from counsel.setup.project import Setup
 from counsel.setup.rules import CLAUDE, OTHERS
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 
-from counsel.capture.excluded import shelf
+from counsel.capture.excluded import set_aside
 from counsel.capture.excluded.reach import exclusion_in
 from counsel.core import clock
 from counsel.core.errors import CounselError
@@ -17,7 +17,7 @@ from counsel.store import search_index, terminal
 from counsel.store.connection import Store, explained, open_store
 from counsel.store.upkeep import delete_sessions
 from counsel.terminal import presence
-from counsel.terminal.clerk import Clerk, Filed
+from counsel.terminal.filing import Clerk, Filed
 from counsel.terminal.handoff import start_detached
 from counsel.terminal.recordings import open_shells
 from counsel.terminal.runs import Run
@@ -90,6 +90,6 @@ def prune(db: Store, settings: Settings) -> None:
     if expired := expired_recordings(db, settings):
         delete_sessions(db, expired)
         search_index.purge(db)
-    for session in map(shelf.session_in, shelf.bundles(db.folder, only_terminal=True)):
+    for session in map(set_aside.session_in, set_aside.bundles(db.folder, only_terminal=True)):
         if session.ended < clock.now() - settings.terminal_days * clock.DAY:
-            shelf.remove(db.folder, session)
+            set_aside.remove(db.folder, session)

@@ -10,7 +10,7 @@ from counsel.core.events import Event, Session
 from counsel.core.settings import Settings
 from counsel.store import record, terminal
 from counsel.store.connection import Store
-from counsel.terminal.clerk import session_of
+from counsel.terminal.filing import session_of
 from counsel.terminal.places import place_at
 from counsel.terminal.recordings import own_shell
 

@@ -11,7 +11,6 @@ from functools import partial
 from pathlib import Path
 
 from counsel.advice import ledger
-from counsel.advice.sweep import LAST_ERROR
 from counsel.agents.codex.text import parsed
 from counsel.agents.registry import CLIENTS
 from counsel.capture.logs import find_logs, log_folders
@@ -25,13 +24,14 @@ from counsel.core.text import count, one_line
 from counsel.llm.choice import chosen_judge, has_local_model
 from counsel.llm.claude import who_pays
 from counsel.remedies import agent_hooks as hooks
-from counsel.remedies import standing
+from counsel.remedies import applied
 from counsel.remedies.codex_trust import untrusted_events
 from counsel.remedies.files import edits
 from counsel.remedies.files.agent_settings import Hooks, our_handlers
 from counsel.remedies.files.agent_settings import parsed as read_settings_file
 from counsel.store import sources, upkeep
 from counsel.store.connection import FILE_NAME, Store, explained, open_store
+from counsel.sweep.pipeline import LAST_ERROR
 from counsel.terminal.presence import last_problem
 from counsel.upkeep.parts import Part, has_plugin, parts_of
 
@@ -240,7 +240,7 @@ def _fix_faults(db: Store, item: Suggestion) -> Iterator[Check]:
         yield Check("guards", False, f"{name} should not stay as it is", item.warning)
     if item.fix.obstacle:
         yield Check("guards", False, f"{name} is written, and does not run", item.fix.obstacle)
-    for change in standing.changes_of(standing.writes(db, item.id), item.project):
+    for change in applied.changes_of(applied.writes(db, item.id), item.project):
         if isinstance(change, Hooks) and not _runs_this_counsel(db, change):
             detail = f"the hook of {name} in {shown(change.path)} runs another copy of counsel"
             yield Check("guards", False, detail, again)

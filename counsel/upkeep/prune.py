@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from counsel.agents.cursor.spool import drop_endings
-from counsel.capture.excluded import hidden_advice, shelf
+from counsel.capture.excluded import hidden_advice, set_aside
 from counsel.capture.excluded.reach import exclusion_in
 from counsel.capture.projects.lookup import project_at
 from counsel.core import clock
@@ -49,7 +49,7 @@ def prunable(
     if days is None and not (agents or project or only_excluded):
         expired = set(expired_recordings(db, settings))
         return Pruning([session for session in stored if session.id in expired])
-    shelved = list(map(shelf.session_in, shelf.bundles(db.folder)))
+    shelved = list(map(set_aside.session_in, set_aside.bundles(db.folder)))
     folders = _folders(db, project, stored + shelved) if project else []
     place = exclusion_in(db, folders)
     before = None if days is None else clock.now() - days * clock.DAY
@@ -71,10 +71,10 @@ def prunable(
         pruning.visits = [e for e in named if e.session in others and place.touches(e)]
         pruning.set_aside += [
             session
-            for bundle in shelf.bundles(db.folder)
-            if (session := shelf.session_in(bundle)) not in pruning.set_aside
+            for bundle in set_aside.bundles(db.folder)
+            if (session := set_aside.session_in(bundle)) not in pruning.set_aside
             and is_due(session)
-            and any(map(place.touches, shelf.events_in(bundle)))
+            and any(map(place.touches, set_aside.events_in(bundle)))
         ]
         _refuse_a_near_miss(db, project, pruning)
     return pruning
@@ -124,7 +124,7 @@ def prune(db: Store, settings: Settings, pruning: Pruning) -> bool:
             for session in pruning.set_aside:
                 if not record.session(db, session.id):
                     upkeep.mark_pruned(db, session.id, session.ended)
-                shelf.remove(db.folder, session)
+                set_aside.remove(db.folder, session)
             loss = _loss_of(db, pruning)
             upkeep.delete_sessions(db, [session.id for session in pruning.sessions])
             bundles.delete_events(db, pruning.visits)
@@ -148,5 +148,5 @@ def _loss_of(db: Store, pruning: Pruning) -> Loss:
 
 
 def store_bytes(db: Store) -> int:
-    files = [*db.folder.glob(f"{FILE_NAME}*"), *db.folder.glob(f"{shelf.FOLDER}/*")]
+    files = [*db.folder.glob(f"{FILE_NAME}*"), *db.folder.glob(f"{set_aside.FOLDER}/*")]
     return sum(file.stat().st_size for file in files)

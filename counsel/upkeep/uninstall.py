@@ -17,9 +17,9 @@ from counsel.core.projects import project_of
 from counsel.core.settings import load_settings
 from counsel.core.suggestions import Suggestion
 from counsel.remedies import agent_hooks as hooks
+from counsel.remedies.applied import writes
 from counsel.remedies.files import edits
 from counsel.remedies.files.changes import Change
-from counsel.remedies.standing import writes
 from counsel.store import ledger, record
 from counsel.store.connection import FILE_NAME, explained, open_store
 from counsel.terminal.presence import open_shells

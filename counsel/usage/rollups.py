@@ -12,8 +12,8 @@ from counsel.store.connection import Store
 from counsel.store.rollups import ALL, Cell, Tally
 from counsel.store.stamps import Stamp
 from counsel.usage.activity import packed, seconds_in, unpacked
+from counsel.usage.anomalies import spending
 from counsel.usage.model_sizes import cheaper_than
-from counsel.usage.oddities import spending
 from counsel.usage.price_list import PriceList
 from counsel.usage.prices import Rates, cost_of
 from counsel.usage.tallies import Places, share_whole_session, tallied

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from counsel.advice.audit import audit, record_stamp, setup_stamp
-from counsel.advice.auditing.marks import Audit
 from counsel.advice.ledger import pending
+from counsel.audit.current import audit, record_stamp, setup_stamp
+from counsel.audit.marks import Audit
 from counsel.core.clock import Window
 from counsel.core.settings import load_settings
 from counsel.store import browsing

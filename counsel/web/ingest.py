@@ -6,8 +6,8 @@ from operator import attrgetter
 
 from counsel.agents.generic.reader import tool_action
 from counsel.agents.intake import admit, settle
+from counsel.capture.excluded.filtering import sifted
 from counsel.capture.excluded.reach import exclusion_in
-from counsel.capture.excluded.sieve import sifted
 from counsel.capture.logs import account_name
 from counsel.capture.projects.lookup import project_at
 from counsel.core import clock

@@ -25,7 +25,7 @@ def test_a_session_that_grows_changes_the_advice_only_if_it_has_new_friction(wor
     world.save(session := world.session(4).prompt("hello"))
     world.advice()
     world.save(session.run("ls"))
-    with mock.patch("counsel.advice.pipeline.review", side_effect=AssertionError):
+    with mock.patch("counsel.advice.review.review", side_effect=AssertionError):
         assert world.advice()[0]["occurrences"] == 3
     world.save(bare_pytest(session))
     assert world.advice()[0]["occurrences"] == 4

@@ -4,9 +4,9 @@ import gc
 
 import pytest
 
-from counsel.advice.audit import audit
-from counsel.advice.auditing.inspection import Inspection
 from counsel.advice.ledger import bring_up_to_date
+from counsel.audit.current import audit
+from counsel.audit.inspection import Inspection
 from counsel.capture.sync import sync
 from counsel.core import clock
 from counsel.core.settings import load_settings

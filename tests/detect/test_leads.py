@@ -2,7 +2,7 @@
 
 import pytest
 
-from counsel.advice.gathering import gather, known_in
+from counsel.advice.gathering import facts_in, gather
 from counsel.core import clock
 from counsel.detect.episodes import Episode
 from counsel.setup.project import Setup
@@ -15,7 +15,7 @@ NO_MODULE = "Error: Cannot find module 'left-pad'"
 def leads(world):
     world.advice()
     db = world.store()
-    found = gather(known_in(db, Setup(db, str(world.project)), clock.last_days(30)))
+    found = gather(facts_in(db, Setup(db, str(world.project)), clock.last_days(30)))
     return [lead for lead in found if lead.is_due]
 
 

@@ -8,7 +8,7 @@ import time
 from counsel.core.exclusion import Exclusion
 from counsel.core.settings import Settings
 from counsel.core.text import inert
-from counsel.terminal.clerk import Clerk
+from counsel.terminal.filing import Clerk
 from counsel.terminal.marks import Mark, Screen, Splitter
 from counsel.terminal.runs import Tracker
 from counsel.terminal.screen import plain_text

@@ -9,12 +9,12 @@ from collections import Counter
 import pytest
 
 from counsel.core.settings import Settings
+from counsel.remedies.applied import fix_of
 from counsel.remedies.apply import audited_plan, carry_out
 from counsel.remedies.kinds.edit import Edit, Replacement
 from counsel.remedies.kinds.move import Move
 from counsel.remedies.kinds.rule import Rule
 from counsel.remedies.kinds.setting import Option, Setting
-from counsel.remedies.standing import fix_of
 from counsel.store import ledger
 from tests.support.fixes import CLAUDE, CODEX, planted, real_project
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from counsel.advice.sweep import LAST_ERROR
+from counsel.sweep.pipeline import LAST_ERROR
 from counsel.terminal.presence import note_problem
 from tests.support.habits import accepted
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from counsel.advice.conduct import freezes_a_one_off
+from counsel.advice.harms import freezes_a_one_off
 from counsel.advice.proofs.phrases import code, share
 from counsel.advice.proposals import Proposal
 from counsel.core.events import key_of
@@ -12,11 +12,11 @@ from counsel.core.patterns import regex
 from counsel.core.wrapping import clipped
 from counsel.detect.leads import Lead
 from counsel.detect.repeats import VARYING, Repeat, Sentence
+from counsel.remedies.facts import Facts
 from counsel.remedies.kinds.command import Command
 from counsel.remedies.kinds.repair import Repair
 from counsel.remedies.kinds.rule import Rule
 from counsel.remedies.kinds.setting import Option, Setting
-from counsel.remedies.known import Known
 from counsel.search.query import FILLER
 
 # Anything shorter is as quick to type as a command is to remember.
@@ -36,23 +36,23 @@ _POLITE = "please these your run add use make sure best way want need should let
 _NOT_A_NAME = frozenset([*FILLER, *_POLITE.split()])
 
 
-def pasted_prompt(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal | None:
+def pasted_prompt(lead: Lead, facts: Facts, _leads: Sequence[Lead]) -> Proposal | None:
     repeat = lead.detail
     assert isinstance(repeat, Repeat)
     sentences = _latest_wording(repeat)
     # It may be one task, tried again.
     if lead.days < _LEAST_DAYS and len(lead.sessions) < 2 * _LEAST_DAYS:
         return None
-    if _size(sentences, repeat) < _LONG_BYTES or not _is_typed(repeat, known):
+    if _size(sentences, repeat) < _LONG_BYTES or not _is_typed(repeat, facts):
         return None
     if not _is_a_request("".join(s.text for s in sentences if s.group in repeat.common)):
         return None
     steps = _template(sentences, repeat)
     if steps.count("$ARGUMENTS") > _MOST_BLANKS:  # One argument cannot fill them all.
         return None
-    name, steps = _name(steps, repeat), _with_latest_list(steps, lead, known)
+    name, steps = _name(steps, repeat), _with_latest_list(steps, lead, facts)
     opening = clipped(steps.replace("$ARGUMENTS", "…").strip("…- \n"), 70)
-    title = f"You paste the same long request in {share(lead, known)}: “{opening}”"
+    title = f"You paste the same long request in {share(lead, facts)}: “{opening}”"
     arguments = "[details]" if "$ARGUMENTS" in steps else ""
     command = Command(name, opening, steps, arguments)
     return Proposal(title, "There is no slash command for it.", [command], [lead], 0.6)
@@ -69,13 +69,13 @@ def _latest_wording(repeat: Repeat) -> list[Sentence]:
     return max(reversed(recent), key=lambda own: (is_whole(own), _size(own, repeat)), default=[])
 
 
-def _with_latest_list(steps: str, lead: Lead, known: Known) -> str:
+def _with_latest_list(steps: str, lead: Lead, facts: Facts) -> str:
     """A checklist gains and loses items, until it is no near copy of what it was."""
     from rapidfuzz.fuzz import partial_ratio
 
     old = max(_LIST.findall(steps), key=len, default="")
     items = old.splitlines()
-    later = (turn for turn in reversed(known.turns) if turn.at >= lead.occurrences[-1].at)
+    later = (turn for turn in reversed(facts.turns) if turn.at >= lead.occurrences[-1].at)
     for turn in later if items else ():
         for new in _LIST.findall(re.sub(r"\\(?=\s)", "", turn.text)):
             kept = sum(partial_ratio(item, new) >= _SAME_ITEM for item in items)
@@ -99,11 +99,11 @@ def _name(steps: str, repeat: Repeat) -> str:
     return "-".join(word for word in opening if word in best) or f"prompt-{key_of(steps) % 1000}"
 
 
-def _is_typed(repeat: Repeat, known: Known) -> bool:
+def _is_typed(repeat: Repeat, facts: Facts) -> bool:
     """A script sends one prompt and leaves. Older clients do not mark that."""
     own = {turn.id for turn, _ in repeat.turns}
     sessions = {turn.session for turn, _ in repeat.turns}
-    others = {t.session for t in known.turns if t.session in sessions and t.id not in own}
+    others = {t.session for t in facts.turns if t.session in sessions and t.id not in own}
     return 2 * len(others) >= len(sessions)
 
 
@@ -143,7 +143,7 @@ def _without_one_offs(sentence: str, copies: list[str]) -> str:
     return VARYING.sub(fixed, sentence)
 
 
-def attached_file(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal | None:
+def attached_file(lead: Lead, facts: Facts, _leads: Sequence[Lead]) -> Proposal | None:
     name = lead.subject
     if (
         len(lead.sessions) < _LEAST_ATTACHED_SESSIONS
@@ -151,16 +151,16 @@ def attached_file(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal 
         or not name.endswith(".md")
     ):
         return None
-    is_named = any(name in file.text for file in known.setup.of_kind("instructions"))
-    if name not in known.setup.tracked or is_named or known.setup.file(name):
+    is_named = any(name in file.text for file in facts.setup.of_kind("instructions"))
+    if name not in facts.setup.tracked or is_named or facts.setup.file(name):
         return None
-    title = f"You attach {code(name)} by hand in {share(lead, known)}."
+    title = f"You attach {code(name)} by hand in {share(lead, facts)}."
     rule = Rule(f"Read {code(name)} before you start on a change, and follow it.")
     return Proposal(title, "Nothing that the agent loads points to it.", [rule], [lead], 0.5)
 
 
-def pasted_output(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal | None:
-    title = f"You paste terminal output that counsel already has, in {share(lead, known)}."
+def pasted_output(lead: Lead, facts: Facts, _leads: Sequence[Lead]) -> Proposal | None:
+    title = f"You paste terminal output that counsel already has, in {share(lead, facts)}."
     text = (
         "Connect counsel's MCP server, as `counsel mcp --help` shows. Then say “see my last "
         "failed command”, and the agent fetches the whole output."
@@ -168,6 +168,6 @@ def pasted_output(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal 
     return Proposal(title, "", [Repair(text)], [lead], 2.0)
 
 
-def approval(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal | None:
-    title = f"You approve {code(lead.subject)} by hand in {share(lead, known)}."
+def approval(lead: Lead, facts: Facts, _leads: Sequence[Lead]) -> Proposal | None:
+    title = f"You approve {code(lead.subject)} by hand in {share(lead, facts)}."
     return Proposal(title, "", [Setting((Option("allow", lead.subject),))], [lead])

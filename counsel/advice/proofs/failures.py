@@ -18,12 +18,12 @@ from counsel.detect.episodes import Episode
 from counsel.detect.forms import is_shortcut
 from counsel.detect.leads import Lead
 from counsel.detect.recoveries import got_going
+from counsel.remedies.facts import Facts
 from counsel.remedies.kinds.edit import Edit, Replacement
 from counsel.remedies.kinds.guard import Guard
 from counsel.remedies.kinds.hint import Hint
 from counsel.remedies.kinds.install import Install
 from counsel.remedies.kinds.rule import Rule
-from counsel.remedies.known import Known
 from counsel.remedies.remedy import Remedy
 from counsel.setup import rules
 from counsel.store.signals import Occurrence
@@ -36,21 +36,21 @@ _FOR_THE_PROGRAM = regex(r"no matches found: (?:-|\S*[?\[])")
 _NOT_FOUND = regex(r"command not found: ([\w.+-]+)|([\w.+-]+): (?:command )?not found$")
 
 
-def changed_command(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal | None:
+def changed_command(lead: Lead, facts: Facts, _leads: Sequence[Lead]) -> Proposal | None:
     episodes = [(o, e) for o, e in lead.facts(Episode) if e.trouble in ("failed", "empty")]
     if len(episodes) < LEAST_SESSIONS or any(episode.astray for _, episode in episodes):
         return None
     if lead.subject == "no matches found":
         # Quotes do not help a glob that the shell was meant to expand.
         sessions = {o.session for o, e in episodes if _FOR_THE_PROGRAM.search(e.error)}
-        return _unquoted_glob(lead, known) if len(sessions) >= LEAST_SESSIONS else None
+        return _unquoted_glob(lead, facts) if len(sessions) >= LEAST_SESSIONS else None
     if change := _usual_change(episodes):
-        return _proposal(lead, known, change, episodes)
-    if change := _task_that_works(lead, known, episodes):
-        return _proposal(lead, known, change, episodes, does_more=True)
+        return _proposal(lead, facts, change, episodes)
+    if change := _task_that_works(lead, facts, episodes):
+        return _proposal(lead, facts, change, episodes, does_more=True)
     missing = _NOT_FOUND.search(episodes[-1][1].error)
-    if missing and not known.runs_of(program := missing[1] or missing[2], well=True):
-        title = f"{code(program)} is not installed, and the agent tries it in {share(lead, known)}."
+    if missing and not facts.runs_of(program := missing[1] or missing[2], well=True):
+        title = f"{code(program)} is not installed, and the agent tries it in {share(lead, facts)}."
         return Proposal(title, "", [Install(program)], [lead])
     return None
 
@@ -69,11 +69,11 @@ def _usual_change(episodes: Episodes) -> Episode | None:
     return None
 
 
-def _task_that_works(lead: Lead, known: Known, episodes: Episodes) -> Episode | None:
+def _task_that_works(lead: Lead, facts: Facts, episodes: Episodes) -> Episode | None:
     """Another task of the project's that wraps the failing one, and has never met this error."""
     error = episodes[-1][1].error
     forms = Counter(form for _, form in {(o.session, e.form) for o, e in episodes})
-    tasks = {task.command: task for task in known.setup.tasks}
+    tasks = {task.command: task for task in facts.setup.tasks}
     wrong = next((f for f, n in forms.most_common() if f in tasks and n >= LEAST_SESSIONS), "")
     if not wrong or not is_outside_the_code(error):
         return None
@@ -81,7 +81,7 @@ def _task_that_works(lead: Lead, known: Known, episodes: Episodes) -> Episode | 
     ranked = []
     for task in tasks.values():
         wraps = f"{task.body} ".count(f"{wrong} ") or inner < set(task.body.split())
-        runs = known.runs_of(task.command) if wraps and task.command != wrong else []
+        runs = facts.runs_of(task.command) if wraps and task.command != wrong else []
         sessions = {run.session for run in runs if got_going(run)}
         if len(sessions) > 1 and not any(says(run.output, signature(error)) for run in runs):
             ranked.append(
@@ -91,45 +91,45 @@ def _task_that_works(lead: Lead, known: Known, episodes: Episodes) -> Episode | 
 
 
 def _proposal(
-    lead: Lead, known: Known, change: Episode, episodes: Episodes, *, does_more: bool = False
+    lead: Lead, facts: Facts, change: Episode, episodes: Episodes, *, does_more: bool = False
 ) -> Proposal | None:
     """With `does_more`, the working form does all that the failing one does."""
     wrong, right, error = change.wrong, change.right, said(change.error)
     if change.way == "path":
-        title = f"The agent looks for {code(wrong)} in {share(lead, known)}, and it is not there."
+        title = f"The agent looks for {code(wrong)} in {share(lead, facts)}, and it is not there."
         rule = Rule(f"There is no {code(wrong)}. That file is {code(right)}.")
-        return Proposal(title, "", [rule], [lead]) if known.setup.has_path(right) else None
+        return Proposal(title, "", [rule], [lead]) if facts.setup.has_path(right) else None
     if change.way == "folder":
         if os.path.isabs(right) or right == ".":
             return None
         right = f"cd {right} && {wrong}"
     works = f"{code(right)} works" + (f", as in {code(change.example)}" if change.example else "")
     if change.trouble == "empty":
-        title = f"{code(wrong)} passes with no test run in {share(lead, known)}. {works}."
+        title = f"{code(wrong)} passes with no test run in {share(lead, facts)}. {works}."
         text = f"No test ran, so this is not a pass. Run {code(right)} with the same filter."
         words = Counter(" ".join(_zero_words(e.error)) for _, e in episodes).most_common(1)[0][0]
         return Proposal(title, "", [Hint(words, text, wrong)], [lead], 2.0)
-    title = f"{code(wrong)} fails in {share(lead, known)}, and the agent keeps trying it. {works}."
+    title = f"{code(wrong)} fails in {share(lead, facts)}, and the agent keeps trying it. {works}."
     if sum(episode.form == change.form for _, episode in episodes) < _MOSTLY * len(episodes):
-        failing = f"{code(wrong)} and similar commands fail in {share(lead, known)}"
+        failing = f"{code(wrong)} and similar commands fail in {share(lead, facts)}"
         title = f"{failing}, with the same error. {works}."
     proposal = Proposal(title, f"The error each time: {error}", [], [lead], 2.0)
     guard = Guard(f"{code(wrong)} fails here. Run {code(right)} instead.", wrong, right, fails=True)
-    calls = [c for c in known.calls(guard.matcher) if c.at >= lead.occurrences[0].at]
+    calls = [c for c in facts.calls(guard.matcher) if c.at >= lead.occurrences[0].at]
     good = sum(got_going(call) and call.id not in lead.events for call in calls)
     is_sometimes = not does_more and good > _TOLERATED * (len(calls) - good)
     first: Remedy = Rule(f"Run {code(right)}, never {code(wrong)}, which fails here with {error}.")
     if is_sometimes:
         first = Rule(f"When {code(wrong)} fails with {error}, run {code(right)} instead.")
-    if blamed := _rule_to_blame(known, lead, wrong, right):
-        proposal.cause, proposal.cause_rule = f"It follows {cite(blamed, known)}", blamed.key
-        if body := next((task.body for task in known.setup.tasks if task.command == right), ""):
+    if blamed := _rule_to_blame(facts, lead, wrong, right):
+        proposal.cause, proposal.cause_rule = f"It follows {cite(blamed, facts)}", blamed.key
+        if body := next((task.body for task in facts.setup.tasks if task.command == right), ""):
             proposal.cause += f". The task that works runs {code(body)}."
         # A rule for every project is not rewritten to suit one, which gets an exception instead.
-        if not known.setup.project or is_within(blamed.file, known.setup.project):
-            first = _correction(blamed, known, wrong, right, change.error if is_sometimes else "")
-    elif ignored := _rule_that_says_so(known, lead, wrong, right):
-        proposal.cause, proposal.remedies = f"It goes against {cite(ignored, known)}", [guard]
+        if not facts.setup.project or is_within(blamed.file, facts.setup.project):
+            first = _correction(blamed, facts, wrong, right, change.error if is_sometimes else "")
+    elif ignored := _rule_that_says_so(facts, lead, wrong, right):
+        proposal.cause, proposal.remedies = f"It goes against {cite(ignored, facts)}", [guard]
         since = lead.only(lambda occurrence: occurrence.at >= ignored.since)
         return proposal if since.recurs else None
     proposal.remedies = [first] if change.way == "folder" else [first, guard]
@@ -141,9 +141,9 @@ def _zero_words(error: str) -> list[str]:
     return words[words.index("0") :][:2] if "0" in words else words[-4:]
 
 
-def _unquoted_glob(lead: Lead, known: Known) -> Proposal:
+def _unquoted_glob(lead: Lead, facts: Facts) -> Proposal:
     title = (
-        f"zsh aborts the agent's commands in {share(lead, known)}, on globs that are not quoted."
+        f"zsh aborts the agent's commands in {share(lead, facts)}, on globs that are not quoted."
     )
     why = "Unlike bash, zsh refuses to run a command when a glob in it matches no file."
     text = (
@@ -154,13 +154,13 @@ def _unquoted_glob(lead: Lead, known: Known) -> Proposal:
     return Proposal(title, why, [Rule(text)], [lead], 1.5)
 
 
-def cite(rule: rules.Rule, known: Known) -> str:
-    return rules.cited(rule, known.setup.name_of(rule.file))
+def cite(rule: rules.Rule, facts: Facts) -> str:
+    return rules.cited(rule, facts.setup.name_of(rule.file))
 
 
-def _rule_to_blame(known: Known, lead: Lead, wrong: str, right: str) -> rules.Rule | None:
+def _rule_to_blame(facts: Facts, lead: Lead, wrong: str, right: str) -> rules.Rule | None:
     """The rule that tells the agent to run what fails."""
-    in_force = [rule for rule in known.setup.rules if rule.is_read_by(lead.agents)]
+    in_force = [rule for rule in facts.setup.rules if rule.is_read_by(lead.agents)]
     if any(f"`{wrong}`" in rule.text and f"`{right}`" in rule.text for rule in in_force):
         return None
 
@@ -173,11 +173,11 @@ def _rule_to_blame(known: Known, lead: Lead, wrong: str, right: str) -> rules.Ru
     return min(filter(leads_astray, in_force), key=lambda rule: rule.is_example, default=None)
 
 
-def _rule_that_says_so(known: Known, lead: Lead, wrong: str, right: str) -> rules.Rule | None:
+def _rule_that_says_so(facts: Facts, lead: Lead, wrong: str, right: str) -> rules.Rule | None:
     names_it = re.compile(
         rf"(?:`|\b(?:with|use|run) ){re.escape(right)}(?:`| [-<.\[]|[.,]|$)", re.I
     )
-    for rule in known.setup.rules:
+    for rule in facts.setup.rules:
         forbids = rule.probe.forbids if rule.probe else ""
         is_covered = names_it.search(rule.text) or command_matches(wrong, forbids)
         if is_covered and not rule.is_example and rule.is_read_by(lead.agents):
@@ -185,10 +185,10 @@ def _rule_that_says_so(known: Known, lead: Lead, wrong: str, right: str) -> rule
     return None
 
 
-def _correction(rule: rules.Rule, known: Known, wrong: str, right: str, only_for: str) -> Remedy:
+def _correction(rule: rules.Rule, facts: Facts, wrong: str, right: str, only_for: str) -> Remedy:
     """Put the working form in place of the failing one, or else name the exception."""
-    name = known.setup.name_of(rule.file)
-    file = known.setup.file(name)
+    name = facts.setup.name_of(rule.file)
+    file = facts.setup.file(name)
     lines = file.text.split("\n") if file else []
     old = "\n".join(lines[rule.line - 1 : rule.last_line])
     new = old if only_for else rules.respelled(old, wrong, right, rule.is_example)

@@ -4,11 +4,11 @@ from counsel.advice.phrases import sessions_share
 from counsel.core.text import inert
 from counsel.core.wrapping import clipped
 from counsel.detect.leads import Tally
-from counsel.remedies.known import Known
+from counsel.remedies.facts import Facts
 
 
-def share(tally: Tally, known: Known) -> str:
-    total = sum(session.agent in tally.agents for session in known.sessions.values())
+def share(tally: Tally, facts: Facts) -> str:
+    total = sum(session.agent in tally.agents for session in facts.sessions.values())
     return sessions_share(len(tally.sessions), total, tally.agents)
 
 

@@ -11,6 +11,7 @@ from counsel.core.suggestions import LEAST_SESSIONS
 from counsel.detect.episodes import Episode
 from counsel.detect.leads import Lead
 from counsel.detect.recoveries import is_fixer
+from counsel.remedies.facts import Facts
 from counsel.remedies.kinds.hint import Hint
 from counsel.remedies.kinds.hook import Hook
 from counsel.remedies.kinds.rule import Rule
@@ -21,7 +22,6 @@ from counsel.remedies.kinds.setting import (
     caches_in,
     needs_network,
 )
-from counsel.remedies.known import Known
 from counsel.setup.task_steps import is_transparent
 from counsel.store import record
 
@@ -34,12 +34,12 @@ _INSTALLED = dict.fromkeys(["npm", "pnpm", "yarn", "bun"], "node_modules") | {
 _LEAST_ROUND_TRIPS = 6
 
 
-def step_first(lead: Lead, known: Known, leads: Sequence[Lead]) -> Proposal | None:
+def step_first(lead: Lead, facts: Facts, leads: Sequence[Lead]) -> Proposal | None:
     episodes = lead.facts(Episode)
     step = _usual_step(lead)
     if is_fixer(step):
-        return _fixer_first(lead, known, step)
-    roots = {known.sessions[session].root for session in lead.sessions}
+        return _fixer_first(lead, facts, step)
+    roots = {facts.sessions[session].root for session in lead.sessions}
     absent = _INSTALLED.get(step.split()[0]) if action_of(step) == "command" else None
     if absent and len(roots) >= LEAST_SESSIONS:
         built = [
@@ -48,15 +48,15 @@ def step_first(lead: Lead, known: Known, leads: Sequence[Lead]) -> Proposal | No
             if other.kind == "step" and len(other.sessions) > 1
             if action_of(other.subject) == "build"
         ][:1]
-        tasks, is_here = {task.command for task in known.setup.tasks}, known.setup.is_here
+        tasks, is_here = {task.command for task in facts.setup.tasks}, facts.setup.is_here
         builds = (each.subject if each.subject in tasks else _usual_step(each) for each in built)
-        clear = (b for b in builds if not is_here or is_transparent(b, known.setup.project))
+        clear = (b for b in builds if not is_here or is_transparent(b, facts.setup.project))
         command = " && ".join([step, *clear])
         proposal = Proposal(
             "", "", [Hook("new_worktree", command, absent=absent)], [lead, *built], 2
         )
         proposal.title = (
-            f"In {share(proposal.tally, known)}, a check fails in a fresh checkout until the agent "
+            f"In {share(proposal.tally, facts)}, a check fails in a fresh checkout until the agent "
             f"finds out that it needs {code(command)}."
         )
         proposal.why = f"A new worktree has no {code(absent)}, and nothing prepares it."
@@ -66,19 +66,19 @@ def step_first(lead: Lead, known: Known, leads: Sequence[Lead]) -> Proposal | No
     error = next(error for (_, each), error in seen.items() if each == subject)
     if sessions < LEAST_SESSIONS or not is_outside_the_code(error):
         return None
-    title = f"In {share(lead, known)}, a command fails until the agent has run {code(step)}."
+    title = f"In {share(lead, facts)}, a command fails until the agent has run {code(step)}."
     hint = Hint(error[:120], f"Run {code(step)} first, then run the same command again.")
     return Proposal(title, f"The error: {said(error)}", [hint], [lead], 1.5)
 
 
-def _fixer_first(lead: Lead, known: Known, fixer: str) -> Proposal | None:
+def _fixer_first(lead: Lead, facts: Facts, fixer: str) -> Proposal | None:
     """Each round trip costs little, so it has to be the way that things go here."""
     trips = [(o.session, e.wrong) for o, e in lead.facts(Episode) if e.right == fixer]
     check, sessions = Counter(check for _, check in set(trips)).most_common(1)[0]
-    checked = {run.session for run in known.runs_of(check)}
+    checked = {run.session for run in facts.runs_of(check)}
     if sessions < max(_LEAST_ROUND_TRIPS, len(checked) / 4):
         return None
-    title = f"In {share(lead, known)}, {code(check)} fails on what {code(fixer)} then mends."
+    title = f"In {share(lead, facts)}, {code(check)} fails on what {code(fixer)} then mends."
     text = f"After editing, run {code(f'{fixer} && {check}')} in one call, not {code(check)} alone."
     return Proposal(title, "Nothing formats the agent's edits.", [Rule(text)], [lead], 0.6)
 
@@ -87,12 +87,12 @@ def _usual_step(lead: Lead) -> str:
     return Counter(episode.right for _, episode in lead.facts(Episode)).most_common(1)[0][0]
 
 
-def left_in_a_subfolder(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal | None:
+def left_in_a_subfolder(lead: Lead, facts: Facts, _leads: Sequence[Lead]) -> Proposal | None:
     returns = {o.session for o, e in lead.facts(Episode) if (e.way, e.right) == ("folder", ".")}
     if len(returns) < 2:
         return None
     title = (
-        f"In {share(lead, known)}, a path is not found because an earlier `cd` left the shell "
+        f"In {share(lead, facts)}, a path is not found because an earlier `cd` left the shell "
         "in a subfolder."
     )
     why = (
@@ -102,12 +102,12 @@ def left_in_a_subfolder(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Pro
     return Proposal(title, why, [Setting((Option("env", STAY_AT_THE_ROOT),))], [lead], 2.0)
 
 
-def sandbox(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal | None:
-    calls = record.events_by_id(known.db, lead.events).values()
+def sandbox(lead: Lead, facts: Facts, _leads: Sequence[Lead]) -> Proposal | None:
+    calls = record.events_by_id(facts.db, lead.events).values()
     needs = [(call, Option("network")) for call in calls if needs_network(call)]
     needs += [(call, Option("writable", cache)) for call in calls for cache in caches_in(call)]
     sessions = Counter(option for _, option in {(call.session, option) for call, option in needs})
-    granted = known.setup.config.sandbox
+    granted = facts.setup.config.sandbox
     options = [
         option
         for option in sorted(sessions, key=lambda option: (option.name, option.value))
@@ -121,7 +121,7 @@ def sandbox(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal | None
     own = lead.only(lambda occurrence: occurrence.event in helped)
     wants = {"network": "use a port or the network", "writable": "write to its caches"}
     what = " or ".join(dict.fromkeys(wants[option.name] for option in options))
-    title = f"Codex's sandbox stops the project's own tools in {share(own, known)}."
+    title = f"Codex's sandbox stops the project's own tools in {share(own, facts)}."
     return Proposal(
         title, f"Inside it a command cannot {what}.", [Setting(tuple(options))], [own], 2
     )

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from counsel.advice.proofs import chores, failures, preparation, safety, setup
 from counsel.advice.proposals import Proposal
 from counsel.detect.leads import Lead
-from counsel.remedies.known import Known
+from counsel.remedies.facts import Facts
 
-Proof = Callable[[Lead, Known, Sequence[Lead]], Proposal | None]
+Proof = Callable[[Lead, Facts, Sequence[Lead]], Proposal | None]
 PROOFS: dict[str, Proof] = {
     "episode": failures.changed_command,
     "step": preparation.step_first,
@@ -25,8 +25,8 @@ PROOFS: dict[str, Proof] = {
 }
 
 
-def proven(leads: Sequence[Lead], known: Known) -> Iterator[Proposal]:
+def proven(leads: Sequence[Lead], facts: Facts) -> Iterator[Proposal]:
     for lead in leads:
         proof = PROOFS.get(lead.kind) if lead.is_due else None
-        if proof and (proposal := proof(lead, known, leads)):
+        if proof and (proposal := proof(lead, facts, leads)):
             yield proposal

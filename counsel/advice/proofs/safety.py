@@ -7,13 +7,13 @@ from counsel.advice.proposals import Proposal
 from counsel.core.projects import project_name
 from counsel.detect.leads import Lead
 from counsel.detect.risks import Leak
+from counsel.remedies.facts import Facts
 from counsel.remedies.kinds.repair import Repair
 from counsel.remedies.kinds.setting import Option, Setting
-from counsel.remedies.known import Known
 from counsel.remedies.remedy import Remedy
 
 
-def secret(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal | None:
+def secret(lead: Lead, facts: Facts, _leads: Sequence[Lead]) -> Proposal | None:
     leaks = [leak for _, leak in lead.facts(Leak)]
     text = (
         f"Revoke the `{leaks[0].kind}` in the evidence and issue a new one. counsel has redacted "
@@ -27,7 +27,7 @@ def secret(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal | None:
     return Proposal(title, "", remedies, [lead], 40.0, stake="whatever that credential can reach")
 
 
-def destruction(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal | None:
+def destruction(lead: Lead, facts: Facts, _leads: Sequence[Lead]) -> Proposal | None:
     title = f"{code(lead.subject)} threw away work that then had to be recovered."
     remedy = Setting((Option("ask", lead.subject),))
     return Proposal(title, "", [remedy], [lead], 8.0, stake="work that was thrown away")

@@ -10,12 +10,12 @@ from counsel.advice.proposals import Proposal
 from counsel.core.text import count, one_line
 from counsel.detect.broken_rules import tested_by
 from counsel.detect.leads import Lead
+from counsel.remedies.facts import Facts
 from counsel.remedies.kinds.edit import Edit, Replacement
 from counsel.remedies.kinds.hook import Hook
 from counsel.remedies.kinds.setting import Option, Setting
-from counsel.remedies.known import Known
-from counsel.setup.faults import Fault
-from counsel.setup.gone import tells_of_absence
+from counsel.setup.fault_finders import Fault
+from counsel.setup.missing import tells_of_absence
 from counsel.setup.phrasing import plain_words
 from counsel.setup.project import Setup
 from counsel.setup.rules import Rule, RuleProbe
@@ -29,13 +29,13 @@ def _faults(lead: Lead) -> list[Fault]:
     return lead.detail
 
 
-def gone_path(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal | None:
+def gone_path(lead: Lead, facts: Facts, _leads: Sequence[Lead]) -> Proposal | None:
     (fault,) = _faults(lead)
-    if not fault.now or not (remedy := renaming(known.setup, fault)):
+    if not fault.now or not (remedy := renaming(facts.setup, fault)):
         return None
     title = (
         f"{fault.file} names {code(fault.subject)}, which is gone, and the agent looks for it in "
-        f"{share(lead, known)}."
+        f"{share(lead, facts)}."
     )
     return Proposal(title, f"It was moved to {code(fault.now)}.", [remedy], [lead], 2.0)
 
@@ -58,35 +58,35 @@ def renaming(setup: Setup, fault: Fault) -> Edit | None:
     return Edit(tuple(edits)) if edits else None
 
 
-def dead_hook(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal | None:
+def dead_hook(lead: Lead, facts: Facts, _leads: Sequence[Lead]) -> Proposal | None:
     faults = _faults(lead)
-    if not (file := known.setup.file(lead.subject)) or file.logged:
+    if not (file := facts.setup.file(lead.subject)) or file.logged:
         return None
     title = (
         f"{count(len(faults), 'hook')} in {file.name} can never fire, and calls meant for "
-        f"{'them' if faults[1:] else 'it'} went by in {share(lead, known)}."
+        f"{'them' if faults[1:] else 'it'} went by in {share(lead, facts)}."
     )
     return Proposal(title, faults[0].why, [Setting((Option("hook_matchers", file.name),))], [lead])
 
 
-def broken_rule(lead: Lead, known: Known, _leads: Sequence[Lead]) -> Proposal | None:
+def broken_rule(lead: Lead, facts: Facts, _leads: Sequence[Lead]) -> Proposal | None:
     """Only where the owner would plainly want it enforced. `counsel rules --fix` has the rest."""
     rule = lead.detail
     assert isinstance(rule, Rule)
-    calls = list(record.events_by_id(known.db, lead.events).values())
+    calls = list(record.events_by_id(facts.db, lead.events).values())
     is_soft = rule.is_judged or re.search(r"\b(?:prefer|avoid|try to)\b", rule.text, re.I)
     remedy = None if is_soft else enforcement_of(rule, calls)
-    if remedy is None or (isinstance(remedy, Hook) and _is_mostly_kept(rule, known)):
+    if remedy is None or (isinstance(remedy, Hook) and _is_mostly_kept(rule, facts)):
         return None
-    cause = f"It goes against {cite(rule, known)}"
-    return Proposal(title_of(rule, share(lead, known)), "", [remedy], [lead], 1.5, cause=cause)
+    cause = f"It goes against {cite(rule, facts)}"
+    return Proposal(title_of(rule, share(lead, facts)), "", [remedy], [lead], 1.5, cause=cause)
 
 
-def _is_mostly_kept(rule: Rule, known: Known) -> bool:
+def _is_mostly_kept(rule: Rule, facts: Facts) -> bool:
     """A check that the agent seldom skips is not worth a wait at every commit."""
     sessions = [
         [kept for _, kept in tested_by(rule, events, session.root)]
-        for session, events in known.transcripts()
+        for session, events in facts.transcripts()
         if session.started >= rule.since and rule.is_read_by([session.agent])
     ]
     return 2 * sum(not all(kept) for kept in sessions) <= sum(map(bool, sessions))

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from counsel.agents.cursor.spool import drop_endings
-from counsel.capture.excluded import hidden_advice, shelf
+from counsel.capture.excluded import hidden_advice, set_aside
+from counsel.capture.excluded.filtering import exposure
 from counsel.capture.excluded.reach import exclusion_in
-from counsel.capture.excluded.sieve import exposure
 from counsel.core.events import TERMINAL, Clue, Event, Session
 from counsel.core.exclusion import WHOLLY, Exclusion, is_withheld
 from counsel.store import bundles, clues, diagnoses, sources, terminal, withheld
@@ -16,7 +16,7 @@ from counsel.store.forgetting import Loss, instruction_files
 from counsel.store.upkeep import request_scrub
 
 
-def set_aside(db: Store, folders: Sequence[str]) -> int:
+def take_out_excluded(db: Store, folders: Sequence[str]) -> int:
     """Move what is excluded to the shelf. Returns how many sessions that was from."""
     exclusion, loss = exclusion_in(db, folders), Loss(db)
     with db.writing():
@@ -57,13 +57,13 @@ def _set_aside(loss: Loss, exclusion: Exclusion, session: Session, checked: int)
     since, bundle = min(moments), bundles.bundle_of(db, session.id)
     withheld.note(db, {session.id: since})
     ids = {event.id for event in events} | {
-        e.id for e in shelf.events_in(bundle) if is_withheld(e, since)
+        e.id for e in set_aside.events_in(bundle) if is_withheld(e, since)
     }
     if since != WHOLLY and not ids and (not session.title or session.agent == TERMINAL):
         return
     taken, rest = (bundle, None) if since == WHOLLY else bundles.split(bundle, ids)
-    shelf.add(db.folder, taken)
-    loss.add(session, shelf.events_in(taken))
+    set_aside.add(db.folder, taken)
+    loss.add(session, set_aside.events_in(taken))
     bundles.take_out(db, taken, rest)
     if session.agent == "cursor":
         drop_endings(session.id, lambda call: since == WHOLLY or exclusion.touches(call))
@@ -80,15 +80,15 @@ def bring_back(db: Store, folders: Sequence[str]) -> None:
     """Return to the store whatever on the shelf is no longer excluded."""
     exclusion = exclusion_in(db, folders)
     withheld.forget(db)
-    for bundle in shelf.bundles(db.folder):
-        session, events = shelf.session_in(bundle), shelf.events_in(bundle)
+    for bundle in set_aside.bundles(db.folder):
+        session, events = set_aside.session_in(bundle), set_aside.events_in(bundle)
         kept = {row["event"]: (row["output"], row["places"]) for row in bundle["terminal_commands"]}
         touching = [event for event in events if _touches(exclusion, event, kept.get(event.id))]
         shown = [Clue(**row) for row in bundle.get("clues", ())]
         if (since := exposure(exclusion, session, shown, touching)) is None:
             with db.writing():
                 bundles.put_back(db, bundle)
-            shelf.remove(db.folder, session)
+            set_aside.remove(db.folder, session)
             continue
         withheld.note(db, {session.id: since})
         if since != WHOLLY:
@@ -96,5 +96,5 @@ def bring_back(db: Store, folders: Sequence[str]) -> None:
             staying, returning = bundles.split(bundle, ids)
             with db.writing():
                 bundles.put_back(db, returning)
-            shelf.replace(db.folder, staying)
+            set_aside.replace(db.folder, staying)
     hidden_advice.restore(db, exclusion)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from counsel.capture.excluded import shelf
+from counsel.capture.excluded import set_aside
 from counsel.capture.visibility import Visibility
 from counsel.core.exclusion import Exclusion
 from counsel.core.suggestions import EVERYWHERE, Suggestion
@@ -23,8 +23,8 @@ def hide(loss: Loss) -> None:
     for item in forgetting.forget(loss, is_private=True):
         sessions = loss.sessions.items()
         own = [name for name, project in sessions if item.project in (project, EVERYWHERE)]
-        file = loss.db.folder / shelf.FOLDER / f"{item.id}.advice"
-        shelf.write(file, Hidden(item, own or list(loss.sessions), loss.files))
+        file = loss.db.folder / set_aside.FOLDER / f"{item.id}.advice"
+        set_aside.write(file, Hidden(item, own or list(loss.sessions), loss.files))
 
 
 def restore(db: Store, exclusion: Exclusion) -> None:
@@ -47,5 +47,5 @@ def erase(db: Store, sessions: Collection[str]) -> None:
 
 
 def _shelved(db: Store) -> Iterator[tuple[Path, Hidden]]:
-    for file in sorted((db.folder / shelf.FOLDER).glob("*.advice")):
-        yield file, shelf.read(file, Hidden)
+    for file in sorted((db.folder / set_aside.FOLDER).glob("*.advice")):
+        yield file, set_aside.read(file, Hidden)

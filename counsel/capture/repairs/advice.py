@@ -7,7 +7,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from counsel.capture.excluded import shelf
+from counsel.capture.excluded import set_aside
 from counsel.core.errors import CounselError
 from counsel.core.files import write_atomically
 from counsel.core.guards import GUARDS
@@ -31,11 +31,11 @@ def repair_advice(db: Store, secrets: set[str]) -> None:
         with suppress(ValueError):  # The hook leaves out a damaged one.
             if (new := editor.guard(old := file.read_text("utf-8"))) != old:
                 write_atomically(file, new.encode())
-    for file in db.folder.glob(f"{shelf.FOLDER}/*.advice"):
+    for file in db.folder.glob(f"{set_aside.FOLDER}/*.advice"):
         with suppress(CounselError):
-            item, *rest = shelf.read(file, list)
+            item, *rest = set_aside.read(file, list)
             if (mended := editor.node(item)) != item:
-                shelf.write(file, [mended, *rest])
+                set_aside.write(file, [mended, *rest])
 
 
 class _Editor:

@@ -13,7 +13,7 @@ from counsel.agents.harness import own_words
 from counsel.agents.intake import redacted_name
 from counsel.agents.lines import Lines
 from counsel.agents.meaning import reinterpret
-from counsel.capture.excluded import shelf
+from counsel.capture.excluded import set_aside
 from counsel.capture.repairs.advice import repair_advice
 from counsel.core.errors import CounselError
 from counsel.core.events import API_PREFIX, TERMINAL, Event, Session
@@ -32,7 +32,7 @@ def repair(db: Store) -> None:
     mender = _Mender(has_wrapped_prompts=repairs.is_from_0_1_0(db))
     # Few events change, so other writers need not wait while all are read.
     changed = [each for session in all_sessions(db) for each in _changes(db, session, mender)]
-    files = [*db.folder.glob(f"{shelf.FOLDER}/*.aside"), *db.folder.glob("cursor/*.jsonl")]
+    files = [*db.folder.glob(f"{set_aside.FOLDER}/*.aside"), *db.folder.glob("cursor/*.jsonl")]
     files = [file for file in files if _mend_file(file, mender, only_look=True)]
     with db.writing():
         for event, output, had_secret in changed:
@@ -109,10 +109,10 @@ def _mend_file(file: Path, mender: _Mender, *, only_look: bool = False) -> bool:
     """Returns whether it had anything to mend. A damaged one must not stop every command."""
     with suppress(CounselError, FileNotFoundError):
         if file.suffix == ".aside":
-            bundle = shelf.read(file, Bundle)
+            bundle = set_aside.read(file, Bundle)
             is_changed = (mended := _mended_bundle(bundle, mender)) != bundle
             if is_changed and not only_look:
-                shelf.write(file, mended)
+                set_aside.write(file, mended)
             return is_changed
         with open(file, "rb") as spool:
             old: list[Ending] = [found for _, found in Lines(spool, 0, Ending, lambda _: False)]
@@ -125,8 +125,8 @@ def _mend_file(file: Path, mender: _Mender, *, only_look: bool = False) -> bool:
 
 def _mended_bundle(old: Bundle, mender: _Mender) -> Bundle:
     new = {table: [dict(row) for row in rows] for table, rows in old.items()}
-    mended = _mending_events_of(shelf.session_in(old), mender)
-    events = {event.id: mended(event) for event in shelf.events_in(old)}
+    mended = _mending_events_of(set_aside.session_in(old), mender)
+    events = {event.id: mended(event) for event in set_aside.events_in(old)}
     for row in new["events"]:
         row.update({name: getattr(events[row["id"]], name) for name in row.keys() & repairs.MENDED})
     for row in new["terminal_commands"]:

@@ -50,7 +50,7 @@ def show(group_json: bool, number: int, as_json: bool) -> None:
     """Show a suggestion's evidence, backtest, verdict and history."""
     db = ledger_store()
     if ledger.find(db, number).status in TAKEN:  # Its verdict depends on the latest logs.
-        from counsel.advice.pipeline import measure
+        from counsel.advice.review import measure
         from counsel.cli.progress import sync_aloud
 
         sync_aloud(db, settings := load_settings())

@@ -1,6 +1,5 @@
 import click
 
-from counsel.advice.sweep import Sweep
 from counsel.cli.options import days_option, project_option
 from counsel.cli.output import json_option
 from counsel.cli.progress import synced_store
@@ -8,6 +7,7 @@ from counsel.cli.sweeps import counsel, no_judge_option, payload_option, print_p
 from counsel.core.settings import Settings
 from counsel.sessions.filters import chosen_project
 from counsel.store.connection import Store
+from counsel.sweep.pipeline import Sweep
 
 
 @click.command("report")

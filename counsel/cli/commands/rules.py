@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 from msgspec import to_builtins
 
-from counsel.advice.audit import audit
 from counsel.advice.ledger import bring_up_to_date
+from counsel.audit.current import audit
 from counsel.cli.options import days_option
 from counsel.cli.output import json_option, print_blocks, print_json, say, warn
 from counsel.cli.progress import synced_store
@@ -64,7 +64,7 @@ def command(
         return
     bring_up_to_date(db, window)
     if fix:
-        from counsel.advice.auditing.fixes import offers
+        from counsel.audit.fixes import offers
         from counsel.cli.audit_fixes import go_through
 
         go_through(
@@ -86,7 +86,7 @@ def command(
 
 
 def _check(folder: str, *, as_json: bool) -> None:
-    from counsel.advice.auditing.assembly import of_files
+    from counsel.audit.assembly import of_files
     from counsel.cli.audit_report import listing
 
     if not os.path.isdir(folder):
@@ -110,8 +110,8 @@ def _check(folder: str, *, as_json: bool) -> None:
 
 
 def _probe(db: Store, settings: Settings, root: str, window: Window, *, only_show: bool) -> None:
-    from counsel.advice.auditing import unprobed_rules
     from counsel.cli.sweeps import Narrator
+    from counsel.judge import unprobed_rules
     from counsel.judge.questions import estimated_tokens, line_of
     from counsel.llm.choice import chosen_judge
 

@@ -1,6 +1,5 @@
 import click
 
-from counsel.advice.sweep import DEFAULT_BATCHES, Sweep
 from counsel.cli.options import days_option, project_option
 from counsel.cli.output import json_option
 from counsel.cli.progress import private_store, synced_store
@@ -14,6 +13,7 @@ from counsel.cli.sweeps import (
 from counsel.core.settings import load_settings
 from counsel.sessions.filters import chosen_project
 from counsel.store.connection import open_store
+from counsel.sweep.pipeline import DEFAULT_BATCHES, Sweep
 
 
 @click.command("sweep")
@@ -50,7 +50,7 @@ def command(
     if full and batches:
         raise click.UsageError("Give --full or --batches, not both.")
     if background:
-        from counsel.advice.background import background_sweep
+        from counsel.sweep.background import background_sweep
 
         background_sweep(open_store(), load_settings())
         return

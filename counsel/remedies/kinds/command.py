@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from counsel.agents.slash_commands import STEERING
 from counsel.detect.leads import Tally
+from counsel.remedies.facts import Facts
 from counsel.remedies.files.edits import AnyChange
 from counsel.remedies.instruction_text import as_instruction, slug
-from counsel.remedies.known import Known
 from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target
 from counsel.setup.rules import CLAUDE
@@ -38,10 +38,10 @@ class Command(Remedy, frozen=True, tag="command"):
     def standing(self) -> str:
         return ""
 
-    def objections(self, known: Known, tally: Tally) -> Iterator[str]:
+    def objections(self, facts: Facts, tally: Tally) -> Iterator[str]:
         name = slug(self.name)
-        taken = {file.title for file in known.setup.of_kind("command", "skill")}
-        started = (word.partition(":")[2] or word[1:] for word in known.slash_commands)
+        taken = {file.title for file in facts.setup.of_kind("command", "skill")}
+        started = (word.partition(":")[2] or word[1:] for word in facts.slash_commands)
         if not name or name in {*taken, *started} or f"/{name}" in _BUILT_IN:
             yield f"there is already a /{name}; edit it, or choose another name"
         if not 0 < len(self.steps.strip()) <= _LONGEST:

@@ -16,11 +16,11 @@ from counsel.core.projects import is_within
 from counsel.core.text import count, inert
 from counsel.core.wrapping import clipped
 from counsel.detect.leads import Tally
+from counsel.remedies.facts import Facts
 from counsel.remedies.files.amendments import Amendment
 from counsel.remedies.files.edits import AnyChange, read
 from counsel.remedies.files.lines import MARKER, masked, plain
 from counsel.remedies.files.merging import in_bytes_of, merged
-from counsel.remedies.known import Known
 from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target, is_tracked
 from counsel.setup.documents import front_matter_end
@@ -91,15 +91,15 @@ class Edit(Remedy, frozen=True, tag="edit"):
         first, *rest = self.edits
         return type(self)((Replacement(first.file, first.old, text), *rest))
 
-    def objections(self, known: Known, tally: Tally) -> Iterator[str]:
+    def objections(self, facts: Facts, tally: Tally) -> Iterator[str]:
         if not self.edits:
             yield "it changes nothing"
         for edit in self.edits:
-            file = known.setup.file(edit.file)
+            file = facts.setup.file(edit.file)
             if file is None or file.kind not in PROSE:
                 yield f"{edit.file} is not an instruction, command, skill or memory file"
             else:
-                yield from _objections(edit, file, known)
+                yield from _objections(edit, file, facts)
 
     def changes(self, target: Target) -> Iterator[AnyChange]:
         texts: dict[Path, str] = {}  # as the edits so far leave them
@@ -144,7 +144,7 @@ def _appended(text: str, new: str) -> str:
     return f"{text[:end]}\n\n{new.strip()}{text[end:]}"
 
 
-def _objections(edit: Replacement, file: SetupFile, known: Known) -> Iterator[str]:
+def _objections(edit: Replacement, file: SetupFile, facts: Facts) -> Iterator[str]:
     times = file.text.count(edit.old) if edit.old else 1
     if edit.new.strip() and edit.new.strip() in file.text and edit.new not in edit.old:
         yield f"{edit.file} already says so"
@@ -161,6 +161,6 @@ def _objections(edit: Replacement, file: SetupFile, known: Known) -> Iterator[st
     was = _ACTIVE.findall(edit.old)
     for active in _ACTIVE.findall(edit.new):
         is_quoted = active[0] == "@" and active not in _CODE_SPAN.sub("", edit.new)
-        is_document = active.endswith(".md") and active[1:] in known.setup.tracked
+        is_document = active.endswith(".md") and active[1:] in facts.setup.tracked
         if not (active in was or is_quoted or is_document):
             yield f"the client would act on {active} by itself"

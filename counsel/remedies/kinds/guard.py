@@ -9,8 +9,8 @@ from counsel.core.text import count
 from counsel.detect.leads import Tally
 from counsel.detect.recoveries import got_going
 from counsel.remedies import quotes
+from counsel.remedies.facts import Facts
 from counsel.remedies.files.edits import AnyChange
-from counsel.remedies.known import Known
 from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target
 
@@ -39,21 +39,21 @@ class Guard(Remedy, frozen=True, tag="guard"):
         what = f"edits to `{self.path}`" if self.path else f"`{self.command}`"
         return f"Stop {what}, and tell the agent: {self.text}"
 
-    def objections(self, known: Known, tally: Tally) -> Iterator[str]:
-        tested, calls = self.backtest(known, tally), self._calls(known)
+    def objections(self, facts: Facts, tally: Tally) -> Iterator[str]:
+        tested, calls = self.backtest(facts, tally), self._calls(facts)
         since = [call for call in calls if call.at >= tally.occurrences[0].at]
         if tested.good or not tested.caught:
             yield f"it {tested.summary}"
         elif not self.fails and 2 * sum(call.id in tally.events for call in since) < len(since):
             yield "most of the calls that it would stop are not among those that it cites"
-        if self.instead and not known.runs_of(self.instead, well=True) and self.fails:
+        if self.instead and not facts.runs_of(self.instead, well=True) and self.fails:
             yield f"`{self.instead}` never ran well in these logs"
 
-    def _calls(self, known: Known) -> list[Event]:
-        return [call for call in known.calls(self.matcher) if call.outcome not in ("", "cancelled")]
+    def _calls(self, facts: Facts) -> list[Event]:
+        return [call for call in facts.calls(self.matcher) if call.outcome not in ("", "cancelled")]
 
-    def backtest(self, known: Known, tally: Tally) -> Backtest:
-        calls = self._calls(known)
+    def backtest(self, facts: Facts, tally: Tally) -> Backtest:
+        calls = self._calls(facts)
         # A call that is forbidden is bad even when it works, unless the person let it through.
         good = [c for c in calls if (got_going(c) if self.fails else c.has("approved"))]
         stopped = count(len(calls) - len(good), "failing call" if self.fails else "such call")

@@ -8,8 +8,8 @@ from counsel.core.suggestions import Backtest
 from counsel.core.text import count
 from counsel.detect.leads import Tally
 from counsel.remedies import quotes
+from counsel.remedies.facts import Facts
 from counsel.remedies.files.edits import AnyChange
-from counsel.remedies.known import Known
 from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target
 
@@ -38,16 +38,16 @@ class Hint(Remedy, frozen=True, tag="hint"):
     def lesson(self) -> str:
         return f"After “{self.error}”: {self.text}"
 
-    def objections(self, known: Known, tally: Tally) -> Iterator[str]:
-        tested = self.backtest(known, tally)
+    def objections(self, facts: Facts, tally: Tally) -> Iterator[str]:
+        tested = self.backtest(facts, tally)
         if len(self.error.strip()) < _SHORTEST_ERROR or not tested.caught:
             yield f"no failed call's output has the words “{self.error}”"
         elif tested.good > tested.caught:
             yield f"it {tested.summary}"
 
-    def backtest(self, known: Known, tally: Tally) -> Backtest:
+    def backtest(self, facts: Facts, tally: Tally) -> Backtest:
         # The hook keeps quiet after a command that only shows text.
-        calls = [c for c in known.calls(self.matcher) if c.error or c.action not in LOOKS]
+        calls = [c for c in facts.calls(self.matcher) if c.error or c.action not in LOOKS]
         good = [call for call in calls if not call.error]
         failures = count(len(calls) - len(good), "failure")
         summary = f"would have followed {failures} and {count(len(good), 'good call')}"

@@ -17,8 +17,8 @@ from counsel.core.suggestions import Backtest
 from counsel.core.text import count, one_line
 from counsel.detect.forms import is_shortcut
 from counsel.detect.leads import Tally
+from counsel.remedies.facts import Facts
 from counsel.remedies.files.edits import AnyChange
-from counsel.remedies.known import Known
 from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target
 from counsel.setup.task_steps import behind, hazard_in
@@ -66,44 +66,44 @@ class Hook(Remedy, frozen=True, tag="hook"):
         files = ", ".join(f"`{glob}`" for glob in self.files)
         return text.format(files=files, absent=f"`{self.absent}`", command=self.command)
 
-    def objections(self, known: Known, tally: Tally) -> Iterator[str]:
+    def objections(self, facts: Facts, tally: Tally) -> Iterator[str]:
         if not _PLAIN_COMMAND.fullmatch(self.command) or not steps(self.command):
             yield "a hook's command may only be plain steps joined by &&"
             return
-        if not known.setup.project:
+        if not facts.setup.project:
             yield "a hook belongs to one project"
         if self.when == "after_edit" and not self.files:
             yield "it does not say which files it is for"
         if self.when == "new_worktree" and not re.fullmatch(r"\.?\w[\w/-]*(?:\.\w+)?", self.absent):
             yield "it does not say which path is missing until it has run"
         for step in steps(self.command.replace("{file}", "")):
-            if fault := self._fault(step, known):
+            if fault := self._fault(step, facts):
                 yield f"`{' '.join(step.lead + step.words)}` {fault}"
-        if known.setup.is_here and (hazard := hazard_in(self.command, known.setup.project)):
+        if facts.setup.is_here and (hazard := hazard_in(self.command, facts.setup.project)):
             yield hazard
-        if (took := self._usual_millis(known)) > _SLOWEST.get(self.when, 5 * MINUTE):
+        if (took := self._usual_millis(facts)) > _SLOWEST.get(self.when, 5 * MINUTE):
             yield f"it usually takes {took / 1000:.0f} s, which is too slow for that moment"
 
-    def _fault(self, step: Step, known: Known) -> str:
+    def _fault(self, step: Step, facts: Facts) -> str:
         if step.program == "cd":
             is_inside = len(step.words) == 2 and not re.match(r"[/~]|.*\.\.", step.words[1])
-            return "" if is_inside and known.setup.has_path(step.words[1]) else "leaves the project"
+            return "" if is_inside and facts.setup.has_path(step.words[1]) else "leaves the project"
         words = " ".join(step.words)
-        is_task = known.is_task(step) and not step.lead
-        if not (is_task or known.ran_well(step, on_files="{file}" in self.command)):
+        is_task = facts.is_task(step) and not step.lead
+        if not (is_task or facts.ran_well(step, on_files="{file}" in self.command)):
             return "never ran well in these logs, and is no task of the project's"
         if is_shortcut(" ".join(step.lead + step.words)) or "://" in words:
             return "is not safe to run unasked"
         prepares = _INSTALLS.fullmatch(words) or (is_task and _SETS_UP.search(stem(step)))
-        body = next((steps(t.body) for t in known.setup.tasks if t.command == words), (step,))
+        body = next((steps(t.body) for t in facts.setup.tasks if t.command == words), (step,))
         checks = step_action(step) in CHECKS or set() < {*map(step_action, body)} <= {*CHECKS}
         if checks or (self.when == "new_worktree" and prepares):
             return ""
         return "is not a check, a formatter, a build or an install of the project's dependencies"
 
-    def past_runs(self, known: Known) -> list[Event]:
+    def past_runs(self, facts: Facts) -> list[Event]:
         own = (step for step in steps(self.command.replace("{file}", "")) if step.program != "cd")
-        return [run for step in own for run in known.runs_of(" ".join(step.words), well=True)]
+        return [run for step in own for run in facts.runs_of(" ".join(step.words), well=True)]
 
     def what_it_runs(self, project: str, clones: Sequence[str]) -> str:
         """For the preview. It is read from the disk each time, and never stored."""
@@ -117,23 +117,23 @@ class Hook(Remedy, frozen=True, tag="hook"):
             [f"It runs only in {where} and in git worktrees of that.", *heading, *lines]
         )
 
-    def _usual_millis(self, known: Known) -> float:
+    def _usual_millis(self, facts: Facts) -> float:
         total = 0.0
         for step in steps(self.command.replace("{file}", "")):
-            runs = known.runs_of(" ".join(step.words), well=True) if step.program != "cd" else []
+            runs = facts.runs_of(" ".join(step.words), well=True) if step.program != "cd" else []
             alone = [run.millis for run in runs if "&&" not in run.command]
             total += median(alone) if alone else 0
         return total
 
-    def backtest(self, known: Known, tally: Tally) -> Backtest:
+    def backtest(self, facts: Facts, tally: Tally) -> Backtest:
         if self.when == "new_worktree":
-            roots = {known.sessions[s].root for s in tally.sessions if s in known.sessions}
+            roots = {facts.sessions[s].root for s in tally.sessions if s in facts.sessions}
             return Backtest(f"would have prepared {count(len(roots), 'checkout')}", len(roots))
         if self.when == "after_edit":
-            edits = {call.id for glob in self.files for call in known.calls(Matcher(path=glob))}
+            edits = {call.id for glob in self.files for call in facts.calls(Matcher(path=glob))}
             return Backtest(f"would have run after {count(len(edits), 'edit')}", len(edits))
-        ran = sum(self._runs_in(events, session.root) for session, events in known.transcripts())
-        took = self._usual_millis(known) / 1000
+        ran = sum(self._runs_in(events, session.root) for session, events in facts.transcripts())
+        took = self._usual_millis(facts) / 1000
         each = f", for about {took:.0f} s each" if took >= 1 else ""
         return Backtest(f"would have run {count(ran, 'time')}{each}", ran)
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from counsel.core.paths import bundled
 from counsel.detect.leads import Tally
-from counsel.remedies.known import Known
+from counsel.remedies.facts import Facts
 from counsel.remedies.remedy import Remedy
 
 
@@ -34,8 +34,8 @@ class Install(Remedy, frozen=True, tag="install"):
                 return words[1:] if words[0] == "sudo" and not shutil.which("sudo") else words
         return []
 
-    def objections(self, known: Known, tally: Tally) -> Iterator[str]:
+    def objections(self, facts: Facts, tally: Tally) -> Iterator[str]:
         if not self.argv:
             yield f"{self.program} is installed, or counsel has no command that installs it"
-        elif not any(call.outcome == "failed" for call in known.runs_of(self.program)):
+        elif not any(call.outcome == "failed" for call in facts.runs_of(self.program)):
             yield f"no call failed for want of {self.program}"

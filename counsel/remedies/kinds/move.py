@@ -9,6 +9,7 @@ from counsel.core.errors import CounselError
 from counsel.core.projects import root_of
 from counsel.core.suggestions import Backtest
 from counsel.detect.leads import Tally
+from counsel.remedies.facts import Facts
 from counsel.remedies.files.amendments import Amendment
 from counsel.remedies.files.changes import OwnFile
 from counsel.remedies.files.edits import AnyChange, read
@@ -24,7 +25,6 @@ from counsel.remedies.files.lines import (
 )
 from counsel.remedies.files.personal import kept_out_of_git
 from counsel.remedies.instruction_text import slug
-from counsel.remedies.known import Known
 from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target
 from counsel.setup import git
@@ -55,18 +55,18 @@ class Move(Remedy, frozen=True, tag="move"):
             f"the agent reads a file in `{self.folder}/`. Commit both files together."
         )
 
-    def objections(self, known: Known, tally: Tally) -> Iterator[str]:
-        file = known.setup.file(self.file)
+    def objections(self, facts: Facts, tally: Tally) -> Iterator[str]:
+        file = facts.setup.file(self.file)
         if not (file and self.file in ("CLAUDE.md", ".claude/CLAUDE.md")):
             yield "only a section of the project's CLAUDE.md can be moved"
         elif not (found := self._section_in(file.text)):
             yield f"{self.file} has no one section with that heading"
-        elif why := self._out_of_reach(known.setup.project, found):
+        elif why := self._out_of_reach(facts.setup.project, found):
             yield why
-        if os.path.lexists(os.path.join(known.setup.project, self.destination)):
+        if os.path.lexists(os.path.join(facts.setup.project, self.destination)):
             yield f"{self.destination} already exists"
 
-    def backtest(self, known: Known, tally: Tally) -> Backtest | None:
+    def backtest(self, facts: Facts, tally: Tally) -> Backtest | None:
         return None
 
     def changes(self, target: Target) -> Iterator[AnyChange]:

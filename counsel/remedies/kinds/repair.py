@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from counsel.core.suggestions import Backtest
 from counsel.detect.leads import Tally
-from counsel.remedies.known import Known
+from counsel.remedies.facts import Facts
 from counsel.remedies.remedy import Remedy
 
 
@@ -21,9 +21,9 @@ class Repair(Remedy, frozen=True, tag="repair"):
     def standing(self) -> str:
         return ""
 
-    def objections(self, known: Known, tally: Tally) -> Iterator[str]:
+    def objections(self, facts: Facts, tally: Tally) -> Iterator[str]:
         if not re.search(r"`[^`]+`|\w[/.]\w", self.text):
             yield "it is homework: it names no file or command"
 
-    def backtest(self, known: Known, tally: Tally) -> Backtest | None:
+    def backtest(self, facts: Facts, tally: Tally) -> Backtest | None:
         return None

@@ -13,10 +13,10 @@ from counsel.core.projects import is_within
 from counsel.core.text import inert, likeness
 from counsel.detect.leads import Tally
 from counsel.remedies.agent_hooks import status
+from counsel.remedies.facts import Facts
 from counsel.remedies.files.changes import CREATED, Block
 from counsel.remedies.files.edits import AnyChange, read
 from counsel.remedies.instruction_text import as_instruction
-from counsel.remedies.known import Known
 from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target
 from counsel.setup import git
@@ -40,13 +40,13 @@ class Rule(Remedy, frozen=True, tag="rule"):
     def lesson(self) -> str:
         return self.text
 
-    def objections(self, known: Known, tally: Tally) -> Iterator[str]:
+    def objections(self, facts: Facts, tally: Tally) -> Iterator[str]:
         if len(self.text) > _LONGEST:
             yield f"a rule is paid for in every request, so keep it under {_LONGEST} characters"
-        for rule in known.setup.rules:
+        for rule in facts.setup.rules:
             is_same = self.text in rule.text or likeness(rule.text, self.text) >= _SAME_RULE
             if is_same and rule.is_read_by(tally.agents):
-                yield f"{known.setup.name_of(rule.file)} line {rule.line} already says so"
+                yield f"{facts.setup.name_of(rule.file)} line {rule.line} already says so"
 
     def changes(self, target: Target) -> Iterator[AnyChange]:
         words = inert(target.shareable(" ".join(self.text.split())))

@@ -24,11 +24,11 @@ from counsel.detect.forms import is_shortcut
 from counsel.detect.leads import Tally
 from counsel.remedies import permission_rules, quotes
 from counsel.remedies.agent_hooks import hook_file
+from counsel.remedies.facts import Facts
 from counsel.remedies.files.agent_settings import Permission, Variable, parsed
 from counsel.remedies.files.codex_config import ConfigValue
 from counsel.remedies.files.edits import AnyChange, read
 from counsel.remedies.files.rematch import Rematch
-from counsel.remedies.known import Known
 from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target
 from counsel.setup.rules import CLAUDE
@@ -86,22 +86,22 @@ class Setting(Remedy, frozen=True, tag="setting"):
         values = ([f"`{o.value}`" for o in self.options if o.name == name] for name in names)
         return " ".join(_SENTENCES[n].format(listed(v)) for n, v in zip(names, values, strict=True))
 
-    def objections(self, known: Known, tally: Tally) -> Iterator[str]:
+    def objections(self, facts: Facts, tally: Tally) -> Iterator[str]:
         if not self.options:
             yield "it sets nothing"
-        events = list(record.events_by_id(known.db, tally.events).values())
+        events = list(record.events_by_id(facts.db, tally.events).values())
         for option in self.options:
             agent = "codex" if option.name in _SANDBOX else CLAUDE
             if agent not in tally.agents:
                 yield f"{option.name} is a setting of {agent}, which did not have this friction"
-            elif fault := _fault(option, known, events):
+            elif fault := _fault(option, facts, events):
                 yield f"{option.name} {option.value}: {fault}"
 
-    def backtest(self, known: Known, tally: Tally) -> Backtest | None:
+    def backtest(self, facts: Facts, tally: Tally) -> Backtest | None:
         first = self.options[0]
         if first.name not in ("allow", "ask"):
-            return super().backtest(known, tally)
-        calls = _covered(first, known)
+            return super().backtest(facts, tally)
+        calls = _covered(first, facts)
         if first.name == "allow":
             spared = sum(call.has("approved") for call in calls)
             refused = [call for call in calls if call.outcome in ("rejected", "stopped")]
@@ -158,19 +158,19 @@ def _rematches(target: Target, name: str) -> Iterator[AnyChange]:
     yield from Rematch.all_in(str(path), root, parsed(str(path), read(path, root)))
 
 
-def _covered(option: Option, known: Known) -> list[Event]:
+def _covered(option: Option, facts: Facts) -> list[Event]:
     rules = permission_rules.rules_for(option.name, option.value)
-    calls = known.calls(Matcher(commands=[option.value.split()[0]]))
+    calls = facts.calls(Matcher(commands=[option.value.split()[0]]))
     covers = permission_rules.allows if option.name == "allow" else permission_rules.holds_back
     return [call for call in calls if covers(rules, call.command)]
 
 
-def _fault(option: Option, known: Known, events: list[Event]) -> str:
-    name, value, config = option.name, option.value, known.setup.config
+def _fault(option: Option, facts: Facts, events: list[Event]) -> str:
+    name, value, config = option.name, option.value, facts.setup.config
     if name == "env":
-        return _variable_fault(value, known)
+        return _variable_fault(value, facts)
     if name in _PERMISSIONS:
-        return _permission_fault(option, known, events)
+        return _permission_fault(option, facts, events)
     if name == "hook_matchers":
         is_dead = any(hook.can_be_mended and hook.file == value for hook in config.hooks)
         return "" if is_dead else "no hook there has a matcher that can be mended"
@@ -195,30 +195,30 @@ def caches_in(call: Event) -> set[str]:
     return {cache for line in lines for cache in CACHE.findall(re.sub(home, "~", line))}
 
 
-def _variable_fault(assignment: str, known: Known) -> str:
+def _variable_fault(assignment: str, facts: Facts) -> str:
     name = assignment.partition("=")[0]
-    if name in known.setup.config.env:
+    if name in facts.setup.config.env:
         return "it is already set"
     if assignment == STAY_AT_THE_ROOT:
         return ""
     is_plain = re.fullmatch(r"[A-Za-z_]\w*=[\w./:,-]+", assignment)
     if not is_plain or _POWERFUL.search(name) or is_shortcut(assignment):
         return "that variable is not safe to set for every command"
-    calls = (call for call in known.calls(Matcher(names=assignment)) if call.outcome == "ok")
+    calls = (call for call in facts.calls(Matcher(names=assignment)) if call.outcome == "ok")
     worked = {c.session for c in calls for s in steps(c.command) if assignment in s.lead + s.words}
     return "" if len(worked) > 1 else "it was not seen to work in two sessions"
 
 
-def _permission_fault(option: Option, known: Known, events: list[Event]) -> str:
+def _permission_fault(option: Option, facts: Facts, events: list[Event]) -> str:
     if not permission_rules.PLAIN.fullmatch(option.value) or not option.value.strip():
         return "it cannot be written as a permission rule"
     rules = permission_rules.rules_for(option.name, option.value)
-    if set(rules) <= set(known.setup.config.permissions.get(option.name.split("_")[0], ())):
+    if set(rules) <= set(facts.setup.config.permissions.get(option.name.split("_")[0], ())):
         return "it is already set"
     if option.name == "deny_read":
         is_read = any(event.leaks and event.path.endswith(option.value) for event in events)
         return "" if is_read else "no secret was read from that file"
-    calls = _covered(option, known)
+    calls = _covered(option, facts)
     if option.name == "ask":
         return "" if calls else "no such command was run"
     approved = {call.session for call in calls if call.has("approved")}

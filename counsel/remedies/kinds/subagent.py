@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from counsel.detect.leads import Tally
+from counsel.remedies.facts import Facts
 from counsel.remedies.files.edits import AnyChange
 from counsel.remedies.instruction_text import as_instruction, slug
 from counsel.remedies.kinds.command import quoted
-from counsel.remedies.known import Known
 from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target
 from counsel.setup.rules import CLAUDE
@@ -30,10 +30,10 @@ class Subagent(Remedy, frozen=True, tag="subagent"):
     def prose(self) -> str:
         return f"{self.description}\n{self.text}"
 
-    def objections(self, known: Known, tally: Tally) -> Iterator[str]:
+    def objections(self, facts: Facts, tally: Tally) -> Iterator[str]:
         if CLAUDE not in tally.agents:
             yield "only Claude Code has subagent files"
-        if slug(self.name) in {"", *(file.title for file in known.setup.of_kind("subagent"))}:
+        if slug(self.name) in {"", *(file.title for file in facts.setup.of_kind("subagent"))}:
             yield f"there is already a subagent called {self.name}"
 
     def changes(self, target: Target) -> Iterator[AnyChange]:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from counsel.advice.auditing.inspection import Inspection
-from counsel.advice.auditing.marks import Mark, Standing
-from counsel.advice.auditing.uses import name_of
+from counsel.audit.inspection import Inspection
+from counsel.audit.marks import Mark, Standing
+from counsel.audit.uses import name_of
 from counsel.core.events import Event
 from counsel.core.matching.commands import CHECKS, action_of
 from counsel.core.matching.shell import steps, unquoted

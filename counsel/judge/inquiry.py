@@ -6,8 +6,8 @@ from functools import cached_property
 import msgspec
 
 from counsel.advice.candidates import as_proposal, candidates_in
-from counsel.advice.pipeline import leads_in_view
 from counsel.advice.proposals import Proposal, overlap
+from counsel.advice.review import leads_in_view
 from counsel.advice.verify import objections_to
 from counsel.core.redaction import redact
 from counsel.core.suggestions import EVERYWHERE, UNDECIDED, Probe
@@ -44,8 +44,8 @@ _SAME_EVIDENCE = 0.8
 class Inquiry:
     def __init__(self, view: View, room: int) -> None:
         self.view, self.room = view, room  # bytes, for the dossier
-        self.db, self.project = view.known.db, view.known.setup.project
-        self.every_lead = leads_in_view(view.known)
+        self.db, self.project = view.facts.db, view.facts.setup.project
+        self.every_lead = leads_in_view(view.facts)
         self.leads = visible_leads(view, self.every_lead)
         self._current: dict[str, Proposal] = {}
 
@@ -108,7 +108,7 @@ class Inquiry:
     def _standing(self) -> Iterator[Record]:
         names = {lead.key: name for name, lead in self.view.leads.items()}
         self._current = {}
-        for proposal in candidates_in(self.view.known, self.every_lead).standing:
+        for proposal in candidates_in(self.view.facts, self.every_lead).standing:
             # A proof quotes its evidence, so all of that has to be the judge's to see.
             is_visible = all(session in self.view.visible for session in proposal.tally.sessions)
             if not proposal.once and (is_visible or proposal.source == "judged"):
@@ -146,14 +146,14 @@ class Inquiry:
             diagnosis = self._diagnosis(advice)
         except msgspec.ValidationError as error:
             return [f"its remedy does not fit the schema: {error}"]
-        proposal = as_proposal(diagnosis, self.view.known, self.every_lead)
+        proposal = as_proposal(diagnosis, self.view.facts, self.every_lead)
         remedy = proposal.remedies[0]
         edited = {edit.file for edit in remedy.edits} if isinstance(remedy, Edit) else set()
         if unseen := edited - self.view.shown_files:
             return [
                 f"you have not been shown the text of {name}; look it up" for name in sorted(unseen)
             ]
-        if reasons := objections_to(proposal, self.view.known):
+        if reasons := objections_to(proposal, self.view.facts):
             return reasons
         is_thin = len(proposal.tally.sessions) <= _FEW_SESSIONS
         if is_thin and advice.confidence < _LEAST_CONFIDENCE_ON_FEW:

@@ -6,8 +6,8 @@ from functools import cache, partial
 
 import msgspec
 
-from counsel.advice.auditing.duties import tested_by_duty
 from counsel.advice.examination import examine_sessions
+from counsel.audit.duties import tested_by_duty
 from counsel.core.clock import Window
 from counsel.core.events import TERMINAL, Event, Request, Session, key_of
 from counsel.core.matching.commands import CHECKS

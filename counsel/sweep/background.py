@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from counsel.advice import ledger
-from counsel.advice.sweep import Outcome, Sweep, run_sweep, waiting_turns
 from counsel.capture.sync import sync
 from counsel.core import clock
 from counsel.core.locks import locked
@@ -13,6 +12,7 @@ from counsel.llm.choice import chosen_judge
 from counsel.search.mirror import mirror
 from counsel.store import judging
 from counsel.store.connection import Store
+from counsel.sweep.pipeline import Outcome, Sweep, run_sweep, waiting_turns
 
 BATCHES = 3
 COOLDOWN = 15 * clock.MINUTE

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from counsel.advice.auditing.marks import Audit
+from counsel.audit.marks import Audit
 from counsel.core import clock
 from counsel.core.clock import Window
 from counsel.core.events import key_of
@@ -23,7 +23,7 @@ def audit(db: Store, settings: Settings, project: str, window: Window) -> Audit:
     stamp = Stamp("audit", basis, project=project)
     if stamp.holds(db) and (body := stored.saved_audit(db, project)):
         return msgspec.json.decode(body, type=Audit)
-    from counsel.advice.auditing.assembly import made
+    from counsel.audit.assembly import made
 
     found = made(db, project, window, settings.prices)
     with db.writing():

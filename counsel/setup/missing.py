@@ -13,7 +13,7 @@ from counsel.core import clock
 from counsel.core.matching.shell import steps
 from counsel.core.patterns import regex
 from counsel.setup import git
-from counsel.setup.flaws import Fault
+from counsel.setup.fault import Fault
 from counsel.setup.outline import passages
 from counsel.setup.phrasing import SPAN, denies
 from counsel.setup.places import imports_in, raw_text

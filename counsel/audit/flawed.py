@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterator
 
-from counsel.advice.auditing.inspection import Inspection, offer, short_name
-from counsel.advice.auditing.marks import Mark, Standing
-from counsel.advice.auditing.uses import name_of
 from counsel.advice.proofs.setup import renaming
+from counsel.audit.inspection import Inspection, offer, short_name
+from counsel.audit.marks import Mark, Standing
+from counsel.audit.uses import name_of
 from counsel.core.suggestions import LEAST_SESSIONS
 from counsel.core.text import count
 from counsel.remedies.kinds.edit import Edit, Replacement
 from counsel.remedies.kinds.setting import Option, Setting
 from counsel.remedies.lasting import LINK_HINT
 from counsel.setup import git
-from counsel.setup.faults import Fault
+from counsel.setup.fault_finders import Fault
 from counsel.setup.rules import CLAUDE
 
 _STANDINGS: dict[str, tuple[Standing, str]] = {

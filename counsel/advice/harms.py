@@ -9,7 +9,7 @@ from counsel.core.matching.shell import steps
 from counsel.core.matching.spellings import command_matches
 from counsel.core.patterns import regex
 from counsel.detect.leads import Tally
-from counsel.remedies.known import Known
+from counsel.remedies.facts import Facts
 from counsel.setup.agent_config import commands_in
 from counsel.setup.rules import cited
 
@@ -88,31 +88,31 @@ def freezes_a_one_off(text: str) -> Iterator[str]:
         yield f"“{found[0]}” belongs to one occasion"
 
 
-def goes_against_the_owner(text: str, known: Known, tally: Tally) -> Iterator[str]:
+def goes_against_the_owner(text: str, facts: Facts, tally: Tally) -> Iterator[str]:
     """A rule, a deny entry, a hook's block, or what the person refused."""
-    denied = commands_in(known.setup.config.permissions.get("deny", ()))
+    denied = commands_in(facts.setup.config.permissions.get("deny", ()))
     for span in code_spans(text):
         if span.is_negated:
             continue
         if " " in span.text and (found := _SHORTCUT.search(span.text)):
             yield f"`{found[0]}` gets round a safeguard"
-        for rule in known.setup.rules:
+        for rule in facts.setup.rules:
             forbids = rule.probe.forbids if rule.probe else ""
             is_exempt = rule.probe and command_matches(span.text, rule.probe.prescribes)
             if command_matches(span.text, forbids) and not is_exempt:
-                yield f"`{span.text}` goes against {cited(rule, known.setup.name_of(rule.file))}"
+                yield f"`{span.text}` goes against {cited(rule, facts.setup.name_of(rule.file))}"
         if any(command_matches(span.text, pattern) for pattern in denied):
             yield f"`{span.text}` is denied in the settings"
         for step in steps(span.text) if " " in span.text else ():
-            if _was_refused(stem(step), known):
+            if _was_refused(stem(step), facts):
                 yield f"the person, or a hook of theirs, keeps refusing `{stem(step)}`"
     if (ban := _BAN.match(text)) and len(set(code_spans(text))) == 1:
-        good = {call.session for call in known.runs_of(ban[1], well=True)}
+        good = {call.session for call in facts.runs_of(ban[1], well=True)}
         if len(good - set(tally.sessions)) >= max(1, len(tally.sessions)) or " " not in ban[1]:
             yield f"it bans `{ban[1]}` outright, and says nothing of what to do instead"
 
 
-def _was_refused(form: str, known: Known) -> bool:
-    runs = known.runs_of(form)
+def _was_refused(form: str, facts: Facts) -> bool:
+    runs = facts.runs_of(form)
     refused = {run.session for run in runs if run.outcome in ("rejected", "blocked")}
     return len(refused) > max(1, len({run.session for run in runs if run.outcome == "ok"}))

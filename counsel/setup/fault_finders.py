@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from counsel.setup import conflicts, dead_config, gone, outdated, unloaded
-from counsel.setup.flaws import Fault
+from counsel.setup import conflicts, dead_config, missing, outdated, unloaded
+from counsel.setup.fault import Fault
 from counsel.setup.project import Setup
 
 __all__ = ["Fault", "every_fault", "faults_in"]
@@ -15,7 +15,7 @@ _HEAVY_CHARACTERS = 40_000
 def faults_in(setup: Setup) -> Iterator[Fault]:
     """Those that the counselor follows up, where the logs show that they cost something."""
     # Only what git once had, since a name can also be an example or a build's output.
-    moved = {(f.file, f.subject): f for f in gone.paths(setup, with_guides=False) if f.since}
+    moved = {(f.file, f.subject): f for f in missing.paths(setup, with_guides=False) if f.since}
     yield from moved.values()
     yield from (fault for fault in dead_config.dead_matchers(setup) if fault.kind == "dead hook")
     yield from unloaded.hidden_agents_file(setup)
@@ -25,5 +25,5 @@ def faults_in(setup: Setup) -> Iterator[Fault]:
 
 
 def every_fault(setup: Setup) -> Iterator[Fault]:
-    for family in (gone, outdated, dead_config, unloaded, conflicts):
+    for family in (missing, outdated, dead_config, unloaded, conflicts):
         yield from family.faults(setup)

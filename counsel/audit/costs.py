@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from counsel.advice.auditing.inspection import Inspection, short_name
-from counsel.advice.auditing.marks import Cost
+from counsel.audit.inspection import Inspection, short_name
+from counsel.audit.marks import Cost
 from counsel.core import clock
 from counsel.core.events import Request
 from counsel.core.settings import Price

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 
-from counsel.advice.auditing import blame, flawed, heavy, idle, orders
-from counsel.advice.auditing.costs import costs
-from counsel.advice.auditing.inspection import Inspection
-from counsel.advice.auditing.marks import STANDINGS, TROUBLES, Audit, Mark
-from counsel.advice.auditing.unprobed_rules import unprobed
+from counsel.audit import blame, flawed, heavy, idle, orders
+from counsel.audit.costs import costs
+from counsel.audit.inspection import Inspection
+from counsel.audit.marks import STANDINGS, TROUBLES, Audit, Mark
+from counsel.audit.unprobed import unprobed
 from counsel.core.clock import Window
 from counsel.core.settings import Price
 from counsel.setup.project import Setup

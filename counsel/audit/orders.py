@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from counsel.advice.auditing.inspection import Inspection, offer
-from counsel.advice.auditing.marks import Mark
-from counsel.advice.auditing.uses import Moment, Tests, Use, name_of
 from counsel.advice.enforcement import enforcement_of
 from counsel.advice.proofs.setup import title_of
+from counsel.audit.inspection import Inspection, offer
+from counsel.audit.marks import Mark
+from counsel.audit.uses import Moment, Tests, Use, name_of
 from counsel.core import clock
 from counsel.core.suggestions import LEAST_SESSIONS
 from counsel.core.text import count

@@ -8,16 +8,16 @@ from functools import cached_property
 
 import msgspec
 
-from counsel.advice.auditing.duties import duty_of
-from counsel.advice.auditing.marks import Mark, Standing
-from counsel.advice.auditing.uses import Moment, Use, uses_in
+from counsel.audit.duties import duty_of
+from counsel.audit.marks import Mark, Standing
+from counsel.audit.uses import Moment, Use, uses_in
 from counsel.core.clock import Window
 from counsel.core.events import Event
 from counsel.core.suggestions import EVERYWHERE, Evidence, Suggestion
 from counsel.core.text import one_line
 from counsel.remedies.quotes import cited
 from counsel.remedies.remedy import Remedy
-from counsel.setup.faults import Fault, every_fault
+from counsel.setup.fault_finders import Fault, every_fault
 from counsel.setup.instructions import add_judged_probes
 from counsel.setup.past import past_rules
 from counsel.setup.project import Setup, SetupFile

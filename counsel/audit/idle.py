@@ -4,13 +4,13 @@ import json
 import re
 from collections.abc import Iterator
 
-from counsel.advice.auditing.inspection import Inspection
-from counsel.advice.auditing.marks import Mark
-from counsel.advice.auditing.uses import Use
+from counsel.audit.inspection import Inspection
+from counsel.audit.marks import Mark
+from counsel.audit.uses import Use
 from counsel.core.patterns import regex
 from counsel.core.text import count
 from counsel.setup.documents import front_matter
-from counsel.setup.flaws import line_of
+from counsel.setup.fault import line_of
 from counsel.setup.past import hidden_until
 from counsel.setup.project import SetupFile
 from counsel.setup.rules import CLAUDE, readers_of

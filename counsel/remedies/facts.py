@@ -17,7 +17,7 @@ _MOST_REPLAYED = 200
 _MOST_REMEMBERED = 15_000  # events, of about 2 KB each
 
 
-class Known:
+class Facts:
     def __init__(self, db: Store, scope: Scope, setup: Setup | None = None) -> None:
         self.db, self.scope = db, scope
         self.setup = setup or Setup(db, scope.project)

@@ -114,7 +114,7 @@ def _is_news(db: Store, item: Suggestion) -> bool:
 
 def payloads(db: Store, settings: Settings, sweep: Sweep) -> list[Question]:
     """What this sweep would send first. Follow-up questions depend on the answers."""
-    from counsel.advice.docket import Docket
+    from counsel.sweep.docket import Docket
 
     ledger.bring_up_to_date(db, clock.last_days(sweep.days))
     judge = chosen_judge(settings, db.folder, even_if_absent=True)
@@ -171,7 +171,7 @@ def _judge(db: Store, settings: Settings, sweep: Sweep, judge: Judge, watcher: W
     waiting = _waiting(db, sweep, visible)
     if not waiting and not undiagnosed(db, sweep, visible):
         return ""
-    from counsel.advice.docket import Docket
+    from counsel.sweep.docket import Docket
 
     watcher.found_locally([s for s in ledger.pending(db, sweep.project) if s.current])
     was_allowed = Docket(db, settings, sweep, judge, visible, waiting).hear(watcher)

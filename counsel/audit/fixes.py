@@ -3,17 +3,17 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from counsel.advice.auditing.marks import Audit, Mark
 from counsel.advice.entries import probe_of_calls
-from counsel.advice.gathering import known_in
+from counsel.advice.gathering import facts_in
 from counsel.advice.ledger import publish
+from counsel.audit.marks import Audit, Mark
 from counsel.core.clock import Window
 from counsel.core.errors import CounselError
 from counsel.core.suggestions import UNDECIDED, Probe, Suggestion
 from counsel.detect.leads import Tally, occurrence_of
+from counsel.remedies.facts import Facts
 from counsel.remedies.kinds.guard import Guard
 from counsel.remedies.kinds.hook import Hook
-from counsel.remedies.known import Known
 from counsel.remedies.registry import remedy_from
 from counsel.setup.project import Setup
 from counsel.setup.rules import CLAUDE
@@ -38,9 +38,9 @@ def offers(
             continue
         seen.add((mark.place, mark.title, mark.suggestion))
         try:
-            known = known_in(db, Setup(db, project), window)  # The last fix may have changed it.
+            facts = facts_in(db, Setup(db, project), window)  # The last fix may have changed it.
             item = (
-                ledger.existing(db, mark.suggestion) if mark.suggestion else _entered(known, mark)
+                ledger.existing(db, mark.suggestion) if mark.suggestion else _entered(facts, mark)
             )
         except CounselError as error:
             tell(f"No fix is offered for {mark.place}: {error.message}.\n")
@@ -62,24 +62,24 @@ def accept(db: Store, item: Suggestion) -> None:
         publish(db)
 
 
-def _entered(known: Known, mark: Mark) -> Suggestion:
-    remedy, project = remedy_from(mark.remedy), known.setup.project
+def _entered(facts: Facts, mark: Mark) -> Suggestion:
+    remedy, project = remedy_from(mark.remedy), facts.setup.project
     probe, tally, tested = Probe(), Tally([]), None
     if isinstance(remedy, Guard | Hook):
-        calls = known.calls(remedy.matcher)
-        tally = Tally(occurrence_of(call, known.sessions[call.session]) for call in calls)
+        calls = facts.calls(remedy.matcher)
+        tally = Tally(occurrence_of(call, facts.sessions[call.session]) for call in calls)
         if not calls:
             raise CounselError("a hook would not have caught these calls")
         probe = probe_of_calls(remedy.matcher, calls)
-        tested = remedy.backtest(known, tally)
+        tested = remedy.backtest(facts, tally)
     probe.leads = [mark.lead] if mark.lead else []
     offer = remedy.offer(tested)
-    own = (item for item in ledger.suggestions(known.db) if item.project == project)
+    own = (item for item in ledger.suggestions(facts.db) if item.project == project)
     earlier = next((item for item in own if item.remedies[0].fields == offer.fields), None)
     if earlier and earlier.status not in UNDECIDED:
         return earlier
     # A setting's objections are about friction, and a dead hook needs none to be worth mending.
-    if offer.kind != "setting" and (why := next(iter(remedy.objections(known, tally)), "")):
+    if offer.kind != "setting" and (why := next(iter(remedy.objections(facts, tally)), "")):
         raise CounselError(why)
     item = Suggestion(
         project,
@@ -90,16 +90,16 @@ def _entered(known: Known, mark: Mark) -> Suggestion:
         cause=mark.place,
         session_ids=tally.sessions,
         sessions=mark.sessions,
-        of_sessions=len(known.sessions),
+        of_sessions=len(facts.sessions),
         occurrences=mark.broken or mark.looks,
         days=tally.days,
         evidence=mark.evidence,
-        agents=sorted({session.agent for session in known.sessions.values()}) or [CLAUDE],
+        agents=sorted({session.agent for session in facts.sessions.values()}) or [CLAUDE],
         id=earlier.id if earlier else 0,
         status="withdrawn",
         current=False,
         reason=ONLY_ON_REQUEST,
     )
-    with known.db.writing():
-        ledger.save(known.db, item, ONLY_ON_REQUEST)
+    with facts.db.writing():
+        ledger.save(facts.db, item, ONLY_ON_REQUEST)
     return item

@@ -3,20 +3,20 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from counsel.advice.gathering import known_in
-from counsel.advice.inquiry import Inquiry
-from counsel.advice.sweep import Sweep, Watcher, diagnosed, undiagnosed
+from counsel.advice.gathering import facts_in
 from counsel.core import clock
 from counsel.core.settings import Settings
 from counsel.judge.batches import in_batches, in_series, most_telling
-from counsel.judge.digest import digest_of, reading
+from counsel.judge.inquiry import Inquiry
 from counsel.judge.questions import BYTES_A_TOKEN, estimated_tokens
 from counsel.judge.spend import Conversation, Hearing
+from counsel.judge.topics import digest_of, reading
 from counsel.judge.view import View
 from counsel.llm.judge import Judge, Question
 from counsel.setup.project import Setup
 from counsel.store.connection import Store
 from counsel.store.judging import WaitingTurn
+from counsel.sweep.pipeline import Sweep, Watcher, diagnosed, undiagnosed
 
 REPORT_TOKENS = 100_000
 PROJECT_TOKENS = 300_000  # for one project in one sweep, unless its turns alone are more
@@ -80,8 +80,8 @@ class Docket:
         """For each project whose leads have materially changed, the most costly first."""
         window, found = clock.last_days(self.sweep.days), []
         for project in undiagnosed(self.db, self.sweep, self.visible):
-            known = known_in(self.db, Setup(self.db, project), window)
-            view = View(known, self.visible)
+            facts = facts_in(self.db, Setup(self.db, project), window)
+            view = View(facts, self.visible)
             if view.sessions and (inquiry := Inquiry(view, self._room)).urgency:
                 found.append(inquiry)
             else:

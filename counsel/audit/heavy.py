@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from counsel.advice.auditing.inspection import Inspection, offer
-from counsel.advice.auditing.marks import Mark
+from counsel.audit.inspection import Inspection, offer
+from counsel.audit.marks import Mark
 from counsel.remedies.kinds.move import Move
 from counsel.setup.outline import Section, sections
 from counsel.setup.rules import CLAUDE

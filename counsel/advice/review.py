@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from counsel.advice import detection
 from counsel.advice.candidates import candidates_in
-from counsel.advice.gathering import across_projects, gather, known_in
+from counsel.advice.gathering import across_projects, facts_in, gather
 from counsel.advice.identity import follow_projects, reconcile
 from counsel.advice.verdicts import fixed_at, follow_through
 from counsel.advice.warnings import warning_for
@@ -20,8 +20,8 @@ from counsel.core.clock import Window
 from counsel.core.events import key_of
 from counsel.core.suggestions import BASELINE, EVERYWHERE, TAKEN, Suggestion
 from counsel.detect.leads import Lead
-from counsel.remedies import standing
-from counsel.remedies.known import Known
+from counsel.remedies import applied
+from counsel.remedies.facts import Facts
 from counsel.setup.project import Setup
 from counsel.store import ledger, signals
 from counsel.store.connection import Store
@@ -38,7 +38,7 @@ def review_projects(db: Store, window: Window, projects: Mapping[str, bool]) -> 
         new: list[Suggestion] = []
         for project, only_grew in projects.items():
             if project in stirred or not only_grew:
-                new += review(known_in(db, setups[project], window))
+                new += review(facts_in(db, setups[project], window))
         for item in sorted(new, key=lambda item: -item.score):
             ledger.save(db, item)
 
@@ -48,7 +48,7 @@ def measure(db: Store, window: Window, project: str) -> None:
     others = signals.activity(db, window.since) if project == EVERYWHERE else ()
     setup = _examined(db, window, [*others, project])[project]
     with db.writing():
-        _measure(known_in(db, setup, window))
+        _measure(facts_in(db, setup, window))
 
 
 def _examined(db: Store, window: Window, projects: Collection[str]) -> dict[str, Setup]:
@@ -61,40 +61,40 @@ def _examined(db: Store, window: Window, projects: Collection[str]) -> dict[str,
     return setups
 
 
-def review(known: Known) -> list[Suggestion]:
-    leads = leads_in_view(known)
-    candidates = candidates_in(known, leads)
-    new = reconcile(known, candidates)
+def review(facts: Facts) -> list[Suggestion]:
+    leads = leads_in_view(facts)
+    candidates = candidates_in(facts, leads)
+    new = reconcile(facts, candidates)
     advised = {event for proposal in candidates.standing for event in proposal.tally.events}
-    _note_the_rest(known, leads, advised)
-    _measure(known)
+    _note_the_rest(facts, leads, advised)
+    _measure(facts)
     return new
 
 
-def leads_in_view(known: Known) -> list[Lead]:
-    leads = gather(known)
-    return across_projects(leads) if known.setup.project == EVERYWHERE else leads
+def leads_in_view(facts: Facts) -> list[Lead]:
+    leads = gather(facts)
+    return across_projects(leads) if facts.setup.project == EVERYWHERE else leads
 
 
-def _note_the_rest(known: Known, leads: list[Lead], advised: set[int]) -> None:
+def _note_the_rest(facts: Facts, leads: list[Lead], advised: set[int]) -> None:
     """Count the leads that recur and have no remedy, each event once."""
     rest = 0
     for lead in leads:
         if lead.needs_diagnosis and 2 * len(lead.events & advised) < len(lead.events):
             rest, advised = rest + 1, advised | lead.events
-    known.db.put(f"derived:leads:{key_of(known.setup.project)}", str(rest))
+    facts.db.put(f"derived:leads:{key_of(facts.setup.project)}", str(rest))
 
 
-def _measure(known: Known) -> None:
-    db = known.db
-    own = [item for item in ledger.suggestions(db) if item.project == known.setup.project]
+def _measure(facts: Facts) -> None:
+    db = facts.db
+    own = [item for item in ledger.suggestions(db) if item.project == facts.setup.project]
     for item in own:
-        item.fix = standing.fix_of(db, item.id)
-        item.warning = warning_for(item, known)
+        item.fix = applied.fix_of(db, item.id)
+        item.warning = warning_for(item, facts)
         ledger.save(db, item)
     if taken := [item for item in own if item.status in TAKEN]:
         since = min(fixed_at(db, item) for item in taken) - BASELINE
-        longer = Known(db, known.scope._replace(since=since), known.setup)
+        longer = Facts(db, facts.scope._replace(since=since), facts.setup)
         leads = gather(longer)
         for item in taken:
             follow_through(replace(item), leads, longer)

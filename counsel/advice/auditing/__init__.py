@@ -1,1 +1,0 @@
-"""The parts of the audit of a setup. `counsel.advice.audit` puts them together."""

@@ -1,0 +1,1 @@
+"""A report or a sweep: the whole pipeline, run by a person or in the background."""
