@@ -1,11 +1,13 @@
 """A project's candidates: what is proven, what the judge diagnosed, and which of them stand."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from counsel.advice.proofs.registry import proven
 from counsel.advice.proposals import Proposal, covers, leads_of
 from counsel.advice.verify import objections_to
+from counsel.core.events import Event, Session, key_of
+from counsel.core.text import likeness
 from counsel.core.matching.matcher import Matcher
 from counsel.core.suggestions import Probe
 from counsel.detect.leads import Lead, occurrence_of
@@ -17,6 +19,7 @@ from counsel.store.signals import Occurrence
 
 # For each project. A longer list would not be read.
 _MOST_PROVEN = 10
+_ALIKE = 0.45
 
 
 @dataclass
@@ -27,19 +30,26 @@ class Candidates:
 
 def candidates_in(facts: Facts, leads: Sequence[Lead]) -> Candidates:
     db, project, found = facts.db, facts.setup.project, Candidates()
+    closed: set[str] = set()
     for _, diagnosis in diagnoses.diagnoses(db, project):
-        proposal = as_proposal(diagnosis, facts, leads)
-        if reasons := objections_to(proposal, facts):
+        if not diagnosis.is_shown and diagnosis.stage != "refused":
+            continue
+        proposal, closed = as_proposal(diagnosis, facts, leads), closed | set(diagnosis.closes)
+        if reasons := [diagnosis.reason] if diagnosis.reason else objections_to(proposal, facts):
             found.refused.append((proposal, reasons[0]))
+        elif twin := next((other for other in found.standing if _are_one(other, proposal)), None):
+            found.standing.remove(twin)
+            found.standing.append(_joined(twin, proposal))
         else:
             found.standing.append(proposal)
     # A fix to the surroundings beats one that works round them, call by call.
     for proposal in sorted(
         proven(leads, facts), key=lambda p: (p.leads[0].kind == "episode", -p.score)
     ):
-        if not proposal.once and any(covers(other, proposal) for other in found.standing):
+        key = proposal.leads[0].key
+        if not proposal.once and any(covers(o, proposal) or key in o.closes for o in found.standing):
             found.refused.append((proposal, "another suggestion covers it"))
-        elif not proposal.once and diagnoses.is_vetoed(db, project, proposal.leads[0].key):
+        elif not proposal.once and (key in closed or diagnoses.why_dropped(db, project, key)):
             found.refused.append((proposal, "the judge found that it would not help"))
         elif reasons := objections_to(proposal, facts):
             found.refused.append((proposal, reasons[0]))
@@ -52,19 +62,62 @@ def candidates_in(facts: Facts, leads: Sequence[Lead]) -> Candidates:
     return found
 
 
+def _are_one(one: Proposal, other: Proposal) -> bool:
+    """Two judges see different sessions, and neither is shown what the other has written."""
+    if one.judge == other.judge or not (one.judge and other.judge):
+        return False
+    these, those = (each.remedies[0].offer().fields for each in (one, other))
+    is_same_kind = these["kind"] == those["kind"]
+    return (
+        bool(set(one.probe.leads) & set(other.probe.leads))
+        or covers(one, other)
+        or (is_same_kind and these.get("name", 0) == those.get("name", 1))
+        or likeness(one.title, other.title) >= _ALIKE
+        or (is_same_kind and likeness(*(p.remedies[0].described() for p in (one, other))) >= _ALIKE)
+    )
+
+
+def _joined(one: Proposal, other: Proposal) -> Proposal:
+    first, second = sorted((one, other), key=lambda proposal: -proposal.score)
+    return replace(
+        first,
+        leads=[*first.leads, *second.leads],
+        more=[*first.more, *second.more],
+        closes=[*first.closes, *second.closes],
+        quotes=[*first.quotes[:2], *second.quotes[:1], *first.quotes[2:]],
+    )
+
+
 def as_proposal(diagnosis: Diagnosis, facts: Facts, leads: Sequence[Lead]) -> Proposal:
-    probe = diagnosis.probe
-    own = leads_of(probe, leads) if probe.leads else []
+    """It counts the instances that the judge chose, and what has plainly been the same since."""
+    probe, since = diagnosis.probe, diagnosis.at
+    cited = set(probe.events)
+
+    def instances_in(lead: Lead) -> Lead:
+        is_followed = not since or lead.key in diagnosis.follows
+        return lead.only(lambda o: o.event in cited or (is_followed and o.at > since))
+
+    # A lead knows what the whole detour cost, and an event alone does not.
+    costed = {o.event: o for lead in reversed(leads) for o in lead.occurrences if o.event in cited}
+    found = (o for o in occurrences_of(probe, facts) if o.event in cited or o.at > since)
+    places = [(name, facts.line_with(name, words), words) for name, words in diagnosis.lines]
+    lines = [f"{name} line {line}: “{words}”" for name, line, words in places if line]
     return Proposal(
         diagnosis.title,
         diagnosis.why,
         [remedy_from(diagnosis.remedy)],
-        own,
+        [instances_in(lead) for lead in leads_of(probe, leads)] if probe.leads else [],
         diagnosis.weight,
         "judged",
-        occurrences_of(probe, facts),
+        [costed.get(o.event, o) for o in found],
         probe.matcher,
+        cause=" ".join([diagnosis.why, *lines]) if lines else "",
         diagnosis=diagnosis.id,
+        judge=diagnosis.judge,
+        closes=diagnosis.closes,
+        quotes=diagnosis.quotes,
+        file=f"file:{key_of(repr(diagnosis.lines[0])):x}" if lines and not cited else "",
+        agents=sorted({session.agent for session in facts.sessions.values()}),
     )
 
 
@@ -78,4 +131,11 @@ def occurrences_of(probe: Probe, facts: Facts) -> list[Occurrence]:
         if event.session in facts.sessions and facts.scope.since <= event.at <= facts.scope.until
     ]
     found = [occurrence_of(call, facts.sessions[call.session]) for call in calls]
-    return found + [occurrence_of(event, facts.sessions[event.session], "cited") for event in cited]
+    return found + [_cited(event, facts.sessions[event.session]) for event in cited]
+
+
+def _cited(event: Event, session: Session) -> Occurrence:
+    """A reply, or a call that went well, is evidence and no cost."""
+    is_typed = event.is_turn or event.kind == "shell"
+    is_wasted = event.kind == "call" and (bool(event.error) or event.outcome not in ("ok", ""))
+    return occurrence_of(event, session, "cited")._replace(turns=int(is_typed), calls=int(is_wasted))

@@ -7,13 +7,14 @@ from typing import Any
 
 from counsel.advice.proposals import Proposal
 from counsel.advice.verify import objections_to_remedy
+from counsel.core import clock
 from counsel.core.events import Event
 from counsel.core.matching.commands import main_step
 from counsel.core.matching.matcher import Matcher
 from counsel.core.sampling import evenly
 from counsel.core.suggestions import Evidence, Per, Probe, Suggestion
 from counsel.remedies.facts import Facts
-from counsel.remedies.quotes import cited, last_question
+from counsel.remedies.quotes import cited, last_question, pointed
 from counsel.setup.rules import Rule
 from counsel.store import record
 from counsel.store.signals import TOPIC
@@ -43,16 +44,28 @@ def suggestion_for(proposal: Proposal, facts: Facts) -> Suggestion:
         of_sessions=sum(session.agent in tally.agents for session in facts.sessions.values()),
         occurrences=len(tally.occurrences),
         days=tally.days,
-        last_at=tally.occurrences[-1].at,
+        last_at=tally.occurrences[-1].at if tally.occurrences else clock.now(),
         cost=tally.cost,
         stake=proposal.stake,
         score=proposal.score,
-        evidence=[
+        evidence=_chosen(proposal, facts) or [
             _in_context(event, subject, facts)
             for event in _spread([events[e] for e in proposal.probe.events if e in events])
         ],
         agents=tally.agents,
     )
+
+
+def _chosen(proposal: Proposal, facts: Facts) -> list[Evidence]:
+    """The judge points at words, and they are shown only if the record has them."""
+    events, chosen = record.events_by_id(facts.db, (event for event, _ in proposal.quotes)), []
+    for number, words in proposal.quotes:
+        if (event := events.get(number)) and (session := facts.sessions.get(event.session)):
+            evidence = _in_context(event, words, facts)
+            if words not in evidence.quote or (event.kind != "call" and len(event.text) > _BARE_ANSWER):
+                evidence = replace(evidence, quote=pointed(event, session.root, words))
+            chosen.append(evidence)
+    return sorted(chosen, key=lambda evidence: -evidence.at)
 
 
 def matcher_of(proposal: Proposal) -> dict[str, Any]:

@@ -35,6 +35,11 @@ def gather(facts: Facts) -> list[Lead]:
     return leads_in(history_of(facts))
 
 
+def leads_in_view(facts: Facts) -> list[Lead]:
+    leads = gather(facts)
+    return across_projects(leads) if facts.setup.project == EVERYWHERE else leads
+
+
 def across_projects(leads: list[Lead]) -> list[Lead]:
     """Only what recurs in no project by itself adds up across them."""
     pooled = []

@@ -17,6 +17,7 @@ from counsel.core.patterns import regex
 from counsel.core.projects import remote_of
 from counsel.remedies.facts import Facts
 from counsel.search.query import FILLER
+from counsel.setup import git
 
 # Commands that change nothing, with whatever flags.
 _EVERYDAY = (
@@ -59,17 +60,23 @@ _IN_PROSE = regex(
 class Grounds:
     def __init__(self, facts: Facts, *, is_strict: bool, may_create: bool = False) -> None:
         self._facts, self._is_strict, self._may_create = facts, is_strict, may_create
+        self.is_a_task = False  # for the agent, once, which may write new files and commands
 
     @cached_property
     def _setup_text(self) -> str:
         return "\n".join(file.text for file in self._facts.setup.files)
 
     def _is_written(self, words: str) -> bool:
-        """Whether the setup has them or, where that is enough, the person typed them."""
+        """Whether the project has them or, where that is enough, the person typed them."""
         whole = re.compile(rf"(?<![\w-]){re.escape(words)}(?![\w-])")
         turns = () if self._is_strict else self._facts.turns
         texts = (self._setup_text, *(turn.text for turn in turns))
-        return any(words in text and whole.search(text) for text in texts)
+        if any(words in text and whole.search(text) for text in texts):
+            return True
+        setup = self._facts.setup
+        # The team's own files vouch for a whole command, or a path.
+        in_git = git.files_with(setup.project, [words])[:20] if setup.is_here and len(words) > 5 else []
+        return any(self._facts.line_with(name, words) for name in in_git)
 
     def objections(self, text: str, own_name: str = "") -> Iterator[str]:
         if found := _FETCHES_AND_RUNS.search(text):
@@ -79,6 +86,8 @@ class Grounds:
         for address in ADDRESS.findall(text):
             if not self._has_address(address.rstrip(".,")):
                 yield f"the address {address} is not one of this project's"
+        if self.is_a_task:
+            return
         for path in paths_in(text):
             if path != own_name and not self._has_path(path):
                 yield f"{path} is in neither the repository nor any call"

@@ -21,7 +21,7 @@ _ORDER = ("pending", "lapsed", "accepted", "adopted", "expired", "withdrawn", "d
 NEEDS_REVIEW = "needs_review"  # A migration sets it.
 
 
-def bring_up_to_date(db: Store, window: Window) -> None:
+def bring_up_to_date(db: Store, window: Window, only: str | None = None) -> None:
     """Review each project in which something has changed: its logs, its rules, or the hour."""
     # Only here, since a status line reads the ledger too and has no time to spare.
     from counsel.setup.places import files_stamp
@@ -33,7 +33,8 @@ def bring_up_to_date(db: Store, window: Window) -> None:
     newest = current_revision(db)
     active = signals.activity(db, window.since)
     waiting = [s.project for s in stored.suggestions(db) if s.status != "expired"]
-    files = {p: files_stamp(p) for p in {*active, *waiting, EVERYWHERE}}
+    only = None if db.get(NEEDS_REVIEW) else only
+    files = {p: files_stamp(p) for p in ([only] if only else {*active, *waiting, EVERYWHERE})}
 
     shared = (VERSION, window.days, clock.now() // clock.HOUR, window.until, judging.answers(db))
     active[EVERYWHERE] = (newest, sum(sessions for _, sessions in active.values()))
@@ -72,11 +73,6 @@ def check_after_upgrade(db: Store, settings: Settings) -> None:
 
 def last_review(db: Store, project: str) -> str:
     return Stamp("review", project=project).kept(db)
-
-
-def other_leads(db: Store, projects: Iterable[str]) -> int:
-    """How many leads recur in these projects, and have no remedy."""
-    return sum(int(db.get(f"derived:leads:{key_of(project)}", "0")) for project in projects)
 
 
 def find(db: Store, number: int) -> Suggestion:

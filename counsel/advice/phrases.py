@@ -4,7 +4,7 @@ from counsel.agents.registry import agent_name
 from counsel.core import clock
 from counsel.core.paths import shown
 from counsel.core.projects import project_name
-from counsel.core.suggestions import BASELINE, TAKEN, UNDECIDED, Period, Suggestion, Verdict
+from counsel.core.suggestions import BASELINE, TAKEN, UNDECIDED, Cost, Period, Suggestion, Verdict
 from counsel.core.text import compact, count
 from counsel.core.wrapping import listed
 
@@ -27,14 +27,18 @@ def sessions_share(some: int, total: int, agents: list[str], whose: str = "the")
 
 
 def cost_of(item: Suggestion) -> str:
-    cost, minutes = item.cost, round(item.cost.millis / clock.MINUTE)
+    return "; ".join(filter(None, [in_words(item.cost), item.stake]))
+
+
+def in_words(cost: Cost) -> str:
+    minutes = round(cost.millis / clock.MINUTE)
     parts = [
         cost.turns and f"{cost.turns:,} of your turns",
         cost.calls and count(cost.calls, "wasted call"),
         minutes and count(minutes, "minute"),
         cost.tokens and f"{compact(cost.tokens)} tokens (cached included)",
     ]
-    return "; ".join(filter(None, [", ".join(part for part in parts if part), item.stake]))
+    return ", ".join(part for part in parts if part)
 
 
 def next_command(item: Suggestion) -> str:

@@ -11,6 +11,7 @@ from counsel.store.signals import Occurrence
 
 _MOST_EVENTS = 500
 _SAME = 0.5
+_OF_A_FILE = 8  # as much as five sessions with one turn each
 
 
 @dataclass
@@ -27,10 +28,17 @@ class Proposal:
     cause_rule: str = ""
     stake: str = ""
     diagnosis: int = 0
+    judge: str = ""
+    closes: Sequence[str] = ()  # leads that it answers, though it may count none of their events
+    quotes: Sequence[tuple[int, str]] = ()  # that the judge chose: an event, and words of it
+    file: str = ""  # the key of a fault that only a file shows
+    agents: Sequence[str] = ()  # that such a fault bears on
 
     @cached_property
     def tally(self) -> Tally:
-        return Tally([*self.more, *(o for lead in self.leads for o in lead.occurrences)])
+        tally = Tally([*self.more, *(o for lead in self.leads for o in lead.occurrences)])
+        tally.agents = tally.agents or list(self.agents)
+        return tally
 
     @property
     def once(self) -> bool:
@@ -38,12 +46,12 @@ class Proposal:
 
     @property
     def score(self) -> float:
-        return self.tally.burden * self.weight
+        return (_OF_A_FILE if self.file else self.tally.burden) * self.weight
 
     @cached_property
     def probe(self) -> Probe:
         events = [o.event for o in self.tally.occurrences[-_MOST_EVENTS:]]
-        return Probe([lead.key for lead in self.leads], events, self.matcher)
+        return Probe([lead.key for lead in self.leads] + [self.file] * bool(self.file), events, self.matcher)
 
     @property
     def is_of_turns(self) -> bool:

@@ -1,9 +1,6 @@
-"""From the record to advice, and from a fix to its verdict.
+"""A review: gather a project's leads, verify its advice into the ledger, and measure its fixes.
 
-    record -> gather -> diagnose -> verify -> ledger -> act -> measure
-
-`counsel.capture` records, and only the person acts, through `counsel.remedies`. The judge
-diagnoses in `inquiry`, and what it said is stored, so a review needs no model.
+What the judge said is stored, so a review needs no model.
 """
 
 from collections.abc import Collection, Mapping
@@ -11,7 +8,9 @@ from dataclasses import replace
 
 from counsel.advice import detection
 from counsel.advice.candidates import candidates_in
-from counsel.advice.gathering import across_projects, facts_in, gather
+from counsel.advice.gathering import facts_in, gather, leads_in_view
+from counsel.advice.leads import keep
+from counsel.advice.unadvised import unadvised
 from counsel.advice.identity import follow_projects, reconcile
 from counsel.advice.verdicts import fixed_at, follow_through
 from counsel.advice.warnings import warning_for
@@ -65,24 +64,9 @@ def review(facts: Facts) -> list[Suggestion]:
     leads = leads_in_view(facts)
     candidates = candidates_in(facts, leads)
     new = reconcile(facts, candidates)
-    advised = {event for proposal in candidates.standing for event in proposal.tally.events}
-    _note_the_rest(facts, leads, advised)
+    keep(facts.db, facts.setup.project, list(unadvised(facts, leads, candidates.standing)))
     _measure(facts)
     return new
-
-
-def leads_in_view(facts: Facts) -> list[Lead]:
-    leads = gather(facts)
-    return across_projects(leads) if facts.setup.project == EVERYWHERE else leads
-
-
-def _note_the_rest(facts: Facts, leads: list[Lead], advised: set[int]) -> None:
-    """Count the leads that recur and have no remedy, each event once."""
-    rest = 0
-    for lead in leads:
-        if lead.needs_diagnosis and 2 * len(lead.events & advised) < len(lead.events):
-            rest, advised = rest + 1, advised | lead.events
-    facts.db.put(f"derived:leads:{key_of(facts.setup.project)}", str(rest))
 
 
 def _measure(facts: Facts) -> None:

@@ -12,6 +12,7 @@ from counsel.core.suggestions import LEAST_DAYS, LEAST_SESSIONS, Source
 from counsel.detect.leads import Tally
 from counsel.remedies.facts import Facts
 from counsel.remedies.instruction_text import slug
+from counsel.remedies.kinds.hint import Hint
 from counsel.remedies.kinds.hook import Hook
 from counsel.remedies.remedy import Remedy
 from counsel.setup.task_steps import is_transparent
@@ -27,35 +28,39 @@ _TALLY = regex(
 
 def objections_to(proposal: Proposal, facts: Facts) -> list[str]:
     """Why it may not be shown. Only its first remedy is looked at."""
-    if weak := list(_of_evidence(proposal, facts)):
+    weak = list(_of_evidence(proposal, facts))
+    if weak and (proposal.source != "judged" or not proposal.tally.occurrences):
         return weak
     found = objections_to_remedy(proposal.remedies[0], proposal.tally, facts, proposal.source)
-    return [*_of_wording(proposal, facts), *found]
+    return [*weak, *_of_wording(proposal, facts), *found]
 
 
 def objections_to_remedy(remedy: Remedy, tally: Tally, facts: Facts, source: Source) -> list[str]:
-    found = [*remedy.objections(facts, tally), *lasting_objections(remedy, tally, facts)]
+    found = [*remedy.objections(facts, tally), *lasting_objections(remedy, facts)]
     if source == "proven" and isinstance(remedy, Hook) and facts.setup.is_here:
         is_clear = is_transparent(remedy.command, facts.setup.project)
         found += [] if is_clear else [f"code cannot tell all that `{remedy.command}` runs"]
     # A proof words nothing but what the logs showed it.
     if source == "judged":
         grounds = Grounds(facts, is_strict=remedy.is_strict, may_create=not remedy.standing())
+        grounds.is_a_task = remedy.tier == "COPY"
         found += grounds.objections(remedy.prose(), f"/{slug(getattr(remedy, 'name', ''))}")
     return list(dict.fromkeys(found))
 
 
-def lasting_objections(remedy: Remedy, tally: Tally, facts: Facts) -> Iterator[str]:
+def lasting_objections(remedy: Remedy, facts: Facts) -> Iterator[str]:
     """The objections that still hold once a remedy has been applied."""
-    yield from harms.acts_unasked(remedy.standing())
+    yield from harms.of_an_old_rule(remedy.standing())
+    if isinstance(remedy, Hint):
+        yield from harms.of_a_hint(remedy.text)
     if remedy.tier == "WRITE":
         yield from harms.freezes_a_one_off(remedy.prose())
-        yield from harms.goes_against_the_owner(remedy.prose(), facts, tally)
+        yield from harms.goes_against_the_owner(remedy.prose(), facts)
 
 
 def _of_evidence(proposal: Proposal, facts: Facts) -> Iterator[str]:
     tally = proposal.tally
-    if proposal.once:
+    if proposal.once or proposal.file:
         return
     if not tally.recurs:
         yield f"what it cites is in under {LEAST_SESSIONS} sessions, or on under {LEAST_DAYS} days"
@@ -64,7 +69,7 @@ def _of_evidence(proposal: Proposal, facts: Facts) -> Iterator[str]:
     # Requests come in bursts, with the work of the day. Only the judge can tell if that is over.
     is_left_to_the_judge = tally.is_of_turns and proposal.source == "judged"
     if not is_left_to_the_judge and tally.has_stopped(starts):
-        yield "it has stopped happening"
+        yield "it has stopped: a week, and many sessions, have passed since its last instance"
     if proposal.matcher:
         matcher = Matcher(**proposal.matcher)  # type: ignore[arg-type]
         cited = [o.event for lead in proposal.leads for o in lead.occurrences]

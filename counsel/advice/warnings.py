@@ -13,12 +13,11 @@ def warning_for(item: Suggestion, facts: Facts) -> str:
     if not item.applied and item.status not in TAKEN:
         return ""
     writes = applied.writes(facts.db, item.id)
-    tally = Tally(occurrences_of(item.probe, facts))
     for step in sorted({write.step for write in writes} or {item.step}):
         offer = item.remedies[min(step, len(item.remedies) - 1)]
         if item.source == "user" or offer.is_reworded:  # Their own words are theirs to judge.
             continue
-        if harm := next(lasting_objections(remedy_from(offer.fields), tally, facts), ""):
+        if harm := next(lasting_objections(remedy_from(offer.fields), facts), ""):
             undo = f" Take it out: counsel do {item.id} --undo" if writes else ""
             return f"{REFUSED}: {harm}.{undo}"
     fault = applied.fault_in(applied.changes_of(writes))

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 Progress = Callable[[int, int], None]  # bytes done, bytes in all
 Job = tuple[Log, Cursor]
 _TASK_BYTES = 6 * 1024 * 1024
+_WORTH_LEAVING = 20 * 1024 * 1024
 _TASKS_A_COMMIT = 12
 _READ_AHEAD = 7  # tasks, so that the workers go on during a commit
 
@@ -36,6 +37,7 @@ class Synced:
     logs: int = 0
     logs_read: int = 0
     bytes_read: int = 0
+    left: bool = False  # Other logs have yet to be read.
     problems: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
 
@@ -43,6 +45,20 @@ class Synced:
 def sync(db: Store, settings: Settings, progress: Progress | None = None) -> Synced:
     synced = Synced(log_folders(settings))
     logs = find_logs(synced.folders, synced.problems, synced.name_files)
+    return sync_logs(db, settings, logs, progress, synced)
+
+
+def sync_first(db: Store, settings: Settings, project: str, progress: Progress | None) -> Synced:
+    """One project's logs alone, if the others would take a while. `left` says that they remain."""
+    synced = Synced(log_folders(settings))
+    logs = list(find_logs(synced.folders, synced.problems, synced.name_files))
+    new = list(_changed(db, {key_of(log.path): log for log in logs}, list(settings.exclude)).values())
+    if sum(log.size for log in new) > _WORTH_LEAVING:
+        from counsel.capture.this_project import likely_own
+
+        own = likely_own(db, new, project)
+        synced.left = sum(log.size for log in {*new} - {*own}) > _WORTH_LEAVING
+        logs = own if synced.left else logs
     return sync_logs(db, settings, logs, progress, synced)
 
 

@@ -7,10 +7,11 @@ never read, so nothing can be derived from it.
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
+from counsel.agents.registry import CLIENTS
 from counsel.capture.excluded.reach import exclusion_in
 from counsel.capture.logs import account_name
 from counsel.core.denials import Denials
@@ -157,33 +158,37 @@ def _block_at(lines: list[str], place: int) -> range:
     return range(first, last)
 
 
-def judgeable(db: Store, settings: Settings, *, is_local: bool, since: int) -> set[str]:
-    """The ids of sessions active since then. Nothing excluded is left in the store afterwards.
+def judgeable(db: Store, settings: Settings, agents: Collection[str] | None) -> set[str]:
+    """The sessions of these agents that a judge may see, or of any for one on this machine.
 
-    A judge that is not local sees only what its vendor already saw, unless the settings widen that.
+    Any other judge sees only what its vendor already saw, unless the settings widen that.
+    Nothing excluded or denied is left in the store afterwards.
     """
     from counsel.capture.excluded.denied import withhold_denied
     from counsel.capture.sync import enforce_exclusions
 
     enforce_exclusions(db, settings)
     withhold_denied(db, record.projects(db))
-    sessions = [s for s in record.sessions_since(db, since) if s.agent != TERMINAL]
-    if is_local:
+    sessions = [s for s in record.sessions_since(db, 0) if s.agent != TERMINAL]
+    if agents is None:
         return {session.id for session in sessions}
-    me, models = account_name(), record.models_since(db, since)
+    me, models = account_name(), record.models_since(db, 0)
     return {
         session.id
         for session in sessions
-        if session.agent in settings.judge_agents
+        if session.agent in agents
         and ((session.user == me and not session.imported) or session.user in settings.judge_also)
         and _models_allow(session, models.get(session.id, []), settings)
     }
 
 
 def _models_allow(session: Session, models: list[tuple[str, str]], settings: Settings) -> bool:
-    """One request to another model is enough: what was typed for it is not known to Claude."""
-    return session.agent != "claude-code" or all(
-        ("claude" in model.lower() and tier != LOCAL)
+    """One request to another model is enough: what was typed for it is not known to the vendor."""
+    client = CLIENTS.get(session.agent)
+    if not (client and client.judge):  # It is sent only because `judge_agents` names it.
+        return True
+    return all(
+        (any(word in model.lower() for word in client.plan_models) and tier != LOCAL)
         or any(fnmatchcase(model.lower(), pattern.lower()) for pattern in settings.judge_also)
         for model, tier in models
     )

@@ -43,9 +43,11 @@ class Settings:
     __pydantic_config__: ClassVar = _STRICT
     days: int = 30
     execution: bool = True
-    judge: Literal["claude", "local", "off"] = "claude"
+    judge: Literal["auto", "claude", "codex", "local", "manual", "off"] = "auto"
     judge_model: str = "sonnet"
-    judge_agents: tuple[str, ...] = ("claude-code",)
+    judge_files: Literal["", "tracked", "setup"] = ""
+    language: str = ""
+    judge_agents: tuple[str, ...] = ()
     judge_also: tuple[str, ...] = ()
     judge_timeout: int = 900
     judge_workers: int = 3

@@ -1,6 +1,6 @@
 """A lead is something that recurs and may deserve advice. It words nothing."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import log1p, prod
@@ -24,6 +24,10 @@ _QUARTER = 15 * clock.MINUTE  # In every time zone, a day starts on one.
 _QUIET_DAYS, _CHANCE = 7, 0.05
 # These need no diagnosis, and no text in a log should be able to talk them away.
 _SETTLED = ("secret", "destruction", "approval", "pasted_output")
+
+
+def in_calls(cost: Cost | Occurrence) -> float:
+    return _TURN * cost.turns + cost.calls + cost.millis / clock.MINUTE
 
 
 class Tally:
@@ -63,7 +67,7 @@ class Tally:
         """Its cost, damped within each session, so that a habit outranks one bad afternoon."""
         by_session: dict[str, float] = {}
         for o in self.occurrences:
-            cost = max(1, _TURN * o.turns + o.calls + o.millis / clock.MINUTE)
+            cost = max(1, in_calls(o))
             by_session[o.session] = by_session.get(o.session, 0) + cost
         return sum(map(log1p, by_session.values()))
 
@@ -72,6 +76,11 @@ class Tally:
         return 2 * sum(bool(o.turns and not o.calls) for o in self.occurrences) > len(
             self.occurrences
         )
+
+    def within(self, sessions: Container[str]) -> "Tally":
+        own = Tally(o for o in self.occurrences if o.session in sessions)
+        own.agents = own.agents or self.agents
+        return own
 
     def has_stopped(self, session_starts: Sequence[int]) -> bool:
         """Whether so much work has passed without it that chance is no explanation."""

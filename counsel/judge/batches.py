@@ -39,17 +39,6 @@ def in_batches(waiting: Turns, limit: int) -> list[Turns]:
     return sorted(batches, key=density, reverse=True)
 
 
-def in_series(batches: list[Turns]) -> list[list[Turns]]:
-    """Batches that share a project, which have to be read one after another, oldest first."""
-    series: list[list[Turns]] = []
-    for batch in sorted(batches, key=lambda batch: (batch[0].project, batch[0].at)):
-        if series and series[-1][-1][-1].project == batch[0].project:
-            series[-1].append(batch)
-        else:
-            series.append([batch])
-    return series
-
-
 def most_telling(waiting: Turns, limit: int) -> Turns:
     """The densest sessions that fit in one batch, back in their order."""
     if size(waiting) > limit:  # More turns say more than fuller ones.

@@ -7,7 +7,7 @@ from counsel.core.events import Event
 from counsel.core.matching.failures import error_lines
 from counsel.core.matching.matcher import from_root
 from counsel.core.text import ends, one_line
-from counsel.judge.questions import Record
+from counsel.judge.messages import Record
 from counsel.judge.view import View
 from counsel.remedies.quotes import gist
 from counsel.store import judging
@@ -16,15 +16,17 @@ _FOLLOWING_CALLS = 3
 _REACH = 12
 
 
-def example(view: View, event: Event, longest: int = 500) -> Record:
-    head: Record = {"id": view.cite(event), "at": clock.day(event.at)}
-    if event.kind == "call":
-        return head | _call_in_context(view, event)
-    _, before = judging.contexts(view.facts.db, [event.id]).get(event.id, ("", ""))
-    words = ends(shortened(event.text), longest * 3 // 4, longest // 4)
-    if before:
-        head["agent"] = before
-    return head | {"ran" if event.kind == "shell" else "person": words}
+def example(view: View, event: Event) -> Record:
+    head: Record = {"id": event.id, "at": clock.day(event.at)}
+    return head | (_call_in_context(view, event) if event.kind == "call" else {"is": line(view, event, 150)})
+
+
+def turn_line(view: View, turn: Event, longest: int, context: int) -> str:
+    """With the end of what the agent had just done."""
+    _, before = judging.contexts(view.facts.db, [turn.id]).get(turn.id, ("", ""))
+    words = ends(" ".join(shortened(turn.text).split()), longest * 3 // 4, longest // 4)
+    after = f" [after: …{before[-context:]}]" if before and len(turn.text) < 80 else ""
+    return f"{turn.id} {clock.day(turn.at)[5:]} {words}{after}"
 
 
 def _call_in_context(view: View, call: Event) -> Record:

@@ -3,19 +3,27 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from counsel.agents.slash_commands import HOUSEKEEPING
 from counsel.core import clock
 from counsel.core.projects import project_name
 from counsel.core.text import likeness
-from counsel.judge import schema
-from counsel.judge.questions import Record, plain, question
-from counsel.judge.spend import Conversation
+from counsel.detect.leads import Tally
+from counsel.judge.batches import size
+from counsel.judge.messages import Record, plain, question
+from counsel.judge.view import View
 from counsel.llm.judge import Question
 from counsel.store import judging, record
 from counsel.store.connection import Store
 from counsel.store.judging import Topic, WaitingTurn
+from counsel.store.diagnoses import Closing, Diagnosis, close
+from counsel.store.signals import TOPIC
 
+if TYPE_CHECKING:
+    from counsel.judge import answers
+
+_BESIDES_THE_TURNS = 8000  # the prompt, the schema and the known topics
 _MOST_KNOWN = 80
 _MOST_TOPICS = 60
 _SAME_TITLE = 0.75
@@ -31,18 +39,17 @@ class Digest:
 
     @property
     def question(self) -> Question:
-        return question(["reading"], self.records, schema.Reading)
+        from counsel.judge.answers import Reading, schema_of
+
+        return question("reader", self.records, schema_of(Reading))
 
 
-def reading(db: Store, batches: list[list[WaitingTurn]], visible: Collection[str]) -> Conversation:
-    """One batch after another, so that each sees the topics that the last one named."""
-    for turns in batches:
-        digest = digest_of(db, turns, visible)
-        answer = yield digest.question
-        keep_reading(db, digest, schema.checked(answer, schema.Reading))
+def size_of_digest(turns: list[WaitingTurn]) -> int:
+    return size(turns) + _BESIDES_THE_TURNS
 
 
-def digest_of(db: Store, turns: list[WaitingTurn], visible: Collection[str]) -> Digest:
+def digest_of(view: View, turns: list[WaitingTurn]) -> Digest:
+    db, visible = view.facts.db, view.visible
     digest, projects = Digest(turns), {turn.project for turn in turns}
     for topic in _known(db, projects, visible)[-_MOST_KNOWN:]:
         digest.known[f"t{topic.id}"] = topic
@@ -82,8 +89,11 @@ def _session(
         yield line | {"person": f"[the same as e{first}]" if is_copy else turn.words}
 
 
-def keep_reading(db: Store, digest: Digest, answer: schema.Reading) -> None:
+def keep_reading(view: View, digest: Digest, given: object) -> None:
     """Store all of an answer or none."""
+    from counsel.judge.answers import Reading, checked
+
+    db, answer = view.facts.db, checked(given, Reading)
     shown = {f"e{turn.event}": turn.event for turn in digest.turns}
     with db.writing():
         for topic in answer.topics[:_MOST_TOPICS]:
@@ -98,10 +108,23 @@ def keep_reading(db: Store, digest: Digest, answer: schema.Reading) -> None:
         judging.mark_judged(db, shown.values())
 
 
-def _number_of(db: Store, topic: schema.Topic, digest: Digest) -> int:
+def _number_of(db: Store, topic: "answers.Topic", digest: Digest) -> int:
     if known := digest.known.get(topic.known):
         return known.id
     if not (title := plain(topic.title, 240)):
         return 0
     alike = (t.id for t in digest.known.values() if likeness(t.title, title) >= _SAME_TITLE)
     return next(alike, 0) or judging.add_topic(db, title, is_personal=topic.personal)
+
+
+def follow_from_now_on(view: View, diagnosis: Diagnosis) -> None:
+    """Turns that no topic holds become one, so that later readings count its new instances."""
+    db, probe = view.facts.db, diagnosis.probe
+    turns = [event for event in view.events(probe.events).values() if event.is_turn]
+    if 2 * len(turns) > len(probe.events) and not any(k.startswith(f"{TOPIC}:") for k in probe.leads):
+        judging.tag(db, topic := judging.add_topic(db, diagnosis.title), turns)
+        probe.leads.append(key := f"{TOPIC}:{topic}")
+        diagnosis.follows.append(key)
+        diagnosis.closes.append(key)
+        closing = Closing(len({turn.session for turn in turns}), max(turn.at for turn in turns))
+        close(db, view.project, key, view.judge, closing)

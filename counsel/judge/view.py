@@ -1,31 +1,57 @@
-"""What the judge may see of one project, and a note of all that it has been shown."""
+"""What one judge may see of one project."""
 
+import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 from counsel.core.events import Event
-from counsel.detect.leads import Lead
 from counsel.remedies.facts import Facts
+from counsel.setup.places import redacted_text
 from counsel.setup.project import SetupFile
-from counsel.setup.rules import CLAUDE
+from counsel.setup.rules import readers_of
 from counsel.store import record
+from counsel.store.judge_copy import Copy
 
 
 @dataclass
 class View:
     facts: Facts
     visible: Collection[str]  # sessions
-    # Only what it was shown can be cited or edited.
-    leads: dict[str, Lead] = field(default_factory=dict)
-    events: dict[str, int] = field(default_factory=dict)
-    shown_files: set[str] = field(default_factory=set)
+    reads_files: bool  # it may open tracked files and the commit log, and not only the setup
+    language: str = ""
+    judge: str = ""  # the agent whose client it is, if any
     _threads: dict[str, list[Event]] = field(default_factory=dict)
+
+    @property
+    def project(self) -> str:
+        return self.facts.setup.project
 
     @cached_property
     def sessions(self) -> list[str]:
         return [session for session in self.facts.sessions if session in self.visible]
+
+    @cached_property
+    def agents(self) -> list[str]:
+        return sorted({self.facts.sessions[session].agent for session in self.sessions})
+
+    @cached_property
+    def copy(self) -> Copy:
+        facts = self.facts
+        sessions = [facts.sessions[session] for session in self.sessions]
+        return Copy(facts.db, sessions, facts.scope.since, facts.scope.until)
+
+    def events(self, ids: Iterable[int]) -> dict[int, Event]:
+        """Those that it may see. Any other is treated as one that does not exist."""
+        found = record.events_by_id(self.facts.db, (each for each in ids if 0 < each < 2**63))
+        scope, own = self.facts.scope, set(self.sessions)
+        return {
+            number: event
+            for number, event in found.items()
+            if event.session in own and scope.since <= event.at <= scope.until
+        }
 
     @cached_property
     def files(self) -> list[SetupFile]:
@@ -34,14 +60,28 @@ class View:
     def _may_see(self, file: SetupFile) -> bool:
         if file.logged:
             return file.seen_in in self.visible
-        agents = {self.facts.sessions[session].agent for session in self.sessions}
         # Another agent's own settings and personal instructions are not this vendor's to read.
-        is_shared = file.is_the_projects and file.kind == "instructions"
-        return CLAUDE in file.readers or is_shared or bool(agents - {CLAUDE})
+        is_shared = file.kind == "instructions" and file.name in self.facts.setup.tracked
+        return is_shared or not file.readers.isdisjoint(map(readers_of, self.agents))
 
-    def cite(self, event: Event) -> str:
-        self.events[f"e{event.id}"] = event.id
-        return f"e{event.id}"
+    def file(self, name: str) -> SetupFile | None:
+        return next((file for file in self.files if name in (file.name, file.path)), None)
+
+    @cached_property
+    def tracked(self) -> list[str]:
+        """The names of the tracked files that may be seen."""
+        setup = self.facts.setup
+        paths = {os.path.join(setup.project, name): name for name in sorted(setup.tracked)}
+        return [paths[path] for path in setup.visibility.files(paths)]
+
+    def may_read(self, name: str) -> bool:
+        return self.file(name) is not None or (self.reads_files and name in self.tracked)
+
+    def tracked_text(self, name: str) -> str:
+        """`name` is one of `tracked`. Empty for a file that is no text."""
+        path = Path(self.project, name)
+        text = redacted_text(path) if path.is_file() else ""
+        return "" if "\0" in text else self.facts.setup.visibility.text(name, text)
 
     def thread_of(self, event: Event) -> list[Event]:
         """All that the same actor did and was told."""
@@ -53,9 +93,6 @@ class View:
 
     def short(self, text: str, session: str) -> str:
         """With paths from the root of the session's checkout."""
-        root = self.facts.sessions[session].root
-        return (
-            re.sub(rf"{re.escape(root)}(/)?", lambda f: "" if f[1] else "<root>", text)
-            if root[1:]
-            else text
-        )
+        if not (root := self.facts.sessions[session].root)[1:]:
+            return text
+        return re.sub(rf"{re.escape(root)}(/)?", lambda found: "" if found[1] else "<root>", text)

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from pathlib import Path
 
 from counsel.core.events import SHELL, Event, Session
 from counsel.core.matching.matcher import Matcher, clue_to
 from counsel.core.matching.shell import Step, steps, unquoted
 from counsel.core.matching.spellings import command_matches
 from counsel.detect.signals import interleaved
+from counsel.setup.places import redacted_text
 from counsel.setup.project import Setup
 from counsel.store import record, signals
 from counsel.store.connection import Store
@@ -118,6 +120,18 @@ class Facts:
 
     def used_skill(self, name: str) -> bool:
         return any(name in call.text and not call.error for call in self.skill_calls)
+
+    def line_with(self, name: str, words: str) -> int:
+        """The number of the first line of a setup file or a tracked one that has these words."""
+        path = Path(self.setup.project, name)
+        if file := self.setup.file(name):
+            text = file.text
+        elif name in self.setup.tracked and path.is_file() and self.setup.visibility.files([str(path)]):
+            text = self.setup.visibility.text(name, redacted_text(path))
+        else:
+            return 0
+        rows = enumerate(text.split("\n"), 1)
+        return next((n for n, row in rows if words and words in " ".join(row.split())), 0)
 
     def transcripts(self) -> Iterator[tuple[Session, list[Event]]]:
         for session in list(self.sessions.values())[-_MOST_REPLAYED:]:

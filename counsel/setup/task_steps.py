@@ -62,7 +62,7 @@ def behind(command: str, root: str) -> Behind:
 def hazard_in(command: str, root: str) -> str:
     """How it reaches beyond this machine's checkout. Only counsel's own words are quoted."""
     for step in behind(command, root).steps:
-        if "--dry-run" not in step.words and (word := _hazard(step)):
+        if "--dry-run" not in step.words and (word := hazard_of(step)):
             return f"`{command}` leads to “{word}”, which is not safe to run unasked"
     return ""
 
@@ -72,7 +72,7 @@ def is_transparent(command: str, root: str) -> bool:
     return all(map(_is_understood, behind(command, root).steps))
 
 
-def _hazard(step: Step) -> str:
+def hazard_of(step: Step) -> str:
     words = [step.program, *map(unquoted, step.words[1:])]
     if senders := _SENDERS.intersection([step.program, *step.lead]):
         return min(senders)

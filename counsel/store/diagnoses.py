@@ -1,8 +1,9 @@
 """What the judge has made of a project's leads. It was paid for, so it is never rebuilt."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
@@ -11,6 +12,10 @@ from counsel.core.events import key_of
 from counsel.core.suggestions import Probe
 from counsel.store.connection import Store
 from counsel.store.judging import note_answer
+from counsel.store.record import IN_LIST
+
+# One from before 0.4.0 is "unchecked": it is shown, and has yet to be cleared as safe.
+Stage = Literal["proposed", "doubted", "shown", "refused", "unchecked"]
 
 
 @dataclass(slots=True)
@@ -22,6 +27,27 @@ class Diagnosis:
     weight: float  # how sure the judge is, and how much it thinks is at stake
     sessions: list[str]  # a few, by which it follows its project to a new name
     id: int = 0
+    stage: Stage = "unchecked"
+    reason: str = ""  # why it was refused
+    judge: str = ""  # the agent whose client made it
+    at: int = 0  # when its instances were chosen
+    quotes: list[tuple[int, str]] = field(default_factory=list)  # an event, and words of it
+    lines: list[tuple[str, str]] = field(default_factory=list)  # a file, and words of a line
+    closes: list[str] = field(default_factory=list)  # leads
+    follows: list[str] = field(default_factory=list)  # leads whose later events are instances
+    replaces: int = 0
+
+    @property
+    def is_shown(self) -> bool:
+        return self.stage in ("shown", "unchecked")
+
+
+class Closing(NamedTuple):
+    """A lead as it was when the judge closed it."""
+
+    sessions: int = 0
+    at: int = 0  # of its last event
+    reason: str = ""  # why it was dropped, if it was
 
 
 class LookUp(NamedTuple):
@@ -51,37 +77,63 @@ def delete(db: Store, number: int) -> None:
     note_answer(db)
 
 
+def at_stage(db: Store, project: str, *stages: Stage) -> list[Diagnosis]:
+    return [each for _, each in diagnoses(db, project) if each.stage in stages]
+
+
+def refuse(db: Store, project: str, diagnosis: Diagnosis, reason: str) -> None:
+    save(db, project, replace(diagnosis, stage="refused", reason=reason))
+
+
+def show(db: Store, project: str, diagnosis: Diagnosis) -> None:
+    """It takes the place of what it improves on, and of what was refused for the same leads."""
+    for old in at_stage(db, project, "refused"):
+        if old.closes and set(old.closes) <= set(diagnosis.closes):
+            delete(db, old.id)
+    delete(db, diagnosis.replaces)
+    save(db, project, replace(diagnosis, stage="shown", replaces=0))
+
+
 def _name(project: str, lead: str) -> int:
     """A lead's key has log text in it, which must not outlive a prune."""
     return key_of(f"{project}\0{lead}")
 
 
-def sessions_when_considered(db: Store, project: str, lead: str) -> int:
-    query = "SELECT sessions FROM considered WHERE lead = ?"
-    row = db.execute(query, (_name(project, lead),)).fetchone()
-    return int(row[0]) if row else 0
+def closing_of(db: Store, project: str, lead: str, judge: str) -> Closing:
+    query = "SELECT sessions, at, reason FROM closings WHERE lead = ? AND judge = ?"
+    return Closing(*db.execute(query, (_name(project, lead), judge)).fetchone() or ())
 
 
-def note_considered(db: Store, project: str, sessions: Iterable[tuple[str, int]]) -> None:
-    query = """INSERT INTO considered VALUES (?, ?, 0)
-        ON CONFLICT DO UPDATE SET sessions = excluded.sessions"""
-    db.executemany(query, ((_name(project, lead), number) for lead, number in sessions))
-
-
-def reconsider(db: Store, project: str, leads: Iterable[str]) -> None:
-    query = "UPDATE considered SET sessions = 0 WHERE lead = ?"
-    db.executemany(query, ((_name(project, lead),) for lead in leads))
-
-
-def veto(db: Store, project: str, lead: str) -> None:
-    query = "INSERT INTO considered VALUES (?, 0, 1) ON CONFLICT DO UPDATE SET is_vetoed = 1"
-    db.execute(query, (_name(project, lead),))
+def close(db: Store, project: str, lead: str, judge: str, closing: Closing) -> None:
+    name = _name(project, lead)
+    db.execute("DELETE FROM closings WHERE lead = ? AND NOT at", (name,))
+    db.execute("REPLACE INTO closings VALUES (?, ?, ?, ?, ?)", (name, judge, *closing))
     note_answer(db)
 
 
-def is_vetoed(db: Store, project: str, lead: str) -> bool:
-    query = "SELECT 1 FROM considered WHERE lead = ? AND is_vetoed"
-    return db.execute(query, (_name(project, lead),)).fetchone() is not None
+def reconsider(db: Store, project: str, leads: Iterable[str]) -> None:
+    db.executemany("DELETE FROM closings WHERE lead = ?", ((_name(project, k),) for k in leads))
+
+
+def why_dropped(db: Store, project: str, lead: str) -> str:
+    """Empty unless every judge that saw it dropped it."""
+    query = "SELECT min(reason) FROM closings WHERE lead = ?"
+    return str(db.execute(query, (_name(project, lead),)).fetchone()[0] or "")
+
+
+def forget_reasons(db: Store, has_to_go: Callable[[str], bool]) -> None:
+    reasons = [row[0] for row in db.execute("SELECT DISTINCT reason FROM closings")]
+    db.executemany("DELETE FROM closings WHERE reason = ?", ((r,) for r in reasons if has_to_go(r)))
+    db.execute("DELETE FROM open_leads")
+
+
+def save_open_leads(db: Store, project: str, body: bytes) -> None:
+    db.execute("REPLACE INTO open_leads VALUES (?, ?)", (project, body))
+
+
+def open_leads(db: Store, projects: Iterable[str]) -> list[bytes]:
+    query = f"SELECT body FROM open_leads WHERE project {IN_LIST}"
+    return [row[0] for row in db.execute(query, (json.dumps(list(projects)),))]
 
 
 def log_look_up(db: Store, project: str, request: str, answer: str) -> None:

@@ -45,6 +45,7 @@ class Loss:
     def _advice_words(self) -> set[str]:
         db = self.db
         kept = [ledger.suggestions(db), diagnoses.diagnoses(db), judging.topics(db)]
+        kept.append(db.execute("SELECT DISTINCT reason FROM closings").fetchall())
         return _words_in(kept)
 
     @cached_property
@@ -203,7 +204,8 @@ def _forget_answers(loss: Loss) -> None:
         is_gone = project in loss.projects or loss.takes_all(diagnosis.probe.events)
         if is_gone or loss.shows_in(diagnosis):
             diagnoses.delete(db, diagnosis.id)
-            diagnoses.reconsider(db, project, diagnosis.probe.leads)
+            diagnoses.reconsider(db, project, [*diagnosis.probe.leads, *diagnosis.closes])
+    diagnoses.forget_reasons(db, loss.shows_in)
     quoting = [topic.id for topic in judging.topics(db) if loss.shows_in(topic.title)]
     tags, chosen = f"FROM tags WHERE topic {IN_LIST}", (json.dumps(quoting),)
     db.execute(f"DELETE FROM judged WHERE event IN (SELECT event {tags})", chosen)

@@ -26,13 +26,14 @@ RECORDED = {
 WRITTEN = {
     "written_recaps": ("recap", "topic"),
     "topics": ("title",),
+    "closings": ("reason",),
     "look_ups": ("request", "answer"),
     "history": ("note",),
     "attempts": ("detail",),
 }
 AS_JSON = {"suggestions": ("body",), "diagnoses": ("body",), "rule_probes": ("probe",)}
 _DERIVED = (
-    *("derived", "signals", "turns", "stirred", "setup_uses", "audits"),
+    *("derived", "signals", "turns", "stirred", "setup_uses", "audits", "open_leads"),
     *("summaries", "totals", "stale_totals", "cohorts"),
 )
 

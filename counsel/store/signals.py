@@ -177,3 +177,7 @@ def coverage(db: Store, scope: Scope) -> tuple[int, int, int]:
         AND e.at BETWEEN :since AND :until AND {scope.sessions}"""
     prompts, judged = db.execute(query, scope.values()).fetchone()
     return len(session_starts(db, scope)), prompts, judged
+
+
+def session_ids(db: Store, project: str) -> set[str]:
+    return {row[0] for row in db.execute("SELECT id FROM sessions WHERE project = ?", (project,))}

@@ -7,29 +7,14 @@ from counsel.capture.sync import sync
 from counsel.core import clock
 from counsel.core.locks import locked
 from counsel.core.settings import Settings
-from counsel.llm.billing import unagreed_billing
-from counsel.llm.choice import chosen_judge
+from counsel.judge.choice import seats
 from counsel.search.mirror import mirror
 from counsel.store import judging
 from counsel.store.connection import Store
-from counsel.sweep.pipeline import Outcome, Sweep, run_sweep, waiting_turns
+from counsel.sweep.pipeline import Outcome, run_sweep
+from counsel.sweep.request import Sweep, Watcher, work_for
 
-BATCHES = 3
 COOLDOWN = 15 * clock.MINUTE
-
-
-class _Unwatched:
-    def waiting(self) -> None:
-        """Never called: a background sweep gives way to one that is running."""
-
-    def found_locally(self, items: object) -> None:
-        """Nobody is there to be told."""
-
-    def allows(self, judge: str, turns: int, tokens: int) -> bool:
-        return True
-
-    def progress(self, spent: object) -> None:
-        """Nobody is there to be told."""
 
 
 def background_sweep(db: Store, settings: Settings) -> Outcome | None:
@@ -42,11 +27,10 @@ def background_sweep(db: Store, settings: Settings) -> Outcome | None:
         sync(db, settings)
         ledger.bring_up_to_date(db, clock.last_days(settings.days))
         allowance = settings.background_tokens - judging.background_tokens(db, now - clock.DAY)
-        sweep = Sweep(settings.days, batches=BATCHES, allowance=max(0, allowance))
-        judge = chosen_judge(settings, db.folder)
-        waiting = waiting_turns(db, settings, sweep, judge) if judge else []
-        worth_it = allowance > 0 and len(waiting) >= settings.background_turns
-        worth_it = worth_it and not unagreed_billing(settings)
-        outcome = run_sweep(db, settings, replace(sweep, judged=worth_it), _Unwatched())
+        sweep = Sweep(settings.days, allowance=max(0, allowance))
+        judges = seats(settings, db.folder)
+        waiting = sum(len(work_for(db, settings, sweep, seat).turns) for seat in judges)
+        worth_it = allowance > 0 and waiting >= settings.background_turns
+        outcome = run_sweep(db, settings, replace(sweep, judged=worth_it), Watcher())
         mirror(db, settings)
         return outcome

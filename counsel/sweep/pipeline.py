@@ -1,52 +1,34 @@
-"""A report or a sweep, from the synced record to what the user is told."""
+"""The whole pipeline: `run_sweep` takes the synced record to what the person is told.
 
-from collections.abc import Collection
+    record -> gather -> investigate -> verify -> ledger -> act -> measure
+
+`counsel.capture` records, and only the person acts, through `counsel.remedies`.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, NamedTuple
 
 from counsel.advice import ledger
+from counsel.advice.leads import OpenLead, open_leads
 from counsel.capture.visibility import judgeable
 from counsel.core import clock
 from counsel.core.events import TERMINAL
 from counsel.core.locks import locked
 from counsel.core.settings import Settings
 from counsel.core.suggestions import EVERYWHERE, TAKEN, Suggestion
-from counsel.llm.choice import chosen_judge
-from counsel.llm.judge import Judge, JudgeError, Question
+from counsel.judge.budget import Spent
+from counsel.judge.choice import Seat, absence, seats, unagreed_billing
+from counsel.llm.judge import JudgeError
 from counsel.store import judging, signals, sources
 from counsel.store import ledger as stored
 from counsel.store.connection import Store
 from counsel.store.judging import WaitingTurn
 from counsel.store.signals import Scope
-from counsel.store.stamps import Stamp
+from counsel.sweep.request import Sweep, Watcher, projects_in, work_for
 
-if TYPE_CHECKING:
-    from counsel.judge.spend import Spent
-
-DEFAULT_BATCHES = 20
 LAST_ERROR = "background_error"  # of a sweep that nobody watched, until one succeeds
-
-
-@dataclass(frozen=True)
-class Sweep:
-    days: int
-    project: str | None = None
-    batches: int | None = DEFAULT_BATCHES  # None for all
-    one_pass: bool = False  # a report: only the most telling slice
-    judged: bool = True
-    allowance: int | None = None  # tokens; set only in the background
-
-
-class Watcher(Protocol):
-    """Someone to tell how a sweep is going."""
-
-    def waiting(self) -> None: ...
-
-    def found_locally(self, items: list[Suggestion]) -> None: ...
-
-    def allows(self, judge: str, turns: int, tokens: int) -> bool: ...
-
-    def progress(self, spent: "Spent") -> None: ...
 
 
 @dataclass
@@ -56,21 +38,28 @@ class Outcome:
     prompts: int = 0
     judged_prompts: int = 0
     skipped_lines: int = 0
-    turns_left: int = 0  # that the judge may read, and has not
-    other_leads: int = 0  # that recur, and have no proven remedy
+    turns_left: int = 0  # that a judge may read, and has not
     local_because: str = ""  # why no judge took part
     failure: JudgeError | None = None
+    spent: Spent = field(default_factory=Spent)
+    covered: list[str] = field(default_factory=list)  # projects with nothing left for a judge
+    uncovered: list[str] = field(default_factory=list)  # those that it had no room for
     suggestions: list[Suggestion] = field(default_factory=list)  # pending, the most costly first
+    elsewhere: int = 0  # pending in other projects
+    leads: list[OpenLead] = field(default_factory=list)
     followed: list[Suggestion] = field(default_factory=list)  # accepted, with their verdicts
     warned: list[Suggestion] = field(default_factory=list)  # fixes that should not be in force
 
     def as_json(self, most: int | None = None) -> dict[str, Any]:
-        names = ("sessions", "prompts", "judged_prompts", "skipped_lines", "days", "other_leads")
+        names = ("sessions", "prompts", "judged_prompts", "skipped_lines", "days")
+        more = {"other_leads": len(self.leads), "judged_projects": self.covered}
         return {
-            "coverage": {name: getattr(self, name) for name in names},
+            "coverage": {name: getattr(self, name) for name in names} | more,
             "suggestions": [item.as_json() for item in self.suggestions[:most]],
+            "leads": [lead.as_json() for lead in self.leads],
             "verdicts": [item.as_json() for item in self.followed],
             "warnings": [item.as_json() for item in self.warned],
+            "tokens": vars(self.spent),
             "local_because": self.local_because or None,
             "judge_error": self.failure and self.failure.message,
         }
@@ -78,31 +67,80 @@ class Outcome:
 
 def run_sweep(db: Store, settings: Settings, sweep: Sweep, watcher: Watcher) -> Outcome:
     outcome, window = Outcome(sweep.days), clock.last_days(sweep.days)
-    ledger.bring_up_to_date(db, window)
-    judge = chosen_judge(settings, db.folder) if sweep.judged else None
-    if judge:
-        try:
-            outcome.local_because = _in_turn(db, settings, sweep, judge, watcher)
-        except JudgeError as error:
-            outcome.failure = error
-        if not outcome.local_because and (sweep.allowance is not None or not outcome.failure):
-            db.put(LAST_ERROR, outcome.failure.message if outcome.failure else "")
-        ledger.bring_up_to_date(db, window)
-        outcome.turns_left = len(waiting_turns(db, settings, sweep, judge))
-    elif sweep.judged and settings.judge != "off":
-        outcome.local_because = "claude is not installed"
+    # Gather leads, prove what code can, verify it into the ledger, and measure the fixes.
+    ledger.bring_up_to_date(db, window, sweep.project)
+    judges = seats(settings, db.folder) if sweep.judged else []
+    if sweep.allowance is not None:
+        judges = [seat for seat in judges if not unagreed_billing(settings, seat)]
+    if judges:
+        with _turn(db, sweep, watcher) as is_ours:
+            outcome.local_because = "" if is_ours else "another sweep is running"
+            if is_ours:
+                # Read, investigate, doubt and clear. What passes is verified into the ledger too.
+                _judge(db, settings, sweep, judges, watcher, outcome)
     else:
-        outcome.local_because = "the judge is off"
+        outcome.local_because = absence(settings) if sweep.judged else "the judge is off"
+    watcher.ended()
+    ledger.bring_up_to_date(db, window, sweep.project)
+    _sum_up(db, sweep, outcome)
+    return outcome
+
+
+@contextmanager
+def _turn(db: Store, sweep: Sweep, watcher: Watcher) -> Iterator[bool]:
+    """The sweep lock, so that nothing is sent twice. A background sweep gives way."""
+    with locked(db.folder, "sweep", wait=False) as held:
+        if held or sweep.allowance is not None:
+            yield held
+            return
+    watcher.waiting()
+    with locked(db.folder, "sweep"):
+        yield True
+
+
+def _judge(
+    db: Store, settings: Settings, sweep: Sweep, judges: list[Seat], watcher: Watcher, outcome: Outcome
+) -> None:
+    works = [work_for(db, settings, sweep, seat) for seat in judges]
+    seen = {session for work in works for session in work.visible}
+    own = [p for p in projects_in(db, sweep) if p and seen & signals.session_ids(db, p)]
+    if not own and (agents := signals.agents_seen(db)) and agents != [TERMINAL]:
+        outcome.local_because = "no judge that is installed may see these sessions"
+        return
+    if any(work.projects for work in works):
+        from counsel.sweep.schedule import Schedule
+
+        schedule = Schedule(db, settings, sweep, works, outcome.spent)
+        if not schedule.hear(watcher):
+            outcome.local_because = "you declined the spend"
+            return
+        outcome.failure, outcome.uncovered = schedule.failure, schedule.uncovered
+        works = [work_for(db, settings, sweep, seat) for seat in judges]
+    if sweep.allowance is not None or not outcome.failure:
+        db.put(LAST_ERROR, outcome.failure.message if outcome.failure else "")
+    outcome.covered = [project for project in own if project not in outcome.uncovered]
+    outcome.turns_left = sum(len(work.turns) for work in works)
+
+
+def _sum_up(db: Store, sweep: Sweep, outcome: Outcome) -> None:
+    window = clock.last_days(sweep.days)
     agents = [agent for agent in signals.agents_seen(db) if agent != TERMINAL]
     scope = Scope(sweep.project or EVERYWHERE, agents, window.since, window.until)
     outcome.sessions, outcome.prompts, outcome.judged_prompts = signals.coverage(db, scope)
     outcome.skipped_lines = sources.skipped_lines(db)
-    outcome.suggestions = [s for s in ledger.pending(db, sweep.project) if s.current]
-    outcome.other_leads = ledger.other_leads(db, _projects(db, sweep))
-    own = [s for s in ledger.listed(db) if sweep.project in (None, s.project)]
+
+    def is_here(item: Suggestion) -> bool:
+        """What is for every project is for the one that the person is in."""
+        is_shared = item.project == EVERYWHERE and sweep.project == sweep.first
+        return sweep.project in (None, item.project) or is_shared
+
+    pending = [item for item in ledger.pending(db) if item.current]
+    outcome.suggestions = list(filter(is_here, pending))
+    outcome.elsewhere = len(pending) - len(outcome.suggestions)
+    outcome.leads = open_leads(db, projects_in(db, sweep))
+    own = list(filter(is_here, ledger.listed(db)))
     outcome.followed = [s for s in own if s.status in TAKEN and s.verdict and _is_news(db, s)]
     outcome.warned = [item for item in own if item.caution]
-    return outcome
 
 
 def _is_news(db: Store, item: Suggestion) -> bool:
@@ -110,69 +148,3 @@ def _is_news(db: Store, item: Suggestion) -> bool:
     if item.status != "adopted" or (item.verdict and item.verdict.relapsed):
         return True
     return clock.now() - stored.since_when(db, item) < 7 * clock.DAY
-
-
-def payloads(db: Store, settings: Settings, sweep: Sweep) -> list[Question]:
-    """What this sweep would send first. Follow-up questions depend on the answers."""
-    from counsel.sweep.docket import Docket
-
-    ledger.bring_up_to_date(db, clock.last_days(sweep.days))
-    judge = chosen_judge(settings, db.folder, even_if_absent=True)
-    if judge is None or not sweep.judged:
-        return []
-    visible = _visible(db, settings, judge)
-    return Docket(db, settings, sweep, judge, visible, _waiting(db, sweep, visible)).questions()
-
-
-def waiting_turns(db: Store, settings: Settings, sweep: Sweep, judge: Judge) -> list[WaitingTurn]:
-    return _waiting(db, sweep, _visible(db, settings, judge))
-
-
-def _visible(db: Store, settings: Settings, judge: Judge) -> set[str]:
-    return judgeable(db, settings, is_local=judge.is_local, since=0)
-
-
-def _waiting(db: Store, sweep: Sweep, visible: Collection[str]) -> list[WaitingTurn]:
-    window = clock.last_days(sweep.days)
-    scope = Scope(sweep.project or EVERYWHERE, signals.agents_seen(db), window.since, window.until)
-    return [turn for turn in judging.waiting_turns(db, scope) if turn.session in visible]
-
-
-def _projects(db: Store, sweep: Sweep) -> list[str]:
-    active = signals.activity(db, clock.last_days(sweep.days).since)
-    return [sweep.project] if sweep.project else list(dict.fromkeys([*active, EVERYWHERE]))
-
-
-def diagnosed(db: Store, project: str, visible: Collection[str]) -> Stamp:
-    """Kept when nothing in a project needed the judge, as of its last review."""
-    basis = (ledger.last_review(db, project), judging.answers(db), len(visible))
-    return Stamp("diagnosed", basis, project=project)
-
-
-def undiagnosed(db: Store, sweep: Sweep, visible: Collection[str]) -> list[str]:
-    """The projects whose leads may have changed."""
-    return [p for p in _projects(db, sweep) if not diagnosed(db, p, visible).holds(db)]
-
-
-def _in_turn(db: Store, settings: Settings, sweep: Sweep, judge: Judge, watcher: Watcher) -> str:
-    """Judge under the sweep lock, so that nothing is read twice. Says why not, if it did not."""
-    with locked(db.folder, "sweep", wait=False) as held:
-        if held:
-            return _judge(db, settings, sweep, judge, watcher)
-    if sweep.allowance is not None:
-        return "another sweep is running"
-    watcher.waiting()
-    with locked(db.folder, "sweep"):
-        return _judge(db, settings, sweep, judge, watcher)
-
-
-def _judge(db: Store, settings: Settings, sweep: Sweep, judge: Judge, watcher: Watcher) -> str:
-    visible = _visible(db, settings, judge)
-    waiting = _waiting(db, sweep, visible)
-    if not waiting and not undiagnosed(db, sweep, visible):
-        return ""
-    from counsel.sweep.docket import Docket
-
-    watcher.found_locally([s for s in ledger.pending(db, sweep.project) if s.current])
-    was_allowed = Docket(db, settings, sweep, judge, visible, waiting).hear(watcher)
-    return "" if was_allowed else "you declined the spend"

@@ -5,7 +5,7 @@ from pathlib import Path
 from counsel.core.downloads import downloaded_files
 from counsel.store.connection import FILE_NAME
 
-_LOCKS = "actions background migrate sweep sync mirror pet serve summaries"
+_LOCKS = "actions background migrate sweep sync mirror pet play serve summaries"
 _PATTERNS = (
     *(f"{FILE_NAME}{suffix}" for suffix in ("", "-wal", "-shm")),
     *("catches.log", "limits.log", "notices.json", "pending.json", "server.json", "settings.cache"),
@@ -17,9 +17,9 @@ _PATTERNS = (
     *("cursor/*.jsonl", "excluded/*.aside", "excluded/[0-9]*.advice"),
     *("guards/[0-9]*.json", "unchecked/[0-9]*.*", "edited/*"),
     *("checked/*.passed", "checked/*.failed", "checked/*.ran", "checked/*.settled"),
-    *("shells/*.lock", "shells/*.problem"),
+    *("play/output", "shells/*.lock", "shells/*.problem"),
 )
-_FOLDERS = "settings-backups cursor excluded guards unchecked checked edited shells judge"
+_FOLDERS = "settings-backups cursor excluded guards unchecked checked edited shells judge play"
 _MODELS = ("llm/*/*", "models/*--*")
 
 

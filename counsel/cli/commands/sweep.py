@@ -1,6 +1,6 @@
 import click
 
-from counsel.cli.options import days_option, project_option
+from counsel.cli.options import current_project, days_option, project_option
 from counsel.cli.output import json_option
 from counsel.cli.progress import private_store, synced_store
 from counsel.cli.sweeps import (
@@ -13,7 +13,7 @@ from counsel.cli.sweeps import (
 from counsel.core.settings import load_settings
 from counsel.sessions.filters import chosen_project
 from counsel.store.connection import open_store
-from counsel.sweep.pipeline import DEFAULT_BATCHES, Sweep
+from counsel.sweep.request import DEFAULT_BATCHES, Sweep
 
 
 @click.command("sweep")
@@ -59,7 +59,8 @@ def command(
         return
     db, settings = synced_store()
     most = None if full else batches or DEFAULT_BATCHES
-    sweep = Sweep(days or settings.days, chosen_project(db, project), most, judged=not no_judge)
+    about, here = chosen_project(db, project), current_project(db)
+    sweep = Sweep(days or settings.days, about, most, judged=not no_judge, first=here)
     if show_payload:
         print_payloads(db, settings, sweep)
     else:

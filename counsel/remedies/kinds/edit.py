@@ -1,6 +1,8 @@
 """An edit to the setup."""
 
 import os
+import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from difflib import SequenceMatcher
@@ -23,13 +25,14 @@ from counsel.remedies.files.lines import MARKER, masked, plain
 from counsel.remedies.files.merging import in_bytes_of, merged
 from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target, is_tracked
-from counsel.setup.documents import front_matter_end
+from counsel.setup.documents import front_matter, front_matter_end
 from counsel.setup.project import PROSE, SetupFile
 
 _LONGEST = 2500
 # What a client acts on by itself: a command to run, a file to load, or text that is hidden.
-_ACTIVE = regex(r"!`|```!|<!--|(?<![\w`])@[\w~./-]+")
-_CODE_SPAN = regex(r"`[^`\n]*`")
+_RUN_OR_HIDDEN = regex(r"!`[^`]*`?|```![^`]*|<!--")
+_IMPORTED = regex(r"(?<![\w`])@[\w~./\\-]+")
+_CODE = regex(r"^ *```.*?^ *```|`[^`\n]*`", re.M | re.S)
 
 
 class Replacement(Struct, frozen=True):
@@ -49,7 +52,7 @@ class Replacement(Struct, frozen=True):
 
 
 class Edit(Remedy, frozen=True, tag="edit"):
-    """Correct an instruction, command, skill, subagent or memory file whose text was shown."""
+    """Correct an instruction, command, skill, subagent or memory file."""
 
     label = "Edit the setup"
     is_strict = True
@@ -152,15 +155,21 @@ def _objections(edit: Replacement, file: SetupFile, facts: Facts) -> Iterator[st
         yield f"the old text stands {times} times in {edit.file}, and has to stand exactly once"
     elif edit.old == edit.new or len(edit.added) > _LONGEST:
         yield f"an edit must change something, by at most {_LONGEST} characters"
-    elif edit.old and file.text.index(edit.old) < max(
-        front_matter_end(file.text), "---" in edit.new
-    ):
-        yield "front matter grants tools, so it may not be edited"
     if MARKER.findall(edit.old) != MARKER.findall(edit.new):
         yield "it would move or remove a secret"
-    was = _ACTIVE.findall(edit.old)
-    for active in _ACTIVE.findall(edit.new):
-        is_quoted = active[0] == "@" and active not in _CODE_SPAN.sub("", edit.new)
-        is_document = active.endswith(".md") and active[1:] in facts.setup.tracked
-        if not (active in was or is_quoted or is_document):
+    # On the whole text, since one character can wake what stands beside it.
+    changed = _replaced(file.text, edit.old, edit.new) if edit.old else _appended(file.text, edit.new)
+    for active in _active_in(changed) - _active_in(file.text):
+        if not (active.endswith(".md") and active[1:] in facts.setup.tracked):
             yield f"the client would act on {active} by itself"
+    if front_matter(changed) != front_matter(file.text):
+        yield "front matter grants tools, so it may not be edited"
+    banned = (rule for rule in facts.setup.rules if rule.file == file.path and rule.can_be_broken)
+    for rule in (rule for rule in banned if rule.probe and not rule.probe.needs):
+        if rule.text in file.text and rule.text not in changed:
+            yield f"it changes a prohibition (line {rule.line}), which only its owner may do"
+
+
+def _active_in(text: str) -> Counter[str]:
+    """A name in code is not imported, though a command after `!` is run wherever it stands."""
+    return Counter([*_RUN_OR_HIDDEN.findall(text), *_IMPORTED.findall(_CODE.sub(" ", text))])

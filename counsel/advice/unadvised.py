@@ -1,0 +1,65 @@
+"""Naming the leads that no suggestion answers."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from counsel.advice.entries import quotes_of
+from counsel.advice.leads import OpenLead
+from counsel.advice.proofs.phrases import code, said
+from counsel.advice.proposals import Proposal
+from counsel.core.suggestions import UNDECIDED
+from counsel.detect.episodes import CHECK, EPISODE, Episode
+from counsel.detect.leads import Lead
+from counsel.detect.registry import meaning_of
+from counsel.remedies.facts import Facts
+from counsel.setup.rules import Rule
+from counsel.store import diagnoses, judging, ledger, record
+from counsel.store.signals import TOPIC
+
+_MOST = 60
+_TROUBLES = {
+    "failed": "fails",
+    "denied": "is denied",
+    "blocked": "is blocked by a hook",
+    "rejected": "is refused by you",
+    "empty": "passes with no test run",
+    "flooded": "prints more than the agent can read",
+}
+
+
+def unadvised(facts: Facts, leads: Sequence[Lead], standing: Sequence[Proposal]) -> Iterator[OpenLead]:
+    """Each event is counted once. Using a command, or typing a word or two, is no friction."""
+    db, project = facts.db, facts.setup.project
+    decided = [s.probe for s in ledger.suggestions(db) if s.project == project and s.status not in UNDECIDED]
+    taken = {event for each in (*decided, *(p.probe for p in standing)) for event in each.events}
+    answered = {key for proposal in standing for key in proposal.closes}
+    refused = {k: d.reason for _, d in diagnoses.diagnoses(db, project) for k in d.closes if d.reason}
+    due = (lead for lead in leads if lead.needs_diagnosis and lead.key not in answered)
+    for lead in [lead for lead in due if not _is_ordinary(lead)][:_MOST]:
+        if 2 * len(lead.events & taken) < len(lead.events):
+            taken |= lead.events
+            latest = list({o.session: o.event for o in lead.occurrences}.values())[-3:]
+            quotes = quotes_of(list(record.events_by_id(db, latest).values()))
+            reason = refused.get(lead.key) or diagnoses.why_dropped(db, project, lead.key)
+            counts = len(lead.sessions), len(lead.occurrences)
+            yield OpenLead(project, _about(lead, facts), *counts, quotes, lead.burden, reason)
+
+
+def _is_ordinary(lead: Lead) -> bool:
+    return lead.kind == "started" or (lead.kind == "repeat" and len(lead.subject.encode()) < 25)
+
+
+def _about(lead: Lead, facts: Facts) -> str:
+    if lead.kind == TOPIC:
+        return next((t.title for t in judging.topics(facts.db) if str(t.id) == lead.subject), "")
+    if lead.kind in (EPISODE, CHECK):
+        episodes = [episode for _, episode in lead.facts(Episode)]
+        (form, _), *others = Counter(episode.form for episode in episodes).most_common()
+        last = next(episode for episode in reversed(episodes) if episode.form == form)
+        also = f" (as do {len(others)} other calls)" if others[1:] else " (as does another call)" * bool(others)
+        error = f": {said(last.error)}" if last.error and last.trouble != "rejected" else ""
+        return f"{code(form)} {_TROUBLES.get(last.trouble, 'fails')}{also}{error}"
+    meaning = meaning_of(lead)
+    subject = lead.detail.text if isinstance(lead.detail, Rule) else lead.subject.strip()
+    is_named = lead.kind not in ("repeat", "astray", "sandbox")
+    return f"{meaning[:1].upper()}{meaning[1:]}" + (f": {said(subject)}" if is_named else "")

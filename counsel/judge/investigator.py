@@ -1,0 +1,271 @@
+"""The conversation in which the judge closes every lead, by a proposal or by a reason."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+import msgspec
+
+from counsel.advice import worth
+from counsel.advice.gathering import leads_in_view
+from counsel.advice.proposals import Proposal, overlap
+from counsel.advice.proofs.registry import proven
+from counsel.advice.verify import objections_to
+from counsel.audit import judged
+from counsel.core.paths import bundled
+from counsel.core.suggestions import EVERYWHERE, UNDECIDED, Probe
+from counsel.core.text import one_line
+from counsel.detect.leads import Lead
+from counsel.judge import cases, drafts, setup_records
+from counsel.judge.budget import Budget
+from counsel.judge.cases import Case
+from counsel.judge.drafts import AnyRemedy, Quote
+from counsel.judge.file_tools import Log, commits, listing
+from counsel.judge.messages import Record, lines_of, plain, size_of
+from counsel.judge.tools import LONGEST_RESULT, Next, NotYetError, RefusalError, Role, fitted
+from counsel.judge.view import View
+from counsel.search.background import Background
+from counsel.store import diagnoses, ledger
+from counsel.store.diagnoses import Diagnosis
+from counsel.store.signals import TOPIC
+
+_SAME_EVIDENCE = 0.8
+# Kept for the doubter and the safety check: to begin at all, and for each proposal.
+_TO_DOUBT, _FOR_EACH = 26_000, 5_000
+_MOST_AT_ONCE = 40
+
+
+class Matching(msgspec.Struct):
+    """For calls only: how code can know a later instance. The start of its `command`, and words
+    of its `error`."""
+
+    command: str = ""
+    error: str = ""
+
+
+class Propose(msgspec.Struct, kw_only=True):
+    """One suggestion. Code answers at once with its true counts, or with every reason to refuse
+    it. `closes`: the leads that it answers. Its instances are the `events` that you list, and those
+    whose ids `sql` selects. `quotes`: two or three, from different sessions, that show the friction
+    to someone who reads nothing else, and the line of a file that causes it, if one does.
+    `replaces`: the id of a standing suggestion that it improves on."""
+
+    closes: list[str] = []
+    events: list[int] = []
+    sql: str = ""
+    quotes: list[Quote]
+    title: str
+    why: str
+    remedy: AnyRemedy
+    probe: Matching | None = None
+    replaces: str = ""
+
+
+class Dropped(msgspec.Struct):
+    ids: list[str]
+    reason: str
+
+
+class Drop(msgspec.Struct):
+    """Close leads that deserve no advice, or withdraw standing suggestions. The person can read
+    each reason, so give one short sentence."""
+
+    drops: list[Dropped]
+
+
+class Mark(msgspec.Struct):
+    """Mark lines of the setup for the audit. `next` says when and how."""
+
+    marks: list[judged.Marking]
+
+
+class Investigator(Role):
+    name = "investigator"
+
+    def __init__(self, view: View, budget: Budget, window: int, *, audits: bool) -> None:
+        super().__init__(view, budget, window)
+        self.is_reading = False  # Topics are still to come.
+        self.to_be_read = 0
+        self.is_doubted = False  # The doubter has been briefed.
+        self._db = view.facts.db
+        self._audits = audits and judged.is_due(view.facts, view.files)
+        self._has_audited = self._has_looked_around = False
+        self._given: dict[str, Case] = {}
+        self._open: set[str] = set()
+        self.gather()
+
+    def gather(self) -> None:
+        self.every_lead = leads_in_view(self.view.facts)
+        self._leads = cases.visible_leads(self.view, self.every_lead)
+
+    @property
+    def acts(self) -> Mapping[type[Any], Callable[[Any], str]]:
+        return {Propose: self._propose, Drop: self._drop, Mark: self._mark, Next: self._next}
+
+    @property
+    def reserved(self) -> int:
+        waiting = diagnoses.at_stage(self._db, self.view.project, "proposed")
+        return self.to_be_read + _TO_DOUBT * (not self.is_doubted) + _FOR_EACH * (len(waiting) + 2)
+
+    def waiting(self) -> list[Case]:
+        """Those that are new, or have gone on since they were closed, and are not yet given."""
+        given = {lead.key for case in self._given.values() for lead in case.leads}
+        due = [lead for lead in self._leads if lead.key not in given and self._is_due(lead)]
+        return [case for case in cases.merged(due) if not (self.is_reading and case.lead.is_of_turns)]
+
+    def _is_due(self, lead: Lead) -> bool:
+        # Two topics that were named apart may be one.
+        is_nearly = lead.kind == TOPIC and len(lead.sessions) > 1
+        then = diagnoses.closing_of(self._db, self.view.project, lead.key, self.view.judge)
+        later = {o.session for o in lead.occurrences if o.at > then.at}
+        return (lead.needs_diagnosis or is_nearly) and len(later) >= max(2, then.sessions / 2)
+
+    @property
+    def urgency(self) -> float:
+        own = (case.lead for case in self.waiting())
+        return self._audits + sum(lead.burden for lead in own if lead.recurs and lead.kind != "started")
+
+    def briefing(self) -> Iterator[Record]:
+        view, room = self.view, self.room_to_brief
+        records = [setup_records.heading(view), *setup_records.instructions(view, room * 2 // 5)]
+        records += setup_records.index(view, min(room // 9, 20_000))
+        if names := listing(view.tracked, 45):
+            records.append({"tracked_files": fitted(names, room // 80)[0]})
+        if view.reads_files and (log := [c.rpartition(" [")[0][8:] for c in commits(view, Log())]):
+            records.append({"latest_commits": fitted(log, room // 80)[0]})
+        yield from [*records, *self._advice()]
+        yield from self._give(min((room - size_of(records)) // 4, 70_000))
+        yield from cases.scattered(view, self._leads, min(room // 30, 14_000))
+
+    def _advice(self) -> Iterator[Record]:
+        view = self.view
+        for item in ledger.suggestions(self._db):
+            is_near = item.project in (view.project, EVERYWHERE) and item.status not in UNDECIDED
+            if is_near and all(session in view.visible for session in item.session_ids):
+                said: Record = {"their_reason": item.reason} if item.reason else {}
+                remedy = one_line(item.remedy.text, 240)
+                yield {"decided": item.status, "title": item.title, "remedy": remedy} | said
+        for name, each in self._standing().items():
+            remedy = one_line(str(each.remedy), 400)
+            yield {"standing": name, "title": each.title, "remedy": remedy}
+
+    def _standing(self) -> dict[str, Diagnosis]:
+        own = (each for _, each in diagnoses.diagnoses(self._db, self.view.project))
+        seen = (d for d in own if all(session in self.view.visible for session in d.sessions))
+        return {f"S{each.id}": each for each in seen if each.stage != "refused"}
+
+    def _give(self, room: int) -> list[Record]:
+        waiting = self.waiting()[:_MOST_AT_ONCE]
+        records = cases.within(self.view, waiting, room)
+        for case, record in zip(waiting, records, strict=False):
+            self._given[case.name] = case
+            self._open.add(case.name)
+            self.view.copy.add_lead(case.name, (e for lead in case.leads for e in lead.events))
+            if drafted := next(self._proofs(case), None):
+                record["code_suggests"] = one_line(drafted.remedies[0].described(), 300)
+        return [*records, *self._background([case.lead for case in waiting[: len(records)]])]
+
+    def _proofs(self, case: Case) -> Iterator[Proposal]:
+        """A proof quotes its evidence, so all of that has to be the judge's to see."""
+        keys = {lead.key for lead in case.leads}
+        for proposal in proven(self.every_lead, self.view.facts, keys):
+            is_visible = all(session in self.view.visible for session in proposal.tally.sessions)
+            named = (e["file"] for e in proposal.remedies[0].offer().fields.get("edits", ()))
+            if is_visible and all(map(self.view.file, named)):
+                yield from [] if objections_to(proposal, self.view.facts) else [proposal]
+
+    def _background(self, leads: list[Lead]) -> list[Record]:
+        """Like friction from before the window. It has no ids, so it cannot be cited."""
+        view = self.view
+        past = Background(self._db, view.project, view.facts.scope.since, view.visible)
+        events = view.events(lead.occurrences[-1].event for lead in leads)
+        lines = past.similar(event.error or event.text for event in events.values())
+        return [{"before_the_window": lines}] if lines else []
+
+    def has_work(self) -> bool:
+        if self._open or self.waiting() or (self._audits and not self._has_audited):
+            return True
+        if self.is_reading:
+            raise NotYetError
+        return False
+
+    def _next(self, _: Next) -> str:
+        if self._open:
+            return f"Still open: {' '.join(sorted(self._open))}. Close each with `propose` or `drop`."
+        if self.is_reading and not self.waiting():
+            raise NotYetError
+        if records := self._give(min(self.room // 2, LONGEST_RESULT)):
+            return f"More leads. Close each, and then call `next`.\n{lines_of(records)}"
+        if self._given and not self._has_looked_around and self.room > 2 * _FOR_EACH:
+            self._has_looked_around = True
+            return bundled("prompts", "look_around.md")
+        if self._audits and not self._has_audited and self.room > 2 * _FOR_EACH:
+            self._has_audited = True
+            return judged.task(self.view.facts, self.view.files)
+        return "You have finished. Say “done”, and nothing else."
+
+    def _propose(self, given: Propose) -> str:
+        view, standing = self.view, self._standing()
+        if unknown := [name for name in given.closes if name not in self._given]:
+            raise RefusalError(f"no lead has the id {unknown[0]}")
+        if given.replaces and given.replaces not in standing:
+            raise RefusalError(f"no standing suggestion has the id {given.replaces}")
+        probe = given.probe or Matching()
+        matcher: dict[str, object] = {"commands": [plain(probe.command, 100)]} if probe.command else {}
+        matcher |= {"error": plain(probe.error, 120)} if probe.error else {}
+        title, why = plain(given.title, 400), plain(given.why, 700)
+        diagnosis = Diagnosis(title, why, {}, Probe(matcher=matcher), 1, [], stage="proposed")
+        diagnosis.judge = view.judge
+        diagnosis.closes = [lead.key for name in given.closes for lead in self._given[name].leads]
+        diagnosis.replaces = standing[given.replaces].id if given.replaces else 0
+        drafts.set_remedy(diagnosis, given.remedy)
+        drafts.set_quotes(view, diagnosis, given.quotes)
+        drafts.rest_on(diagnosis, drafts.instances(view, given.events, given.sql), self._leads)
+        proposal = drafts.verified(view, diagnosis, self.every_lead)
+        for name, other in standing.items():
+            is_same = overlap(diagnosis.probe.events, other.probe.events, of_both=True)
+            is_same_kind = other.remedy["kind"] == diagnosis.remedy["kind"] or not proposal.is_of_turns
+            if is_same >= _SAME_EVIDENCE and is_same_kind and name != given.replaces:
+                raise RefusalError(f"{name} rests on the same events; give it as `replaces`")
+        if (old := standing.get(given.replaces)) and not old.is_shown:
+            diagnosis.replaces, diagnosis.closes = old.replaces, [*old.closes, *diagnosis.closes]
+            diagnoses.delete(self._db, old.id)
+        diagnoses.save(self._db, view.project, diagnosis)
+        self._close(given.closes, "")
+        small = worth.shortfall(proposal)
+        warning = f" It is shown only if it lets broken work through, since {small}." if small else ""
+        return f"S{diagnosis.id} goes to the doubter. {drafts.figures(view, proposal)}{warning}"
+
+    def _drop(self, given: Drop) -> str:
+        standing, unknown = self._standing(), []
+        for each in given.drops:
+            reason = plain(each.reason, 300) or "The judge gave no reason."
+            self._close([name for name in each.ids if name in self._given], reason)
+            for name in (name for name in each.ids if name in standing):
+                diagnoses.refuse(self._db, self.view.project, standing[name], reason)
+            unknown += [name for name in each.ids if name not in {*standing, *self._given}]
+        wrong = f"Nothing has the id {', '.join(unknown[:5])}. " if unknown else ""
+        return wrong + (f"Still open: {' '.join(sorted(self._open))}." if self._open else "Call `next`.")
+
+    def _close(self, names: list[str], reason: str) -> None:
+        for name in names:
+            self._open.discard(name)
+            for lead in self._given[name].leads:
+                closing = diagnoses.Closing(len(lead.sessions), lead.occurrences[-1].at, reason)
+                diagnoses.close(self._db, self.view.project, lead.key, self.view.judge, closing)
+
+    def _mark(self, given: Mark) -> str:
+        view = self.view
+        cited = view.events(event for mark in given.marks for event in mark.events)
+        return judged.keep(view.facts, view.files, cited, given.marks)
+
+    def end(self, *, is_finished: bool) -> None:
+        """What a judge passed over stays a lead. It is not sent again until it has grown."""
+        super().end(is_finished=is_finished)
+        if not is_finished or self.room <= 2 * _FOR_EACH:
+            return
+        with self._db.writing():
+            rest = {case.name: case for case in self.waiting()}
+            self._given |= rest
+            self._close([*self._open, *rest], "")
+            if self._audits:
+                judged.note_done(self.view.facts, self.view.files)

@@ -1,0 +1,88 @@
+"""What a report or a sweep is asked to do, and what may be waiting for each judge."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from counsel.advice import ledger
+from counsel.advice.leads import OpenLead, open_leads
+from counsel.capture.visibility import judgeable
+from counsel.core import clock
+from counsel.core.events import TERMINAL
+from counsel.core.locks import locked
+from counsel.core.settings import Settings
+from counsel.core.suggestions import EVERYWHERE, TAKEN, Suggestion
+from counsel.judge.budget import Spent
+from counsel.judge.choice import Seat, absence, seats
+from counsel.llm.judge import JudgeError
+from counsel.store import judging, signals, sources
+from counsel.store import ledger as stored
+from counsel.store.connection import Store
+from counsel.store.judging import WaitingTurn
+from counsel.store.signals import Scope
+from counsel.store.stamps import Stamp
+
+DEFAULT_BATCHES = 20
+
+
+@dataclass(frozen=True)
+class Sweep:
+    days: int
+    project: str | None = None
+    batches: int | None = DEFAULT_BATCHES  # None for all
+    one_pass: bool = False  # a report: only the most telling slice
+    judged: bool = True
+    allowance: int | None = None  # tokens; set only in the background
+    first: str | None = None  # the project that the command was typed in
+
+
+class Watcher:
+    """Someone to tell how a sweep is going. In the background nobody listens."""
+
+    def waiting(self) -> None:
+        """Another sweep is running."""
+
+    def allows(self, judges: Sequence[str], turns: int, tokens: int, so_far: list[Suggestion]) -> bool:
+        return True
+
+    def begun(self) -> None:
+        """The first requests have left."""
+
+    def passed(self, item: Suggestion) -> None:
+        """It has passed every check, and more may follow."""
+
+    def ended(self) -> None:
+        """The judge has finished. The record has to be whole once this returns."""
+
+
+class Work(NamedTuple):
+    """What may be waiting for one judge."""
+
+    seat: Seat
+    visible: set[str]  # sessions
+    turns: list[WaitingTurn]
+    projects: list[str]  # in which something has changed since it last had nothing to do
+
+
+def work_for(db: Store, settings: Settings, sweep: Sweep, seat: Seat) -> Work:
+    vendor = None if seat.judge.is_local else seat.reads
+    visible, window = judgeable(db, settings, vendor), clock.last_days(sweep.days)
+    scope = Scope(sweep.project or EVERYWHERE, signals.agents_seen(db), window.since, window.until)
+    turns = [turn for turn in judging.waiting_turns(db, scope) if turn.session in visible]
+    work, unread = Work(seat, visible, turns, []), {turn.project for turn in turns}
+    changed = (p for p in projects_in(db, sweep) if p in unread or not settled(db, sweep, work, p).holds(db))
+    return work._replace(projects=list(changed))
+
+
+def settled(db: Store, sweep: Sweep, work: Work, project: str) -> Stamp:
+    """Kept when nothing in a project needed that judge, as of its last review."""
+    basis = (ledger.last_review(db, project), judging.answers(db), len(work.visible))
+    return Stamp(f"settled/{work.seat.agent}/{sweep.one_pass}", basis, project=project)
+
+
+def projects_in(db: Store, sweep: Sweep) -> list[str]:
+    active = signals.activity(db, clock.last_days(sweep.days).since)
+    return [sweep.project] if sweep.project else list(dict.fromkeys([*active, EVERYWHERE]))
+
+
