@@ -8,8 +8,7 @@ from counsel.capture.sync import sync
 from counsel.core import clock
 from counsel.core.locks import locked
 from counsel.core.settings import Settings
-from counsel.llm.billing import unagreed_billing
-from counsel.llm.choice import chosen_judge
+from counsel.judge.choice import chosen_judge, unagreed_billing
 from counsel.search.mirror import mirror
 from counsel.store import judging
 from counsel.store.connection import Store
@@ -46,7 +45,7 @@ def background_sweep(db: Store, settings: Settings) -> Outcome | None:
         judge = chosen_judge(settings, db.folder)
         waiting = waiting_turns(db, settings, sweep, judge) if judge else []
         worth_it = allowance > 0 and len(waiting) >= settings.background_turns
-        worth_it = worth_it and not unagreed_billing(settings)
+        worth_it = worth_it and not unagreed_billing(settings, judge)
         outcome = run_sweep(db, settings, replace(sweep, judged=worth_it), _Unwatched())
         mirror(db, settings)
         return outcome

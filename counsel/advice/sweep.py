@@ -11,7 +11,7 @@ from counsel.core.events import TERMINAL
 from counsel.core.locks import locked
 from counsel.core.settings import Settings
 from counsel.core.suggestions import EVERYWHERE, TAKEN, Suggestion
-from counsel.llm.choice import chosen_judge
+from counsel.judge.choice import chosen_judge
 from counsel.llm.judge import Judge, JudgeError, Question
 from counsel.store import judging, signals, sources
 from counsel.store import ledger as stored

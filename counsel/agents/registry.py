@@ -29,6 +29,7 @@ class Client(NamedTuple):
     runs_remedies: bool = False  # its hooks can carry a guard, a hint or a job
     plugin_verbs: tuple[str, str] | None = None  # to add a plugin, and to remove one
     plan_models: tuple[str, ...] = ()  # words in the names of models that its plan's limits cover
+    judge: str = ""  # "module:class", imported only when it is to judge
 
 
 class Agent(NamedTuple):
@@ -80,6 +81,7 @@ AGENTS = {
                 runs_remedies=True,
                 plugin_verbs=("install", "uninstall"),
                 plan_models=("claude",),
+                judge="counsel.agents.claude.judge:ClaudeJudge",
             ),
         ),
         Agent(
@@ -99,6 +101,7 @@ AGENTS = {
                 runs_remedies=True,
                 plugin_verbs=("add", "remove"),
                 plan_models=("gpt", "codex", "o3", "o4", "unknown"),
+                judge="counsel.agents.codex.judge:CodexJudge",
             ),
         ),
         Agent(

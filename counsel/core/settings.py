@@ -45,6 +45,7 @@ class Settings:
     execution: bool = True
     judge: Literal["claude", "local", "off"] = "claude"
     judge_model: str = "sonnet"
+    judge_codex_model: str = ""
     judge_agents: tuple[str, ...] = ("claude-code",)
     judge_also: tuple[str, ...] = ()
     judge_timeout: int = 900

@@ -22,6 +22,8 @@ _NO_THINKING = {"reasoning_effort": "none", "chat_template_kwargs": {"enable_thi
 # The opening tag may have been in the prompt's template, and the closing one may never come.
 _THOUGHTS = regex(r"\A(?:\s*<(think|thinking)>.*?(?:</\1>|\Z)|(?!\s*\{).*?</think>)", re.DOTALL)
 
+Messages = list[dict[str, str]]
+
 
 class _Refused(JudgeError):
     """The server would not take the request."""
@@ -49,25 +51,27 @@ class Chat:
             self.name = self._model = models.model_file(settings).stem
 
     def complete(self, system: str, prompt: str, most_tokens: int, **options: Any) -> Completion:
+        return self.reply(opening(system, prompt), most_tokens, **options)
+
+    def reply(self, messages: Messages, most_tokens: int, **options: Any) -> Completion:
         """Never blank. A model that spends all its tokens on thinking is asked again."""
         if not self._thinks:
-            if (said := self._completion(system, prompt, most_tokens, options)).text:
+            if (said := self._completion(messages, most_tokens, options)).text:
                 return said
             self._thinks = True
         most_tokens += _THINKING_TOKENS
         try:
-            said = self._completion(system, prompt, most_tokens, _NO_THINKING | options)
+            said = self._completion(messages, most_tokens, _NO_THINKING | options)
         except _Refused:  # Not every server knows those options.
-            said = self._completion(system, prompt, most_tokens, options)
+            said = self._completion(messages, most_tokens, options)
         if not said.text:
             hint = "If it is a reasoning model, turn its thinking off or choose another."
             raise JudgeError(f"{self.name} gave an empty answer.", hint)
         return said
 
     def _completion(
-        self, system: str, prompt: str, most_tokens: int, options: dict[str, Any]
+        self, messages: Messages, most_tokens: int, options: dict[str, Any]
     ) -> Completion:
-        messages = [{"role": "system", "content": system}, {"role": "user", "content": prompt}]
         self._model = self._model or self._only_model()
         body = {"model": self._model, "messages": messages, "max_tokens": most_tokens}
         said = self._request("chat/completions", body | {"temperature": 0} | options)
@@ -80,7 +84,8 @@ class Chat:
         except (LookupError, TypeError, ValueError, AttributeError) as error:
             raise JudgeError(f"{self.name} did not answer as a chat server.", _CHECK) from error
         # Ollama cuts a prompt down to its window and says nothing.
-        if any(abs(read - size) < 4 for size in (2048, 4096)) and len(system + prompt) > 4.5 * read:
+        sent = sum(len(message["content"]) for message in messages)
+        if any(abs(read - size) < 4 for size in (2048, 4096)) and sent > 4.5 * read:
             raise JudgeError(f"{self.name} read only {read:,} tokens of its task.", _MORE_CONTEXT)
         return Completion(text.strip(), tokens, choice.get("finish_reason") != "length")
 
@@ -150,6 +155,10 @@ class Chat:
         hint = _MORE_CONTEXT if "context" in reason else _CHECK
         failure = _Refused if response.status_code in (400, 422) else JudgeError
         raise failure(f"{self.name} answered {response.status_code}: {reason}", hint)
+
+
+def opening(system: str, prompt: str) -> Messages:
+    return [{"role": "system", "content": system}, {"role": "user", "content": prompt}]
 
 
 def _choose(served: list[str]) -> str:

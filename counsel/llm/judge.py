@@ -69,5 +69,8 @@ class Judge(Protocol):
     def converse(self, conversation: Conversation) -> Reply:
         """Likewise. It is an error if the judge was not given the tools, or ran out of turns."""
 
+    def metered_account(self) -> str:
+        """The account that is billed by the token, for people; "" if none is. It can be slow."""
+
     def cancel(self) -> None:
         """End every call in progress, and refuse new ones."""

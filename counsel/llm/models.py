@@ -25,6 +25,12 @@ def _is_own_file(name: str) -> bool:
     return name.startswith("~") or Path(name).is_absolute()
 
 
+def has_local_model(settings: Settings) -> bool:
+    """Whether the user has set one up. It may still fail to answer."""
+    is_named = settings.llm_url.strip() or settings.llm_model.strip()
+    return bool(is_named) or model_file(settings).is_file()
+
+
 def model_file(settings: Settings) -> Path:
     """It may not exist yet."""
     name = model_name(settings)

@@ -12,7 +12,7 @@ from counsel.core import clock
 from counsel.core.errors import CounselError
 from counsel.core.redaction import redact
 from counsel.core.settings import Settings, load_settings
-from counsel.llm.choice import has_local_model
+from counsel.llm.models import has_local_model
 from counsel.store import search_index, terminal
 from counsel.store.connection import Store, explained, open_store
 from counsel.store.upkeep import delete_sessions

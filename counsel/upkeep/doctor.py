@@ -12,6 +12,7 @@ from pathlib import Path
 
 from counsel.advice import ledger
 from counsel.advice.sweep import LAST_ERROR
+from counsel.agents.claude.billing import who_pays
 from counsel.agents.codex.text import parsed
 from counsel.agents.registry import CLIENTS
 from counsel.capture.logs import find_logs, log_folders
@@ -22,8 +23,8 @@ from counsel.core.paths import settings_file, shown, state_dir
 from counsel.core.settings import Settings, load_settings
 from counsel.core.suggestions import Suggestion
 from counsel.core.text import count, one_line
-from counsel.llm.choice import chosen_judge, has_local_model
-from counsel.llm.claude import who_pays
+from counsel.judge.choice import chosen_judge
+from counsel.llm.models import has_local_model
 from counsel.remedies import agent_hooks as hooks
 from counsel.remedies import standing
 from counsel.remedies.codex_trust import untrusted_events

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from counsel.llm.claude import ClaudeJudge
+from counsel.agents.claude.judge import ClaudeJudge
 from tests.support.habits import bare_pytest, mock_complaints, old_file, pattern
 from tests.support.world import SHARED
 

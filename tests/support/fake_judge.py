@@ -53,6 +53,8 @@ def step_of(args):
 def main(folder, args):
     if "-p" not in args:  # It is only being asked how it is logged in.
         return print("{}")
+    at = args.index("--system-prompt-file")  # The file is gone by the time that a test looks.
+    args[at : at + 2] = "--system-prompt", Path(args[at + 1]).read_text()
     prompt, step = sys.stdin.read(), step_of(args)
     with FileLock(folder / "judge.lock"):
         rules = json.loads((folder / "judge.json").read_text())

@@ -108,8 +108,8 @@ def _check(folder: str, *, as_json: bool) -> None:
 def _probe(db: Store, settings: Settings, root: str, window: Window, *, only_show: bool) -> None:
     from counsel.advice.auditing import unprobed_rules
     from counsel.cli.sweeps import Narrator
+    from counsel.judge.choice import chosen_judge
     from counsel.judge.questions import estimated_tokens, line_of
-    from counsel.llm.choice import chosen_judge
 
     if not (judge := chosen_judge(settings, db.folder, even_if_absent=only_show)):
         reason = "the judge is off" if settings.judge == "off" else "claude is not installed"

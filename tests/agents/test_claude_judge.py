@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from counsel.agents.claude.judge import ClaudeJudge
 from counsel.core.settings import Settings
-from counsel.llm.claude import ClaudeJudge
 from counsel.llm.judge import JudgeError, Question
 from tests.support.fake_judge import NOTHING
 from tests.support.habits import files_in, mock_complaints, old_file, pattern

@@ -5,8 +5,12 @@ import json
 import pytest
 
 from counsel.core.settings import Settings
-from counsel.llm.billing import unagreed_billing
+from counsel.judge.choice import chosen_judge, unagreed_billing
 from tests.support.habits import mock_complaints, pattern
+
+
+def objection(world):
+    return unagreed_billing(Settings(), chosen_judge(Settings(), world.state))
 
 
 @pytest.mark.parametrize("agreed", [False, True])
@@ -29,9 +33,10 @@ def test_a_background_sweep_uses_an_api_key_only_by_agreement(world, monkeypatch
     ],
 )
 def test_a_key_in_claudes_own_settings_counts(world, settings, is_metered):
+    world.judge()
     world.claude.mkdir()
     (world.claude / "settings.json").write_text(json.dumps(settings))
-    assert bool(unagreed_billing(Settings())) == is_metered
+    assert bool(objection(world)) == is_metered
 
 
 def test_the_real_claude_tells_a_console_login_from_a_subscription(world, monkeypatch):
@@ -39,7 +44,7 @@ def test_the_real_claude_tells_a_console_login_from_a_subscription(world, monkey
     with world.model_api():
         monkeypatch.delenv("ANTHROPIC_API_KEY")
         monkeypatch.setenv("CLAUDE_CODE_OAUTH_TOKEN", "dummy")
-        assert unagreed_billing(Settings()) == ""
+        assert objection(world) == ""
         monkeypatch.delenv("CLAUDE_CODE_OAUTH_TOKEN")
         (world.home / ".claude.json").write_text('{"primaryApiKey": "dummy"}')
-        assert "background_api_key" in unagreed_billing(Settings())
+        assert "background_api_key" in objection(world)

@@ -2,27 +2,17 @@
 
 import json
 import os
-import shutil
 import subprocess
 from typing import Any
 
 from counsel.core.paths import claude_home
-from counsel.core.settings import Settings
 
 _CLOUDS = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
 _KEYS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "apiKeyHelper")
 
 
-def unagreed_billing(settings: Settings) -> str:
-    """Why a sweep that nobody watches must not ask the judge; "" if it may."""
-    if settings.judge != "claude" or settings.background_api_key:
-        return ""
-    if not (account := configured_account() or _logged_in_account()):
-        return ""
-    return (
-        f"Background sweeps leave the judge out, because it would bill {account}. "
-        "Set background_api_key = true to allow that."
-    )
+def who_pays() -> str:
+    return configured_account() or "the account that claude is logged in to"
 
 
 def configured_account() -> str:
@@ -38,10 +28,8 @@ def configured_account() -> str:
     return ""
 
 
-def _logged_in_account() -> str:
+def logged_in_account(program: str) -> str:
     """A Console login, or a key in managed settings, is billed by the token too."""
-    if not (program := shutil.which("claude")):
-        return ""
     command = [program, "auth", "status"]
     try:
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=30)
