@@ -12,7 +12,7 @@ import pytest
 from counsel.core.errors import CounselError
 from counsel.core.settings import Settings
 from counsel.llm.chat import Chat
-from counsel.llm.judge import JudgeError, Question
+from counsel.llm.judge import Conversation, JudgeError, Question, Tool
 from counsel.llm.local import LocalJudge
 from tests.support.chat_server import completion, serving
 from tests.support.terminals import eventually, ran, record, recorded
@@ -190,3 +190,54 @@ def test_a_model_that_only_thinks_is_asked_again(first, knows_the_option):
 def test_a_model_that_never_answers_is_an_error():
     with serving(lambda *_: completion("")) as server, pytest.raises(JudgeError, match="empty"):
         Chat(Settings(llm_url=server.url, llm_model="small")).complete("Summarise.", "make", 120)
+
+
+def step(tool, **arguments):
+    return json.dumps({"tool": tool, "arguments": arguments})
+
+
+def talk(call, reminders=(), most_turns=30):
+    field = {"type": "object", "properties": {"q": {"$ref": "#/$defs/Q"}}}
+    tools = [
+        Tool(name, f"About {name}.", field | {"$defs": {"Q": {"type": kind}}})
+        for name, kind in (("look", "string"), ("count", "integer"))
+    ]
+    left = iter(reminders)
+    return Conversation("judge", "Go.", tools, call, lambda: next(left, ""), most_turns)
+
+
+def test_a_conversation_calls_tools_is_reminded_and_only_grows():
+    fenced = f"Sure:\n```json\n{step('count', q=2)}\n```"
+    said = iter([step("look", q="a"), "{}", "Hm.", step("stop_here"), fenced, step("stop_here")])
+    with serving(lambda *_: completion(next(said))) as server:
+        judge = judge_at(server.url)
+
+        def call(name, given):
+            return f"{given} {judge.ask(QUESTION).answer}" if name == "look" else f"{name} {given}"
+
+        assert judge.converse(talk(call, ["Go on."])).tokens == 5 * 909
+    first, _, *rest = (body for _, body in server.requests)
+    last = rest[-1]["messages"]
+    assert all(body["messages"] == last[: len(body["messages"])] for body in (first, *rest))
+    told = [message["content"] for message in last if message["role"] == "user"]
+    assert told[:2] + told[3:] == ["Go.", "{'q': 'a'} {}", "Go on.", "count {'q': 2}"]
+    assert "About count." in last[0]["content"]
+    definitions = first["response_format"]["json_schema"]["schema"]["$defs"]
+    assert (definitions["look_Q"]["type"], definitions["count_Q"]["type"]) == ("string", "integer")
+
+
+@pytest.mark.parametrize(
+    ("said", "result", "reason"),
+    [
+        (step("look"), "short", "ran out of turns"),
+        (step("look"), "long " * 12_000, "outgrew"),
+        (step("look"), "漢字" * 30_000, "outgrew"),
+        ("I would rather chat.", "", "could not call a tool"),
+    ],
+    ids=["turns", "room", "room for wide letters", "no call"],
+)
+def test_a_conversation_that_gets_nowhere_fails_within_its_window(said, result, reason):
+    with serving(lambda *_: completion(said)) as server, pytest.raises(JudgeError, match=reason):
+        judge_at(server.url).converse(talk(lambda *_: result))
+    assert 2 <= len(server.requests) <= 30
+    assert sum(len(m["content"].encode()) for m in server.requests[-1][1]["messages"]) < 3 * 15_000

@@ -7,10 +7,11 @@ from contextlib import contextmanager
 
 import pytest
 
-from counsel.core.settings import Settings
+from counsel.core.settings import Settings, load_settings
 from counsel.core.text import content_words
 from counsel.llm.chat import Chat
-from counsel.llm.judge import JudgeError
+from counsel.llm.judge import Conversation, JudgeError, Tool
+from counsel.llm.local import LocalJudge
 from tests.support.terminals import eventually, ran, record, recorded
 
 pytestmark = pytest.mark.skipif(
@@ -75,3 +76,18 @@ def test_a_damaged_model_is_reported(model, world):
     (damaged := world.root / "half.gguf").write_bytes(model.read_bytes()[:5_000_000])
     with pytest.raises(JudgeError, match="could not load"):
         Chat(Settings(llm_model=str(damaged))).complete("", "hello", 5)
+
+
+def test_the_grammar_holds_it_to_a_call_of_a_tool(world, local_model):
+    schema = {"type": "object", "properties": {"city": {"$ref": "#/$defs/City"}}}
+    schema |= {"required": ["city"], "$defs": {"City": {"enum": ["Paris", "Rome"]}}}
+    tools = [Tool("weather", "Gives the weather in a city.", schema)]
+
+    def call(name, arguments):
+        raise JudgeError(f"called {name} for {arguments['city']}")
+
+    task = "Call the weather tool for Paris."
+    judge = LocalJudge(load_settings())
+    with pytest.raises(JudgeError, match="called weather for"):
+        judge.converse(Conversation("You use tools.", task, tools, call, lambda: task, 4))
+    judge.cancel()

@@ -1,0 +1,65 @@
+"""The real clients as judges, against the mock API.
+
+    with hosted(world, client, tool_call(client, "read", {"path": "a"}), says("Done.")) as judge:
+        ...
+
+`client` is one of HOSTS. Inside, `counsel` commands reach the mock too. Each rule is a plain
+rule of mock_model_api.py, so `| {"when": "text"}` or `| {"times": 0}` can be added to it.
+"""
+
+import json
+import os
+from contextlib import contextmanager
+from pkgutil import resolve_name
+
+from counsel.agents.registry import CLIENTS
+from counsel.core.settings import Settings
+from tests.support.rollouts import Codex
+
+HOSTS = {client.program: client.judge for client in CLIENTS.values() if client.judge}
+
+
+def tool_call(client, name, arguments):
+    """A reply in which the model calls one of counsel's tools."""
+    if client == "claude":
+        return {"reply": [{"tool": f"mcp__counsel__{name}", "input": arguments}]}
+    return {"reply": [{"tool": name, "namespace": "counsel", "input": arguments}]}
+
+
+def answer(client, value):
+    """A reply to a question."""
+    if client == "claude":
+        return {"reply": [{"tool": "StructuredOutput", "input": value}]}
+    return says(json.dumps(value))
+
+
+def says(text):
+    return {"reply": [{"text": text}]}
+
+
+def judge_of(world, client, **settings):
+    make = resolve_name(HOSTS[client])
+    return make(str(world.bin / client), Settings(**settings), world.state / "judge")
+
+
+@contextmanager
+def hosted(world, client, *rules, **settings):
+    world.needs("node"), world.needs(client)
+    with world.model_api(*rules) as api:
+        # Whatever else a client looks for, such as a list of plugins, it asks the mock for.
+        os.environ.update(HTTPS_PROXY=api.url, https_proxy=api.url, NO_PROXY="127.0.0.1")
+        if client == "codex":
+            os.environ.update(Codex(world, api).env)
+        yield judge_of(world, client, **settings)
+
+
+def results(request):
+    """The text of each tool result that a request carries."""
+    blocks = request.get("input") or [
+        block
+        for message in request["messages"]
+        if isinstance(message["content"], list)
+        for block in message["content"]
+    ]
+    found = [b.get("output") or b["content"] for b in blocks if "output" in b or "tool_use_id" in b]
+    return [f if isinstance(f, str) else "".join(part["text"] for part in f) for f in found]
