@@ -29,6 +29,8 @@ class Client(NamedTuple):
     runs_remedies: bool = False  # its hooks can carry a guard, a hint or a job
     plugin_verbs: tuple[str, str] | None = None  # to add a plugin, and to remove one
     plan_models: tuple[str, ...] = ()  # words in the names of models that its plan's limits cover
+    login: tuple[str, str] = ("", "")  # its arguments to say who is logged in, and to log in
+    judge: str = ""  # "module:class", imported only when it is to judge
 
 
 class Agent(NamedTuple):
@@ -80,6 +82,8 @@ AGENTS = {
                 runs_remedies=True,
                 plugin_verbs=("install", "uninstall"),
                 plan_models=("claude",),
+                login=("auth status", "auth login"),
+                judge="counsel.agents.claude.judge:ClaudeJudge",
             ),
         ),
         Agent(
@@ -99,6 +103,8 @@ AGENTS = {
                 runs_remedies=True,
                 plugin_verbs=("add", "remove"),
                 plan_models=("gpt", "codex", "o3", "o4", "unknown"),
+                login=("login status", "login"),
+                judge="counsel.agents.codex.judge:CodexJudge",
             ),
         ),
         Agent(

@@ -49,11 +49,11 @@ def console(*, stderr: bool = False) -> "Console":
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 
-def print_blocks(*blocks: "RenderableType") -> None:
+def print_blocks(*blocks: "RenderableType", stderr: bool = False) -> None:
     """Into a pipe, lines are neither wrapped nor padded, so that they can be searched."""
-    out = console()
-    out.width = min(screen_width(), 5000)
-    click.echo(_rendered(out, blocks), color=out.is_terminal)
+    out = console(stderr=stderr)
+    out.width = min(screen_width(2) if stderr else screen_width(), 5000)
+    click.echo(_rendered(out, blocks), color=out.is_terminal, err=stderr)
 
 
 def as_text(*blocks: "RenderableType", width: int) -> str:

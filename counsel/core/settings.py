@@ -10,6 +10,7 @@ from counsel.core.errors import CounselError
 from counsel.core.paths import settings_file, state_dir
 
 _STRICT = {"extra": "forbid"}
+OWN = ("own",)  # as `judge_agents`: each client judges its own agent's sessions
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,10 @@ class Settings:
     execution: bool = True
     judge: Literal["auto", "claude", "codex", "local", "manual", "off"] = "auto"
     judge_model: str = "sonnet"
+    judge_codex_model: str = ""
     judge_files: Literal["", "tracked", "setup"] = ""
     language: str = ""
-    judge_agents: tuple[str, ...] = ()
+    judge_agents: tuple[str, ...] = OWN
     judge_also: tuple[str, ...] = ()
     judge_timeout: int = 900
     judge_workers: int = 3

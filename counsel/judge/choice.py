@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 from typing import NamedTuple
 
 from counsel.agents.registry import CLIENTS
-from counsel.core.settings import Settings, agent_named
+from counsel.core.settings import OWN, Settings, agent_named
 from counsel.llm.judge import Judge
 from counsel.setup.rules import CLAUDE
 from counsel.store.connection import Store
@@ -25,7 +25,7 @@ def seats(settings: Settings, folder: Path, *, even_if_absent: bool = False) -> 
     if settings.judge == "local":
         from counsel.llm.local import LocalJudge
 
-        return [Seat(LocalJudge(settings), "", settings.judge_agents or (CLAUDE,))]
+        return [Seat(LocalJudge(settings), "", (CLAUDE,) if settings.judge_agents == OWN else settings.judge_agents)]
     hosts = [name for name, client in CLIENTS.items() if client.judge]
     is_any = settings.judge in ("auto", "manual")
     wanted = [name for name in hosts if is_any or name == agent_named(settings.judge)]
@@ -33,7 +33,7 @@ def seats(settings: Settings, folder: Path, *, even_if_absent: bool = False) -> 
     if settings.judge == "manual" or (even_if_absent and not here):
         here = wanted
     reads = {name: (name,) for name in here}
-    if here and settings.judge_agents:  # They all go to one judge, and no other agent's go anywhere.
+    if settings.judge_agents != OWN:  # They all go to one judge, and no other agent's go anywhere.
         reads = {name: settings.judge_agents for name in here if name == wanted[0]} or {
             name: own for name, own in reads.items() if name in settings.judge_agents
         }

@@ -23,7 +23,7 @@ from counsel.store.judging import WaitingTurn
 from counsel.store.signals import Scope
 from counsel.store.stamps import Stamp
 
-DEFAULT_BATCHES = 20
+DEFAULT_BATCHES, MOST_SHOWN = 20, 3
 
 
 @dataclass(frozen=True)
@@ -37,13 +37,25 @@ class Sweep:
     first: str | None = None  # the project that the command was typed in
 
 
+class Sending(NamedTuple):
+    judges: list[str]
+    turns: int
+    tokens: int  # at most
+    reads_files: bool
+    so_far: list[Suggestion]
+
+
 class Watcher:
     """Someone to tell how a sweep is going. In the background nobody listens."""
 
     def waiting(self) -> None:
         """Another sweep is running."""
 
-    def allows(self, judges: Sequence[str], turns: int, tokens: int, so_far: list[Suggestion]) -> bool:
+    def may_read_files(self) -> bool | None:
+        """For the owner of an older store. None if there is nobody to ask."""
+        return None
+
+    def allows(self, sending: Sending) -> bool:
         return True
 
     def begun(self) -> None:

@@ -12,7 +12,7 @@ from counsel.core.suggestions import EVERYWHERE
 from counsel.judge import budget
 from counsel.judge.batches import Turns, in_batches, most_telling, size
 from counsel.judge.budget import BYTES_A_TOKEN, Budget, Spent
-from counsel.judge.choice import absence, reads_files, seats
+from counsel.judge.choice import absence, is_unasked, note_consent, reads_files, seats
 from counsel.judge.inquiry import Inquiry
 from counsel.judge.runner import Runner
 from counsel.judge.view import View
@@ -20,7 +20,7 @@ from counsel.llm.judge import JudgeError, Question
 from counsel.setup.project import Setup
 from counsel.store import signals
 from counsel.store.connection import Store
-from counsel.sweep.request import Sweep, Watcher, Work, settled, work_for
+from counsel.sweep.request import Sending, Sweep, Watcher, Work, settled, work_for
 
 _READING = 0.3  # of a report's room
 _WORTH_STARTING = 90_000
@@ -66,9 +66,16 @@ class Schedule:
         turns = sum(len(work.turns) for work in self._works)
         if not (first := self._next()):
             return True
-        names = list(dict.fromkeys(w.seat.judge.name for w in self._works if w.projects and w.visible))
-        so_far = [s for s in ledger.pending(self._db, self._sweep.project) if s.current]
-        if not watcher.allows(names, turns, (most or budget.SWEEP) // BYTES_A_TOKEN, so_far):
+        db, settings = self._db, self._settings
+        judges = [work.seat.judge for work in self._works if work.projects and work.visible]
+        is_remote = not all(judge.is_local for judge in judges)
+        if is_remote and is_unasked(db, settings) and (answer := watcher.may_read_files()) is not None:
+            note_consent(db, is_given=answer)
+            for inquiry in first:
+                inquiry.view.reads_files = answer
+        so_far = [s for s in ledger.pending(db, self._sweep.project) if s.current]
+        names, tokens = list(dict.fromkeys(j.name for j in judges)), (most or budget.SWEEP) // BYTES_A_TOKEN
+        if not watcher.allows(Sending(names, turns, tokens, is_remote and reads_files(db, settings), so_far)):
             return False
         self._running, runner, told = first, Runner(), {item.id: item.title for item in so_far}
         at_once = 1 if self._room else min(work.seat.judge.workers for work in self._works)

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from counsel.advice import ledger
+from counsel.agents.claude.billing import who_pays
 from counsel.agents.codex.text import parsed
 from counsel.agents.registry import CLIENTS
 from counsel.capture.logs import find_logs, log_folders
@@ -21,8 +22,8 @@ from counsel.core.paths import settings_file, shown, state_dir
 from counsel.core.settings import Settings, load_settings
 from counsel.core.suggestions import Suggestion
 from counsel.core.text import count, one_line
-from counsel.llm.choice import chosen_judge, has_local_model
-from counsel.llm.claude import who_pays
+from counsel.judge.choice import Seat, absence, seats
+from counsel.llm.models import has_local_model
 from counsel.remedies import agent_hooks as hooks
 from counsel.remedies import applied
 from counsel.remedies.codex_trust import untrusted_events
@@ -132,43 +133,40 @@ def _judge(settings: Settings) -> Iterator[Check]:
     local_only = f'set judge = "off" in {shown(settings_file())} for local findings only.'
     if settings.judge == "off":
         yield Check("judge", True, "switched off, so findings are local")
-    elif settings.judge == "local":
-        judge = has_local_model(settings) and chosen_judge(settings, state_dir())
-        if judge:
-            yield Check("judge", True, f"set to {judge.name}")
-        else:
-            fix = f"Set one up with `counsel llm`, or {local_only}"
-            yield Check("judge", False, "there is no local model", fix)
-    elif program := shutil.which("claude"):
-        yield _login(program, settings)
+    elif settings.judge == "local" and not has_local_model(settings):
+        fix = f"Set one up with `counsel llm`, or {local_only}"
+        yield Check("judge", False, "there is no local model", fix)
+    elif found := seats(settings, state_dir()):
+        # An installed client that is not in use is no fault, so long as another can judge.
+        checks = [_seat(seat, settings) for seat in found]
+        yield from [check for check in checks if check.ok] or checks
     else:
-        yield Check(
-            "judge", False, "claude is not on PATH", f"Install Claude Code, or {local_only}"
-        )
+        yield Check("judge", False, absence(settings), f"Install Claude Code or Codex, or {local_only}")
 
 
-def _login(program: str, settings: Settings) -> Check:
+def _seat(seat: Seat, settings: Settings) -> Check:
+    if not seat.agent or settings.judge == "manual":
+        return Check("judge", True, f"set to {seat.judge.name}")
+    client = CLIENTS[seat.agent]
+    status, log_in = (f"{client.program} {words}" for words in client.login)
     try:
         done = subprocess.run(
-            [program, "auth", "status"],
+            status.split(),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
             errors="replace",
             timeout=_LOGIN_SECONDS,
-            check=False,
         )
     except subprocess.TimeoutExpired:
-        detail = f"claude did not answer in {_LOGIN_SECONDS} s"
-        return Check("judge", False, detail, "claude auth status")
-    status = parsed(done.stdout)
-    if not isinstance(status, dict) or "loggedIn" not in status:
-        said = one_line(done.stderr or done.stdout) or "nothing"
-        return Check("judge", False, f"`claude auth status` printed {said}", "claude update")
-    if not status["loggedIn"]:
-        return Check("judge", False, "claude is not logged in", "claude auth login")
-    sees = ", ".join(settings.judge_agents) or "no"
-    return Check("judge", True, f"claude is logged in, sees {sees} sessions, and {who_pays()} pays")
+        return Check("judge", False, f"{client.program} did not answer in {_LOGIN_SECONDS} s", status)
+    said = parsed(done.stdout)
+    if done.returncode or (isinstance(said, dict) and not said.get("loggedIn")):
+        detail = f"`{status}` printed {one_line(done.stderr or done.stdout) or 'nothing'}"
+        is_plain = isinstance(said, dict) or "logged in" in done.stdout + done.stderr
+        return Check("judge", False, f"{client.program} is not logged in" if is_plain else detail, log_in)
+    sees = ", ".join(seat.reads) or "no"
+    return Check("judge", True, f"{client.program} is logged in and sees {sees} sessions: {seat.judge.name}")
 
 
 def _hooks(agent: str) -> Iterator[Check]:
