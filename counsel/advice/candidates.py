@@ -7,9 +7,9 @@ from counsel.advice.proofs.registry import proven
 from counsel.advice.proposals import Proposal, covers, leads_of
 from counsel.advice.verify import objections_to
 from counsel.core.events import Event, Session, key_of
-from counsel.core.text import likeness
 from counsel.core.matching.matcher import Matcher
 from counsel.core.suggestions import Probe
+from counsel.core.text import likeness
 from counsel.detect.leads import Lead, occurrence_of
 from counsel.remedies.facts import Facts
 from counsel.remedies.registry import remedy_from
@@ -47,7 +47,9 @@ def candidates_in(facts: Facts, leads: Sequence[Lead]) -> Candidates:
         proven(leads, facts), key=lambda p: (p.leads[0].kind == "episode", -p.score)
     ):
         key = proposal.leads[0].key
-        if not proposal.once and any(covers(o, proposal) or key in o.closes for o in found.standing):
+        if not proposal.once and any(
+            covers(o, proposal) or key in o.closes for o in found.standing
+        ):
             found.refused.append((proposal, "another suggestion covers it"))
         elif not proposal.once and (key in closed or diagnoses.why_dropped(db, project, key)):
             found.refused.append((proposal, "the judge found that it would not help"))
@@ -138,4 +140,6 @@ def _cited(event: Event, session: Session) -> Occurrence:
     """A reply, or a call that went well, is evidence and no cost."""
     is_typed = event.is_turn or event.kind == "shell"
     is_wasted = event.kind == "call" and (bool(event.error) or event.outcome not in ("ok", ""))
-    return occurrence_of(event, session, "cited")._replace(turns=int(is_typed), calls=int(is_wasted))
+    return occurrence_of(event, session, "cited")._replace(
+        turns=int(is_typed), calls=int(is_wasted)
+    )

@@ -48,7 +48,8 @@ def suggestion_for(proposal: Proposal, facts: Facts) -> Suggestion:
         cost=tally.cost,
         stake=proposal.stake,
         score=proposal.score,
-        evidence=_chosen(proposal, facts) or [
+        evidence=_chosen(proposal, facts)
+        or [
             _in_context(event, subject, facts)
             for event in _spread([events[e] for e in proposal.probe.events if e in events])
         ],
@@ -62,7 +63,9 @@ def _chosen(proposal: Proposal, facts: Facts) -> list[Evidence]:
     for number, words in proposal.quotes:
         if (event := events.get(number)) and (session := facts.sessions.get(event.session)):
             evidence = _in_context(event, words, facts)
-            if words not in evidence.quote or (event.kind != "call" and len(event.text) > _BARE_ANSWER):
+            if words not in evidence.quote or (
+                event.kind != "call" and len(event.text) > _BARE_ANSWER
+            ):
                 evidence = replace(evidence, quote=pointed(event, session.root, words))
             chosen.append(evidence)
     return sorted(chosen, key=lambda evidence: -evidence.at)

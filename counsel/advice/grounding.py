@@ -75,7 +75,9 @@ class Grounds:
             return True
         setup = self._facts.setup
         # The team's own files vouch for a whole command, or a path.
-        in_git = git.files_with(setup.project, [words])[:20] if setup.is_here and len(words) > 5 else []
+        in_git = (
+            git.files_with(setup.project, [words])[:20] if setup.is_here and len(words) > 5 else []
+        )
         return any(self._facts.line_with(name, words) for name in in_git)
 
     def objections(self, text: str, own_name: str = "") -> Iterator[str]:

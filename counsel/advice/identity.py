@@ -53,7 +53,9 @@ def reconcile(facts: Facts, candidates: Candidates) -> list[Suggestion]:
 
 def decision_on(proposal: Proposal, facts: Facts) -> str:
     """What the person made of advice that rests on the same events, if they decided."""
-    own = (s for s in ledger.suggestions(facts.db) if s.project in (facts.setup.project, EVERYWHERE))
+    own = (
+        s for s in ledger.suggestions(facts.db) if s.project in (facts.setup.project, EVERYWHERE)
+    )
     decided = (item for item in own if item.status not in UNDECIDED)
     item = next((item for item in decided if _was_decided(proposal, item, is_new=True)), None)
     return "" if item is None else "dismissed" if item.status == "dismissed" else "accepted"

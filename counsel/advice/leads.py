@@ -1,6 +1,5 @@
 """What recurs and has no remedy, as facts for the person."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -21,8 +20,13 @@ class OpenLead(msgspec.Struct):
     reason: str = ""  # why the judge gave it no remedy
 
     def as_json(self) -> dict[str, Any]:
-        shown = {name: getattr(self, name) for name in ("about", "project", "sessions", "occurrences")}
-        return shown | {"evidence": [e.as_json() for e in self.evidence], "reason": self.reason or None}
+        shown = {
+            name: getattr(self, name) for name in ("about", "project", "sessions", "occurrences")
+        }
+        return shown | {
+            "evidence": [e.as_json() for e in self.evidence],
+            "reason": self.reason or None,
+        }
 
 
 def keep(db: Store, project: str, leads: Sequence[OpenLead]) -> None:

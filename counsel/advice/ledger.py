@@ -1,11 +1,10 @@
 """The ledger as surfaces use it: keeping it current, and reading it."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from counsel.core import clock
 from counsel.core.clock import Window
-from counsel.core.events import key_of
 from counsel.core.files import write_atomically
 from counsel.core.guards import PENDING
 from counsel.core.settings import Settings

@@ -51,7 +51,9 @@ class Proposal:
     @cached_property
     def probe(self) -> Probe:
         events = [o.event for o in self.tally.occurrences[-_MOST_EVENTS:]]
-        return Probe([lead.key for lead in self.leads] + [self.file] * bool(self.file), events, self.matcher)
+        return Probe(
+            [lead.key for lead in self.leads] + [self.file] * bool(self.file), events, self.matcher
+        )
 
     @property
     def is_of_turns(self) -> bool:

@@ -9,16 +9,14 @@ from dataclasses import replace
 from counsel.advice import detection
 from counsel.advice.candidates import candidates_in
 from counsel.advice.gathering import facts_in, gather, leads_in_view
+from counsel.advice.identity import follow_projects, reconcile
 from counsel.advice.leads import keep
 from counsel.advice.unadvised import unadvised
-from counsel.advice.identity import follow_projects, reconcile
 from counsel.advice.verdicts import fixed_at, follow_through
 from counsel.advice.warnings import warning_for
 from counsel.capture.excluded.denied import withhold_denied
 from counsel.core.clock import Window
-from counsel.core.events import key_of
 from counsel.core.suggestions import BASELINE, EVERYWHERE, TAKEN, Suggestion
-from counsel.detect.leads import Lead
 from counsel.remedies import applied
 from counsel.remedies.facts import Facts
 from counsel.setup.project import Setup

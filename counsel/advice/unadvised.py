@@ -27,13 +27,21 @@ _TROUBLES = {
 }
 
 
-def unadvised(facts: Facts, leads: Sequence[Lead], standing: Sequence[Proposal]) -> Iterator[OpenLead]:
+def unadvised(
+    facts: Facts, leads: Sequence[Lead], standing: Sequence[Proposal]
+) -> Iterator[OpenLead]:
     """Each event is counted once. Using a command, or typing a word or two, is no friction."""
     db, project = facts.db, facts.setup.project
-    decided = [s.probe for s in ledger.suggestions(db) if s.project == project and s.status not in UNDECIDED]
+    decided = [
+        s.probe
+        for s in ledger.suggestions(db)
+        if s.project == project and s.status not in UNDECIDED
+    ]
     taken = {event for each in (*decided, *(p.probe for p in standing)) for event in each.events}
     answered = {key for proposal in standing for key in proposal.closes}
-    refused = {k: d.reason for _, d in diagnoses.diagnoses(db, project) for k in d.closes if d.reason}
+    refused = {
+        k: d.reason for _, d in diagnoses.diagnoses(db, project) for k in d.closes if d.reason
+    }
     due = (lead for lead in leads if lead.needs_diagnosis and lead.key not in answered)
     for lead in [lead for lead in due if not _is_ordinary(lead)][:_MOST]:
         if 2 * len(lead.events & taken) < len(lead.events):
@@ -56,7 +64,11 @@ def _about(lead: Lead, facts: Facts) -> str:
         episodes = [episode for _, episode in lead.facts(Episode)]
         (form, _), *others = Counter(episode.form for episode in episodes).most_common()
         last = next(episode for episode in reversed(episodes) if episode.form == form)
-        also = f" (as do {len(others)} other calls)" if others[1:] else " (as does another call)" * bool(others)
+        also = (
+            f" (as do {len(others)} other calls)"
+            if others[1:]
+            else " (as does another call)" * bool(others)
+        )
         error = f": {said(last.error)}" if last.error and last.trouble != "rejected" else ""
         return f"{code(form)} {_TROUBLES.get(last.trouble, 'fails')}{also}{error}"
     meaning = meaning_of(lead)

@@ -1,9 +1,7 @@
 """Fixes that were accepted, and that today's checks would not let through."""
 
-from counsel.advice.candidates import occurrences_of
 from counsel.advice.verify import lasting_objections
 from counsel.core.suggestions import REFUSED, TAKEN, Suggestion
-from counsel.detect.leads import Tally
 from counsel.remedies import applied
 from counsel.remedies.facts import Facts
 from counsel.remedies.registry import remedy_from

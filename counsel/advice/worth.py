@@ -28,7 +28,9 @@ def shortfall(proposal: Proposal) -> str:
 def objection(proposal: Proposal, owners: int, *, breaks_work: bool) -> str:
     """`owners` is how many in ten would apply it as written, in the doubter's view."""
     if owners < LEAST_OWNERS:
-        return f"the doubter expects {owners} owners in ten to apply it, and it takes {LEAST_OWNERS}"
+        return (
+            f"the doubter expects {owners} owners in ten to apply it, and it takes {LEAST_OWNERS}"
+        )
     return "" if breaks_work else shortfall(proposal)
 
 

@@ -38,7 +38,9 @@ class Marking(msgspec.Struct):
     events: list[int] = []
 
 
-def keep(facts: Facts, files: list[SetupFile], cited: dict[int, Event], marks: list[Marking]) -> str:
+def keep(
+    facts: Facts, files: list[SetupFile], cited: dict[int, Event], marks: list[Marking]
+) -> str:
     return "\n".join(f"{number}. Refused: marks are not kept yet." for number in range(len(marks)))
 
 

@@ -52,7 +52,9 @@ def sync_first(db: Store, settings: Settings, project: str, progress: Progress |
     """One project's logs alone, if the others would take a while. `left` says that they remain."""
     synced = Synced(log_folders(settings))
     logs = list(find_logs(synced.folders, synced.problems, synced.name_files))
-    new = list(_changed(db, {key_of(log.path): log for log in logs}, list(settings.exclude)).values())
+    new = list(
+        _changed(db, {key_of(log.path): log for log in logs}, list(settings.exclude)).values()
+    )
     if sum(log.size for log in new) > _WORTH_LEAVING:
         from counsel.capture.this_project import likely_own
 

@@ -49,7 +49,11 @@ def _more_pending(outcome: Outcome) -> str:
     if here:
         others = f", and {elsewhere} in other projects" if elsewhere else ""
         return f"{here} more {'is' if here == 1 else 'are'} pending{others}"
-    return f"{elsewhere} {'is' if elsewhere == 1 else 'are'} pending in other projects" if elsewhere else ""
+    return (
+        f"{elsewhere} {'is' if elsewhere == 1 else 'are'} pending in other projects"
+        if elsewhere
+        else ""
+    )
 
 
 def _leads(outcome: Outcome, sweep: Sweep, everything: bool) -> Iterator[RenderableType]:
@@ -58,7 +62,9 @@ def _leads(outcome: Outcome, sweep: Sweep, everything: bool) -> Iterator[Rendera
     shown = [lead for lead in outcome.leads if everything or (unjudged and not lead.reason)]
     shown.sort(key=lambda lead: lead.project != sweep.first)
     if shown := shown[: None if everything else _MOST_LEADS]:
-        yield styled(("\n" * (not outcome.suggestions) + "These recur, and have no remedy:", "bold"))
+        yield styled(
+            ("\n" * (not outcome.suggestions) + "These recur, and have no remedy:", "bold")
+        )
         yield labelled([row for lead in shown for row in _rows(lead, sweep)])
         yield ""
     if rest := len(outcome.leads) - len(shown):
@@ -101,7 +107,12 @@ def _coverage(outcome: Outcome, sweep: Sweep, demo: bool) -> str:
 
 def _named(projects: list[str]) -> str:
     rest = projects[_MOST_NAMED:]
-    return listed([*map(project_name, projects[:_MOST_NAMED]), *[count(len(rest), "more project")] * bool(rest)])
+    return listed(
+        [
+            *map(project_name, projects[:_MOST_NAMED]),
+            *[count(len(rest), "more project")] * bool(rest),
+        ]
+    )
 
 
 def _silence(outcome: Outcome) -> str:

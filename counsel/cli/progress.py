@@ -7,11 +7,11 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import TYPE_CHECKING
 
-from counsel.capture.sync import Synced, enforce_exclusions, sync, sync_first
 from counsel.capture.projects.lookup import project_at
-from counsel.core.projects import live_root
+from counsel.capture.sync import Synced, enforce_exclusions, sync, sync_first
 from counsel.cli.output import console, warn
 from counsel.core.paths import shown
+from counsel.core.projects import live_root
 from counsel.core.settings import Settings, load_settings
 from counsel.store import record
 from counsel.store.connection import Store, open_store

@@ -4,26 +4,25 @@ import json
 import sys
 import textwrap
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import click
 
-from counsel.cli.options import current_project
-from counsel.cli.output import confirmed, print_blocks, print_json, say, styled, verbatim, warn
+from counsel.cli.output import confirmed, print_blocks, print_json, say, verbatim, warn
+from counsel.cli.progress import RestOfTheLogs
 from counsel.cli.suggestions import leading_with
 from counsel.core import clock
-from counsel.core.days import the_last
 from counsel.core.projects import project_name
 from counsel.core.settings import Settings
-from counsel.core.suggestions import EVERYWHERE, Suggestion
+from counsel.core.suggestions import Suggestion
 from counsel.core.text import compact, count
 from counsel.search.mirror import mirror
 from counsel.store.connection import Store
-from counsel.cli.progress import RestOfTheLogs
 from counsel.sweep.pipeline import run_sweep
 from counsel.sweep.request import MOST_SHOWN, Sending, Sweep, Watcher
 
-_WIDER = "It finds more causes if it may also open files that git tracks and the commit log, redacted."
+_WIDER = (
+    "It finds more causes if it may also open files that git tracks and the commit log, redacted."
+)
 _HOW = 'set judge_files = "tracked"'
 no_judge_option = click.option(
     "--no-judge", is_flag=True, help="Suggest only what the logs prove; send nothing."
@@ -34,7 +33,9 @@ payload_option = click.option(
 
 
 class Narrator(Watcher):
-    def __init__(self, settings: Settings, tell: Callable[[str], None], rest: RestOfTheLogs | None = None) -> None:
+    def __init__(
+        self, settings: Settings, tell: Callable[[str], None], rest: RestOfTheLogs | None = None
+    ) -> None:
         self._settings, self._tell, self._rest = settings, tell, rest
         self.shown: dict[int, str] = {}  # the title of each card that has been
 
@@ -57,7 +58,8 @@ class Narrator(Watcher):
             f"tokens, to {' and to '.join(sending.judges)}."
         )
         if sending.reads_files:
-            warn(f'It may also open files that git tracks, and the commit log. judge_files = "setup" stops that.')
+            warn("It may also open the files that git tracks, and the commit log.")
+            warn('To keep it to the setup, set judge_files = "setup".')
         is_small = sending.tokens <= self._settings.confirm_tokens
         return is_small or not _at_a_terminal() or confirmed("Go ahead?")
 
@@ -128,7 +130,9 @@ def counsel(
     outcome.suggestions = leading_with(sweep.first, outcome.suggestions)
     outcome.followed = leading_with(sweep.first, outcome.followed)
     if (spent := outcome.spent).shown:
-        billed = f" {compact(spent.billed)} were billed, {compact(spent.cached)} of them from the cache"
+        billed = (
+            f" {compact(spent.billed)} were billed, {compact(spent.cached)} of them from the cache"
+        )
         cost = f"{billed}{f', for ${spent.usd:.2f}' if spent.usd else ''}." if spent.billed else ""
         warn(f"The judge was shown about {compact(spent.shown)} tokens.{cost}")
     if as_json:

@@ -64,7 +64,7 @@ def merged(leads: Sequence[Lead]) -> list[Case]:
     cases: list[Case] = []
     for lead in sorted(leads, key=lambda lead: -lead.burden * _WEIGHTS.get(lead.kind, 2)):
         alike = (c for c in cases if len(lead.events & c.lead.events) >= _WITHIN * len(lead.events))
-        is_apart = lead.kind == TOPIC or lead.detail is not None and lead.kind != "repeat"
+        is_apart = lead.kind == TOPIC or (lead.detail is not None and lead.kind != "repeat")
         if case := None if is_apart else next(alike, None):
             case.within.append(lead)
         else:
@@ -176,4 +176,6 @@ def scattered(view: View, leads: Sequence[Lead], room: int) -> list[Record]:
             if (room := room - size_of([text])) < 0:
                 break
             lines.append(text)
-    return [{"scattered_failures": sorted(lines, key=lambda t: t.partition(" ")[2])}] if lines else []
+    return (
+        [{"scattered_failures": sorted(lines, key=lambda t: t.partition(" ")[2])}] if lines else []
+    )

@@ -25,14 +25,20 @@ def seats(settings: Settings, folder: Path, *, even_if_absent: bool = False) -> 
     if settings.judge == "local":
         from counsel.llm.local import LocalJudge
 
-        return [Seat(LocalJudge(settings), "", (CLAUDE,) if settings.judge_agents == OWN else settings.judge_agents)]
+        return [
+            Seat(
+                LocalJudge(settings),
+                "",
+                (CLAUDE,) if settings.judge_agents == OWN else settings.judge_agents,
+            )
+        ]
     hosts = [name for name, client in CLIENTS.items() if client.judge]
     is_any = settings.judge in ("auto", "manual")
     wanted = [name for name in hosts if is_any or name == agent_named(settings.judge)]
     here = [name for name in wanted if shutil.which(CLIENTS[name].program)]
     if settings.judge == "manual" or (even_if_absent and not here):
         here = wanted
-    reads = {name: (name,) for name in here}
+    reads: dict[str, tuple[str, ...]] = {name: (name,) for name in here}
     if settings.judge_agents != OWN:  # They all go to one judge, and no other agent's go anywhere.
         reads = {name: settings.judge_agents for name in here if name == wanted[0]} or {
             name: own for name, own in reads.items() if name in settings.judge_agents

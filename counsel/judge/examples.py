@@ -18,7 +18,9 @@ _REACH = 12
 
 def example(view: View, event: Event) -> Record:
     head: Record = {"id": event.id, "at": clock.day(event.at)}
-    return head | (_call_in_context(view, event) if event.kind == "call" else {"is": line(view, event, 150)})
+    return head | (
+        _call_in_context(view, event) if event.kind == "call" else {"is": line(view, event, 150)}
+    )
 
 
 def turn_line(view: View, turn: Event, longest: int, context: int) -> str:

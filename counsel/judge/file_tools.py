@@ -36,7 +36,9 @@ class Read(Look):
         wanted = rows[start - 1 :][: self.lines if self.lines > 0 else None]
         # The instructions are read whole, since they are what most advice changes.
         is_whole = (file := view.file(name)) is not None and file.kind == "instructions"
-        page = fitted(wanted, room if is_whole else min(room, _PAGE))[0] or fitted(wanted[:1], room)[0]
+        page = (
+            fitted(wanted, room if is_whole else min(room, _PAGE))[0] or fitted(wanted[:1], room)[0]
+        )
         if wanted and not page:
             raise RefusalError(f"line {start} is too long to show; go on from {start + 1}")
         last = start + len(page) - 1
@@ -100,7 +102,10 @@ def listing(names: list[str], most: int) -> list[str]:
     """As deep as fits. A folder stands for its files, with their number."""
     shown: Counter[str] = Counter()
     for depth in range(1, 12):
-        cut = ("/".join(parts[:depth]) + "/" * bool(parts[depth:]) for parts in (n.split("/") for n in names))
+        cut = (
+            "/".join(parts[:depth]) + "/" * bool(parts[depth:])
+            for parts in (n.split("/") for n in names)
+        )
         if len(deeper := Counter(cut)) > most and shown:
             break
         shown = deeper
@@ -142,7 +147,8 @@ def commits(view: View, asked: Log) -> Iterator[str]:
         if len(files) < len(rest[1:]) or setup.visibility.names_excluded(subject):
             continue
         more = f" +{len(files) - 3}" if files[3:] else ""
-        yield f"{commit} {clock.day(int(at) * 1000)} {one_line(subject, 140)} [{' '.join(files[:3])}{more}]"
+        day = clock.day(int(at) * 1000)
+        yield f"{commit} {day} {one_line(subject, 140)} [{' '.join(files[:3])}{more}]"
         if asked.patch:
             yield from _changes(view, commit, name)
 
@@ -153,8 +159,13 @@ def _changes(view: View, commit: str, name: str) -> Iterator[str]:
 
     from counsel.core.redaction import redact
 
-    versions = (output_of(view.project, "cat-file", "blob", f"{c}:./{name}") for c in (f"{commit}^", commit))
-    old, new = (view.facts.setup.visibility.text(name, redact(text[:400_000])).split("\n") for text in versions)
+    versions = (
+        output_of(view.project, "cat-file", "blob", f"{c}:./{name}") for c in (f"{commit}^", commit)
+    )
+    old, new = (
+        view.facts.setup.visibility.text(name, redact(text[:400_000])).split("\n")
+        for text in versions
+    )
     yield from list(unified_diff(old, new, n=0, lineterm=""))[2:80]
 
 

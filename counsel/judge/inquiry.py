@@ -47,7 +47,9 @@ class Inquiry:
     @property
     def is_over(self) -> bool:
         is_doubting = self._doubter in self._begun and not self._doubter.is_over
-        return self.investigator.is_over and not (is_doubting or self._is_reading or self._is_clearing)
+        return self.investigator.is_over and not (
+            is_doubting or self._is_reading or self._is_clearing
+        )
 
     def first_requests(self) -> list[Question]:
         """As they would be sent now."""

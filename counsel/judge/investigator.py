@@ -7,8 +7,8 @@ import msgspec
 
 from counsel.advice import worth
 from counsel.advice.gathering import leads_in_view
-from counsel.advice.proposals import Proposal, overlap
 from counsel.advice.proofs.registry import proven
+from counsel.advice.proposals import Proposal, overlap
 from counsel.advice.verify import objections_to
 from counsel.audit import judged
 from counsel.core.paths import bundled
@@ -110,7 +110,9 @@ class Investigator(Role):
         """Those that are new, or have gone on since they were closed, and are not yet given."""
         given = {lead.key for case in self._given.values() for lead in case.leads}
         due = [lead for lead in self._leads if lead.key not in given and self._is_due(lead)]
-        return [case for case in cases.merged(due) if not (self.is_reading and case.lead.is_of_turns)]
+        return [
+            case for case in cases.merged(due) if not (self.is_reading and case.lead.is_of_turns)
+        ]
 
     def _is_due(self, lead: Lead) -> bool:
         # Two topics that were named apart may be one.
@@ -122,7 +124,9 @@ class Investigator(Role):
     @property
     def urgency(self) -> float:
         own = (case.lead for case in self.waiting())
-        return self._audits + sum(lead.burden for lead in own if lead.recurs and lead.kind != "started")
+        return self._audits + sum(
+            lead.burden for lead in own if lead.recurs and lead.kind != "started"
+        )
 
     def briefing(self) -> Iterator[Record]:
         view, room = self.view, self.room_to_brief
@@ -167,7 +171,7 @@ class Investigator(Role):
     def _proofs(self, case: Case) -> Iterator[Proposal]:
         """A proof quotes its evidence, so all of that has to be the judge's to see."""
         keys = {lead.key for lead in case.leads}
-        for proposal in proven(self.every_lead, self.view.facts, keys):
+        for proposal in proven([l for l in self.every_lead if l.key in keys], self.view.facts):
             is_visible = all(session in self.view.visible for session in proposal.tally.sessions)
             named = (e["file"] for e in proposal.remedies[0].offer().fields.get("edits", ()))
             if is_visible and all(map(self.view.file, named)):
@@ -190,7 +194,9 @@ class Investigator(Role):
 
     def _next(self, _: Next) -> str:
         if self._open:
-            return f"Still open: {' '.join(sorted(self._open))}. Close each with `propose` or `drop`."
+            return (
+                f"Still open: {' '.join(sorted(self._open))}. Close each with `propose` or `drop`."
+            )
         if self.is_reading and not self.waiting():
             raise NotYetError
         if records := self._give(min(self.room // 2, LONGEST_RESULT)):
@@ -210,7 +216,9 @@ class Investigator(Role):
         if given.replaces and given.replaces not in standing:
             raise RefusalError(f"no standing suggestion has the id {given.replaces}")
         probe = given.probe or Matching()
-        matcher: dict[str, object] = {"commands": [plain(probe.command, 100)]} if probe.command else {}
+        matcher: dict[str, object] = (
+            {"commands": [plain(probe.command, 100)]} if probe.command else {}
+        )
         matcher |= {"error": plain(probe.error, 120)} if probe.error else {}
         title, why = plain(given.title, 400), plain(given.why, 700)
         diagnosis = Diagnosis(title, why, {}, Probe(matcher=matcher), 1, [], stage="proposed")
@@ -223,7 +231,9 @@ class Investigator(Role):
         proposal = drafts.verified(view, diagnosis, self.every_lead)
         for name, other in standing.items():
             is_same = overlap(diagnosis.probe.events, other.probe.events, of_both=True)
-            is_same_kind = other.remedy["kind"] == diagnosis.remedy["kind"] or not proposal.is_of_turns
+            is_same_kind = (
+                other.remedy["kind"] == diagnosis.remedy["kind"] or not proposal.is_of_turns
+            )
             if is_same >= _SAME_EVIDENCE and is_same_kind and name != given.replaces:
                 raise RefusalError(f"{name} rests on the same events; give it as `replaces`")
         if (old := standing.get(given.replaces)) and not old.is_shown:
@@ -232,7 +242,9 @@ class Investigator(Role):
         diagnoses.save(self._db, view.project, diagnosis)
         self._close(given.closes, "")
         small = worth.shortfall(proposal)
-        warning = f" It is shown only if it lets broken work through, since {small}." if small else ""
+        warning = (
+            f" It is shown only if it lets broken work through, since {small}." if small else ""
+        )
         return f"S{diagnosis.id} goes to the doubter. {drafts.figures(view, proposal)}{warning}"
 
     def _drop(self, given: Drop) -> str:
@@ -244,7 +256,9 @@ class Investigator(Role):
                 diagnoses.refuse(self._db, self.view.project, standing[name], reason)
             unknown += [name for name in each.ids if name not in {*standing, *self._given}]
         wrong = f"Nothing has the id {', '.join(unknown[:5])}. " if unknown else ""
-        return wrong + (f"Still open: {' '.join(sorted(self._open))}." if self._open else "Call `next`.")
+        return wrong + (
+            f"Still open: {' '.join(sorted(self._open))}." if self._open else "Call `next`."
+        )
 
     def _close(self, names: list[str], reason: str) -> None:
         for name in names:

@@ -35,7 +35,9 @@ class ManualJudge:
         form = f"=== Give one `answer`, which fits this schema ===\n{line_of(question.schema)}"
         with self._job(question.role, question.system, form, question.prompt) as moves:
             for move, tool, arguments in moves:
-                _write(move.with_suffix(".result"), "Taken." if tool == "answer" else "Give `answer`.")
+                _write(
+                    move.with_suffix(".result"), "Taken." if tool == "answer" else "Give `answer`."
+                )
                 if tool == "answer":
                     return Reply(arguments)
         raise JudgeError("The judge was stopped.")
@@ -64,7 +66,9 @@ class ManualJudge:
         return "nobody, since nobody would be playing"
 
     @contextmanager
-    def _job(self, role: str, system: str, form: str, prompt: str) -> Iterator[Iterator[tuple[Path, str, Any]]]:
+    def _job(
+        self, role: str, system: str, form: str, prompt: str
+    ) -> Iterator[Iterator[tuple[Path, str, Any]]]:
         job = self._folder / f"{role}-{time.time_ns()}"
         job.mkdir(mode=0o700, parents=True)
         _write(job / "brief", f"=== You are ===\n{system}\n{form}\n=== Message ===\n{prompt}\n")

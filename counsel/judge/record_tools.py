@@ -59,7 +59,9 @@ class Show(Look):
             thread = view.thread_of(event)
             place = thread.index(event)
             lines.append(f"== session {short_name(event.session)}, {clock.minute(event.at)}")
-            for each in thread[max(0, place - min(self.before, 30)) : place + min(self.after, 30) + 1]:
+            for each in thread[
+                max(0, place - min(self.before, 30)) : place + min(self.after, 30) + 1
+            ]:
                 lines.append(f"{each.id} {line(view, each, 900 if each.id == number else 130)}")
                 if each.id == number and not each.has("instructions"):
                     whole = view.short(each.output or each.diff, each.session)

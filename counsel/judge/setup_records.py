@@ -1,4 +1,4 @@
-"""A project's setup as the judge first reads it: the instructions whole, and an index of the rest."""
+"""The setup as the judge first reads it: the instructions whole, and an index of the rest."""
 
 import re
 from collections import Counter
@@ -75,7 +75,9 @@ def index(view: View, room: int) -> list[Record]:
     kept = [record for record in records if (room := room - size_of([record])) >= 0]
     uses = _uses(view)
     others = [f for f in view.files if f.kind in ("command", "skill", "subagent", "memory", "hook")]
-    others.sort(key=lambda f: (-uses[f.title], f.kind not in ("hook", "memory"), not f.is_the_projects))
+    others.sort(
+        key=lambda f: (-uses[f.title], f.kind not in ("hook", "memory"), not f.is_the_projects)
+    )
     entries, more = fitted((_entry(view, file, uses[file.title]) for file in others), room)
     return kept + [{"other_setup_files": entries + [f"{more} more"] * bool(more)}] * bool(others)
 
@@ -118,7 +120,9 @@ def _uses(view: View) -> Counter[str]:
     started = [e for e in view.facts.turns if e.kind == "slash"]
     started += [e for e in view.facts.skill_calls if not e.error]
     own = (e for e in started if e.session in view.visible and e.text.strip())
-    return Counter(sorted(name for _, name in {(e.session, e.text.split()[0].lstrip("/")) for e in own}))
+    return Counter(
+        sorted(name for _, name in {(e.session, e.text.split()[0].lstrip("/")) for e in own})
+    )
 
 
 def _usage(view: View) -> Iterator[Record]:

@@ -28,14 +28,14 @@ class RefusalError(Exception):
 
 
 class Look(msgspec.Struct, forbid_unknown_fields=True):
-    """The arguments of a tool that only shows something. Its docstring is what the judge is told."""
+    """The arguments of a tool that only shows something. The judge is told its docstring."""
 
     def answer(self, view: View, room: int) -> str:
         raise NotImplementedError
 
 
 class Next(msgspec.Struct):
-    """Call it when you have dealt with all that you were given. It waits, and gives what is left."""
+    """Call it when you have dealt with all that you were given. It gives what is left."""
 
 
 class Role(ABC):
@@ -76,7 +76,7 @@ class Role(ABC):
         from counsel.judge.file_tools import Grep, Log, Read
         from counsel.judge.record_tools import Query, Show
 
-        looks = (Query, Show, Read, Grep, *([Log] if self.view.reads_files else []))
+        looks: list[type[Any]] = [Query, Show, Read, Grep, *[Log] * self.view.reads_files]
         return {form.__name__.lower(): form for form in (*looks, *self.acts)}
 
     @cached_property
@@ -138,7 +138,9 @@ def _tool(name: str, form: type[Any]) -> Tool:
     whole = msgspec.json.schema(form)
     schema = whole["$defs"].pop(form.__name__)
     description = " ".join(schema.pop("description").split())
-    return Tool(name, description, lean(schema | ({"$defs": whole["$defs"]} if whole["$defs"] else {})))
+    return Tool(
+        name, description, lean(schema | ({"$defs": whole["$defs"]} if whole["$defs"] else {}))
+    )
 
 
 def fitted(lines: Iterable[str], room: int) -> tuple[list[str], int]:

@@ -9,15 +9,14 @@ from counsel.agents.slash_commands import HOUSEKEEPING
 from counsel.core import clock
 from counsel.core.projects import project_name
 from counsel.core.text import likeness
-from counsel.detect.leads import Tally
 from counsel.judge.batches import size
 from counsel.judge.messages import Record, plain, question
 from counsel.judge.view import View
 from counsel.llm.judge import Question
 from counsel.store import judging, record
 from counsel.store.connection import Store
-from counsel.store.judging import Topic, WaitingTurn
 from counsel.store.diagnoses import Closing, Diagnosis, close
+from counsel.store.judging import Topic, WaitingTurn
 from counsel.store.signals import TOPIC
 
 if TYPE_CHECKING:
@@ -121,7 +120,9 @@ def follow_from_now_on(view: View, diagnosis: Diagnosis) -> None:
     """Turns that no topic holds become one, so that later readings count its new instances."""
     db, probe = view.facts.db, diagnosis.probe
     turns = [event for event in view.events(probe.events).values() if event.is_turn]
-    if 2 * len(turns) > len(probe.events) and not any(k.startswith(f"{TOPIC}:") for k in probe.leads):
+    if 2 * len(turns) > len(probe.events) and not any(
+        k.startswith(f"{TOPIC}:") for k in probe.leads
+    ):
         judging.tag(db, topic := judging.add_topic(db, diagnosis.title), turns)
         probe.leads.append(key := f"{TOPIC}:{topic}")
         diagnosis.follows.append(key)

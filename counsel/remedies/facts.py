@@ -126,7 +126,11 @@ class Facts:
         path = Path(self.setup.project, name)
         if file := self.setup.file(name):
             text = file.text
-        elif name in self.setup.tracked and path.is_file() and self.setup.visibility.files([str(path)]):
+        elif (
+            name in self.setup.tracked
+            and path.is_file()
+            and self.setup.visibility.files([str(path)])
+        ):
             text = self.setup.visibility.text(name, redacted_text(path))
         else:
             return 0

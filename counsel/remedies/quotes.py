@@ -61,9 +61,21 @@ def pointed(event: Event, root: str, words: str) -> str:
     short, whole = partial(shortened, event, root), " ".join(event.text.split())
     if event.kind == "call":
         is_asked = words in f"{whole} {event.path}"
-        return short(words, 240) if is_asked else f"{short(_telling_part(event, words), 100)} → {short(words, 180)}"
-    who = "" if event.is_turn or event.kind == "shell" else "A hook: " if event.kind == "hook" else "The agent: "
-    before, after = ("" if is_end else "…" for is_end in (whole.startswith(words), whole.endswith(words)))
+        return (
+            short(words, 240)
+            if is_asked
+            else f"{short(_telling_part(event, words), 100)} → {short(words, 180)}"
+        )
+    who = (
+        ""
+        if event.is_turn or event.kind == "shell"
+        else "A hook: "
+        if event.kind == "hook"
+        else "The agent: "
+    )
+    before, after = (
+        "" if is_end else "…" for is_end in (whole.startswith(words), whole.endswith(words))
+    )
     return f"{who}{before}{short(words, 260)}{after}"
 
 

@@ -55,7 +55,9 @@ class Copy:
             dated = ((*row[:2], day(row[2] // clock.MINUTE), *row[3:]) for row in rows)
             room -= copy.executemany(f"INSERT INTO events VALUES ({'?,' * 17}?)", dated).rowcount
             about = (session.agent, clock.day(session.started), session.root, session.branch)
-            copy.execute("REPLACE INTO sessions VALUES (?,?,?,?,?,?)", (name, *about, session.title))
+            copy.execute(
+                "REPLACE INTO sessions VALUES (?,?,?,?,?,?)", (name, *about, session.title)
+            )
             if room <= 0:
                 break
         copy.create_function("regexp", 2, _matches, deterministic=True)

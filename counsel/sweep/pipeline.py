@@ -5,14 +5,13 @@
 `counsel.capture` records, and only the person acts, through `counsel.remedies`.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from counsel.advice import ledger
 from counsel.advice.leads import OpenLead, open_leads
-from counsel.capture.visibility import judgeable
 from counsel.core import clock
 from counsel.core.events import TERMINAL
 from counsel.core.locks import locked
@@ -21,10 +20,9 @@ from counsel.core.suggestions import EVERYWHERE, TAKEN, Suggestion
 from counsel.judge.budget import Spent
 from counsel.judge.choice import Seat, absence, seats, unagreed_billing
 from counsel.llm.judge import JudgeError
-from counsel.store import judging, signals, sources
 from counsel.store import ledger as stored
+from counsel.store import signals, sources
 from counsel.store.connection import Store
-from counsel.store.judging import WaitingTurn
 from counsel.store.signals import Scope
 from counsel.sweep.request import Sweep, Watcher, projects_in, work_for
 
@@ -99,7 +97,12 @@ def _turn(db: Store, sweep: Sweep, watcher: Watcher) -> Iterator[bool]:
 
 
 def _judge(
-    db: Store, settings: Settings, sweep: Sweep, judges: list[Seat], watcher: Watcher, outcome: Outcome
+    db: Store,
+    settings: Settings,
+    sweep: Sweep,
+    judges: list[Seat],
+    watcher: Watcher,
+    outcome: Outcome,
 ) -> None:
     works = [work_for(db, settings, sweep, seat) for seat in judges]
     seen = {session for work in works for session in work.visible}

@@ -1,23 +1,15 @@
 """What a report or a sweep is asked to do, and what may be waiting for each judge."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from counsel.advice import ledger
-from counsel.advice.leads import OpenLead, open_leads
 from counsel.capture.visibility import judgeable
 from counsel.core import clock
-from counsel.core.events import TERMINAL
-from counsel.core.locks import locked
 from counsel.core.settings import Settings
-from counsel.core.suggestions import EVERYWHERE, TAKEN, Suggestion
-from counsel.judge.budget import Spent
-from counsel.judge.choice import Seat, absence, seats
-from counsel.llm.judge import JudgeError
-from counsel.store import judging, signals, sources
-from counsel.store import ledger as stored
+from counsel.core.suggestions import EVERYWHERE, Suggestion
+from counsel.judge.choice import Seat
+from counsel.store import judging, signals
 from counsel.store.connection import Store
 from counsel.store.judging import WaitingTurn
 from counsel.store.signals import Scope
@@ -83,7 +75,11 @@ def work_for(db: Store, settings: Settings, sweep: Sweep, seat: Seat) -> Work:
     scope = Scope(sweep.project or EVERYWHERE, signals.agents_seen(db), window.since, window.until)
     turns = [turn for turn in judging.waiting_turns(db, scope) if turn.session in visible]
     work, unread = Work(seat, visible, turns, []), {turn.project for turn in turns}
-    changed = (p for p in projects_in(db, sweep) if p in unread or not settled(db, sweep, work, p).holds(db))
+    changed = (
+        p
+        for p in projects_in(db, sweep)
+        if p in unread or not settled(db, sweep, work, p).holds(db)
+    )
     return work._replace(projects=list(changed))
 
 
@@ -96,5 +92,3 @@ def settled(db: Store, sweep: Sweep, work: Work, project: str) -> Stamp:
 def projects_in(db: Store, sweep: Sweep) -> list[str]:
     active = signals.activity(db, clock.last_days(sweep.days).since)
     return [sweep.project] if sweep.project else list(dict.fromkeys([*active, EVERYWHERE]))
-
-

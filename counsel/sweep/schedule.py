@@ -28,7 +28,9 @@ _LEAST_BESIDES_READING = 400_000
 
 
 class Schedule:
-    def __init__(self, db: Store, settings: Settings, sweep: Sweep, works: list[Work], spent: Spent) -> None:
+    def __init__(
+        self, db: Store, settings: Settings, sweep: Sweep, works: list[Work], spent: Spent
+    ) -> None:
         self._db, self._settings, self._sweep, self._works = db, settings, sweep, works
         self._spent, self._window = spent, clock.last_days(sweep.days)
         limits = [budget.REPORT] * sweep.one_pass
@@ -50,7 +52,9 @@ class Schedule:
         weights = dict.fromkeys(sorted(projects), 0)
         for turn in (turn for work in self._works for turn in work.turns):
             weights[turn.project] = weights.get(turn.project, 0) + turn.weight
-        order = sorted(weights, key=lambda p: (p != self._sweep.first, p == EVERYWHERE, -weights[p]))
+        order = sorted(
+            weights, key=lambda p: (p != self._sweep.first, p == EVERYWHERE, -weights[p])
+        )
         has_pooled = self._sweep.project or EVERYWHERE in order or len(order) < 2
         return order if has_pooled else [*order, EVERYWHERE]
 
@@ -69,13 +73,22 @@ class Schedule:
         db, settings = self._db, self._settings
         judges = [work.seat.judge for work in self._works if work.projects and work.visible]
         is_remote = not all(judge.is_local for judge in judges)
-        if is_remote and is_unasked(db, settings) and (answer := watcher.may_read_files()) is not None:
+        if (
+            is_remote
+            and is_unasked(db, settings)
+            and (answer := watcher.may_read_files()) is not None
+        ):
             note_consent(db, is_given=answer)
             for inquiry in first:
                 inquiry.view.reads_files = answer
         so_far = [s for s in ledger.pending(db, self._sweep.project) if s.current]
-        names, tokens = list(dict.fromkeys(j.name for j in judges)), (most or budget.SWEEP) // BYTES_A_TOKEN
-        if not watcher.allows(Sending(names, turns, tokens, is_remote and reads_files(db, settings), so_far)):
+        names, tokens = (
+            list(dict.fromkeys(j.name for j in judges)),
+            (most or budget.SWEEP) // BYTES_A_TOKEN,
+        )
+        if not watcher.allows(
+            Sending(names, turns, tokens, is_remote and reads_files(db, settings), so_far)
+        ):
             return False
         self._running, runner, told = first, Runner(), {item.id: item.title for item in so_far}
         at_once = 1 if self._room else min(work.seat.judge.workers for work in self._works)
@@ -128,10 +141,15 @@ class Schedule:
         # A judge with few sessions still needs room for the setup.
         shares = [len(view.sessions) ** 0.5 for view in views]
         for work, view, share in zip(self._works, views, shares, strict=True):
-            room = int((budget.SWEEP if self._room is None else self._room) * share / (sum(shares) or 1))
+            room = int(
+                (budget.SWEEP if self._room is None else self._room) * share / (sum(shares) or 1)
+            )
             batches = self._batches(work, project, room)
             if self._room is None:
-                room = max(room, sum(map(size, batches)) + int(_LEAST_BESIDES_READING * room / budget.SWEEP))
+                room = max(
+                    room,
+                    sum(map(size, batches)) + int(_LEAST_BESIDES_READING * room / budget.SWEEP),
+                )
             own = Budget(db, room, self._spent, self._sweep.allowance is not None)
             audits = bool(project) and self._room is None
             inquiry = Inquiry(work.seat.judge, view, own, batches, audits=audits)

@@ -11,7 +11,6 @@ from functools import partial
 from pathlib import Path
 
 from counsel.advice import ledger
-from counsel.agents.claude.billing import who_pays
 from counsel.agents.codex.text import parsed
 from counsel.agents.registry import CLIENTS
 from counsel.capture.logs import find_logs, log_folders
@@ -139,9 +138,11 @@ def _judge(settings: Settings) -> Iterator[Check]:
     elif found := seats(settings, state_dir()):
         # An installed client that is not in use is no fault, so long as another can judge.
         checks = [_seat(seat, settings) for seat in found]
-        yield from [check for check in checks if check.ok] or checks
+        yield from [check for check in checks if check.passed] or checks
     else:
-        yield Check("judge", False, absence(settings), f"Install Claude Code or Codex, or {local_only}")
+        yield Check(
+            "judge", False, absence(settings), f"Install Claude Code or Codex, or {local_only}"
+        )
 
 
 def _seat(seat: Seat, settings: Settings) -> Check:
@@ -159,14 +160,20 @@ def _seat(seat: Seat, settings: Settings) -> Check:
             timeout=_LOGIN_SECONDS,
         )
     except subprocess.TimeoutExpired:
-        return Check("judge", False, f"{client.program} did not answer in {_LOGIN_SECONDS} s", status)
+        return Check(
+            "judge", False, f"{client.program} did not answer in {_LOGIN_SECONDS} s", status
+        )
     said = parsed(done.stdout)
     if done.returncode or (isinstance(said, dict) and not said.get("loggedIn")):
         detail = f"`{status}` printed {one_line(done.stderr or done.stdout) or 'nothing'}"
         is_plain = isinstance(said, dict) or "logged in" in done.stdout + done.stderr
-        return Check("judge", False, f"{client.program} is not logged in" if is_plain else detail, log_in)
+        return Check(
+            "judge", False, f"{client.program} is not logged in" if is_plain else detail, log_in
+        )
     sees = ", ".join(seat.reads) or "no"
-    return Check("judge", True, f"{client.program} is logged in and sees {sees} sessions: {seat.judge.name}")
+    return Check(
+        "judge", True, f"{client.program} is logged in and sees {sees} sessions: {seat.judge.name}"
+    )
 
 
 def _hooks(agent: str) -> Iterator[Check]:

@@ -14,7 +14,7 @@ from counsel.core.errors import CounselError
 from counsel.core.locks import locked
 from counsel.core.paths import state_dir
 from counsel.judge import manual
-from counsel.sweep.pipeline import Sweep
+from counsel.sweep.request import Sweep
 
 _PATIENCE = 8  # seconds, for a role's next job to come up
 

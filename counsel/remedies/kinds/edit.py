@@ -25,7 +25,7 @@ from counsel.remedies.files.lines import MARKER, masked, plain
 from counsel.remedies.files.merging import in_bytes_of, merged
 from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target, is_tracked
-from counsel.setup.documents import front_matter, front_matter_end
+from counsel.setup.documents import front_matter
 from counsel.setup.project import PROSE, SetupFile
 
 _LONGEST = 2500
@@ -158,7 +158,9 @@ def _objections(edit: Replacement, file: SetupFile, facts: Facts) -> Iterator[st
     if MARKER.findall(edit.old) != MARKER.findall(edit.new):
         yield "it would move or remove a secret"
     # On the whole text, since one character can wake what stands beside it.
-    changed = _replaced(file.text, edit.old, edit.new) if edit.old else _appended(file.text, edit.new)
+    changed = (
+        _replaced(file.text, edit.old, edit.new) if edit.old else _appended(file.text, edit.new)
+    )
     for active in _active_in(changed) - _active_in(file.text):
         if not (active.endswith(".md") and active[1:] in facts.setup.tracked):
             yield f"the client would act on {active} by itself"

@@ -18,4 +18,4 @@ DELETE FROM facts WHERE name GLOB 'derived:leads:*' OR name GLOB 'derived:review
     OR name GLOB 'derived:diagnosed:*';
 
 -- The owner of an older store was promised that the judge reads only the setup.
-INSERT INTO facts SELECT 'judge_files', 'unasked' FROM pragma_user_version WHERE user_version < 16;
+INSERT INTO facts SELECT 'judge_files', 'unasked' FROM pragma_user_version WHERE user_version < 13;
