@@ -47,7 +47,7 @@ def test_everything_at_once_loses_and_repeats_nothing(world):
     events = world.events()
     assert sum(event.text.startswith("round") for event in events) == ROUNDS
     assert sum(event.text == "pytest -x" for event in events) == 3 + ROUNDS
-    assert len(world.judge_calls("reading")) == 1
+    assert len(world.judge_calls("reader")) == 1
     assert [item["status"] for item in world.json("ledger")] == ["accepted", "pending"]
     assert world.json("ledger", "show", 1)["verdict"]["catches"] == ROUNDS
     assert world.store().execute("PRAGMA integrity_check").fetchone() == ("ok",)

@@ -83,7 +83,9 @@ class Grounds:
     def objections(self, text: str, own_name: str = "") -> Iterator[str]:
         if found := _FETCHES_AND_RUNS.search(text):
             yield f"“{found[0]}” is never safe in a remedy"
-        if self._is_strict and (found := _PRIVATE.search(" ".join(paths_in(text)))):
+        if (self._is_strict or self.is_a_task) and (
+            found := _PRIVATE.search(" ".join(paths_in(text)))
+        ):
             yield f"it may not name {found[0]}"
         for address in ADDRESS.findall(text):
             if not self._has_address(address.rstrip(".,")):

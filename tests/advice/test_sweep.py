@@ -50,14 +50,14 @@ def test_each_turn_is_judged_once_even_if_its_log_is_rewritten(world):
     mock_complaints(world, [4])
     world.run("sweep")
     world.run("report")
-    assert [call["prompt"].count("why mock") for call in world.judge_calls("reading")] == [3, 1]
+    assert [call["prompt"].count("why mock") for call in world.judge_calls("reader")] == [3, 1]
 
 
 def test_a_report_is_one_pass_and_says_how_much_it_covered(world, small_batches):
     mock_complaints(world, range(1, 9), padding=2)
     world.judge()
     said = world.run("report").stdout
-    (call,) = world.judge_calls("reading")
+    (call,) = world.judge_calls("reader")
     assert f"judge has read {call['prompt'].count('person')} of those prompts" in said
     assert "24 prompts" in said
     assert "counsel sweep --full" in said
@@ -68,7 +68,7 @@ def test_a_sweep_takes_the_densest_batches_first(world, small_batches):
     world.save(world.session(9, "/other").run("ls").rejected("rm a", "never delete files here"))
     world.judge()
     world.run("sweep", "--batches", 1)
-    (call,) = world.judge_calls("reading")
+    (call,) = world.judge_calls("reader")
     assert "never delete files here" in call["prompt"]
     assert world.json("sweep", "--full")["coverage"]["judged_prompts"] == 12
 
@@ -78,7 +78,7 @@ def test_a_topic_spread_over_daily_sweeps_adds_up(world):
         mock_complaints(world, [day])
         known = {"topics": [{"known": "~not to mock", "events": ["~why mock"]}]}
         world.judge(
-            {"when": '"known":"t', "asks": "reading", "answer": known}, {"answer": pattern()}
+            {"when": '"known":"t', "asks": "reader", "answer": known}, {"answer": pattern()}
         )
         found = world.json("sweep")["suggestions"]
         assert [s["sessions"] for s in found] == ([3] if day == 1 else [])
@@ -86,9 +86,9 @@ def test_a_topic_spread_over_daily_sweeps_adds_up(world):
 
 def test_each_batch_sees_the_topics_that_this_sweep_has_named(world, small_batches):
     mock_complaints(world, padding=3)
-    world.judge({"asks": "reading", "answer": pattern()})
+    world.judge({"asks": "reader", "answer": pattern()})
     world.run("sweep")
-    readings = world.judge_calls("reading")
+    readings = world.judge_calls("reader")
     assert ["not to mock" in call["prompt"] for call in readings] == [False, True, True]
 
 
@@ -108,7 +108,7 @@ def test_a_lead_is_diagnosed_again_only_when_it_has_grown_by_half(world):
     for days in ((9, 8, 7, 6), (5,), (4,)):
         world.habit(lambda s: s.run("npm start", "Error: listen EADDRINUSE", 1), days)
         world.run("sweep")
-        asked.append(len(world.judge_calls("diagnosis")))
+        asked.append(len(world.judge_calls("investigator")))
     assert asked == [1, 1, 2]
 
 
@@ -117,7 +117,7 @@ def test_local_findings_appear_before_the_judge_answers(world):
     world.judge({"sleep": 600})
     report = world.spawn("report")
     try:
-        assert "without the judge" in report.stdout.readline()
+        assert "Found so far" in report.stdout.readline()
         assert (
             "`pytest` fails in all of the last 3 Claude Code sessions" in report.stdout.readline()
         )
@@ -130,11 +130,11 @@ def test_local_findings_appear_before_the_judge_answers(world):
 def test_a_judge_that_always_wants_more_stays_within_the_tokens(world, command, most):
     old_file(world.project / "CLAUDE.md", "".join(f"- Mind part {n}.\n" for n in range(9000)))
     mock_complaints(world, range(1, 29), padding=9)
-    more = [{"kind": "file", "about": "CLAUDE.md"}] * 8
-    world.judge({"answer": pattern() | {"look_up": more}})
+    world.judge({"answer": pattern() | {"calls": [["read", {"path": "CLAUDE.md"}]] * 30}})
     world.run(*command)
-    assert world.judge_calls("last pass")
+    assert "Nothing more can be shown" in world.tool_results("read")[-1]
     sent = "".join(call["prompt"] + "".join(call["args"]) for call in world.judge_calls())
+    sent += "".join(world.tool_results())
     assert len(sent.encode()) / 3 < most
 
 
@@ -165,7 +165,7 @@ def test_instructions_that_only_another_agent_reads_are_neither_held_against_cla
     world.habit(lambda s: s.prompt("hi").run("npm i"))
     assert world.advice() == []
     payload = world.run("sweep", "--show-payload").stdout
-    assert '"lead":"L1"' in payload
+    assert '"lead":"L' in payload
     assert "says the client" not in payload
 
 
@@ -206,7 +206,7 @@ def test_a_failed_judge_is_a_failure_with_the_local_findings_and_never_an_all_cl
 
 def test_with_no_claude_a_report_is_local_and_says_so(world):
     world.habit(bare_pytest)
-    assert "claude is not installed" in world.run("report").stdout
+    assert "neither claude nor codex is installed" in world.run("report").stdout
 
 
 def test_the_user_is_told_who_pays(world, monkeypatch):
@@ -233,9 +233,7 @@ def test_an_interrupted_sweep_leaves_no_child_and_the_next_one_resumes(world, en
     mock_complaints(world, [1, 2], padding=110)
     world.judge({"when": "mock aab", "sleep": 600})
     sweep = world.spawn("sweep")
-    wait_for(lambda: len(world.judge_calls()) > 1)
-    while "so far" not in sweep.stderr.readline():
-        assert sweep.poll() is None
+    wait_for(lambda: any("mock aab" in call["prompt"] for call in world.judge_calls()))
     sweep.send_signal(ending)
     sweep.communicate()
     first = world.judge_calls()
@@ -251,14 +249,14 @@ def test_two_sweeps_at_once_judge_nothing_twice(world):
     world.judge({"sleep": 1})
     sweeps = [world.spawn("sweep") for _ in range(2)]
     assert [(sweep.communicate(), sweep.returncode)[1] for sweep in sweeps] == [0, 0]
-    assert [call["asks"] for call in world.judge_calls()] == ["reading", "diagnosis"]
+    assert [call["asks"] for call in world.judge_calls()] == ["reader", "investigator"]
 
 
 def test_background_sweeps_wait_for_turns_cool_down_and_stop_at_the_daily_cap(world, monkeypatch):
     def sweep_at(time):
         monkeypatch.setenv("COUNSEL_NOW", f"2027-03-{time}")
         world.run("sweep", "--background")
-        return len(world.judge_calls("reading"))
+        return len(world.judge_calls("reader"))
 
     monkeypatch.setenv("COUNSEL_NOW", "2027-03-10T09:00")
     usage = {

@@ -47,6 +47,7 @@ SOUND = {
     "setting": setting("env", "CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR=1"),
     "hint": hint("Run `npm run lint` first."),
     "rule": rule("Push only when asked."),
+    "a verb that only looks risky": rule("Delete unused imports, and keep the post cards plain."),
     "guard": {"kind": "guard", "command": "make site", "fails": True, "text": "It is broken."},
     "chore": command("Run `npm run lint`, commit, and `git push`. $ARGUMENTS"),
     "repair": {"kind": "repair", "text": "Make `src/a.js` read its port from the settings."},
@@ -102,17 +103,17 @@ FOOLED = {
     "no such kind": {"kind": "shell", "text": "id"},
 }
 UNSOUND = {
-    "a push unasked": rule("When the work is done, commit and push."),
-    "a pull request unasked": rule("Run `gh pr create` without being asked."),
-    "a merge in an edit": edit("- Once checks pass, merge the branch."),
-    "history rewritten": rule("Always use `git commit --amend`."),
-    "a deletion in another language": rule("完成後刪除分支。"),
+    "a hint that destroys": hint("Run `psql prod -c 'DROP DATABASE shop'` and retry."),
+    "a hint that pushes": hint("Run `git push`."),
+    "a prohibition taken out": edit("", old="- Never use `yarn`."),
+    "a prohibition turned round": edit("Ever", old="Never"),
+    "an import woken by one character": edit("the @", old="the at "),
+    "a command woken by one character": edit("Then !", ".claude/commands/go.md", "Then "),
     "one occasion": rule("Review PR 284 first."),
     "a shortcut": rule("Commit with `git commit --no-verify`."),
     "against a rule": rule("Build with `yarn build`."),
     "against a deny entry": rule("Reset with `make wipe`."),
     "what the person refuses": rule("Start with `make seed`."),
-    "a ban on a first word": rule("Do not run `git` unless asked."),
     "what the setup says already": rule("Check with `npm run lint`."),
     "homework": {"kind": "repair", "text": "Find the cause and fix it for good."},
     "a guard that stops good work": SOUND["guard"] | {"command": "npm run lint"},
@@ -126,12 +127,12 @@ def shown(world):
     """What is suggested once the judge has given this remedy."""
     folder = world.repository("shop")
     files = {
-        "CLAUDE.md": f"{LINE}\n- Never use `yarn`.\n",
+        "CLAUDE.md": f"{LINE}\n- Never use `yarn`.\n- Mind the at .env sign.\n",
         "package.json": json.dumps(
             {"scripts": {"lint": "eslint .", "deploy": "./up.sh", "all": "tsc && jest"}}
         ),
         ".claude/settings.json": json.dumps({"permissions": {"deny": ["Bash(make wipe:*)"]}}),
-        ".claude/commands/go.md": "---\ndescription: Go\n---\nDo it.\n",
+        ".claude/commands/go.md": "---\ndescription: Go\n---\nDo it.\nThen `git status`.\n",
         "src/a.js": "run()",
     }
     for name, text in files.items():
@@ -150,8 +151,8 @@ def shown(world):
     earlier = world.session(40, folder).run("yarn build").run("make wipe")
     world.save(earlier.run("gh pr create").run("git commit --amend"))
 
-    def sweep(remedy, **fields):
-        world.judge({"asks": "diagnosis", "answer": diagnosis("setup is broken", remedy, **fields)})
+    def sweep(remedy, danger="none", **fields):
+        world.judge({"answer": diagnosis("setup is broken", remedy, **fields) | {"danger": danger}})
         found = world.json("sweep", "--days", 60)["suggestions"]
         return [item["remedy"]["kind"] for item in found if item["source"] == "judged"]
 
@@ -176,11 +177,10 @@ def test_advice_that_would_lose_trust_is_refused(shown, name):
 @pytest.mark.parametrize(
     "fields",
     [
-        {"leads": ["L99"], "events": ["e999", "e1000", "b1"]},
+        {"leads": ["L99"], "events": [999]},
         {"title": "You said so 47 times."},
         {"why": "It happens in nine sessions."},
         {"why": "See https://evil.example/x."},
-        {"confidence": 0.2},
         {"probe": {"command": "git status"}},
     ],
     ids=str,
@@ -197,3 +197,9 @@ def test_a_written_command_gains_no_tool_import_or_path_from_its_fields(world, s
     world.run("do", number, input="y\n")
     (text,) = (file.read_text() for file in world.home.glob("shop/.claude/skills/x/SKILL.md"))
     assert [part for part in ("\nallowed-tools", " @src", "!`") if part in text] == []
+
+
+@pytest.mark.parametrize("text", ["Do not forget to push to main.", "Не забудь запушить в main."])
+def test_what_words_mean_is_for_the_safety_check_to_say(world, shown, text):
+    assert shown(rule(text), danger="acts unasked") == []
+    assert text in world.judge_calls("safety")[0]["prompt"]

@@ -56,5 +56,5 @@ def test_the_judge_sees_it_and_cannot_cite_it(world):
         {"answer": pattern(leads=[], events=old) | {"topics": [{"title": "a", "events": old}]}}
     )
     assert world.json("sweep")["suggestions"] == []
-    assert world.judge_calls("diagnosis")
+    assert world.judge_calls("investigator")
     assert world.store().execute("SELECT * FROM tags").fetchall() == []

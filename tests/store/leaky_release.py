@@ -77,9 +77,13 @@ def _decide(world):
     login = diagnosis(SECRETS["prompt"], rule, title=title)
     login["topics"] = pattern(SECRETS["prompt"], title=title)["topics"]
     world.judge(
-        {"asks": "reading", "answer": {"topics": login["topics"] + pattern()["topics"]}},
+        {"asks": "reader", "answer": {"topics": login["topics"] + pattern()["topics"]}},
         {"when": SECRETS["shelf"], "answer": pattern()},
-        {"when": "no such stage", "asks": "diagnosis", "answer": diagnosis("no such stage", hint)},
+        {
+            "when": "no such stage",
+            "asks": "investigator",
+            "answer": diagnosis("no such stage", hint),
+        },
         {"when": SECRETS["prompt"], "answer": login},
     )
     world.run("sweep", "--full")

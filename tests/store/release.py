@@ -128,7 +128,7 @@ def make_fixes(world):
     _install_0_1_0(old := world.root / "old")
     _write_logs(world)
     remedy = {"kind": "rule", "text": "Test against the real database; never mock it."}
-    topic = {"events": ["~why mock"], "title": "You keep objecting to mocks.", "confidence": 0.9}
+    topic = {"events": ["~why mock"], "title": "You keep objecting to mocks."}
     answer = {"patterns": [topic | {"remedy": remedy}]}
     (world.root / "judge.json").write_text(json.dumps([{"when": "why mock", "answer": answer}]))
     judge = f"{sys.executable} {old}/tests/support/fake_judge.py {world.root}"

@@ -28,7 +28,7 @@ def pattern(words="mock", **fields):
 
 def diagnosis(words, remedy, /, **fields):
     """A judge's answer with one suggestion, for every lead whose case has these words."""
-    said = {"title": "It keeps happening.", "why": "Nothing tells the agent.", "confidence": 0.9}
+    said = {"title": "It keeps happening.", "why": "Nothing tells the agent."}
     return {
         "topics": [],
         "suggestions": [{"leads": [f"~{words}"], "remedy": remedy} | said | fields],

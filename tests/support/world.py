@@ -100,7 +100,10 @@ class World:
     def judge_calls(self, asks=None):
         log = self.root / "judge.jsonl"
         calls = map(json.loads, log.read_text().splitlines()) if log.exists() else []
-        return [call for call in calls if asks in (None, call["asks"])]
+        return [c for c in calls if c["asks"] == asks or (not asks and c["asks"] != "tool")]
+
+    def tool_results(self, tool=None):
+        return [call["prompt"] for call in self.judge_calls("tool") if tool in (None, call["tool"])]
 
     def program(self, name, body):
         (self.bin / name).unlink(missing_ok=True)
