@@ -42,7 +42,7 @@ def world(tmp_path, monkeypatch):
         del os.environ[name]
 
 
-def _unpacked(tmp_path_factory, archive, name, left_out=()):
+def _unpacked(tmp_path_factory, archive, name, only=""):
     """Once for all workers. Without the archive the test skips, but fails in CI."""
     if not (SHARED / archive).exists():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"../shared/{archive} is not here")
@@ -51,7 +51,7 @@ def _unpacked(tmp_path_factory, archive, name, left_out=()):
     with FileLock(folder / f"{name}.lock"):
         if not (folder / name).exists():
             with tarfile.open(SHARED / archive) as tar:
-                wanted = (each for each in tar if set(Path(each.name).parts).isdisjoint(left_out))
+                wanted = (each for each in tar if each.name.startswith(only))
                 tar.extractall(folder, wanted)
     return folder / name
 
@@ -65,5 +65,6 @@ def real_logs(tmp_path_factory):
 @pytest.fixture(scope="session")
 def histories(tmp_path_factory):
     """The practice histories that are not held out."""
-    held_out = ("cipher-box", "monodreams")
-    return _unpacked(tmp_path_factory, "practice/histories.tar.xz", "histories", held_out)
+    _unpacked(tmp_path_factory, "practice/histories.tar.xz", "histories")
+    one = "histories/cc-backend"  # The others in its archive are held out.
+    return _unpacked(tmp_path_factory, "practice/more-histories.tar.xz", one, only=one).parent

@@ -75,7 +75,7 @@ def recovery(failed: Event, step: Step | None, later: Sequence[Event]) -> Recove
             is_akin = step_action(other) == step_action(step) and step_action(step) in CHECKS
             if prepared and not edited and (is_same or is_akin):
                 return Recovery("step", call, stem(step), prepared)
-            if is_verdict(failed) and not edited and is_fixer(" ".join(other.words)):
+            if is_verdict(failed) and not edited and _is_fixer(" ".join(other.words)):
                 if call.outcome == "ok" and step_action(step) == "check" and not is_same:
                     return Recovery("step", call, stem(step), _as_typed(other))
             elif found := _changed(failed, step, call, other, commands <= _VARIANT_REACH):
@@ -91,7 +91,7 @@ def _as_typed(step: Step) -> str:
     return " ".join(step.words) if len(step.words) < 6 else stem(step)
 
 
-def is_fixer(command: str) -> bool:
+def _is_fixer(command: str) -> bool:
     """Whether it mends what a linter would report."""
     return bool(_FIXES.search(command)) and "check" not in command.replace("check --fix", "")
 

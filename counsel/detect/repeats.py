@@ -13,7 +13,7 @@ from counsel.core.suggestions import LEAST_SESSIONS
 from counsel.core.text import content_words
 from counsel.detect.leads import Family, History, Lead
 
-VARYING = regex(r"\w+://\S*[^\s.,;)]|(?<!\S)[@~./]?[\w.@-]*/[\w./@-]*[\w/]|#?\d[\w.-]*(?<!\.)")
+_VARYING = regex(r"\w+://\S*[^\s.,;)]|(?<!\S)[@~./]?[\w.@-]*/[\w./@-]*[\w/]|#?\d[\w.-]*(?<!\.)")
 _SENTENCE = regex(r"[^\n]+?(?:[.!?](?=\s)|[。！？]|$)", re.MULTILINE)
 _BREAK = regex(r"\\\n|\[Image[^\]\n]*\]")
 _WORD = regex(r"\w+")
@@ -34,7 +34,6 @@ class Repeat(NamedTuple):
     """Each turn, oldest first, with its sentences."""
 
     turns: list[tuple[Event, list[Sentence]]]
-    common: set[int]  # the groups that recur among these turns
 
 
 class _Grouping(NamedTuple):
@@ -64,7 +63,7 @@ def leads(history: History) -> Iterator[Lead]:
         common = {group for group, times in held.items() if group and times > 1}
         subject = texts[max(common & recurring or held, key=lambda g: (held[g], -g))]
         found = (history.occurrence(turn) for turn, _ in cluster)
-        yield Lead("repeat", subject[:80], found, Repeat(cluster, common))
+        yield Lead("repeat", subject[:80], found, Repeat(cluster))
 
 
 def _grouped(project: str, turns: list[str]) -> _Grouping:
@@ -76,11 +75,7 @@ def _grouped(project: str, turns: list[str]) -> _Grouping:
 
 
 def _sentences(text: str) -> list[str]:
-    text = _BREAK.sub("\n", text)
-    return [
-        f"{found[0]}\n" if text.startswith("\n", found.end()) else found[0]
-        for found in _SENTENCE.finditer(text)
-    ]
+    return _SENTENCE.findall(_BREAK.sub("\n", text))
 
 
 class _NearCopies:
@@ -95,7 +90,7 @@ class _NearCopies:
         self._alike: dict[int, list[int]] = defaultdict(list)
 
     def add(self, sentence: str) -> Sentence:
-        fixed = VARYING.sub(" ", sentence) if _MAY_VARY.search(sentence) else sentence
+        fixed = _VARYING.sub(" ", sentence) if _MAY_VARY.search(sentence) else sentence
         plain = " ".join(_WORD.findall(fixed.lower())) or (
             sentence.strip() if len(sentence) < 4 else ""
         )

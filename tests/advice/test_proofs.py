@@ -4,6 +4,10 @@ import json
 
 import pytest
 
+from counsel.advice.gathering import facts_in, gather
+from counsel.advice.proofs.registry import proven
+from counsel.core import clock
+from counsel.setup.project import Setup
 from tests.support.habits import old_file
 
 FAILED = "FAILED tests/test_a.py::test_a - AssertionError: 1 != 2\n1 failed, 3 passed"
@@ -29,10 +33,6 @@ PROVEN = {
         lambda s: s.run("zz yarn test | tail", "error: unknown command 'yarn'").run("yarn test"),
         "Run `yarn`, never `zz yarn`",
     ),
-    "folder": (
-        lambda s: s.run("npm test", "npm error Missing script: test", 1).run("cd web && npm test"),
-        "Run `cd web && npm test`",
-    ),
     "runner": (
         lambda s: s.run("python a.py", "ModuleNotFoundError: No module named 'x'", 1).run(
             "uv run python a.py"
@@ -51,14 +51,6 @@ PROVEN = {
         lambda s: s.run("sed -i s/a/b/ x", "sed: 1: bad pattern", 1).run("sed -i '' s/a/b/ x"),
         "Run `sed -i ''`",
     ),
-    "a service first": (
-        lambda s: (
-            s.run("pytest", "ConnectionRefusedError: [Errno 111] Connection refused", 1)
-            .run("docker compose up -d")
-            .run("pytest", "4 passed")
-        ),
-        "Run `docker compose up -d` first",
-    ),
     "no test ran": (
         lambda s: s.run("cargo test --lib a", "running 0 tests\ntest result: ok. 0 passed").run(
             "cargo test --bin shop a", "running 2 tests\ntest result: ok. 2 passed"
@@ -67,10 +59,6 @@ PROVEN = {
     ),
     "zsh": (glob, "Quote every glob"),
     "approval": (lambda s: s.run("make test", "ok", **APPROVED), "Allow `make test`"),
-    "long request": (
-        lambda s: s.prompt(BRIEF.format(f"issue {int(s.id[:4], 16)}")).prompt(f"{s.id[:3]}x?"),
-        "Look into issue $ARGUMENTS. Check each finding",
-    ),
 }
 UNPROVEN = {
     "a chore of a few words": lambda s: s.prompt("git commit --amend").prompt(
@@ -88,9 +76,19 @@ UNPROVEN = {
     ),
     "a program that no package is known for": lambda s: s.run("zork", "zork: not found", 127),
     "a bare interpreter": lambda s: s.run("python test_a.py", "ok", **APPROVED),
-    "a script's one prompt": lambda s: s.prompt(BRIEF.format("this")),
-    "a pasted log": lambda s: s.prompt(f"$ make\nError: {BRIEF}").prompt(f"{s.id[:3]}x?"),
-    "pasted progress": lambda s: s.prompt(f"[1/4] {BRIEF}").prompt(f"{s.id[:3]}x?"),
+    "a long request": lambda s: s.prompt(BRIEF.format("this")).prompt(f"{s.id[:3]}x?"),
+    "another folder": lambda s: s.run("npm test", "npm error Missing script: test", 1).run(
+        "cd web && npm test"
+    ),
+    "a service first": lambda s: (
+        s.run("pytest", "ConnectionRefusedError: [Errno 111] Connection refused", 1)
+        .run("docker compose up -d")
+        .run("pytest", "4 passed")
+    ),
+    "a fixer": lambda s: s.run("ruff check .", "a.py:3:1: I001\nFound 1 error.", 1).run(
+        "ruff check --fix ."
+    ),
+    "a form that often works": lambda s: PROVEN["dropped flag"][0](s).run("docker exec -it db ps"),
     "force": lambda s: s.run("git push", "error: refused", 1).run("git push --force"),
     "privilege": lambda s: s.run("rm -r b", "error: refused", 1).run("sudo rm -r b"),
     "a skipped check": lambda s: s.run("mvn package", "error: x", 1).run("mvn package -DskipTests"),
@@ -112,19 +110,26 @@ def test_what_is_proven_is_suggested_once_with_its_whole_remedy(world, name):
 
 @pytest.mark.parametrize("name", UNPROVEN)
 def test_what_only_recurs_gets_no_remedy(world, name):
-    world.habit(UNPROVEN[name])
+    world.habit(UNPROVEN[name], range(1, 7))
     assert world.advice() == []
 
 
-@pytest.mark.parametrize(("sessions", "suggested"), [(5, 0), (6, 1)])
-def test_a_linter_that_its_fixer_keeps_mending_is_run_after_it(world, sessions, suggested):
-    def round_trip(s):
-        s.edit("a.py").run("ruff check .", "a.py:3:1: I001 unsorted\nFound 1 error.", 1)
-        return s.run("ruff check --fix .")
+def test_a_way_out_that_only_two_sessions_found_proves_nothing(world):
+    world.habit(PROVEN["interpreter"][0], [1, 2])
+    world.habit(lambda s: s.run("python a.py", "zsh: command not found: python", 127), [3])
+    assert [found["remedy"]["kind"] for found in world.advice()] == []
 
-    world.habit(round_trip, range(1, sessions + 1))
-    remedies = [found["remedy"]["text"] for found in world.advice()]
-    assert ["`ruff check --fix . && ruff check`" in text for text in remedies] == [True] * suggested
+
+def test_proofs_can_be_run_for_some_leads_only(world):
+    world.habit(lambda s: glob(PROVEN["wrapper"][0](s)))
+    world.advice()
+    db = world.store()
+    facts = facts_in(db, Setup(db, str(world.project)), clock.last_days(30))
+    leads = gather(facts)
+    assert len([*proven(leads, facts)]) == 2
+    assert [*proven(leads, facts, [])] == []
+    (found,) = proven(leads, facts, {"episode:no matches found"})
+    assert found.title.startswith("zsh")
 
 
 def test_a_missing_program_is_installed_with_a_fixed_command(world, monkeypatch):
@@ -135,9 +140,8 @@ def test_a_missing_program_is_installed_with_a_fixed_command(world, monkeypatch)
 
 
 def test_a_crowd_of_small_findings_does_not_push_out_the_costly_one(world):
-    for number, letter in enumerate("abcdefghijkl"):
-        words = " ".join(f"{letter * 3}{other * 4}" for other in "mnopqrstuvwxyz")
-        world.habit(lambda s, w=words, n=number: s.prompt(w).prompt(f"{s.id[:3]}x{n}?"))
+    for letter in "abcdefghijkl":
+        world.habit(lambda s, task=f"make test-{letter}": s.run(task, "ok", **APPROVED))
     world.habit(PROVEN["wrapper"][0], range(1, 20))
     found = world.advice()
     assert (len(found), found[0]["title"][:9]) == (10, "`zz yarn`")
@@ -156,6 +160,14 @@ def test_the_line_that_prescribes_the_failing_command_is_corrected(world):
     (found,) = world.advice()
     assert found["remedy"]["kind"] == "edit"
     assert found["remedy"]["text"].endswith("with:\nnpm run test:env    # all tests")
+
+
+def test_a_package_that_is_added_in_each_worktree_is_no_start_up_step(world):
+    for day in (1, 2, 3):
+        session = world.session(day, world.project / f".claude/worktrees/w{day}")
+        session.run("npm test", "sh: jest: command not found", 127).run("npm install jest")
+        world.save(session.run("npm test", "4 passed"))
+    assert world.advice() == []
 
 
 def test_fresh_worktrees_that_need_an_install_get_a_hook(world):

@@ -108,6 +108,6 @@ def test_nothing_overflows_at_80_columns(world, monkeypatch):
         assert wide == [], command
 
 
-def test_a_pasted_request_is_shown_once_as_the_steps_of_its_command(world):
-    fix = world.run("report", "--demo").stdout.rpartition("Add a command")[2]
-    assert fix.count("Read the review comments") == 1
+def test_a_commands_opening_words_are_shown_once(world):
+    command = Command("review", "Read the review comments…", "Read the review comments on it.", "")
+    assert " ".join(fix_of(world, command)).count("Read the review comments") == 1

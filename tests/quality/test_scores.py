@@ -13,12 +13,15 @@ from tests.support.world import SHARED
 # With no repository, a project has only its instruction files. For each history: the key items
 # that have to be touched, and how many suggestions may touch none.
 SCORES = {
-    "agent-tail": ({"wrap-up-chain", "explore-then-discuss"}, 0),
-    "bmad-module-skill-forge": ({"fix-issues-command"}, 0),
+    "agent-tail": (set(), 0),
+    "bmad-module-skill-forge": (set(), 0),
+    "cc-backend": (set(), 0),
     "chkit": ({"worktree-setup"}, 0),
+    "cipher-box": (set(), 0),
     "code-insights": ({"release-step-cd-cli", "gh-pr-diff-stat"}, 0),
     "forge": ({"lib-runs-zero-tests", "cwd-left-in-ui"}, 0),
     "git-sync": ({"codex-sandbox-go", "zsh-unquoted-globs"}, 0),
+    "monodreams": ({"zsh-not-bash"}, 0),
 }
 
 

@@ -1,6 +1,5 @@
 """A command that keeps failing, and the change that keeps making it work."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -56,15 +55,20 @@ def changed_command(lead: Lead, facts: Facts, _leads: Sequence[Lead]) -> Proposa
 
 
 def _usual_change(episodes: Episodes) -> Episode | None:
-    """One success may be luck, so it has to be the commonest way out, in several sessions."""
+    """One success may be luck, so most sessions that found a way out must have found this one."""
     mended = [(o, e) for o, e in episodes if e.way not in ("none", "path") or e.right]
     ballots = {(o.session, e.way, e.wrong, e.right): e for o, e in mended}
     votes = Counter(ballot[1:] for ballot in ballots)
     for (way, wrong, right), sessions in votes.most_common(1):
-        voters = len({o.session for o, _ in mended})
-        is_agreed = sessions >= LEAST_SESSIONS or sessions == voters == 2
-        is_a_change = way in ("form", "folder", "path") and right not in ("", wrong)
-        if is_a_change and is_agreed and 3 * sessions > voters and not is_shortcut(right, wrong):
+        is_agreed = sessions >= LEAST_SESSIONS and 2 * sessions > len(
+            {o.session for o, _ in mended}
+        )
+        if (
+            way == "form"
+            and right not in ("", wrong)
+            and is_agreed
+            and not is_shortcut(right, wrong)
+        ):
             return [e for ballot, e in ballots.items() if ballot[1:] == (way, wrong, right)][-1]
     return None
 
@@ -95,14 +99,6 @@ def _proposal(
 ) -> Proposal | None:
     """With `does_more`, the working form does all that the failing one does."""
     wrong, right, error = change.wrong, change.right, said(change.error)
-    if change.way == "path":
-        title = f"The agent looks for {code(wrong)} in {share(lead, facts)}, and it is not there."
-        rule = Rule(f"There is no {code(wrong)}. That file is {code(right)}.")
-        return Proposal(title, "", [rule], [lead]) if facts.setup.has_path(right) else None
-    if change.way == "folder":
-        if os.path.isabs(right) or right == ".":
-            return None
-        right = f"cd {right} && {wrong}"
     works = f"{code(right)} works" + (f", as in {code(change.example)}" if change.example else "")
     if change.trouble == "empty":
         title = f"{code(wrong)} passes with no test run in {share(lead, facts)}. {works}."
@@ -117,22 +113,21 @@ def _proposal(
     guard = Guard(f"{code(wrong)} fails here. Run {code(right)} instead.", wrong, right, fails=True)
     calls = [c for c in facts.calls(guard.matcher) if c.at >= lead.occurrences[0].at]
     good = sum(got_going(call) and call.id not in lead.events for call in calls)
-    is_sometimes = not does_more and good > _TOLERATED * (len(calls) - good)
+    if not does_more and good > _TOLERATED * (len(calls) - good):
+        return None  # It works at times, so the form is not the whole cause.
     first: Remedy = Rule(f"Run {code(right)}, never {code(wrong)}, which fails here with {error}.")
-    if is_sometimes:
-        first = Rule(f"When {code(wrong)} fails with {error}, run {code(right)} instead.")
     if blamed := _rule_to_blame(facts, lead, wrong, right):
         proposal.cause, proposal.cause_rule = f"It follows {cite(blamed, facts)}", blamed.key
         if body := next((task.body for task in facts.setup.tasks if task.command == right), ""):
             proposal.cause += f". The task that works runs {code(body)}."
         # A rule for every project is not rewritten to suit one, which gets an exception instead.
         if not facts.setup.project or is_within(blamed.file, facts.setup.project):
-            first = _correction(blamed, facts, wrong, right, change.error if is_sometimes else "")
+            first = _correction(blamed, facts, wrong, right)
     elif ignored := _rule_that_says_so(facts, lead, wrong, right):
         proposal.cause, proposal.remedies = f"It goes against {cite(ignored, facts)}", [guard]
         since = lead.only(lambda occurrence: occurrence.at >= ignored.since)
         return proposal if since.recurs else None
-    proposal.remedies = [first] if change.way == "folder" else [first, guard]
+    proposal.remedies = [first, guard]
     return proposal
 
 
@@ -185,20 +180,19 @@ def _rule_that_says_so(facts: Facts, lead: Lead, wrong: str, right: str) -> rule
     return None
 
 
-def _correction(rule: rules.Rule, facts: Facts, wrong: str, right: str, only_for: str) -> Remedy:
+def _correction(rule: rules.Rule, facts: Facts, wrong: str, right: str) -> Remedy:
     """Put the working form in place of the failing one, or else name the exception."""
     name = facts.setup.name_of(rule.file)
     file = facts.setup.file(name)
     lines = file.text.split("\n") if file else []
     old = "\n".join(lines[rule.line - 1 : rule.last_line])
-    new = old if only_for else rules.respelled(old, wrong, right, rule.is_example)
+    new = rules.respelled(old, wrong, right, rule.is_example)
     if (padded := _ALIGNED_COMMENT.fullmatch(old)) and (moved := _ALIGNED_COMMENT.fullmatch(new)):
         new = f"{moved[1]}  ".ljust(padded.start(2)) + moved[2]
     if new == old:
         stop = "" if old.rstrip().endswith((".", "!", ":", ".**")) else "."
         lead_in = ("." if "#" in old else "  #") if rule.is_example else stop
-        fails = f"fails with {said(only_for)}" if only_for else "fails here"
-        exception = f"{code(wrong)} {fails}, so run {code(right)} instead."
+        exception = f"{code(wrong)} fails here, so run {code(right)} instead."
         new = f"{old.rstrip()}{lead_in} Exception: {exception}"
     first = rule.line - 1
     while file and file.text.count(old) > 1 and first:

@@ -3,18 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from counsel.advice.proofs.phrases import code, said, share
+from counsel.advice.proofs.phrases import code, share
 from counsel.advice.proposals import Proposal
 from counsel.core.matching.commands import action_of
-from counsel.core.matching.failures import is_outside_the_code, signature
 from counsel.core.suggestions import LEAST_SESSIONS
 from counsel.detect.episodes import Episode
 from counsel.detect.leads import Lead
-from counsel.detect.recoveries import is_fixer
 from counsel.remedies.facts import Facts
-from counsel.remedies.kinds.hint import Hint
 from counsel.remedies.kinds.hook import Hook
-from counsel.remedies.kinds.rule import Rule
 from counsel.remedies.kinds.setting import (
     STAY_AT_THE_ROOT,
     Option,
@@ -31,56 +27,37 @@ _INSTALLED = dict.fromkeys(["npm", "pnpm", "yarn", "bun"], "node_modules") | {
     "composer": "vendor",
     "mix": "deps",
 }
-_LEAST_ROUND_TRIPS = 6
 
 
-def step_first(lead: Lead, facts: Facts, leads: Sequence[Lead]) -> Proposal | None:
-    episodes = lead.facts(Episode)
+def fresh_checkout(lead: Lead, facts: Facts, leads: Sequence[Lead]) -> Proposal | None:
     step = _usual_step(lead)
-    if is_fixer(step):
-        return _fixer_first(lead, facts, step)
     roots = {facts.sessions[session].root for session in lead.sessions}
-    absent = _INSTALLED.get(step.split()[0]) if action_of(step) == "command" else None
-    if absent and len(roots) >= LEAST_SESSIONS:
-        built = [
-            other
-            for other in leads
-            if other.kind == "step" and len(other.sessions) > 1
-            if action_of(other.subject) == "build"
-        ][:1]
-        tasks, is_here = {task.command for task in facts.setup.tasks}, facts.setup.is_here
-        builds = (each.subject if each.subject in tasks else _usual_step(each) for each in built)
-        clear = (b for b in builds if not is_here or is_transparent(b, facts.setup.project))
-        command = " && ".join([step, *clear])
-        proposal = Proposal(
-            "", "", [Hook("new_worktree", command, absent=absent)], [lead, *built], 2
-        )
-        proposal.title = (
-            f"In {share(proposal.tally, facts)}, a check fails in a fresh checkout until the agent "
-            f"finds out that it needs {code(command)}."
-        )
-        proposal.why = f"A new worktree has no {code(absent)}, and nothing prepares it."
-        return proposal
-    seen = {(o.session, signature(e.error)): e.error for o, e in episodes}
-    subject, sessions = Counter(error for _, error in seen).most_common(1)[0]
-    error = next(error for (_, each), error in seen.items() if each == subject)
-    if sessions < LEAST_SESSIONS or not is_outside_the_code(error):
+    absent = _INSTALLED.get(step.split()[0]) if _is_a_plain_install(step) else None
+    if not absent or len(roots) < LEAST_SESSIONS:
         return None
-    title = f"In {share(lead, facts)}, a command fails until the agent has run {code(step)}."
-    hint = Hint(error[:120], f"Run {code(step)} first, then run the same command again.")
-    return Proposal(title, f"The error: {said(error)}", [hint], [lead], 1.5)
+    built = [
+        other
+        for other in leads
+        if other.kind == "step" and len(other.sessions) > 1
+        if action_of(other.subject) == "build"
+    ][:1]
+    tasks, is_here = {task.command for task in facts.setup.tasks}, facts.setup.is_here
+    builds = (each.subject if each.subject in tasks else _usual_step(each) for each in built)
+    clear = (b for b in builds if not is_here or is_transparent(b, facts.setup.project))
+    command = " && ".join([step, *clear])
+    proposal = Proposal("", "", [Hook("new_worktree", command, absent=absent)], [lead, *built], 2)
+    proposal.title = (
+        f"In {share(proposal.tally, facts)}, a check fails in a fresh checkout until the agent "
+        f"finds out that it needs {code(command)}."
+    )
+    proposal.why = f"A new worktree has no {code(absent)}, and nothing prepares it."
+    return proposal
 
 
-def _fixer_first(lead: Lead, facts: Facts, fixer: str) -> Proposal | None:
-    """Each round trip costs little, so it has to be the way that things go here."""
-    trips = [(o.session, e.wrong) for o, e in lead.facts(Episode) if e.right == fixer]
-    check, sessions = Counter(check for _, check in set(trips)).most_common(1)[0]
-    checked = {run.session for run in facts.runs_of(check)}
-    if sessions < max(_LEAST_ROUND_TRIPS, len(checked) / 4):
-        return None
-    title = f"In {share(lead, facts)}, {code(check)} fails on what {code(fixer)} then mends."
-    text = f"After editing, run {code(f'{fixer} && {check}')} in one call, not {code(check)} alone."
-    return Proposal(title, "Nothing formats the agent's edits.", [Rule(text)], [lead], 0.6)
+def _is_a_plain_install(step: str) -> bool:
+    """Of what the project lists. To add a package, or to start a service, is another matter."""
+    verbs = [word for word in step.split()[1:] if word[0] != "-"]
+    return verbs in ([], ["install"], ["i"], ["ci"], ["sync"])
 
 
 def _usual_step(lead: Lead) -> str:

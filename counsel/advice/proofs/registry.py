@@ -1,6 +1,6 @@
 """Which kinds of lead can be proven. Any other is left to the judge."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from counsel.advice.proofs import chores, failures, preparation, safety, setup
 from counsel.advice.proposals import Proposal
@@ -10,11 +10,9 @@ from counsel.remedies.facts import Facts
 Proof = Callable[[Lead, Facts, Sequence[Lead]], Proposal | None]
 PROOFS: dict[str, Proof] = {
     "episode": failures.changed_command,
-    "step": preparation.step_first,
+    "step": preparation.fresh_checkout,
     "astray": preparation.left_in_a_subfolder,
     "sandbox": preparation.sandbox,
-    "repeat": chores.pasted_prompt,
-    "attached": chores.attached_file,
     "pasted_output": chores.pasted_output,
     "approval": chores.approval,
     "gone": setup.gone_path,
@@ -25,8 +23,12 @@ PROOFS: dict[str, Proof] = {
 }
 
 
-def proven(leads: Sequence[Lead], facts: Facts) -> Iterator[Proposal]:
+def proven(
+    leads: Sequence[Lead], facts: Facts, only: Collection[str] | None = None
+) -> Iterator[Proposal]:
+    """`only` has the keys of the leads to prove. A proof may still draw on the others."""
     for lead in leads:
-        proof = PROOFS.get(lead.kind) if lead.is_due else None
+        is_wanted = lead.is_due and (only is None or lead.key in only)
+        proof = PROOFS.get(lead.kind) if is_wanted else None
         if proof and (proposal := proof(lead, facts, leads)):
             yield proposal
