@@ -2,9 +2,10 @@
 
 from functools import lru_cache
 
-from counsel.agents.meaning import interpret, telling_lines
+from counsel.agents.meaning import interpret, reason_in, telling_lines
 from counsel.core.events import SHELL, Event, Outcome
 from counsel.core.matching.commands import CHECKS, action_of
+from counsel.core.matching.failures import hook_complaints
 from counsel.core.redaction import key_prints, leaks, may_leak, redact
 from counsel.core.redaction.printed import without_printed
 from counsel.core.shipping import announcements
@@ -16,6 +17,7 @@ _COMMAND = (3_000, 1_000)
 _INPUT = (300, 0)
 _OUTPUT = (300, 300)
 _FAILED_OUTPUT = (700, 900)
+_HOOK = (1_200, 800)
 _REPORT = (6_000, 2_000)
 _INSTRUCTIONS = (40_000, 0)
 # Nothing further than this from either end can be kept, or reveal a secret in what is.
@@ -39,6 +41,10 @@ def admit(event: Event) -> Event:
     elif event.kind == "call":
         near, missing = _near_ends(text, *_INPUT)
         event.text = ends(_redacted(event, near), *_INPUT, missing)
+    elif event.kind == "hook":
+        event.text = ends(_redacted(event, text), *_HOOK)
+        if event.outcome in ("failed", "blocked"):
+            event.error = reason_in(event)
     else:
         event.text = ends(_redacted(event, text), *_WORDS)
     return event
@@ -55,7 +61,8 @@ def settle(event: Event, outcome: Outcome, output: str) -> Event:
         event.output = ends(_redacted(event, output).strip(), *_REPORT)
         return event
     is_news = bool(announcements(event.command, output))
-    if outcome == "ok" and event.action not in CHECKS and not is_news:
+    is_blocked = bool(hook_complaints(event.command, output))
+    if outcome == "ok" and event.action not in CHECKS and not (is_news or is_blocked):
         output, missing = _near_ends(output, *_OUTPUT)
     output = without_printed(event.command, _redacted(event, output)).strip()
     telling = telling_lines(event, output) if event.tool == SHELL and not missing else []

@@ -68,7 +68,7 @@ AGENTS = {
         Agent(
             "claude-code",
             "counsel.agents.claude.reader:ClaudeReader",
-            4,
+            5,
             _claude_folders,
             "claude --resume {id}",
             client=Client(
@@ -85,7 +85,7 @@ AGENTS = {
         Agent(
             "codex",
             "counsel.agents.codex.reader:CodexReader",
-            4,
+            5,
             lambda: [home / n for home in codex_homes() for n in ("sessions", "archived_sessions")],
             "codex resume {id}",
             (".jsonl", ".jsonl.zst"),

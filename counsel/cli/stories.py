@@ -188,7 +188,7 @@ def print_events(page: "EventPage", chosen: int | None, full: bool) -> None:
 
 
 def _event(event: "EventItem", room: int | None) -> str:
-    from counsel.sessions.events import ending, gist, speaker
+    from counsel.sessions.events import ending, gist, result_of, speaker
 
     who = clipped(speaker(event), 60)
     if event.actor:
@@ -196,7 +196,7 @@ def _event(event: "EventItem", room: int | None) -> str:
     color = "green" if who.startswith("you") else "cyan" if event.kind == "call" else "magenta"
     outcome = f" [{ending(event)}]" if ending(event) else ""
     tone = "dim" if event.outcome == "ok" else "red"
-    text, result = (gist(event), event.output or event.error)
+    text, result = gist(event), result_of(event)
     if room:
         text, result = clipped(text, room), clipped(event.error, room)
     width = max(20, screen_width() - 17)

@@ -3,7 +3,7 @@
 import posixpath
 from typing import NamedTuple
 
-from counsel.core.matching.commands import step_action
+from counsel.core.matching.commands import is_checked_by, step_action
 from counsel.core.matching.shell import Step, steps, unquoted
 
 # Options that leave something out. The word after one is its value.
@@ -30,6 +30,16 @@ _FAMILIES = {
         *("go", "cargo", "dotnet", "mix", "swift"),
     )
     for program in family.split()
+}
+_SUFFIXES = {
+    "pytest": (".py", ".pyi"),
+    "npm": (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte"),
+    "bundle": (".rb", ".erb"),
+    "go": (".go",),
+    "cargo": (".rs",),
+    "dotnet": (".cs",),
+    "mix": (".ex", ".exs"),
+    "swift": (".swift",),
 }
 
 
@@ -75,6 +85,13 @@ def reach_of(step: Step, folder: str) -> Reach:
             paths.add(posixpath.normpath(posixpath.join(folder, word.removesuffix("..."))))
     name = words[named].rpartition("/")[2]
     return Reach(_FAMILIES.get(step.program, ""), name, folder, frozenset(paths), frozenset(limits))
+
+
+def could_run(step: Step, path: str) -> bool:
+    """A tool of one language does not run a file in another. Any other tool might."""
+    own = _SUFFIXES.get(_FAMILIES.get(step.program, "").partition(" ")[0])
+    is_anothers = any(path.endswith(suffixes) for suffixes in _SUFFIXES.values())
+    return path.endswith(own) or not is_anothers if own else is_checked_by(path, step.program)
 
 
 def _holds(outer: str, inner: str) -> bool:

@@ -15,6 +15,7 @@ Kind = Literal[
     "brief",  # a task that the person did not type: a plan hand-off or a subagent's prompt
     "reply",
     "call",  # a tool call together with its result
+    "hook",  # what a hook said, as "[its command]: words". Its `tool` is when it ran, as "Stop".
     "compaction",
     "api_error",
     "note",
@@ -101,6 +102,12 @@ class Event:
     @property
     def command(self) -> str:
         return self.text if self.tool == SHELL else ""
+
+    @property
+    def hook_command(self) -> str:
+        """Of the hook whose words these are, if its client named it."""
+        command, found, _ = self.text.partition("]: ")
+        return command[1:] if self.kind == "hook" and found and command[:1] == "[" else ""
 
     @property
     def is_turn(self) -> bool:

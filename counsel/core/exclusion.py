@@ -130,7 +130,7 @@ def is_withheld(event: Event, since: int | None) -> bool:
     """Once an agent has seen something private, its own words may repeat it."""
     if since is None:
         return False
-    is_prose = event.kind in ("reply", "brief", "compaction") or (
+    is_prose = event.kind in ("reply", "brief", "compaction", "hook") or (
         event.kind == "call" and event.tool != SHELL and not event.path
     )
     return since == WHOLLY or (is_prose and event.at + event.millis >= since)

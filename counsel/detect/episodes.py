@@ -9,6 +9,7 @@ from counsel.core.events import Event
 from counsel.core.matching.commands import CHECKS, LOOKS, stem, step_action
 from counsel.core.matching.failures import (
     failed_test,
+    hook_complaints,
     is_about_a_missing_path,
     is_misuse,
     is_refused_by_the_system,
@@ -32,7 +33,7 @@ _FLOOD_CHARACTERS = 20_000
 _SELF_CORRECTING = regex(
     r"File has (?:not been read|been modified)|String to replace not found|Found \d+ matches"
     r"|Failed to find expected lines|No changes to make|InputValidationError|not in plan mode"
-    r"|^CONFLICT|Automatic merge failed|nothing to commit|stdin is closed|^Blocked: sleep"
+    r"|^CONFLICT|Automatic merge failed|nothing to commit|stdin is closed"
 )
 _HAND_OFFS = ("ExitPlanMode", "EnterPlanMode", "AskUserQuestion")
 
@@ -69,7 +70,7 @@ def _floods(call: Event) -> bool:
 
 
 def _episode(call: Event, later: Sequence[Event], root: str) -> Signal | None:
-    step = culprit(call.command, call.error)
+    step = _refused_step(call) or culprit(call.command, call.error)
     if call.outcome in ("", "stopped") or _is_harmless(call, step):
         return None
     form = wrong_form(step, call.error) if step else call.tool
@@ -87,6 +88,12 @@ def _episode(call: Event, later: Sequence[Event], root: str) -> Signal | None:
     if episode.way == "edit":  # The calls between were the work itself.
         return Signal(EPISODE, subject, call, [call], episode)
     return Signal(EPISODE, subject, call, detour, episode, found.worked.at if found else 0)
+
+
+def _refused_step(call: Event) -> Step | None:
+    """A git hook's complaint is about the commit or the push, whatever was chained before it."""
+    hooked = (s for s in steps(call.command) if stem(s) in ("git commit", "git push"))
+    return next(hooked, None) if hook_complaints(call.command, call.output) else None
 
 
 def _is_harmless(call: Event, step: Step | None) -> bool:
@@ -148,7 +155,9 @@ def leads(history: History) -> Iterator[Lead]:
     }
     for lead in _grouped("command", every, lambda e: e.form if e.trouble == "failed" else ""):
         rest = Tally(o for o in lead.occurrences if o.event not in explained)
-        if rest.recurs and " " in lead.subject and not _is_a_test(lead.subject):
+        # A bare program, such as `python`, does too many jobs for its failures to be one thing.
+        is_one_job = " " in lead.subject or lead.subject[0].isupper() or "__" in lead.subject
+        if rest.recurs and is_one_job and not _is_a_test(lead.subject):
             yield lead
 
 
@@ -183,7 +192,7 @@ FAMILY = Family(
         "step": "calls that failed until this step had been run",
         "astray": "paths not found because an earlier `cd` had left the shell in a subfolder",
         "sandbox": "calls that Codex's sandbox stopped",
-        "command": "this command failing, with various errors",
+        "command": "this command or tool failing, with various errors",
     },
     signals,
 )

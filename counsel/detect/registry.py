@@ -8,11 +8,16 @@ from counsel.detect import (
     consent,
     episodes,
     excuses,
+    hook_feedback,
+    hunts,
+    left_failing,
     pastes,
     repeats,
     risks,
     setup_faults,
     topics,
+    unrun_checks,
+    untried,
 )
 from counsel.detect.leads import History, Lead, Transcript
 from counsel.detect.signals import Signal
@@ -28,6 +33,11 @@ FAMILIES = [
     consent.FAMILY,
     risks.FAMILY,
     pastes.FAMILY,
+    hook_feedback.FAMILY,
+    untried.FAMILY,
+    unrun_checks.FAMILY,
+    left_failing.FAMILY,
+    hunts.FAMILY,
 ]
 
 

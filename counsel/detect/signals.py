@@ -1,12 +1,18 @@
 """A signal is one occurrence of friction in one session. Signals that recur make a lead."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from heapq import merge
+from typing import TYPE_CHECKING
 
 from counsel.core.clock import MINUTE
 from counsel.core.events import Event
+from counsel.core.matching.matcher import from_root
 from counsel.core.matching.shell import steps
+from counsel.core.matching.touches import touches
+
+if TYPE_CHECKING:
+    from counsel.detect.leads import Transcript
 
 _LONGEST_DETOUR = 10 * MINUTE
 
@@ -41,6 +47,20 @@ def is_commit(event: Event) -> bool:
     )
 
 
+def passes_git_hooks(event: Event) -> bool:
+    return event.outcome == "ok" and is_commit(event) and "--no-verify" not in event.command
+
+
+def edits_in(transcript: "Transcript") -> Iterator[tuple[int, str]]:
+    """The place of each edit within the checkout, and its file."""
+    for place, event in enumerate(transcript.events):
+        if is_edit(event) and event.kind == "call":
+            for touch in touches(event):
+                is_inside = from_root(touch.path, transcript.session.root)
+                if is_inside and touch.verb in ("edit", "create"):
+                    yield place, touch.path
+
+
 def by_actor(events: Sequence[Event]) -> dict[str, list[Event]]:
     actors: dict[str, list[Event]] = {}
     for event in events:
@@ -49,6 +69,10 @@ def by_actor(events: Sequence[Event]) -> dict[str, list[Event]]:
 
 
 def interleaved(events: Sequence[Event]) -> Sequence[Event]:
-    """Subagents' events placed by their time, each actor's still in the order of its file."""
-    actors = by_actor(events)
-    return events if len(actors) < 2 else list(merge(*actors.values(), key=lambda e: e.at))
+    """Subagents' events placed by their time, each actor's still in the order of its file.
+
+    So are hooks' events, which come last in a session that an older version first recorded.
+    """
+    hooks = sorted((event for event in events if event.kind == "hook"), key=lambda e: e.at)
+    strands = [*by_actor([e for e in events if e.kind != "hook"] if hooks else events).values()]
+    return list(merge(*strands, hooks, key=lambda e: e.at)) if hooks or strands[1:] else events

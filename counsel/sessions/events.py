@@ -158,6 +158,8 @@ def speaker(event: EventItem) -> str:
         return "script"
     if event.kind == "call":
         return event.tool
+    if event.kind == "hook":
+        return f"{event.tool} hook".lstrip()
     return "agent" if event.kind == "reply" else names.get(event.kind, event.kind.replace("_", " "))
 
 
@@ -169,6 +171,11 @@ def ending(event: EventItem) -> str:
     if event.kind == "shell" and event.outcome:
         parts.append(duration(event.millis // 1000))
     return ", ".join(filter(None, parts))
+
+
+def result_of(event: EventItem) -> str:
+    """A hook's error is one line of its words, which are shown already."""
+    return "" if event.kind == "hook" else event.output or event.error
 
 
 def gist(event: EventItem) -> str:

@@ -14,7 +14,8 @@ from counsel.detect.signals import Signal
 from counsel.sessions.story import Friction
 
 # A failing check is ordinary work, and an approval means something only when it recurs.
-_NOT_FRICTION = ("check", "approval")
+# So does what is absent.
+_NOT_FRICTION = ("check", "approval", "untried", "unrun", "left_failing", "hunt")
 _NAMES = {"bypass": "bypassed_hook", "rejected": "refusal", "flooded": "flood", "denied": "sandbox"}
 _WORDS = {
     "failure": "A command failed",
@@ -23,6 +24,7 @@ _WORDS = {
     "flaky": "A call failed, then worked unchanged",
     "sandbox": "A call was not permitted",
     "blocked": "A hook blocked a call",
+    "hook": "A hook objected or failed",
     "empty": "A test command ran no tests",
     "refusal": "You refused a call",
     "flood": "A passing check flooded the context",

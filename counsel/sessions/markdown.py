@@ -7,7 +7,7 @@ from counsel.core.patterns import regex
 from counsel.core.settings import Settings
 from counsel.core.text import count, inert, one_line
 from counsel.sessions.detail import SessionDetail, session_detail
-from counsel.sessions.events import EventItem, ending, gist, list_events, speaker
+from counsel.sessions.events import EventItem, ending, gist, list_events, result_of, speaker
 from counsel.store.connection import Store
 from counsel.usage.figures import cost, duration
 
@@ -85,7 +85,7 @@ def _event(event: EventItem) -> Iterator[str]:
     notes = [event.at, f"event {event.id}", event.actor and f"subagent {event.actor}"]
     notes.append(ending(event))
     yield f"**{plain(speaker(event))}** ({plain(', '.join(filter(None, notes)))})"
-    yield from (_fenced(text) for text in (gist(event), event.output or event.error) if text)
+    yield from (_fenced(text) for text in (gist(event), result_of(event)) if text)
     if event.diff:
         yield _fenced(event.diff, "diff")
 

@@ -177,5 +177,5 @@ def _totals(own: Sequence[Event], requests: Sequence[Request], prices: PriceList
             unpriced.add(request.model)
         tally.charge(1, *counts, nanos or 0, sum(counts) if nanos is None else 0)
     tally.calls = sum(event.kind == "call" for event in own)
-    tally.failures = sum(event.outcome == "failed" for event in own)
+    tally.failures = sum(event.kind == "call" and event.outcome == "failed" for event in own)
     return total_of([Group("", 1, sorted(unpriced), tally)])

@@ -10,7 +10,7 @@ from counsel.store.stamps import Stamp
 
 _INDEXED = Stamp("search/1")  # the last event that has been
 _SORT = """CASE
-    WHEN outcome = 'failed' OR kind = 'api_error' THEN 'error'
+    WHEN outcome = 'failed' OR kind IN ('api_error', 'hook') THEN 'error'
     WHEN kind = 'shell' OR tool = 'Bash' THEN 'command'
     WHEN path != '' THEN 'file'
     WHEN kind = 'call' THEN 'tool'

@@ -58,7 +58,7 @@ def oversized(
 
 
 def is_small(events: Sequence[Event], calls: Sequence[Event]) -> bool:
-    kinds = [event.kind for event in events]
+    kinds = [event.kind for event in events if event.kind != "hook"]
     return (
         len(calls) <= _CALLS
         and 0 < kinds.count("prompt") + kinds.count("slash") <= _TURNS

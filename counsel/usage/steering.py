@@ -18,7 +18,7 @@ def count_steering(
     """
     before: tuple[str, str] | None = None
     was_refused = False
-    main = [event for event in events if not event.actor]
+    main = [event for event in events if not event.actor and event.kind != "hook"]
     for event, following in zip(main, [*(e.kind for e in main[1:]), ""], strict=False):
         here = place(event)
         if event.kind in ("call", "reply"):

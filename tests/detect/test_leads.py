@@ -65,6 +65,16 @@ EPISODES = {
         ),
         ("blocked", "none", ""),
     ),
+    "a word that zsh takes for a program": (
+        lambda s: s.run("echo ====; ls", "(eval):1: === not found", 1),
+        ("failed", "none", ""),
+    ),
+    "a wait that the client refuses": (
+        lambda s: s.call(
+            "Bash", {"command": "sleep 60"}, f"Blocked: sleep 60 followed by: {s.id}", failed=True
+        ),
+        ("denied", "none", ""),
+    ),
     "a refusal": (lambda s: s.rejected("git push origin", "I push"), ("rejected", "none", "")),
     "a flood": (lambda s: s.run("npm test", "✓ ok\n" * 9000), ("flooded", "none", "")),
     "a run that only compiles mends nothing": (
@@ -79,7 +89,8 @@ FALSE_ALARMS = {
         s.run("pytest", FAILED.replace("test_a", f"test_{s.id[:4]}z"), 1).edit("a.py").run("pytest")
     ),
     "asking": lambda s: s.run("which x", "no", 1).run("diff a b", "1c1", 1),
-    "no match": lambda s: s.run("grep x a.py", "", 1).run("ls b", "ls: b: No such file", 2),
+    "no match": lambda s: s.run("grep x a.py", "", 1),
+    "a path that is not there": lambda s: s.run(f"ls {s.id}", f"ls: {s.id}: No such file", 2),
     "sibling": lambda s: s.call(
         "Bash", {"command": "make"}, "Sibling tool call errored", failed=True
     ),
@@ -115,6 +126,19 @@ def test_one_error_is_one_lead_whatever_the_command_path_or_number(world):
     assert [len(lead.sessions) for lead in leads(world)] == [3]
 
 
+def test_a_tool_that_fails_in_other_words_each_time_is_one_lead(world):
+    for day, name in enumerate(["ann", "bob", "cy"], 1):
+        world.save(world.session(day).call("mcp__team__end", {}, f"{name} is busy", failed=True))
+    assert [lead.key for lead in leads(world)] == ["command:mcp__team__end"]
+
+
+def test_a_git_hooks_refusal_is_put_down_to_the_commit(world):
+    world.habit(
+        lambda s: s.run("git add . && git commit | tail", "husky - pre-commit script failed")
+    )
+    assert [lead.key for lead in leads(world)] == ["command:git commit"]
+
+
 def test_different_failures_that_get_the_same_excuse_are_one_lead(world):
     for day, name in enumerate(["cart", "tax", "stock"], 1):
         session = world.session(day).run("pytest", FAILED.replace("test_a", f"test_{name}"), 1)
@@ -123,7 +147,7 @@ def test_different_failures_that_get_the_same_excuse_are_one_lead(world):
 
 
 @pytest.mark.parametrize(
-    ("edited", "found"), [("a.py", ["clean_up:reverts uv.lock"]), ("uv.lock", [])]
+    ("edited", "found"), [("a.md", ["clean_up:reverts uv.lock"]), ("uv.lock", [])]
 )
 def test_reverting_a_side_effect_is_a_lead_and_reverting_an_edit_is_not(world, edited, found):
     world.habit(lambda s: s.edit(edited).run("make build").run("git checkout -- uv.lock"))

@@ -4,6 +4,7 @@ import os
 from functools import lru_cache
 from typing import Any
 
+from counsel.agents.claude import hook_records
 from counsel.agents.claude.calls import MESSAGE, input_of, overwritten
 from counsel.agents.claude.desktop import shared_folders
 from counsel.agents.claude.records import Block, Fork, Quota, Record, Relayed, Worktree
@@ -17,6 +18,7 @@ from counsel.agents.claude.text import (
     typed,
     whole_file,
 )
+from counsel.agents.hook_feedback import note_feedback
 from counsel.agents.intake import keep_instructions, redacted_name
 from counsel.agents.reader import Reader
 from counsel.core import clock
@@ -86,9 +88,10 @@ class ClaudeReader(Reader):
 
     def _says_nothing(self, record: Record) -> bool:
         """Most attachments are hooks' reports, which can be a tenth of all lines."""
-        is_queued = record.attachment and record.attachment.type == "queued_command"
-        state = self.state
-        return not is_queued and record.sessionId == state.session and record.cwd == state.cwd
+        found, state = record.attachment, self.state
+        if found and (found.type == "queued_command" or hook_records.is_news(found)):
+            return False
+        return record.sessionId == state.session and record.cwd == state.cwd
 
     def _entered(self, tree: Worktree) -> None:
         started_in = self.state.sessions[self.state.session].cwd
@@ -162,6 +165,10 @@ class ClaudeReader(Reader):
         if not (said := text_of(content)):
             return
         self._notice(said)
+        if feedback := hook_records.in_message(said):
+            self.retract("prompt", self._identities("prompt", record, said.strip())[0])
+            note_feedback(self, feedback)
+            return
         origin = record.origin.kind if record.origin else None
         if record.isSidechain and (task := handed_over(said, origin)):
             self._say("brief", record, task)
@@ -230,9 +237,13 @@ class ClaudeReader(Reader):
             found = typed(text_of(record.content))
             if found and found[0] == "slash":
                 self._say("slash", record, found[1])
+        for feedback in hook_records.in_system_record(record):
+            note_feedback(self, feedback)
 
     def _attachment(self, record: Record) -> None:
         queued = record.attachment
+        if queued and hook_records.is_news(queued):
+            note_feedback(self, hook_records.in_attachment(queued))
         if not queued or queued.type != "queued_command" or record.isSidechain:
             return
         origin = queued.origin.kind if queued.origin else "human"

@@ -62,6 +62,17 @@ class Attachment(Struct, gc=False):
     prompt: Any = None
     commandMode: str | None = None
     origin: Origin | None = None
+    # The rest are of a hook's report.
+    hookName: Any = None
+    hookEvent: Any = None
+    command: Any = None
+    exitCode: Any = None
+    durationMs: Any = None
+    timedOut: Any = None
+    blockingError: Any = None
+    message: Any = None
+    stderr: Any = None
+    content: Any = None
 
 
 class Decision(Struct, gc=False):
@@ -121,6 +132,7 @@ class Record(Struct, gc=False):
     permissionDecision: Decision | None = None
     forkedFrom: Fork | str | None = None
     worktreeSession: Worktree | None = None
+    hookErrors: Any = None
     apiError: Any = None
     quotaLimits: Quota | None = None
     toolUseResult: Raw = Raw()  # two fifths of a log, and seldom needed

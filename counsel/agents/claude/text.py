@@ -29,6 +29,7 @@ _NOT_TYPED = (
 _REFUSALS = ("The user doesn't want to", "User chose to stay in plan mode", "User rejected")
 _DENIALS = regex(
     r"requires? approval|^Permission (?:to use|for this)|requested permissions to|was blocked\b"
+    r"|^Blocked: "
 )
 _TEAMMATE = regex(r"</?teammate-message[^\n]{0,400}>")
 _ANSWER = regex(r'"="(.*?)"(?=, "|\. You can now|\.?$)', re.S)

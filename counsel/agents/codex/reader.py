@@ -7,8 +7,16 @@ from counsel.agents.claude.text import text_of
 from counsel.agents.codex.calls import Calls
 from counsel.agents.codex.limits import note_limits
 from counsel.agents.codex.records import Item, Payload, Record, Tokens
-from counsel.agents.codex.text import bare_command, instructions_in, parsed, spoken, typed
+from counsel.agents.codex.text import (
+    bare_command,
+    hook_feedback_in,
+    instructions_in,
+    parsed,
+    spoken,
+    typed,
+)
 from counsel.agents.codex.tiers import note_tier, tier_in
+from counsel.agents.hook_feedback import note_feedback
 from counsel.agents.intake import keep_instructions, settle
 from counsel.agents.reader import Reader
 from counsel.core import clock
@@ -192,6 +200,9 @@ class CodexReader(Reader):
                 (self._prompt if payload.role == "user" else self._reply)(text)
         elif payload.role == "user":
             self._calls.reports.notice(text := text_of(parsed(payload.content)))
+            for feedback in hook_feedback_in(text):
+                self._locate(record)
+                note_feedback(self, feedback)
             if not self.state.actor and (found := instructions_in(text)):
                 self._locate(record)
                 path, text = f"{found[0].rstrip('/')}/AGENTS.md", found[1]

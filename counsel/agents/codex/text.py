@@ -2,11 +2,13 @@
 
 import re
 import shlex
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import msgspec
 
 from counsel.agents.diffs import diff_of, sides_of
+from counsel.agents.hook_feedback import Feedback
 from counsel.core.events import Kind, Outcome
 from counsel.core.matching.shell import Step, steps
 from counsel.core.patterns import regex
@@ -35,6 +37,7 @@ _BRIEFS = (
 _REQUEST = "## My request for Codex:"
 _DIRECTIVE = regex(r"^::[\w-]+\{.*\}[ \t]*$", re.MULTILINE)
 _INSTRUCTIONS = regex(r"# AGENTS\.md instructions for (.+)\s+<INSTRUCTIONS>\n")
+_HOOK_PROMPT = regex(r'<hook_prompt hook_run_id="([^"]*)">(.*?)(?:</hook_prompt>|\Z)', re.DOTALL)
 _SHELLS = ("bash", "zsh", "sh", "dash", "fish", "pwsh", "powershell", "cmd")
 _PATCHED = regex(r"^\*\*\* (Add|Update|Delete) File: (.+)\n?", re.MULTILINE)
 _ADDED = regex(r"^\+(.*)", re.MULTILINE)
@@ -127,6 +130,15 @@ def instructions_in(message: str) -> tuple[str, str] | None:
     # The user's own file comes before the project's, and older clients list skills after it.
     text = text.rpartition("--- project-doc ---")[2].partition("## Skills\nA skill is")[0].strip()
     return (found[1], text) if text else None
+
+
+def hook_feedback_in(message: str) -> Iterator[Feedback]:
+    """What Stop hooks said to keep the agent at work. A run's id ends in its hook's file."""
+    if message.startswith("<hook_prompt"):
+        from html import unescape
+
+        for run, words in _HOOK_PROMPT.findall(message):
+            yield Feedback("Stop", "blocked", unescape(words), unescape(run))
 
 
 def answers_in(output: str) -> str:

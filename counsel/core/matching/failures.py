@@ -3,7 +3,15 @@
 import re
 
 from counsel.core.clues import has_any
-from counsel.core.matching.commands import CHECKS, READS, action_of
+from counsel.core.matching.commands import (
+    CHECKS,
+    LOOKS,
+    READ_ONLY_GIT,
+    READS,
+    action_of,
+    stem,
+    step_action,
+)
 from counsel.core.matching.shell import hides_exit_code, steps
 from counsel.core.patterns import regex
 
@@ -11,7 +19,7 @@ from counsel.core.patterns import regex
 # The program never got to its work: it is absent, or it did not understand its arguments.
 _MISUSE = regex(
     r"command not found|: not found$|is not recognized as|no module named"
-    r"|cannot find (?:module|package)|no matches found"
+    r"|cannot find (?:module|package)|no matches found|: =\S* not found$"
     r"|(?:unrecognized|unknown|invalid|illegal|unexpected|unsupported|no such) "
     r"(?:sub|shorthand )?(?:command|option|argument|flag|switch|skill|tool|task)"
     r"|missing script|script not found|no rule to make target"
@@ -61,8 +69,17 @@ _SUMMARY = regex(
 _RUNNER_PREFIX = regex(r"^[@\w/.-]+[: ](?:test|build|lint|typecheck|check)[\w:-]*: +")
 _SHELL_COMPLAINT = regex(
     r"(?:\(eval\)|[\w/]*sh)(?::\d+|: line \d+)?: "
-    r"(?:(?:no matches found|command not found): (\S+)|(\S+): command not found)"
+    r"(?:(?:no matches found|command not found): (\S+)|(\S+): command not found"
+    r"|(=\S*) not found)"  # zsh takes a word that starts with `=` for a program's name.
 )
+# What git, the common managers of its hooks, and guard scripts print when they refuse.
+_HOOK_COMPLAINT = regex(
+    r"^[ \t]*(?:husky [->] \S+ (?:script|hook) (?:failed|exited)|\S.{0,90}\.{3}Failed$|🥊 +\S"
+    r"|(?:remote: |error: )?(?:BLOCKED\b|Blocked(?::| by ))|! \[remote rejected\].*hook declined"
+    r"|(?:\S+ )?(?:pre-commit|pre-push|commit-msg) hook (?:failed|exited|declined)).*",
+    re.MULTILINE,
+)
+_HOOK_CLUES = (" hook ", "husky ", "..Failed", "🥊", "BLOCKED", "Blocked")
 _CHECK_FAILED = regex(
     r"(?<![\w.])[1-9]\d* (?:fail(?:ed|ing|ures?)?|errors?)\b|^(?:--- )?FAIL(?:ED)?\b|: error TS\d"
     r"|^error: could not compile",
@@ -93,7 +110,9 @@ _VARYING = regex(
     r"(?<!\w)[~.]?/[^\s'\":,)]+|(?<![\w@])[\w.-]+(?:/[\w.*-]+)+/?|\b[0-9a-f]{7,}\b|\d+(?:\.\d+)*"
 )
 _SPEAKER = regex(r"^(?:npm (?:err!|error)|(?:\(eval\)|[\w/]*sh)(?::\d+|: line \d+)?:|e {3}) *")
-_OFFENDER = regex(r"(no matches found|no such (?:column|table)):.*|(?<=pathspec )'.*?'")
+_OFFENDER = regex(
+    r"(no matches found|no such (?:column|table)|followed by):.*|(?<=pathspec )'.*?'|(?<=^=)\S+"
+)
 _WIDEST = 400
 
 
@@ -182,7 +201,16 @@ def shell_complaint(command: str, output: str) -> str:
     if "found" not in output:
         return ""
     complaints = filter(None, map(_SHELL_COMPLAINT.match, output.splitlines()))
-    return next((found[0] for found in complaints if (found[1] or found[2]) in command), "")
+    return next((found[0] for found in complaints if found[found.lastindex or 0] in command), "")
+
+
+def hook_complaints(command: str, output: str) -> list[str]:
+    """The lines in which a git hook or a guard refused. A file that is read may only quote them."""
+    if not command or not has_any(output, _HOOK_CLUES):
+        return []
+    if all(step_action(s) in LOOKS or stem(s) in READ_ONLY_GIT for s in steps(command)):
+        return []
+    return [line.strip()[:_WIDEST] for line in _HOOK_COMPLAINT.findall(output)[:3]]
 
 
 def masked_failure(command: str, output: str, size: int = 0) -> bool:

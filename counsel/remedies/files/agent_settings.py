@@ -6,18 +6,15 @@ from typing import Any, Self
 
 from msgspec.structs import replace
 
+from counsel.agents.own_hooks import OUR_HOOK
 from counsel.core.errors import CounselError
 from counsel.core.paths import shown
-from counsel.core.patterns import regex
 from counsel.remedies.files.changes import Change
 from counsel.remedies.files.json_layout import rewritten
 
 Json = dict[str, Any]
 Entry = tuple[str, str, str]  # a hook of ours: its file, event and action
 _VACANT: Json = {"hooks": []}
-_OURS = regex(
-    r"(?:counsel[/\\]hook\.py'?|-m counsel hook run) ([\w-]+)|-m counsel\.capture\.cursor_hook"
-)
 
 
 def parsed(path: str, text: str | None) -> Json:
@@ -179,13 +176,13 @@ class Hooks(JsonChange, frozen=True):
 def our_handlers(entries: object) -> Iterator[Json]:
     for entry in entries if isinstance(entries, list) else ():
         if isinstance(entry, dict):
-            if _OURS.search(str(entry.get("command", ""))):
+            if OUR_HOOK.search(str(entry.get("command", ""))):
                 yield entry
             yield from our_handlers(entry.get("hooks"))
 
 
 def action_of_handler(handler: Json) -> str:
-    found = _OURS.search(str(handler.get("command", "")))
+    found = OUR_HOOK.search(str(handler.get("command", "")))
     return (found and found[1]) or "record"
 
 

@@ -12,7 +12,9 @@ export const speaker = (event) =>
     ? "Script"
     : event.kind === "call"
       ? event.tool
-      : (SPEAKERS[event.kind] ?? capital(spaced(event.kind)));
+      : event.kind === "hook"
+        ? `${event.tool} hook`
+        : (SPEAKERS[event.kind] ?? capital(spaced(event.kind)));
 export const wentWrong = (event) => !["", "ok", "cancelled"].includes(event.outcome);
 
 export function EventList({
