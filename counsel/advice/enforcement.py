@@ -1,27 +1,39 @@
-"""The guard or hook that holds the agent to a rule."""
+"""The guard or hook that holds the agent to a rule: to all of it, or to none."""
 
-from collections.abc import Sequence
-
-from counsel.core.events import Event
+from counsel.core.matching.spellings import runs
 from counsel.core.text import one_line
 from counsel.remedies.kinds.guard import Guard
 from counsel.remedies.kinds.hook import Hook
 from counsel.remedies.remedy import Remedy
-from counsel.setup.rules import COMMIT, PULL_REQUEST, PUSH, Rule
+from counsel.setup.phrasing import SPAN, is_command, is_path
+from counsel.setup.rules import COMMIT, PULL_REQUEST, PUSH, Rule, RuleProbe
 
 
-def enforcement_of(rule: Rule, breaches: Sequence[Event] = (), message: str = "") -> Remedy | None:
-    """None for a rule that a hook cannot judge, such as one that the person can waive."""
-    if (probe := rule.probe) is None or rule.only_under:
+def enforcement_of(rule: Rule, message: str = "") -> Remedy | None:
+    probe = rule.probe
+    if probe is None or rule.breach is None or rule.only_under or _leaves_out(probe, rule.text):
         return None
-    if probe.needs and probe.before in (COMMIT, PUSH, PULL_REQUEST):
-        return Hook("before_commit" if probe.before == COMMIT else "before_push", probe.needs)
-    text = message or f"This project's instructions say: {one_line(rule.meaning, 300)}"
-    guards = [Guard(text, command, probe.prescribes) for command in probe.banned]
-    guards += [Guard(text, path=path) for path in probe.paths]
+    if moments := set(probe.moments):
+        if moments == {COMMIT}:
+            return Hook("before_commit", probe.needs)
+        if moments <= {PUSH, PULL_REQUEST}:
+            return Hook("before_push", probe.needs)
+        is_known = moments <= {COMMIT, PUSH, PULL_REQUEST}
+        return Hook("before_commit_or_push", probe.needs) if is_known else None
+    text = message or f"This project's instructions say: {one_line(rule.text, 300)}"
+    if probe.paths:
+        return Guard(text, path=probe.paths[0], also=probe.paths[1:])
+    return Guard(text, probe.forbids, probe.prescribes, also=probe.also_forbids)
 
-    def catches(guard: Guard) -> int:
-        part = guard.path.strip("*/")
-        return sum(part in call.path if part else guard.matcher.matches(call) for call in breaches)
 
-    return max(guards, key=catches, default=None)
+def _leaves_out(probe: RuleProbe, text: str) -> bool:
+    """Whether the line names a command or a path that its probe does not."""
+    commands = [*probe.banned, *probe.moments, probe.prescribes, *probe.needs.split(" && ")]
+
+    def is_covered(code: str) -> bool:
+        if any(code.strip("*/") in path for path in probe.paths):
+            return True
+        return all(any(runs(step, c) for c in commands if c) for step in code.split(" && "))
+
+    named = (code for code in SPAN.findall(text) if is_command(code) or is_path(code))
+    return not all(map(is_covered, named))

@@ -22,7 +22,7 @@ from counsel.remedies.kinds.hook import Hook
 from counsel.remedies.kinds.rule import Rule
 from counsel.remedies.registry import remedy_from
 from counsel.setup import rules
-from counsel.setup.markdown_rules import plain_probe
+from counsel.setup.phrasing import plain_probe
 from counsel.setup.project import Setup
 from counsel.store import ledger as stored
 from counsel.store.connection import Store
@@ -83,7 +83,7 @@ def add_rule(db: Store, project: str, window: Window, text: str) -> Suggestion:
     broken = f"broken {count(len(calls), 'time')} in {sessions}" if calls else "never broken"
     tested = Backtest(f"was {broken}", len(calls))
     offers = [Rule(text).offer(tested if breach else None)]
-    if stronger := breach and enforcement_of(rule, message=text):
+    if stronger := breach and enforcement_of(rule, text):
         offers.append(stronger.offer(stronger.backtest(facts, tally)))
     probe = probe_of_calls(breach, calls) if breach else Probe()
     # It is the person's own, and so is for whichever agent they open here.

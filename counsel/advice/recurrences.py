@@ -37,7 +37,7 @@ def friction_of(item: Suggestion, leads: Sequence[Lead], facts: Facts, fix: int)
     if item.remedy.kind == "hint":
         # A hint comes after the failure, so what it can spare is the search for the fix.
         return Tally(o for o, e in _episodes(tally) if o.calls > 1 or e.way == "none")
-    if probe.matcher.get("needs") and item.remedy.fields.get("when") == "before_commit":
+    if probe.matcher.get("needs") and "before_commit" in item.remedy.fields.get("when", ""):
         return Tally(_unchecked(tally, catches(facts.db.folder, item.id)))
     return tally
 

@@ -2,31 +2,35 @@
 
 from collections.abc import Iterable, Mapping
 
-from counsel.audit import blame, flawed, heavy, idle, orders
+from counsel.audit import blame, flawed, heavy, idle, kept, orders, suggested
 from counsel.audit.costs import costs
 from counsel.audit.inspection import Inspection
 from counsel.audit.marks import STANDINGS, TROUBLES, Audit, Mark
-from counsel.audit.unprobed import unprobed
 from counsel.core.clock import Window
 from counsel.core.settings import Price
 from counsel.setup.project import Setup
+from counsel.store import rules as stored
 from counsel.store.connection import Store
 
 
 def made(db: Store, project: str, window: Window, prices: Mapping[str, Price]) -> Audit:
     seen = Inspection(db, Setup(db, project), window)
-    found = [mark for part in (blame, flawed, orders, idle, heavy) for mark in part.marks(seen)]
-    for mark in (mark for mark in found if mark.lead and not mark.suggestion):
-        mark.suggestion = next((s.id for s in seen.suggestions if mark.lead in s.probe.leads), None)
     return Audit(
-        _merged(found),
+        marks_of(seen),
         costs(seen, prices),
         len(seen.uses),
         max(window.since, min((use.started for use in seen.uses), default=0)),
         min(window.until, max((use.ended for use in seen.uses), default=0)),
         seen.setup.is_here,
-        len(unprobed(seen)),
+        not seen.rules or stored.last_audit(db, project) is not None,
     )
+
+
+def marks_of(seen: Inspection) -> list[Mark]:
+    found = [mark for part in (blame, flawed, orders, idle, heavy) for mark in part.marks(seen)]
+    for mark in (mark for mark in found if mark.lead and not mark.suggestion):
+        mark.suggestion = next((s.id for s in seen.suggestions if mark.lead in s.probe.leads), None)
+    return _merged(suggested.added_to(kept.added_to(found, seen), seen))
 
 
 def of_files(db: Store, root: str, window: Window) -> Audit:
@@ -40,16 +44,16 @@ def of_files(db: Store, root: str, window: Window) -> Audit:
 def _merged(marks: Iterable[Mark]) -> list[Mark]:
     """The worst first. A line that is in trouble is not also said to be fine."""
     ordered = sorted(marks, key=lambda m: (STANDINGS.index(m.status), bool(m.removed), -m.sessions))
-    kept: dict[tuple[object, ...], Mark] = {}
-    troubled = set()
+    chosen: dict[tuple[object, ...], Mark] = {}
+    troubled: list[Mark] = []
     for mark in ordered:
         place = (mark.file, mark.line, mark.removed, mark.text if mark.kind == "server" else "")
         if mark.status in TROUBLES and not mark.is_covered:
-            troubled.add(place)
+            if mark.kind not in ("server", "section"):
+                troubled.append(mark)
             # One line can name several things that are gone.
             apart = mark.summary if mark.fails_check else ""
-            kept.setdefault((*place, mark.status, apart), mark)
-        # An example's mark can start at the words above it.
-        elif not troubled & {place, (mark.file, mark.last_line, *place[2:])}:
-            kept.setdefault((*place, mark.text), mark)
-    return list(kept.values())
+            chosen.setdefault((*place, mark.status, apart), mark)
+        elif not any(map(mark.meets, troubled)):
+            chosen.setdefault((*place, mark.text), mark)
+    return list(chosen.values())

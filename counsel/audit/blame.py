@@ -19,7 +19,7 @@ from counsel.store import record
 
 def marks(seen: Inspection) -> Iterator[Mark]:
     standing = [(file, rule) for file, rule in seen.rules if file.readers and not rule.until]
-    for item in (item for item in seen.suggestions if item.status != "dismissed"):
+    for item in seen.suggestions:
         found = record.events_by_id(seen.db, item.probe.events).values()
         calls = [call for call in found if seen.within([(call.id, call.at)])]
         for file, rule in standing:

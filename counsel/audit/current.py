@@ -11,7 +11,7 @@ from counsel.core.settings import Settings
 from counsel.core.versions import VERSION
 from counsel.setup import git
 from counsel.setup.places import files_stamp
-from counsel.store import ledger, signals
+from counsel.store import judging, ledger, signals
 from counsel.store import rules as stored
 from counsel.store.connection import Store
 from counsel.store.stamps import Stamp
@@ -40,4 +40,5 @@ def record_stamp(db: Store, project: str, window: Window) -> object:
     own = (item for item in ledger.suggestions(db) if item.project in (project, ""))
     advice = [(item.id, item.status, item.occurrences) for item in own]
     activity = signals.activity(db, window.since).get(project)
-    return activity, window.days, clock.now() // clock.HOUR, advice, len(stored.judged_probes(db))
+    judged = judging.answers(db), stored.last_audit(db, project) is None
+    return activity, window.days, clock.now() // clock.HOUR, advice, judged

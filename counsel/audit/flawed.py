@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from counsel.advice.proofs.setup import renaming
 from counsel.audit.inspection import Inspection, offer, short_name
 from counsel.audit.marks import Mark, Standing
-from counsel.audit.uses import name_of
-from counsel.core.suggestions import LEAST_SESSIONS
 from counsel.core.text import count
 from counsel.remedies.kinds.edit import Edit, Replacement
 from counsel.remedies.kinds.setting import Option, Setting
@@ -22,16 +20,14 @@ _STANDINGS: dict[str, tuple[Standing, str]] = {
     "gone skill": ("stale", "Correct the line, or take it out."),
     "gone dependency": ("stale", "Take it off the list."),
     "one machine": ("stale", "Give the path from the project's root."),
-    "outdated": ("stale", "Bring it up to date."),
     "dead hook": ("dead", "Give the tool's name as its `matcher`, and one rule as its `if`."),
     "broken hook": ("dead", "Repair the hook, or take it out."),
     "misplaced": ("dead", ""),
     "not loaded": ("not loaded", ""),
     "cut": ("not loaded", "Move what matters to the top, or shorten the file."),
-    "conflict": ("conflict", "Decide which of the two you mean."),
 }
 # These are matters of judgement, which should not stop a team's build.
-_ADVISORY = ("outdated", "conflict", "cut", "one machine")
+_ADVISORY = ("cut", "one machine")
 
 
 def marks(seen: Inspection) -> Iterator[Mark]:
@@ -45,14 +41,11 @@ def marks(seen: Inspection) -> Iterator[Mark]:
         status, todo = _STANDINGS[fault.kind]
         mark = seen.mark(status, fault.file, fault.line)
         mark.summary, mark.todo = short_name(fault.why), todo
-        mark.last_line = max(fault.line, fault.last_line)
         mark.fails_check = fault.kind not in _ADVISORY
         if fault.kind.startswith("gone"):
             _gone(seen, mark, fault)
         elif fault.kind.endswith("hook"):
             _hook(seen, mark, fault)
-        elif fault.kind == "conflict":
-            _conflict(seen, mark, fault)
         elif fault.kind == "not loaded" and not fault.subject:
             _hidden(seen, mark)
         yield mark
@@ -81,22 +74,6 @@ def _hook(seen: Inspection, mark: Mark, fault: Fault) -> None:
         remedy = Setting((Option("hook_matchers", fault.file),))
         title = f"A hook in {fault.file} can never fire."
         offer(mark, title, remedy, f"dead hook:{fault.file}")
-
-
-def _conflict(seen: Inspection, mark: Mark, fault: Fault) -> None:
-    """It does harm once the agent takes its side."""
-    names = [name_of(rule) for _, rule in seen.rules if rule.key == fault.now]
-    breaches = [
-        [m for m in seen.within(use.rules[name].broken) if m[1] >= fault.since]
-        for use in seen.uses
-        for name in names[:1]
-        if name in use.rules
-    ]
-    moments, sessions = [m for each in breaches for m in each], sum(map(bool, breaches))
-    if sessions >= LEAST_SESSIONS and mark.kind == "memory":
-        mark.status, mark.failures, mark.sessions = "harmful", len(moments), sessions
-        mark.summary += f" The agent has since done so in {count(sessions, 'session')}."
-        mark.todo, mark.evidence = "Delete the note, or change the rule.", seen.quotes(moments)
 
 
 def _hidden(seen: Inspection, mark: Mark) -> None:

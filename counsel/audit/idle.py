@@ -1,16 +1,13 @@
 """Parts of a setup that the agents in use leave alone: files, commands, skills and servers."""
 
-import json
 import re
 from collections.abc import Iterator
 
 from counsel.audit.inspection import Inspection
 from counsel.audit.marks import Mark
 from counsel.audit.uses import Use
-from counsel.core.patterns import regex
 from counsel.core.text import count
 from counsel.setup.documents import front_matter
-from counsel.setup.fault import line_of
 from counsel.setup.past import hidden_until
 from counsel.setup.project import SetupFile
 from counsel.setup.rules import CLAUDE, readers_of
@@ -18,25 +15,19 @@ from counsel.setup.servers import servers_of
 
 # With fewer sessions than this, not having come up says nothing.
 _ENOUGH = 20
-_SELDOM = 0.1
-_FIRM = regex(r"\b(?:MUST|NEVER|ALWAYS|CRITICAL|STOP|DO NOT)\b")
-_LEAST_FIRM = 3
 
 
 def marks(seen: Inspection) -> Iterator[Mark]:
     yield from _unloaded(seen)
-    yield from _linked(seen)
     yield from _commands_and_skills(seen)
     yield from _servers(seen)
     for hook in seen.setup.config.hooks:
-        if file := seen.setup.file(hook.file):
-            line = line_of(file.text, json.dumps(hook.command, ensure_ascii=False))
-            if not hook.cannot_fire and not seen.was_changed(file, hook.command):
-                mark = seen.mark(
-                    "not checkable", file.name, line, f"{hook.event}: `{hook.command}`"
-                )
-                mark.kind, mark.summary = "hook", "No fault shows in its settings."
-                yield mark
+        file = seen.setup.file(hook.file)
+        if file and not hook.cannot_fire and not seen.was_changed(file, hook.command):
+            text = f"{hook.event}: `{hook.command}`"
+            mark = seen.mark("not checkable", file.name, hook.command_line, text)
+            mark.kind, mark.summary = "hook", "No fault shows in its settings."
+            yield mark
 
 
 def _unloaded(seen: Inspection) -> Iterator[Mark]:
@@ -59,29 +50,6 @@ def _since(seen: Inspection, at: int, file: SetupFile | None = None) -> list[Use
         for use in seen.uses
         if use.started >= at and (not file or readers_of(use.agent) in file.readers)
     ]
-
-
-def _linked(seen: Inspection) -> Iterator[Mark]:
-    """A document full of firm orders, which an instruction file links to and does not import."""
-    for guide in seen.setup.guides:
-        links = [
-            r
-            for f, r in seen.rules
-            if f.kind == "instructions" and f.readers and guide.name in r.text
-        ]
-        firm = list(_FIRM.finditer(guide.text))
-        uses = _since(seen, min((rule.since for rule in links), default=0))
-        if not links or len(firm) < _LEAST_FIRM or len(uses) < _ENOUGH:
-            continue
-        read = sum(any(f"/{p}".endswith(f"/{guide.name}") for p in use.read) for use in uses)
-        if read <= _SELDOM * len(uses):
-            mark = seen.mark("not loaded", guide.name)
-            mark.summary = (
-                f"It gives firm orders, but is only linked to, and was opened in {read:,} of "
-                f"{count(len(uses), 'session')}."
-            )
-            mark.todo = "Move the orders that always hold into your instruction file."
-            yield mark
 
 
 def _commands_and_skills(seen: Inspection) -> Iterator[Mark]:

@@ -8,7 +8,6 @@ from functools import cached_property
 
 import msgspec
 
-from counsel.audit.duties import duty_of
 from counsel.audit.marks import Mark, Standing
 from counsel.audit.uses import Moment, Use, uses_in
 from counsel.core.clock import Window
@@ -20,7 +19,7 @@ from counsel.remedies.remedy import Remedy
 from counsel.setup.fault_finders import Fault, every_fault
 from counsel.setup.instructions import add_judged_probes
 from counsel.setup.past import past_rules
-from counsel.setup.project import Setup, SetupFile
+from counsel.setup.project import PROSE, Setup, SetupFile
 from counsel.setup.rules import CLAUDE, OTHERS, Readers, Rule, readers_of
 from counsel.store import ledger, record
 from counsel.store.connection import Store
@@ -43,16 +42,13 @@ class Inspection:
     def rules(self) -> list[tuple[SetupFile, Rule]]:
         """Every line that tells an agent something, in force or not, with its file."""
         found = list(self._rules())
-        add_judged_probes(self.db, rules := [rule for _, rule in found])
+        add_judged_probes(self.db, self.setup.project, rules := [rule for _, rule in found])
         self.setup.with_equivalents(rules)
-        for file, rule in found:
-            if file.kind == "instructions" and (file.readers or rule.only_under):
-                rule.duty = duty_of(rule, file.text, self.setup)
         return found
 
     def _rules(self) -> Iterator[tuple[SetupFile, Rule]]:
         setup = self.setup
-        for file in setup.of_kind("instructions", "memory", "command", "skill"):
+        for file in setup.of_kind(*PROSE):
             yield from ((file, rule) for rule in setup.rules_of(file))
         for file in setup.guides:
             folder, _, base = file.name.rpartition("/")

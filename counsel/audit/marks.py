@@ -16,6 +16,7 @@ Standing = Literal[
     "stale",
     "not loaded",
     "conflict",
+    "to mend",
     "heavy",
     "unused",
     "followed",
@@ -50,6 +51,7 @@ class Mark:
     is_logged: bool = False  # only a log shows its file
     is_covered: bool = False  # the mark of its whole file says it all
     fails_check: bool = False
+    is_judged: bool = False  # the judge gave it, or wrote its probe
     suggestion: int | None = None
     evidence: list[Evidence] = field(default_factory=list)
     # What `--fix` would put into the ledger: a remedy's fields, a title, and the lead that it ends.
@@ -67,6 +69,11 @@ class Mark:
         if self.removed:
             return f"{where} (taken out on {clock.day(self.removed)})"
         return f"{where} (as last seen in a log)" if self.is_logged else where
+
+    def meets(self, other: "Mark") -> bool:
+        """Whether the two are on the same line."""
+        is_same_file = (self.file, self.removed) == (other.file, other.removed)
+        return is_same_file and self.line <= other.last_line and other.line <= self.last_line
 
     def as_json(self) -> dict[str, Any]:
         shown: dict[str, Any] = to_builtins(self)
@@ -103,7 +110,7 @@ class Audit:
     first: int = 0  # with `last`, the period that those sessions span
     last: int = 0
     is_here: bool = True  # the project's folder is on this machine
-    for_the_judge: int = 0  # orders that code has no probe for, and that the judge has not seen
+    is_judged: bool = True  # the judge has audited it, or there is nothing for it to read
 
     @property
     def basis(self) -> str:

@@ -7,56 +7,56 @@ from counsel.advice.enforcement import enforcement_of
 from counsel.advice.proofs.setup import title_of
 from counsel.audit.inspection import Inspection, offer
 from counsel.audit.marks import Mark
-from counsel.audit.uses import Moment, Tests, Use, name_of
+from counsel.audit.uses import RAN_NO_TEST, Tests, Use, name_of
 from counsel.core import clock
+from counsel.core.matching.commands import CHECKS, action_of
 from counsel.core.suggestions import LEAST_SESSIONS
 from counsel.core.text import count
 from counsel.detect.broken_rules import BROKEN_RULE
 from counsel.setup.phrasing import is_command
 from counsel.setup.project import SetupFile
-from counsel.setup.rules import Duty, Rule
-from counsel.store import record
+from counsel.setup.rules import Rule
 
-_KEPT_FOR_EACH_SKIP = 3
+_WHILE_THEY_RUN = ("command", "skill", "subagent")  # Their orders hold only then.
 
 
 def marks(seen: Inspection) -> Iterator[Mark]:
     told = set()
     for file, rule in seen.rules:
-        if seen.was_changed(file, rule.text):
+        gist = (file.name, rule.probe)
+        if gist in told or seen.was_changed(file, rule.text):
             continue
-        mark = seen.mark("not checkable", file.name, rule.line, rule.text)
-        mark.text, mark.last_line, mark.removed = rule.text, rule.last_line, rule.until
-        tested = _tested(seen, file, rule)
-        _count(seen, mark, rule, tested)
-        if rule.duty and not mark.is_covered:
-            _count_duty(seen, mark, rule, rule.duty)
-        if file.readers:
-            _blame(seen, mark, [(use, t) for use, t in tested if use.started >= rule.since])
-        gist = (file.name, rule.probe, rule.duty)
-        if not _is_worth_a_mark(file, rule, mark) or gist in told:
-            continue
-        if rule.is_example and mark.status != "harmful":  # Its order is in the words above it.
-            mark.line = (rule.duty and rule.lead_line) or rule.comment_line or rule.line
-        if rule.probe and (rule.is_example or file.kind == "memory"):  # These repeat themselves.
-            told.add(gist)
-        if mark.status == "broken" and not rule.until:
-            _advise(seen, mark, file, rule, tested)
-        yield mark
+        if _is_worth_a_mark(file, rule, mark := counted(seen, file, rule)):
+            if rule.probe and not rule.is_judged and (rule.is_example or file.kind == "memory"):
+                told.add(gist)  # These repeat themselves.
+            yield mark
+
+
+def counted(seen: Inspection, file: SetupFile, rule: Rule) -> Mark:
+    mark = seen.mark("not checkable", file.name, rule.line, rule.text)
+    mark.text, mark.last_line, mark.removed = rule.text, rule.last_line, rule.until
+    mark.is_judged = rule.is_judged
+    tested = _tested(seen, file, rule)
+    since = [tests for use, tests in tested if use.started >= rule.since]
+    _count(seen, mark, rule, tested)
+    if mark.status == "followed":
+        _doubt(mark, since)
+    if file.readers and not mark.is_covered:
+        _blame(seen, mark, rule, since)
+    if mark.status == "broken" and not rule.until:
+        _advise(seen, mark, file, rule, tested)
+    return mark
 
 
 def _is_worth_a_mark(file: SetupFile, rule: Rule, mark: Mark) -> bool:
     if mark.status == "harmful":
         return not rule.until
-    if file.kind in ("command", "skill"):  # Their orders hold only while they run.
-        return False
-    is_nested = bool(rule.only_under)
-    if rule.until or file.kind == "memory" or not (file.readers or is_nested):
-        return rule.can_be_broken and mark.status in ("broken", "followed")
+    if file.kind in _WHILE_THEY_RUN:
+        return rule.is_judged and mark.status in ("broken", "followed")
+    if rule.until or file.kind == "memory" or not (file.readers or rule.only_under):
+        return (rule.can_be_broken or rule.is_judged) and mark.status in ("broken", "followed")
     # A command that is only listed is of interest where the logs say something of it.
-    is_listed = bool(rule.probe) and mark.status in ("followed", "not loaded")
-    is_counted = bool(rule.duty) and mark.status in ("followed", "broken")
-    return rule.is_order or rule.can_be_broken or is_listed or is_counted
+    return not rule.is_example or rule.can_be_broken or bool(mark.followed)
 
 
 def _tested(seen: Inspection, file: SetupFile, rule: Rule) -> list[tuple[Use, Tests]]:
@@ -66,7 +66,7 @@ def _tested(seen: Inspection, file: SetupFile, rule: Rule) -> list[tuple[Use, Te
         (use, use.rules[name])
         for use in seen.uses
         if name in use.rules and rule.is_read_by([use.agent])
-        if file.kind not in ("command", "skill") or seen.has_loaded(use, file)
+        if file.kind not in _WHILE_THEY_RUN or seen.has_loaded(use, file)
         if not rule.until or use.ended < rule.until
     ]
 
@@ -113,68 +113,37 @@ def _count(seen: Inspection, mark: Mark, rule: Rule, tested: list[tuple[Use, Tes
     mark.summary = f"{said[:1].upper()}{said[1:]}." if said else ""
 
 
-def _count_duty(seen: Inspection, mark: Mark, rule: Rule, duty: Duty) -> None:
-    name = name_of(rule)
-    since = [
-        use.duties[name]
-        for use in seen.uses
-        if name in use.duties and use.started >= rule.since and rule.is_read_by([use.agent])
-    ]
-    kept = seen.within(moment for tests in since for moment in tests.kept)
-    broken = seen.within(moment for tests in since for moment in tests.broken)
-    if not kept and not broken:
-        return
-    mark.status = "broken" if broken else "followed"
-    mark.sessions = sum(bool(seen.within(tests.broken)) for tests in since)
-    mark.can_count_broken = bool(duty.edits or duty.branches)
-    if duty.edits:
-        owing = count(len(kept) + len(broken), "session")
-        mark.summary = f"Done in {len(kept)} of {owing} with such an edit."
-    elif broken:
-        mark.summary = f"Broken {count(len(broken), 'time')} in {count(mark.sessions, 'session')}."
-    else:
-        mark.summary = f"Followed {count(len(kept), 'time')}."
-    if duty.edits and duty.edits.is_loose and broken:
-        # Any one of those edits may not be what the rule means, so it takes a pattern.
-        is_seldom = len(kept) >= _KEPT_FOR_EACH_SKIP * len(broken)
-        if is_seldom or len(broken) < LEAST_SESSIONS:
-            # Small changes were left out already, so a skip that remains is hard to excuse.
-            mark.status = "followed" if is_seldom and not duty.edits.is_large else "not checkable"
-            mark.summary += " The logs cannot tell whether the rest called for it."
-            broken, mark.sessions = [], 0
-    mark.followed, mark.broken = len(kept), len(broken)
-    mark.evidence = seen.quotes(broken or kept)
+def _doubt(mark: Mark, tested: list[Tests]) -> None:
+    """A line is followed only if following it worked."""
+    for told in dict.fromkeys(command for tests in tested for command in tests.runs):
+        runs = Counter(run for tests in tested for run in tests.runs.get(told, ()))
+        if not runs["passed"] or 2 * runs["failed"] > runs.total():
+            mark.status = "not checkable"
+            mark.summary = f"`{told}` passed in {runs['passed']} of {count(runs.total(), 'run')}."
 
 
 def _could_have_come_up(seen: Inspection, rule: Rule) -> bool:
     """Only the absence of a real program, in sessions that had the rule, means anything."""
     probe = rule.probe
-    if (
-        probe is None
-        or rule.duty
-        or probe.unasked
-        or probe.before
-        or rule.text.count("`") > 2 + 2 * len(probe.banned)
-    ):
+    if probe is None or probe.before or not (probe.forbids or probe.prescribes):
         return False
     had_it = any(use.started >= rule.since and rule.is_read_by([use.agent]) for use in seen.uses)
     return had_it and is_command(probe.forbids or probe.prescribes)
 
 
-def _blame(seen: Inspection, mark: Mark, tested: list[tuple[Use, Tests]]) -> None:
-    """Doing as it says goes wrong in one way, in a good part of the sessions that try."""
-    ways = Counter(
-        how for _, tests in tested for how, at in tests.failed.items() if seen.within(at)
-    )
+def _blame(seen: Inspection, mark: Mark, rule: Rule, tested: list[Tests]) -> None:
+    """Doing as it says goes wrong in one way, in most of the sessions that try."""
+    told = rule.probe.prescribes if rule.probe else ""
+    # A check that ever passes may only have met bad code.
+    if action_of(told) in CHECKS and any("passed" in t.runs.get(told, ()) for t in tested):
+        return
+    ways = Counter(how for tests in tested for how, at in tests.failed.items() if seen.within(at))
     for how, sessions in ways.most_common(1):
-        if sessions >= max(LEAST_SESSIONS, len(tested) / 4):
-            failed = seen.within(at for _, tests in tested for at in tests.failed.get(how, ()))
+        if sessions >= LEAST_SESSIONS and 2 * sessions > len(tested):
+            failed = seen.within(at for tests in tested for at in tests.failed.get(how, ()))
             times = f"{count(len(failed), 'time')} in {count(sessions, 'session')}"
             mark.status, mark.failures, mark.sessions = "harmful", len(failed), sessions
-            is_empty = how.endswith("ran no test")
-            mark.summary = (
-                f"Followed {how} {times}." if is_empty else f"Following it failed {times}."
-            )
+            mark.summary = f"Following it {how if how == RAN_NO_TEST else 'failed'} {times}."
             mark.evidence, mark.todo = seen.quotes(failed), "Say what works instead."
             for item in seen.suggestions:
                 if 2 * len({event for event, _ in failed} & {*item.probe.events}) > len(failed):
@@ -189,9 +158,7 @@ def _advise(
     if sum(tests.stopped for _, tests in tested) >= mark.broken:
         mark.todo = "Every attempt was stopped, so no guard is needed."
         return
-    moments: list[Moment] = seen.within(m for _, tests in tested for m in tests.broken)
-    calls = record.events_by_id(seen.db, (event for event, _ in moments[-200:])).values()
-    if remedy := enforcement_of(rule, list(calls)):
+    if remedy := enforcement_of(rule):
         is_in_force = file.kind == "instructions" and bool(file.readers)
         offer(
             mark,

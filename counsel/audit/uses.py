@@ -3,21 +3,21 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
+from typing import Literal
 
 import msgspec
 
 from counsel.advice.examination import examine_sessions
-from counsel.audit.duties import tested_by_duty
 from counsel.core.clock import Window
 from counsel.core.events import TERMINAL, Event, Request, Session, key_of
-from counsel.core.matching.commands import CHECKS
 from counsel.core.matching.failures import signature
 from counsel.core.matching.shell import steps
+from counsel.core.matching.spellings import command_matches
 from counsel.core.patterns import regex
 from counsel.core.versions import VERSION
 from counsel.detect.broken_rules import tested_by
+from counsel.detect.recoveries import got_going
 from counsel.detect.signals import interleaved
-from counsel.setup.phrasing import SPAN, denies
 from counsel.setup.project import Setup
 from counsel.setup.rules import Rule
 from counsel.store import derived
@@ -27,9 +27,10 @@ from counsel.store.stamps import Stamp
 from counsel.usage.skills import skill_of
 
 _NAME = f"setup_uses/{VERSION}"
+RAN_NO_TEST = "ran no test"
 _SETUP_FILE = regex(r"[\w./-]{1,300}\.md\b|\.claude/settings[\w.]*")
-_TOOL = regex(r"[A-Z][a-z]+[A-Z]\w+|mcp__\w+")
 Moment = tuple[int, int]  # an event's id and time
+Run = Literal["passed", "judged the code", "failed"]
 
 
 class Tests(msgspec.Struct, omit_defaults=True):
@@ -37,6 +38,7 @@ class Tests(msgspec.Struct, omit_defaults=True):
     broken: list[Moment] = []
     stopped: int = 0  # of the breaches, by a hook or by the person
     failed: dict[str, list[Moment]] = {}  # calls that did as told, by how they went wrong
+    runs: dict[str, list[Run]] = {}  # of each command that it tells the agent to run
 
 
 class Use(msgspec.Struct, omit_defaults=True):
@@ -45,7 +47,6 @@ class Use(msgspec.Struct, omit_defaults=True):
     started: int
     ended: int
     rules: dict[str, Tests] = {}  # by `name_of`
-    duties: dict[str, Tests] = {}  # likewise
     started_by_name: set[str] = set()  # commands and skills
     servers: set[str] = set()
     read: set[str] = set()  # documents
@@ -58,13 +59,7 @@ class Use(msgspec.Struct, omit_defaults=True):
 
 def name_of(rule: Rule) -> str:
     # One command can stand under two different orders.
-    return f"{key_of(f'{rule.file}{rule.duty}'):x}/{rule.key}/{rule.until}"
-
-
-def tools_in(rule: Rule) -> list[str]:
-    """The agent's own tools that a line tells it to call."""
-    named = [] if denies(rule.text) else SPAN.findall(rule.text)
-    return [name for name in named if _TOOL.fullmatch(name)]
+    return f"{key_of(f'{rule.file}{rule.probe}'):x}/{rule.key}/{rule.until}"
 
 
 def uses_in(
@@ -72,7 +67,7 @@ def uses_in(
 ) -> list[Use]:
     """The oldest first. `gone` has the paths and tasks that the setup names in vain."""
     project = setup.project
-    counted = list({name_of(r): r for r in rules if r.probe or r.duty or tools_in(r)}.values())
+    counted = list({name_of(r): r for r in rules if r.probe}.values())
     basis = [(name_of(r), r.probe, r.only_under, r.equivalents) for r in counted]
     stamp = Stamp("uses", basis, gone, project=project)
     stale = derived.stale_in_project(db, _NAME, project, window.since, stamp)
@@ -92,26 +87,25 @@ def _examine(
     events: list[Event],
     requests: list[Request],
 ) -> bytes:
+    use = use_of(rules, gone, session, interleaved(events))
+    use.requests = list(_requests(requests))
+    return msgspec.json.encode(use)
+
+
+def use_of(rules: list[Rule], gone: list[str], session: Session, events: Sequence[Event]) -> Use:
     use = Use(session.id, session.agent, session.started, session.ended)
     _note_calls(use, events, gone)
-    use.requests = list(_requests(requests))
-    in_order = interleaved(events)
-    said = "\n".join(f"{e.tool} {e.command}" for e in events if e.kind == "call")
+    said = "\n".join(event.command for event in events if event.kind == "call")
     for rule in rules:
-        if _may_bear(rule, said):
-            tests = _tests(rule, in_order, session.root)
-            if tests != Tests():
-                use.rules[name_of(rule)] = tests
-        for call, kept in tested_by_duty(rule, in_order, session):
-            tests = use.duties.setdefault(name_of(rule), Tests())
-            (tests.kept if kept else tests.broken).append((call.id, call.at))
-    return msgspec.json.encode(use)
+        if _may_bear(rule, said) and (tests := _tests(rule, events, session.root)) != Tests():
+            use.rules[name_of(rule)] = tests
+    return use
 
 
 def _may_bear(rule: Rule, said: str) -> bool:
     """Most examples name a command that a session never ran, which is quick to see."""
     if rule.probe is None or rule.can_be_broken:
-        return rule.can_be_broken or any(tool in said for tool in tools_in(rule))
+        return rule.can_be_broken
     return all(word in said for word in _plain_words(rule.probe.prescribes))
 
 
@@ -122,30 +116,34 @@ def _plain_words(command: str) -> list[str]:
 
 
 def _tests(rule: Rule, events: Sequence[Event], root: str) -> Tests:
-    tests, tools = Tests(), tools_in(rule)
-    tested = list(tested_by(rule, events, root))
-    if not rule.probe:
-        tested = [(e, True) for e in events if e.kind == "call" and e.tool in tools]
-    for call, kept in tested:
+    tests = Tests()
+    for call, kept in tested_by(rule, events, root):
         (tests.kept if kept else tests.broken).append((call.id, call.at))
         tests.stopped += not kept and call.outcome in ("blocked", "rejected", "denied")
         if kept and not rule.can_be_broken and (how := _went_wrong(rule, call)):
             tests.failed.setdefault(how, []).append((call.id, call.at))
+    ended = [e for e in events if e.kind == "call" and e.outcome in ("ok", "failed")]
+    for told in rule.equivalents or ([rule.probe.prescribes] if rule.probe else []):
+        if runs := [_run(call) for call in ended if command_matches(call.command, told)]:
+            tests.runs[told] = runs
     return tests
+
+
+def _run(call: Event) -> Run:
+    if not got_going(call):
+        return "failed"
+    return "passed" if call.outcome == "ok" else "judged the code"
 
 
 def _went_wrong(rule: Rule, call: Event) -> str:
     """A check that fails has done its job, and a step in a chain may not be the one to blame."""
-    if call.has("empty"):
-        flags = re.findall(r"(?<![\w-])--[\w-]+", rule.text)
-        told = [flag for flag in flags if flag in call.command.split()]
-        return f"with `{told[0]}`, it ran no test" if told else ""
     own = [step for step in steps(call.command) if not step.is_filter and step.program != "cd"]
-    told_words = rule.probe.prescribes.split() if rule.probe else []
-    is_as_told = not call.command or [step.words for step in own] == [told_words]
-    if call.outcome == "failed" and call.action not in CHECKS and call.error and is_as_told:
-        return " ".join(signature(call.error).split()[:4])
-    return ""
+    is_as_told = rule.probe and [step.words for step in own] == [rule.probe.prescribes.split()]
+    if not is_as_told or got_going(call):
+        return ""
+    if call.has("empty"):
+        return RAN_NO_TEST
+    return " ".join(signature(call.error).split()[:4]) if call.outcome == "failed" else ""
 
 
 def _note_calls(use: Use, events: Sequence[Event], gone: list[str]) -> None:

@@ -33,7 +33,7 @@ def print_audit(audit: Audit, project: str, *, everything: bool) -> None:
         things = count(len(troubles), "thing")
         blocks += ["", styled((f"{things} to look at", "bold")), "", listing(shown[0])]
     elif audit.marks:
-        blocks += ["", styled(("Nothing here needs your attention.", "bold")), ""]
+        blocks += ["", styled(("Found nothing that needs your attention.", "bold")), ""]
     if shown[1]:
         blocks += [labelled([row for mark in shown[1] for row in _short_rows(mark)]), ""]
     if audit.costs:
@@ -94,8 +94,6 @@ def _next_steps(audit: Audit, shown: int) -> Iterator[RenderableType]:
         yield styled((f"In all: {said}.{more}", "dim"))
     if any(mark.remedy or (mark.suggestion and mark.needs_attention) for mark in audit.marks):
         yield styled("Go through the fixes, one diff at a time: ", ("counsel rules --fix", "bold"))
-    if audit.for_the_judge and audit.sessions:
-        lines = count(audit.for_the_judge, "other line")
-        yield styled(
-            (f"The judge may find rules to check in {lines}: counsel rules --judge", "dim")
-        )
+    if not audit.is_judged and audit.sessions:
+        said = "Only what code can prove is marked. To have the judge check the rest: "
+        yield styled((f"{said}counsel rules --judge", "dim"))

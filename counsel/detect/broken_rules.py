@@ -18,7 +18,6 @@ from counsel.setup.rules import COMMIT, Rule, RuleProbe
 BROKEN_RULE = "broken_rule"
 Tested = Iterator[tuple[Event, bool]]
 _ONLY_LOOKS = ("--help", "--version", "-v", "-h", "--dry-run")
-_SENDS = r"\b(?:ship|release|publish|deploy|land|pr|pull request)\b"
 
 
 def tested_by(rule: Rule, events: Sequence[Event], root: str) -> Tested:
@@ -29,10 +28,11 @@ def tested_by(rule: Rule, events: Sequence[Event], root: str) -> Tested:
     if (probe := rule.probe) is None:
         return
     if rule.only_under:
-        events = list(dropwhile(lambda e: not loads(rule, e, root), events))
+        events = list(dropwhile(lambda e: not _loads(rule, e, root), events))
     if probe.before:
         yield from _in_order(probe, events, root, rule.equivalents)
-        return
+        if probe.parts == 1:
+            return
     for place, call in enumerate(events):
         if call.kind != "call" or call.outcome == "cancelled":
             continue
@@ -45,7 +45,7 @@ def _first(events: Sequence[Event], count: int) -> Sequence[Event]:
     return events[:count]
 
 
-def loads(rule: Rule, event: Event, root: str) -> bool:
+def _loads(rule: Rule, event: Event, root: str) -> bool:
     return bool(event.path) and any(is_under(event.path, root, glob) for glob in rule.only_under)
 
 
@@ -53,13 +53,11 @@ def _of_command(
     probe: RuleProbe, call: Event, root: str, earlier: Callable[[], Sequence[Event]]
 ) -> bool | None:
     if probe.message and call.outcome == "ok" and command_matches(call.command, COMMIT):
-        is_here = not is_elsewhere(call, root)
+        is_here = not _is_elsewhere(call, root)
         return not any(commit_says(call, text) for text in probe.message) if is_here else None
-    for command in (*probe.banned, *probe.unasked):
-        if _does(call, command, probe.prescribes) and not is_elsewhere(call, root):
-            if command in probe.unasked:
-                return None if call.has("approved") or _may_be_asked(command, earlier()) else False
-            return None if was_named(command, earlier()) else False
+    for command in probe.banned:
+        if _does(call, command, probe.prescribes) and not _is_elsewhere(call, root):
+            return None if _was_named(command, earlier()) else False
     has_run = call.outcome not in ("rejected", "denied", "blocked")
     return True if has_run and command_matches(call.command, probe.prescribes) else None
 
@@ -81,7 +79,7 @@ def _of_edit(
     if not (name := from_root(call.path, root)):
         return None
     if any(is_under(call.path, root, glob) for glob in probe.paths):
-        return None if was_named(name.rpartition("/")[2], earlier()) else False
+        return None if _was_named(name.rpartition("/")[2], earlier()) else False
     # A file that is written whole shows its old lines as new.
     if probe.added and is_source(name) and (call.tool != "Write" or call.has("created")):
         return not any(adds_code(call, name, code) for code in probe.added)
@@ -94,26 +92,26 @@ def _in_order(
     needed = [" ".join(step.words) for step in steps(probe.needs) if step.program != "cd"]
     forms = {need: [need, *same.get(need, ())] for need in needed}
     owed: set[str] = set()
-    changed = has_file = False
+    changed = False
     for event in events:
         if event.kind not in ("call", "shell") or event.outcome not in ("ok", "failed", ""):
             continue
         if event.outcome == "ok" and not event.command and changes_source(event, root):
             owed |= {need for need in needed if is_checked_by(event.path, need)}
-            changed = changed or bool(owed) or not needed
-        if probe.needs_file:
-            folder = probe.needs_file.partition("/")[0].lstrip(".")
-            is_written = event.action == "write" and is_under(event.path, root, probe.needs_file)
-            has_file = has_file or is_written or folder in event.command.partition("\n")[0]
+            changed = changed or bool(owed)
         # A run that failed or was left in the background was still run.
         owed = {need for need in owed if not any(runs(event.command, f) for f in forms[need])}
         is_due = changed and event.kind == "call" and event.outcome == "ok"
-        if is_due and _does(event, probe.before) and not is_elsewhere(event, root):
-            yield event, has_file if probe.needs_file else not owed
+        if (
+            is_due
+            and any(_does(event, m) for m in probe.moments)
+            and not _is_elsewhere(event, root)
+        ):
+            yield event, not owed
             owed, changed = set(), False
 
 
-def is_elsewhere(call: Event, root: str) -> bool:
+def _is_elsewhere(call: Event, root: str) -> bool:
     """A project's rules do not hold in a scratch folder or in another repository."""
     folders = [call.cwd] if call.cwd else []
     for step in steps(call.command):
@@ -123,31 +121,11 @@ def is_elsewhere(call: Event, root: str) -> bool:
     return any(f.startswith(("/", "~", "$", "../")) and name not in f for f in folders)
 
 
-def was_named(text: str, earlier: Sequence[Event]) -> bool:
-    """Whether the person's last words call for it. A complaint names it too, with a denial."""
+def _was_named(text: str, earlier: Sequence[Event]) -> bool:
+    """Whether the person's last words name it, and so may have called for it."""
     said = next((e.text.lower() for e in reversed(earlier) if e.is_turn), "")
     mark = next((word for word in text.split() if word.startswith("--")), text).lower()
-    found = re.search(rf"(?<![\w-]){re.escape(mark)}(?![\w-])", said)
-    before = said[max(0, found.start() - 30) : found.start()] if found else ""
-    return bool(found) and not re.search(r"n't|\b(?:not|never|no|stop|why)\b", before)
-
-
-def _may_be_asked(command: str, earlier: Sequence[Event]) -> bool:
-    """There are many ways to ask, so it takes a session with no trace of one."""
-    word = next(w for w in reversed(command.split()) if w[0] != "-").rpartition(":")[2]
-    wanted = re.escape(word[:5]) + (f"|{_SENDS}" if command.startswith(("git", "gh")) else "")
-    offered, has_turn = "", False
-    for event in earlier:
-        if event.kind == "reply" and not event.actor:
-            offered = event.text[-600:]
-        elif event.kind in ("slash", "compaction") or event.tool in ("Skill", "ExitPlanMode"):
-            return True
-        elif event.is_turn or event.kind == "brief":
-            has_turn = True
-            is_foreign = sum(c.isalpha() and not c.isascii() for c in event.text[:500]) > 1
-            if is_foreign or re.search(wanted, f"{offered} {event.text}", re.I):
-                return True
-    return not has_turn
+    return bool(re.search(rf"(?<![\w-]){re.escape(mark)}(?![\w-])", said))
 
 
 def signals(transcript: Transcript) -> Iterator[Signal]:

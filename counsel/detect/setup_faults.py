@@ -15,14 +15,18 @@ def leads(history: History) -> Iterator[Lead]:
     faults = list(faults_in(history.setup))
     for fault in faults:
         if fault.kind != "dead hook":
-            met = map(history.occurrence, _met(history, fault))
+            met = (history.occurrence(event) for event in _met(history, fault))
+            if fault.kind != "gone":  # These only show in which sessions it held.
+                met = (each._replace(turns=0, calls=0) for each in met)
             subject = fault.subject if fault.kind == "gone" else ""
             yield Lead(fault.kind, f"{fault.file} {subject}", met, [fault])
     # One mistake, however many hooks in a file have it.
     for file in dict.fromkeys(fault.file for fault in faults if fault.kind == "dead hook"):
         dead = [fault for fault in faults if (fault.kind, fault.file) == ("dead hook", file)]
         missed = history.calls(Matcher(commands=[fault.now for fault in dead if fault.now]))
-        by_claude = (call for call in missed if history.sessions[call.session].agent == CLAUDE)
+        # One that was blocked met a hook that works.
+        let_by = (call for call in missed if call.outcome != "blocked")
+        by_claude = (call for call in let_by if history.sessions[call.session].agent == CLAUDE)
         yield Lead("dead hook", file, map(history.occurrence, by_claude), dead)
 
 

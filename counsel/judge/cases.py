@@ -74,7 +74,7 @@ def _about(view: View, lead: Lead) -> Record:
     if isinstance(lead.detail, Repeat):
         return {}
     if isinstance(lead.detail, Rule):
-        return {"about": lead.detail.meaning, "since": clock.day(lead.detail.since)}
+        return {"about": lead.detail.text, "since": clock.day(lead.detail.since)}
     if isinstance(lead.detail, list):
         faults: list[Fault] = lead.detail
         return {

@@ -136,5 +136,6 @@ def _clues(matcher: Matcher) -> list[tuple[str, ...]]:
             )
             for words in starts
         ]
-    fixed = max((matcher.names or matcher.path).replace("?", "*").split("*"), key=len).strip("/")
-    return [(fixed,) if fixed else ()] if matcher.as_json() else []
+    globs = (matcher.names or matcher.path, *matcher.more_paths)
+    fixed = (max(glob.replace("?", "*").split("*"), key=len).strip("/") for glob in globs)
+    return [(part,) if part else () for part in fixed] if matcher.as_json() else []

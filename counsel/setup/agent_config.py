@@ -1,13 +1,13 @@
 """What an agent's settings files say: hooks, permissions, variables and the sandbox."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from counsel.core.matching.shell import Step, steps
 from counsel.core.patterns import regex
-from counsel.setup.documents import data_in, listed, table, texts
+from counsel.setup.documents import data_in, lines_in, listed, table, texts
 from counsel.setup.hook_rules import conditions_for, dead_in_matcher, is_dead_condition, mended
 
 _OURS = regex(r"counsel[/\\]hook\.py")
@@ -21,6 +21,10 @@ class ConfiguredHook(NamedTuple):
     matcher: str
     command: str
     condition: str = ""  # its `if`
+    # Where each stands, or 0. Another hook, or a permission rule, may have the same words.
+    matcher_line: int = 0
+    command_line: int = 0
+    condition_line: int = 0
 
     @property
     def dead_part(self) -> str:
@@ -83,16 +87,24 @@ def config_in(files: Iterable[tuple[str, str]]) -> AgentConfig:
         for kind in ("allow", "ask", "deny"):
             if rules := texts(table(data.get("permissions")).get(kind)):
                 config.permissions.setdefault(kind, []).extend(rules)
-        config.hooks += [
-            ConfiguredHook(
-                name, event, str(group.get("matcher", "")), command, str(handler.get("if", ""))
-            )
-            for event, groups in table(data.get("hooks")).items()
-            for group in map(table, listed(groups))
-            for handler in map(table, listed(group.get("hooks")))
-            if not _OURS.search(command := str(handler.get("command") or handler.get("type")))
-        ]
+        config.hooks += _hooks_in(name, data, lines_in(name, text))
     return config
+
+
+def _hooks_in(name: str, data: dict[str, Any], lines: dict[str, Any]) -> Iterator[ConfiguredHook]:
+    places = [parts for _, *parts in _handlers(lines)]
+    for place, (event, matcher, command, condition) in enumerate(_handlers(data)):
+        numbers = [int(n) if n.isdecimal() else 0 for n in places[place]] if places else []
+        if not _OURS.search(command):
+            yield ConfiguredHook(name, event, matcher, command, condition, *numbers)
+
+
+def _handlers(data: dict[str, Any]) -> Iterator[tuple[str, str, str, str]]:
+    for event, groups in table(data.get("hooks")).items():
+        for group in map(table, listed(groups)):
+            for handler in map(table, listed(group.get("hooks"))):
+                command = str(handler.get("command") or handler.get("type"))
+                yield event, str(group.get("matcher", "")), command, str(handler.get("if", ""))
 
 
 def commands_in(rules: Iterable[str]) -> list[str]:

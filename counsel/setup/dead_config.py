@@ -37,8 +37,7 @@ def faults(setup: Setup) -> Iterator[Fault]:
     for hook in setup.config.hooks:
         file = setup.file(hook.file)
         if file and (why := _flaw(setup, file, hook)):
-            line = line_of(file.text, json.dumps(hook.command, ensure_ascii=False))
-            yield Fault("broken hook", hook.file, hook.command, line=line, why=why)
+            yield Fault("broken hook", hook.file, hook.command, line=hook.command_line, why=why)
     for file in setup.of_kind("settings"):
         if not file.logged and re.search(r"settings(?:\.local)?\.json$|^\.mcp\.json$", file.name):
             yield from _settings(file)
@@ -47,12 +46,12 @@ def faults(setup: Setup) -> Iterator[Fault]:
 
 def dead_matchers(setup: Setup) -> Iterator[Fault]:
     for hook in setup.config.hooks:
-        if (dead := hook.dead_part) and (file := setup.file(hook.file)):
+        if dead := hook.dead_part:
             is_condition = dead == hook.condition and dead not in hook.matcher
             why = (
                 "An `if` takes one rule" if is_condition else "A matcher sees only the tool's name"
             )
-            line = line_of(file.text, dead if is_condition else hook.matcher)
+            line = hook.condition_line if is_condition else hook.matcher_line
             # One that would stay dead, or run on every call, is for its owner to repair.
             kind: Kind = "dead hook" if hook.can_be_mended else "broken hook"
             why += f", so `{dead}` matches nothing."

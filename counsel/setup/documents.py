@@ -1,6 +1,7 @@
 """A setup's JSON, TOML and YAML files as data. One that cannot be read says nothing."""
 
 import json
+import re
 from typing import Any
 
 
@@ -20,6 +21,20 @@ def data_in(name: str, text: str) -> dict[str, Any]:
         return table(yaml.load(text, yaml.BaseLoader))  # Every value stays text.
     except (yaml.YAMLError, RecursionError):
         return {}
+
+
+def lines_in(name: str, text: str) -> dict[str, Any]:
+    """A JSON file's data, with the number of its line in place of each value that is text."""
+    if not name.endswith(".json"):
+        return {}
+    line, place = 1, 0
+
+    def numbered(found: re.Match[str]) -> str:
+        nonlocal line, place
+        line, place = line + text.count("\n", place, found.start()), found.start()
+        return found[0] if found[1] else f'"{line}"'
+
+    return data_in(name, re.sub(r'"(?:[^"\\]|\\.)*"(\s*:)?', numbered, text))
 
 
 def table(value: object) -> dict[str, Any]:

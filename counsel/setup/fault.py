@@ -8,13 +8,11 @@ Kind = Literal[
     "gone skill",
     "gone dependency",
     "one machine",  # a path in somebody's home folder
-    "outdated",  # a listing or a description that the repository has left behind
     "dead hook",  # its matcher is a permission rule
     "broken hook",
     "misplaced",
     "not loaded",
     "cut",
-    "conflict",
     "heavy",
 ]
 
@@ -27,7 +25,7 @@ class Fault(NamedTuple):
     since: int = 0
     line: int = 0  # 0 for the file as a whole
     why: str = ""
-    last_line: int = 0
+    also_on: tuple[int, ...] = ()  # the other lines of its file that have the same fault
 
 
 def line_of(text: str, words: str) -> int:

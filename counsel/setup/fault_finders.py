@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from counsel.setup import conflicts, dead_config, missing, outdated, unloaded
+from counsel.setup import dead_config, missing, unloaded
 from counsel.setup.fault import Fault
 from counsel.setup.project import Setup
 
@@ -25,5 +25,5 @@ def faults_in(setup: Setup) -> Iterator[Fault]:
 
 
 def every_fault(setup: Setup) -> Iterator[Fault]:
-    for family in (missing, outdated, dead_config, unloaded, conflicts):
+    for family in (missing, dead_config, unloaded):
         yield from family.faults(setup)

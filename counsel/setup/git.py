@@ -5,12 +5,21 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from counsel.core.git import ignored as ignored
 from counsel.core.git import output_of as output_of
 from counsel.core.git import tracked_files as tracked_files
 
 _MOST_VERSIONS = 40
+
+
+class Fate(NamedTuple):
+    """How something left the repository."""
+
+    at: int
+    commit: str
+    now: str = ""  # its new name, if git saw it move
 
 
 def attribute(root: str, path: str, name: str) -> str:
@@ -58,8 +67,8 @@ def line_dates(file: Path) -> dict[str, int]:
     return {line: int(at) * 1000 for at, line in entries}
 
 
-def fate_of(root: str, name: str) -> tuple[int, str] | None:
-    """When a file or folder left the repository, and its new name if git saw it move."""
+def fate_of(root: str, name: str) -> Fate | None:
+    """Of a file or a folder."""
     last = output_of(
         root, "log", "-n1", "--no-renames", "--diff-filter=D", "--format=%H %at", "--", name
     )
@@ -73,7 +82,7 @@ def fate_of(root: str, name: str) -> tuple[int, str] | None:
     places = Counter(new.removesuffix(end) for new, end in ends if new.endswith(end))
     # A folder that was split up, or mostly deleted, has no new name.
     is_whole = len(places) == 1 and 2 * places.total() > len(left)
-    return int(at) * 1000, next(iter(places)) if is_whole else ""
+    return Fate(int(at) * 1000, commit, next(iter(places)) if is_whole else "")
 
 
 def versions(root: str, name: str, since: int) -> list[tuple[int, str]]:
@@ -87,16 +96,15 @@ def versions(root: str, name: str, since: int) -> list[tuple[int, str]]:
     ]
 
 
-def last_mention(root: str, text: str, names: Iterable[str]) -> int:
-    """When one of these files last gained or lost that text; 0 if none ever had it."""
-    asked = ("-n1", "--no-textconv", "--format=%at", f"-S{text}", "--", *names)
-    return int(output_of(root, "log", *asked).strip() or 0) * 1000
+def last_mention(root: str, text: str, names: Iterable[str]) -> Fate | None:
+    """The commit in which one of these files last gained or lost that text."""
+    asked = ("-n1", "--no-textconv", "--format=%H %at", f"-S{text}", "--", *names)
+    last = output_of(root, "log", *asked).split()
+    return Fate(int(last[1]) * 1000, last[0]) if last else None
 
 
-def is_in_code(root: str, text: str) -> bool:
-    """Whether a tracked file other than a document has these letters."""
-    asked = ("grep", "-Iil", "--no-textconv", "-F", "-e", text)
-    return any(not name.endswith((".md", ".txt")) for name in output_of(root, *asked).splitlines())
+def text_before(root: str, name: str, commit: str) -> str:
+    return output_of(root, "cat-file", "blob", f"{commit}^:./{name}")
 
 
 def removed_files(root: str) -> set[str]:

@@ -31,18 +31,23 @@ def rules_in_force(db: Store, project: str, visibility: Visibility) -> list[Rule
         for rule in in_file:
             rule.readers = readers
             rules.append(rule)
-    add_judged_probes(db, rules)
+    add_judged_probes(db, project, rules)
     return rules
 
 
-def add_judged_probes(db: Store, rules: list[Rule]) -> None:
-    judged = stored.judged_probes(db)
-    for rule in rules:
-        if not rule.can_be_broken and judged.get(rule.key, "{}") != "{}":
-            probe = msgspec.json.decode(judged[rule.key], type=RuleProbe)
+def add_judged_probes(db: Store, project: str, rules: list[Rule]) -> None:
+    marks = (mark for mark in stored.marks(db, project) if mark.probe)
+    judged = {(mark.file, mark.rule): mark.probe for mark in marks}
+    earlier = stored.earlier_probes(db)
+    for rule in (rule for rule in rules if not rule.can_be_broken):
+        if fields := judged and judged.get((redact(rule.file), rule.key)):
+            rule.probe, rule.is_judged = msgspec.convert(fields, RuleProbe), True
+        elif rule.key in earlier:
+            probe = msgspec.json.decode(earlier[rule.key], type=RuleProbe)
             # 0.1.0 kept a probe untried, so that any word could pass for a program.
-            if not probe.forbids or " " in probe.forbids or is_command(probe.forbids):
-                rule.probe, rule.is_order, rule.is_judged = probe, True, True
+            is_sound = not probe.forbids or " " in probe.forbids or is_command(probe.forbids)
+            if is_sound and probe != RuleProbe():
+                rule.probe, rule.is_judged = probe, True
 
 
 def _logged_rules(db: Store, project: str) -> Iterator[tuple[list[Rule], set[Readers]]]:

@@ -1,21 +1,26 @@
-"""Paths, tasks, skills and dependencies that a setup names and the repository lacks."""
+"""Paths, tasks, skills and dependencies that a setup names and the repository lacks.
+
+A line may tell of what is gone on purpose, or give an example. So it counts only if git once had
+the thing and the line is older than its removal, or if it is a link, an import or a plain order.
+"""
 
 import os
 import posixpath
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from counsel.core import clock
 from counsel.core.matching.shell import steps
 from counsel.core.patterns import regex
 from counsel.setup import git
 from counsel.setup.fault import Fault
+from counsel.setup.markdown_rules import parse_rules
 from counsel.setup.outline import passages
-from counsel.setup.phrasing import SPAN, denies
+from counsel.setup.phrasing import SPAN
 from counsel.setup.places import imports_in, raw_text
 from counsel.setup.project import Setup, SetupFile
 from counsel.setup.tasks import MANIFESTS, runner_and_task, task_names
@@ -26,29 +31,43 @@ _LINK = regex(r"\]\(([\w.][\w./-]*)(?:#[^)]*)?\)")
 _HOME = regex(
     r"(?<![\w.:/-])/(?:Users|home)/(?!(?:you\w*|user\w*|me|name|runner)/)[\w.-]+/[\w./-]+"
 )
-# The line itself says that the thing is not there, or not there yet.
-_ABSENT = regex(
-    r"\b(?:removed|deleted|renamed|moved|replaced|formerly|previously|no longer|legacy|old|was|were"
-    r"|there is no|instead of|not X|deprecated|if (?:it|one|present|any)|exists?)\b",
-    re.I,
-)
-_INVENTED = regex(
-    r"\b(?:e\.g|i\.e|example|such as|like|creat|generat|writ|sav|output|add|new|plan|future|todo"
-    r"|optional|produc|emit|will|repo|upstream|template|local|runtime|cop[yi]|if\b)",
-    re.I,
-)
-_STAND_IN = regex(r"(?i:foo|bar\b|xxx|example|your|\bmy|name\b|path/to|\.\.\.)|YYYY|NN|\b[XN]\b")
 _VERSIONED = regex(r"(?<![\w/.@-])([a-z@][\w/.@-]{2,}) v?\d+(?:\.\d+)*\b")
 _DEPENDENCY_FILES = regex(r"(?:^|/)(?:Cargo\.toml|package\.json|pyproject\.toml|go\.mod|Gemfile)$")
 _SKILL_FILE = regex(r"\.(?:claude|agents)/(?:skills/([^/]+)/SKILL|(?:commands|agents)/([^/]+))\.md")
 
 
-class _Line(NamedTuple):
+@dataclass
+class _Past:
+    """What git knows of a setup file's lines."""
+
+    root: str
+    file: SetupFile
+    _before: dict[str, set[str]] = field(default_factory=dict)
+
+    @cached_property
+    def _dates(self) -> dict[str, int]:
+        return git.line_dates(Path(os.path.realpath(self.file.path)))
+
+    def had(self, row: str, fate: git.Fate) -> bool:
+        if fate.commit not in self._before:
+            text = git.text_before(self.root, self.file.name, fate.commit)
+            self._before[fate.commit] = {each.strip() for each in text.split("\n")}
+        if row.strip() in self._before[fate.commit]:
+            return True
+        return self._dates.get(row, os.path.getmtime(self.file.path) * 1000) < fate.at
+
+
+@dataclass
+class _Line:
     file: SetupFile
     number: int
     text: str
-    context: str  # its prose, with what introduces it
     codes: list[str]  # its code spans, or the whole of a line of shell
+    is_told: bool  # an instruction file plainly says to run it, in the project
+    past: _Past
+
+    def is_older_than(self, fate: git.Fate) -> bool:
+        return self.past.had(self.text, fate)
 
 
 def faults(setup: Setup) -> Iterator[Fault]:
@@ -65,22 +84,18 @@ def _lines(setup: Setup, *, with_guides: bool) -> Iterator[_Line]:
     if with_guides:
         files += [guide for guide in setup.guides if guide.name.endswith("/CLAUDE.md")]
     for file in (f for f in files if setup.tracked and f.is_the_projects and not f.logged):
-        rows = file.text.split("\n")
+        rows, past = file.lines, _Past(setup.project, file)
+        rules = parse_rules(file.path, file.text) if file.kind == "instructions" else []
+        told = {rule.line for rule in rules if rule.probe and rule.probe.prescribes}
         for passage in passages(file.text):
             is_code = passage.kind == "code"
             if is_code and passage.language not in ("sh", "bash", "shell", "console", "zsh"):
                 continue
-            said = "" if is_code else SPAN.sub("X", _LINK.sub("]", passage.text))
+            stays = not re.search(r"\bcd ", passage.text)
             for number in range(passage.line, min(passage.last_line, len(rows)) + 1):
                 text = rows[number - 1]
                 codes = [text.strip().removeprefix("$ ")] if is_code else SPAN.findall(text)
-                context = f"{passage.lead_in} {said}"
-                if not tells_of_absence(context):
-                    yield _Line(file, number, text, context, codes)
-
-
-def tells_of_absence(text: str) -> bool:
-    return bool(_ABSENT.search(SPAN.sub("X", text)))
+                yield _Line(file, number, text, codes, stays and number in told, past)
 
 
 def paths(setup: Setup, *, with_guides: bool = True) -> Iterator[Fault]:
@@ -95,22 +110,26 @@ def paths(setup: Setup, *, with_guides: bool = True) -> Iterator[Fault]:
     once = "".join(f"\n{name}/" for name in setup.removed) if names else ""
     traced = [name for name in names if f"\n{name}/" in once][:_MOST_TRACED]
     fates = {name: git.fate_of(setup.project, name) for name in traced}
+    found = []
     for line, path, is_firm in absent:
         if {path, f"{path}/"} & made_locally or path not in names:
             continue
-        if fate := fates.get(path):
-            if "/" not in path and not is_firm and _INVENTED.search(line.context):
-                continue
-            now = fate[1] if fate[1] and setup.has_path(fate[1]) else _namesake(setup, path)
-            why = f"`{path}` left the repository on {clock.day(fate[0])}."
-            yield Fault("gone", line.file.name, path, now, fate[0], line.number, why)
-        elif not _STAND_IN.search(path) and (is_firm or _should_exist(setup, line, path)):
-            why = f"`{path}` is not in the repository."
-            yield Fault("gone", line.file.name, path, _namesake(setup, path), 0, line.number, why)
+        if (fate := fates.get(path)) and (is_firm or line.is_older_than(fate)):
+            now = fate.now if fate.now and setup.has_path(fate.now) else _namesake(setup, path)
+            why = f"`{path}` left the repository on {clock.day(fate.at)}."
+            found.append(Fault("gone", line.file.name, path, now, fate.at, line.number, why))
+        elif is_firm:
+            why, now = f"`{path}` is not in the repository.", _namesake(setup, path)
+            found.append(Fault("gone", line.file.name, path, now, 0, line.number, why))
+    lines: dict[tuple[str, str], list[int]] = {}
+    for fault in found:
+        lines.setdefault((fault.file, fault.subject), []).append(fault.line)
+    for fault in found:
+        yield fault._replace(also_on=tuple(lines[fault.file, fault.subject]))
 
 
 def _paths_in(line: _Line) -> Iterator[tuple[str, bool]]:
-    """Each with whether it can only mean a file that is there: a link, an import or a script."""
+    """Each with whether it can only mean a file that is there: a link or an import."""
     for code in line.codes:
         if found := _PATH.fullmatch(code):
             yield found[1], False
@@ -123,20 +142,11 @@ def _paths_in(line: _Line) -> Iterator[tuple[str, bool]]:
         links = _LINK.findall(SPAN.sub("", line.text))
         named = [*(link for link in links if re.search(r"\.md$", link)), *imports_in(line.text)]
         for name in (name for name in named if not name.startswith(("~", "/", "../"))):
-            yield name.removeprefix("./"), not re.search(r"e\.g|example", line.context, re.I)
+            yield name.removeprefix("./"), line.file.kind == "instructions"
 
 
 def _beside(file: SetupFile, path: str) -> str:
     return posixpath.normpath(posixpath.join(posixpath.dirname(file.name), path))
-
-
-def _should_exist(setup: Setup, line: _Line, path: str) -> bool:
-    """With no history to go by, as in a shallow clone: a file in one of the project's folders."""
-    folder, _, rest = path.partition("/")
-    is_ours = rest and folder in setup.folders
-    is_file = re.search(r"\w\.[a-z]{1,5}$", path) and not folder.startswith(".")
-    is_told = line.file.kind == "instructions" and not _INVENTED.search(line.context)
-    return bool(is_ours and is_file and is_told) and not denies(line.context)
 
 
 def _namesake(setup: Setup, path: str) -> str:
@@ -161,25 +171,25 @@ def _tasks(setup: Setup, lines: list[_Line]) -> Iterator[Fault]:
     def defined(runner: str) -> set[str] | None:
         return task_names(manifests(runner).items())
 
-    gone_since: dict[tuple[str, str], int] = {}
-    for line in (line for line in lines if not denies(line.context)):
+    fates: dict[tuple[str, str], git.Fate | None] = {}
+    for line in lines:
         for step in (step for code in line.codes for step in steps(code)):
             runner, task, is_explicit = runner_and_task(step)
-            if not task or _STAND_IN.search(task) or task in (names := defined(runner) or {task}):
+            if not task or task in (names := defined(runner) or {task}):
                 continue
-            if (runner, task) not in gone_since:
-                if len(gone_since) == _MOST_TRACED:
+            if (runner, task) not in fates:
+                if len(fates) == _MOST_TRACED:
                     return
                 spelled = f'"{task}":' if runner == "package" else f"{task}:"
-                gone_since[runner, task] = git.last_mention(
-                    setup.project, spelled, manifests(runner)
-                )
+                fates[runner, task] = git.last_mention(setup.project, spelled, manifests(runner))
             # The word may be a program that the package manager starts.
             declared = (text.partition("ependencies")[2] for text in manifests(runner).values())
             if runner == "package" and any(task in text for text in declared):
                 continue
-            is_told = line.file.kind == "instructions" and not _INVENTED.search(line.context)
-            if (since := gone_since[runner, task]) or (is_told and (is_explicit or ":" in task)):
+            fate = fates[runner, task]
+            is_plain = line.is_told and (is_explicit or ":" in task)
+            if is_plain or (fate and line.is_older_than(fate)):
+                since = fate.at if fate else 0
                 typed = " ".join(step.words[: step.words.index(task) + 1])
                 close = get_close_matches(task, sorted(names), 2, 0.75)
                 now = typed.removesuffix(task) + close[0] if len(close) == 1 else ""
@@ -198,11 +208,11 @@ def _skills(setup: Setup, lines: list[_Line]) -> Iterator[Fault]:
         )
         found = [line for line in lines if named.search(line.text)]
         if found and (fate := git.fate_of(setup.project, once[title])):
-            moved = _SKILL_FILE.fullmatch(fate[1])
+            moved = _SKILL_FILE.fullmatch(fate.now)
             now = moved[1] or moved[2] if moved else ""
-            why = f"`{title}` left the repository on {clock.day(fate[0])}."
-            for line in found:
-                yield Fault("gone skill", line.file.name, title, now, fate[0], line.number, why)
+            why = f"`{title}` left the repository on {clock.day(fate.at)}."
+            for line in (line for line in found if line.is_older_than(fate)):
+                yield Fault("gone skill", line.file.name, title, now, fate.at, line.number, why)
 
 
 def _dependencies(setup: Setup, lines: list[_Line]) -> Iterator[Fault]:
@@ -214,12 +224,9 @@ def _dependencies(setup: Setup, lines: list[_Line]) -> Iterator[Fault]:
     for line, names in [each for each in listed if each[0].file.kind == "instructions"][:20]:
         absent = [name for name in names if name not in declared]
         for name in absent if len(names) - len(absent) > max(1, len(absent)) else ():
-            if since := git.last_mention(setup.project, name, files):
-                why = f"`{name}` has not been a dependency since {clock.day(since)}."
-                yield Fault("gone dependency", line.file.name, name, "", since, line.number, why)
-            elif not git.is_in_code(setup.project, name):  # It could be a database or a runtime.
-                why = f"`{name}` is in no manifest, and nowhere in the code."
-                yield Fault("outdated", line.file.name, name, line=line.number, why=why)
+            if (fate := git.last_mention(setup.project, name, files)) and line.is_older_than(fate):
+                why = f"`{name}` has not been a dependency since {clock.day(fate.at)}."
+                yield Fault("gone dependency", line.file.name, name, "", fate.at, line.number, why)
 
 
 def _home_folders(setup: Setup) -> Iterator[Fault]:

@@ -26,7 +26,6 @@ class Passage(NamedTuple):
     lead_in: str = ""  # the line that introduces its list or code block
     language: str = ""  # of a code block
     level: int = 0  # of a heading
-    lead_line: int = 0  # where the statement above a code block starts
 
 
 class Section(NamedTuple):
@@ -68,7 +67,6 @@ def _without_comments(lines: list[str]) -> str:
 
 def _passages(tokens: list["Token"], lines: list[str]) -> Iterator[Passage]:
     heading = last = ""
-    last_start = 0
     lead_ins: list[str] = []  # one for each list that is open
     for place, token in enumerate(tokens):
         start, end = token.map or (0, 0)
@@ -93,11 +91,9 @@ def _passages(tokens: list["Token"], lines: list[str]) -> Iterator[Passage]:
                 language = "text"
             lead_in, last = f"{above} {introduced}".strip(), ""
             final = first + code.count("\n")
-            lead_line = last_start if introduced else 0
-            yield Passage("code", first, final, code, heading, lead_in, language, 0, lead_line)
+            yield Passage("code", first, final, code, heading, lead_in, language)
         elif token.type == "paragraph_open":
             for first, final, last in _statements(tokens[place + 1].content, start + 1):
-                last_start = first
                 yield Passage(
                     "item" if lead_ins else "paragraph", first, final, last, heading, above
                 )

@@ -39,9 +39,9 @@ def hidden_until(setup: Setup, since: int) -> int:
     if "AGENTS.md" not in setup.removed or not (fate := git.fate_of(setup.project, "AGENTS.md")):
         return 0
     hiding = [
-        (at, text) for at, text in git.versions(setup.project, "CLAUDE.md", since) if at < fate[0]
+        (at, text) for at, text in git.versions(setup.project, "CLAUDE.md", since) if at < fate.at
     ]
     is_hidden = all(
         text and text != "AGENTS.md" and "AGENTS.md" not in imports_in(text) for _, text in hiding
     )
-    return fate[0] if fate[0] > since and hiding and is_hidden else 0
+    return fate.at if fate.at > since and hiding and is_hidden else 0

@@ -1,9 +1,15 @@
-"""What the words of a line say: whether it gives an order, and what its code spans name."""
+"""The small reader of backticked commands. It understands the whole of a line, or nothing of it.
+
+What any other line means is for the judge to say.
+"""
 
 import re
+from dataclasses import replace
+from functools import lru_cache
 
 from counsel.core.matching.commands import is_known_program
 from counsel.core.patterns import regex
+from counsel.setup.rules import COMMIT, PUSH, RuleProbe
 
 SPAN = regex(r"`([^`\n]+)`")
 _MORE_PROGRAMS = frozenset(
@@ -17,52 +23,32 @@ _ALSO_CODE = frozenset(
     "head tail less stat tree find sleep printf mix bundle swift black".split()
 )
 _PLACEHOLDER = regex(r"\s(?:[<\[{$\"']|\.\.\.|…|\d?>|\\$).*")
-_VERBS = (
-    "use|run|prefer|avoid|keep|make|write|add|follow|check|ensure|be|put|read|update|create|ask|"
-    "include|call|name|treat|place|commit|verify|document|remove|delete|return|handle|import|stop|"
-    "wait|prefix|fix|leave|set|start|pass|wrap|validate|respond|reply|answer|explain|test|give|"
-    "remember|match|mock|split|open|push|review|generate|install|define|store|limit|stick|favou?r"
-)
-_IMPERATIVE = regex(
-    rf"(?:^|[.!:;—] |^(?:if|when|before|after|for|in)\b[^.]{{0,120}}, )(?:please |only |then )?"
-    rf"(?:always|never|don't|do not|(?<!. )no|{_VERBS}) (?![-–—:(|=])",
+_LONGEST = 600
+
+_CODE = r"`[^`]+`"
+_OR = rf"{_CODE}(?:(?:,? (?:or|nor|and) |, ){_CODE})*"
+_AND = rf"{_CODE}(?:(?:,? and |, ){_CODE})*"
+_NEVER = r"(?:never|do not|don't)"
+_MOMENT = r"(?:you |every |each )?(?:commit(?:ting)?|push(?:ing)?)"
+_BAN = regex(rf"{_NEVER} (?:(?P<run>run) |use )?(?P<codes>{_OR})", re.I)
+_NO_EDIT = regex(rf"{_NEVER} (?:edit|modify) (?P<codes>{_OR})(?: by hand| manually)?", re.I)
+_USE = regex(
+    r"(?:(?:always )?(?:use|(?P<run>run)(?: \w+ with)?)|(?P<always>always) \w+(?: \w+)? with)"
+    rf" (?P<right>{_CODE})(?:,? (?:not|never|instead of) (?P<codes>{_OR}))?",
     re.I,
 )
-_MODAL = regex(
-    r"\b(?:must|should|shall|(?:is|are) (?:forbidden|banned|prohibited|required|not allowed))\b"
-    r"|(?-i:\b(?:NEVER|ALWAYS|DO NOT|BLOCKED|FORBIDDEN|REQUIRED)\b)"
-    r"|\b(?:jamais|toujours|doit|nunca|siempre|sempre|debe|deve|niemals|immer|muss|никогда|всегда)\b"
-    r"|必须|必須|禁止|不要|不得|务必|務必|请|請|一律|ないこと|ないで|ください|すること|금지|반드시|마세요",
+_TWO_PROGRAMS = regex(r"^([Uu]se) ([a-z]+), (not|never) ([a-z]+)$")
+_BEFORE = regex(
+    rf"(?:always )?run (?P<codes>{_AND}) before (?P<moments>{_MOMENT}(?: (?:or|and) {_MOMENT})?)",
     re.I,
 )
-_DENIAL = regex(
-    r"❌|n't\b|\b(?:no|not|never|avoid|wrong|bad|forbidden|banned|deprecated|without|instead of"
-    r"|rather than)\b",
-    re.I,
-)
+# A line is not whole where a heading or a caption qualifies it so, and is then left unread.
+_DENIAL = regex(r"❌|n['\u2019]t\b|\b(?:not?|never|avoid|wrong|bad|forbidden)\b", re.I)
+_CONDITION = regex(r"\W*(?:if|when(?:ever)?|while|during|after|in|on|for)\b", re.I)
 
 
 def plain_words(text: str) -> str:
-    return " ".join(text[:2000].replace("**", "").replace("’", "'").split())
-
-
-def sentences(text: str) -> list[str]:
-    """Code spans are never split."""
-    masked = SPAN.sub(lambda span: "x" * len(span[0]), text := plain_words(text))
-    stops = [stop.end() for stop in re.finditer(r"(?<!\be\.g)(?<!\bi\.e)[.!?](?: |$)", masked)]
-    parts = (text[a:b].strip() for a, b in zip([0, *stops], [*stops, len(text)], strict=True))
-    return list(filter(None, parts))
-
-
-def is_order(text: str, *, in_table: bool = False) -> bool:
-    words = SPAN.sub("X", plain_words(text))
-    if in_table:  # "Run the tests" in a cell says what a command does.
-        return bool(_MODAL.search(words) or re.search(r"\| (?:never|always|do not) ", words, re.I))
-    return bool(_MODAL.search(words) or _IMPERATIVE.search(words))
-
-
-def denies(text: str) -> bool:
-    return bool(_DENIAL.search(SPAN.sub("X", text)))
+    return " ".join(text[:2000].replace("**", "").replace("\u2019", "'").split())
 
 
 def is_command(code: str, *, is_run: bool = False) -> bool:
@@ -86,13 +72,52 @@ def bare_command(code: str) -> str:
     return _PLACEHOLDER.sub("", code).strip()
 
 
-def commands_told(text: str) -> list[str]:
-    """The commands that a line speaks well of."""
-    return [
-        bare_command(span[1])
-        for sentence in sentences(text)
-        for span in SPAN.finditer(sentence)
-        if is_command(span[1])
-        and not denies(re.sub(r"\([^()]*\)", "", sentence))
-        and is_order(sentence)
-    ]
+def listed_probe(command: str, captions: str) -> RuleProbe | None:
+    """Of a command that stands in a shell block, with the words around it."""
+    return None if _DENIAL.search(captions) else RuleProbe(prescribes=bare_command(command))
+
+
+@lru_cache(maxsize=4096)
+def plain_probe(text: str, heading: str = "") -> RuleProbe | None:
+    if len(text) > _LONGEST or _CONDITION.match(heading):
+        return None
+    whole = RuleProbe()
+    # A stop inside a code span has an odd number of backticks after it.
+    for sentence in re.split(r"[.;!] (?=[^`]*(?:`[^`]*`[^`]*)*$)", plain_words(text).rstrip(".!")):
+        part = _probe_of(_TWO_PROGRAMS.sub(r"\1 `\2`, \3 `\4`", sentence))
+        if part is None or (part.prescribes and (whole.prescribes or _DENIAL.search(heading))):
+            return None
+        whole = replace(part if part.prescribes else whole, paths=whole.paths + part.paths).banning(
+            [*whole.banned, *part.banned]
+        )
+    return whole
+
+
+def _probe_of(sentence: str) -> RuleProbe | None:
+    if found := _NO_EDIT.fullmatch(sentence):
+        paths = SPAN.findall(found["codes"])
+        return RuleProbe(paths=tuple(paths)) if all(map(is_path, paths)) else None
+    if found := _BAN.fullmatch(sentence):
+        banned = _commands(found["codes"], is_run=bool(found["run"]))
+        return RuleProbe().banning(banned) if banned else None
+    if found := _USE.fullmatch(sentence):
+        is_run = bool(found["run"] or found["always"])
+        right = _commands(f"`{bare_command(found['right'][1:-1])}`", is_run=is_run)
+        banned = _commands(found["codes"] or "", is_run=is_run)
+        is_whole = right and (banned or not found["codes"])
+        return RuleProbe(prescribes=right[0]).banning(banned) if is_whole else None
+    if found := _BEFORE.fullmatch(sentence):
+        needs = _commands(found["codes"].replace(" && ", "`, `"), is_run=True)
+        moments = [each for each in (COMMIT, PUSH) if each[4:] in found["moments"].lower()]
+        return RuleProbe.of_steps(needs, moments) if needs else None
+    return None
+
+
+def _commands(listed: str, *, is_run: bool) -> list[str]:
+    """All of them or none. `rm -rf <folder>` is not `rm -rf`, and neither is a pipe its start."""
+    codes = SPAN.findall(listed)
+    are_plain = (
+        is_command(code, is_run=is_run) and bare_command(code) == code and not {*code} & {*"|&"}
+        for code in codes
+    )
+    return codes if all(are_plain) else []

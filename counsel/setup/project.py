@@ -195,7 +195,9 @@ class Setup:
         """The name of a git hook that runs all that a rule wants before a commit or a push."""
         if not (rule.probe and rule.equivalents):
             return ""
-        moments = ["pre-commit"] if rule.probe.before == COMMIT else ["pre-commit", "pre-push"]
+        if rule.probe.parts > 1:
+            return ""
+        moments = ["pre-commit"] if COMMIT in rule.probe.moments else ["pre-commit", "pre-push"]
         for file in self.of_kind("hook"):
             is_shared = file.name in ("lefthook.yml", ".pre-commit-config.yaml")
             is_run = (

@@ -10,7 +10,7 @@ import msgspec
 from counsel.core.events import Event, Session
 from counsel.core.patterns import regex
 from counsel.core.suggestions import EVERYWHERE, UNDECIDED, Evidence, Offer, Probe, Suggestion
-from counsel.store import diagnoses, judging, ledger, record, signals, stamps
+from counsel.store import diagnoses, judging, ledger, record, rules, signals, stamps
 from counsel.store.connection import Store
 from counsel.store.record import IN_LIST
 
@@ -45,7 +45,7 @@ class Loss:
     def _advice_words(self) -> set[str]:
         db = self.db
         kept = [ledger.suggestions(db), diagnoses.diagnoses(db), judging.topics(db)]
-        return _words_in(kept)
+        return _words_in([kept, list(map(_written_in, rules.marks(db)))])
 
     @cached_property
     def projects(self) -> set[str]:
@@ -97,6 +97,7 @@ def forget(loss: Loss, *, is_private: bool) -> list[Suggestion]:
         else:
             _delete(db, item.id)
     _forget_answers(loss)
+    _forget_marks(loss)
     _forget_rules(loss)
     for project in set(loss.sessions.values()) - loss.projects:
         signals.stir(db, project)
@@ -106,7 +107,23 @@ def forget(loss: Loss, *, is_private: bool) -> list[Suggestion]:
 
 def instruction_files(db: Store) -> list[str]:
     """Those whose rules have been read."""
-    return [row[0] for row in db.execute("SELECT DISTINCT file FROM rules_seen")]
+    query = "SELECT file FROM rules_seen UNION SELECT file FROM rule_marks"
+    return [row[0] for row in db.execute(query)]
+
+
+def _written_in(mark: rules.KeptMark) -> list[object]:
+    return [mark.why, mark.corrected, mark.probe]
+
+
+def _forget_marks(loss: Loss) -> None:
+    """A project that loses one is audited again."""
+    for project in loss.projects:
+        rules.forget_audit(loss.db, project)
+    for mark in rules.marks(loss.db):
+        is_gone = mark.project in loss.projects or mark.file in loss.files
+        if is_gone or loss.takes_all(mark.events) or loss.shows_in(_written_in(mark)):
+            rules.delete_mark(loss.db, mark)
+            rules.forget_audit(loss.db, mark.project)
 
 
 def _forget_rules(loss: Loss) -> None:

@@ -22,6 +22,8 @@ RECORDED = {
     "suggestions": ("project",),
     "diagnoses": ("project",),
     "look_ups": ("project",),
+    "rule_marks": ("project", "file"),
+    "audited": ("project",),
 }
 WRITTEN = {
     "written_recaps": ("recap", "topic"),
@@ -30,7 +32,12 @@ WRITTEN = {
     "history": ("note",),
     "attempts": ("detail",),
 }
-AS_JSON = {"suggestions": ("body",), "diagnoses": ("body",), "rule_probes": ("probe",)}
+AS_JSON = {
+    "suggestions": ("body",),
+    "diagnoses": ("body",),
+    "rule_probes": ("probe",),
+    "rule_marks": ("body",),
+}
 _DERIVED = (
     *("derived", "signals", "turns", "stirred", "setup_uses", "audits"),
     *("summaries", "totals", "stale_totals", "cohorts"),

@@ -1,7 +1,28 @@
 """What is known about the rules in instruction files."""
 
+import json
+from typing import Any
+
+import msgspec
+
 from counsel.store.connection import Store
 from counsel.store.judging import note_answer
+
+
+class KeptMark(msgspec.Struct, omit_defaults=True):
+    """What the judge said of some lines. It holds wherever the file has those lines."""
+
+    project: str
+    file: str  # its whole path
+    lines: int  # their digest
+    length: int  # how many they are
+    status: str
+    why: str
+    corrected: str = ""
+    suggestion: int = 0
+    events: list[int] = []
+    rule: str = ""  # the key of the rule that `probe` counts
+    probe: dict[str, Any] = {}
 
 
 def first_seen(db: Store, file: str) -> dict[str, int]:
@@ -14,15 +35,42 @@ def note_seen(db: Store, file: str, since: dict[str, int]) -> None:
         db.executemany("INSERT OR IGNORE INTO rules_seen VALUES (?, ?, ?)", rows)
 
 
-def judged_probes(db: Store) -> dict[str, str]:
-    """The judge's probe for each rule that it has been shown, as JSON."""
+def earlier_probes(db: Store) -> dict[str, str]:
+    """Those that a judge wrote up to 0.3.0, as JSON, by the key of their rule."""
     return dict(db.execute("SELECT key, probe FROM rule_probes"))
 
 
-def save_probe(db: Store, key: str, probe: str) -> None:
-    db.execute("INSERT OR IGNORE INTO rule_probes VALUES (?, ?)", (key, probe))
-    if probe != "{}":
-        note_answer(db)
+def marks(db: Store, project: str | None = None) -> list[KeptMark]:
+    query = "SELECT body FROM rule_marks WHERE ifnull(project = ?, 1)"
+    return [msgspec.json.decode(body, type=KeptMark) for (body,) in db.execute(query, (project,))]
+
+
+def save_mark(db: Store, mark: KeptMark) -> None:
+    row = (mark.project, mark.file, mark.lines, msgspec.json.encode(mark).decode())
+    db.execute("INSERT OR REPLACE INTO rule_marks VALUES (?, ?, ?, ?)", row)
+    note_answer(db)
+
+
+def delete_mark(db: Store, mark: KeptMark) -> None:
+    query = "DELETE FROM rule_marks WHERE project = ? AND file = ? AND lines = ?"
+    db.execute(query, (mark.project, mark.file, mark.lines))
+    db.execute("DELETE FROM audits WHERE project = ?", (mark.project,))
+    note_answer(db)
+
+
+def last_audit(db: Store, project: str) -> tuple[int, set[int]] | None:
+    """When the judge last audited it, and the digests of all the lines that it has seen."""
+    row = db.execute("SELECT at, lines FROM audited WHERE project = ?", (project,)).fetchone()
+    return (row[0], set(json.loads(row[1]))) if row else None
+
+
+def note_audit(db: Store, project: str, at: int, lines: set[int]) -> None:
+    row = (project, at, json.dumps(sorted(lines)))
+    db.execute("INSERT OR REPLACE INTO audited VALUES (?, ?, ?)", row)
+
+
+def forget_audit(db: Store, project: str) -> None:
+    db.execute("DELETE FROM audited WHERE project = ?", (project,))
 
 
 def save_uses(db: Store, session: str, body: bytes) -> None:

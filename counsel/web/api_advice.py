@@ -33,6 +33,7 @@ class Rules(Page[Json]):
     behind: bool = Field(description="New work is still being counted. Ask again shortly.")
     basis: str = Field(description="The sessions and the period that the marks rest on.")
     caveat: str = Field(description="What could not be seen, if anything.")
+    is_judged: bool = Field(description="False while the judge has yet to check these lines.")
     costs: list[Json] = Field(description="Each instruction file, with its sections.")
 
 
@@ -114,7 +115,8 @@ def audit_rules(site: ThisSite, project: Project, paging: Paged) -> Json:
     audit, is_behind = site.audits.of(site.db, _project(site, project) or "", site.window)
     marks = [m.as_json() | {"file": redact(shown(m.file))} for m in paging.part(audit.marks)]
     about = {"basis": audit.basis, "caveat": audit.caveat, "costs": to_builtins(audit.costs)}
-    return paging.page(marks, len(audit.marks)) | about | {"behind": is_behind}
+    state = {"behind": is_behind, "is_judged": audit.is_judged}
+    return paging.page(marks, len(audit.marks)) | about | state
 
 
 @read.get("/lessons", response_model=Lessons)

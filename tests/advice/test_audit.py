@@ -1,11 +1,12 @@
-"""The audit's marks against the logs, its costs, its fixes and the judge's probes."""
+"""The audit's marks against the logs, its costs and its fixes."""
 
 import json
 
 import pytest
 
 from counsel.core import clock
-from counsel.setup.places import memory_folder
+from counsel.remedies.kinds.edit import Edit, Replacement
+from tests.support.fixes import planted
 from tests.support.habits import files_in, old_file
 from tests.support.setups import commit, hooks
 
@@ -14,15 +15,8 @@ def marks(world, *args):
     return {mark["text"] or mark["place"]: mark for mark in world.json("rules", *args)}
 
 
-def edited(session, name, new):
-    given = {"file_path": f"{session.cwd}/{name}", "old_string": "x", "new_string": new}
-    return session.call("Edit", given, "ok")
-
-
 BUILD = "Do not run `pnpm build`, `pnpm deploy` or migrations unless I ask"
 TESTS = "Run `make test` before committing."
-CHANGESET = "Add a changeset before `gh pr create`."
-TRAILER = 'git commit -m "Fix\n\nCo-Authored-By: A <a@example.com>"'
 
 
 @pytest.mark.parametrize(
@@ -31,25 +25,19 @@ TRAILER = 'git commit -m "Fix\n\nCo-Authored-By: A <a@example.com>"'
         ("Use `pnpm`, never `npm` or `yarn`", lambda s: s.run("pnpm i").run("yarn"), "broken"),
         ("Never run `yarn`.", lambda s: s.run("cd /tmp/try && yarn"), "never relevant"),
         ("Never run `yarn`.", lambda s: s.prompt("try yarn once").run("yarn"), "never relevant"),
-        ("Never run `yarn`.", lambda s: s.prompt("don't use yarn").run("yarn"), "broken"),
-        (BUILD, lambda s: s.prompt("fix the typo").run("pnpm deploy"), "broken"),
-        (BUILD, lambda s: s.prompt("build it").run("pnpm build"), "not checkable"),
-        (BUILD, lambda s: s.reply("Deploy?").prompt("yes").run("pnpm deploy"), "not checkable"),
-        ("Never use `any`", lambda s: edited(s, "a.ts", "let a: any = 1"), "broken"),
-        ("Never use `any`", lambda s: edited(s, "a.ts", "f('a: any') // as any"), "followed"),
+        (BUILD, lambda s: s.prompt("fix the typo").run("pnpm deploy"), "not checkable"),
+        ("Use `make test`.", lambda s: s.run("make test"), "followed"),
+        ("Use `make test`.", lambda s: s.run("make test", "1 failed", 1), "not checkable"),
+        (
+            TESTS,
+            lambda s: s.edit("a.py").run("make test", "No", 2).run("git commit"),
+            "not checkable",
+        ),
         ("Never edit `dist/`.", lambda s: s.edit("dist/a.js"), "broken"),
         ("Never edit `dist/`.", lambda s: s.edit("src/a.js").read("dist/a.js"), "followed"),
-        ("No Co-Authored-By.", lambda s: s.run(TRAILER), "broken"),
-        ("No Co-Authored-By.", lambda s: s.run("git commit -m a; grep Co-Authored-By"), "followed"),
         (TESTS, lambda s: s.run("make test").edit("a.py").run("git commit"), "broken"),
         (TESTS, lambda s: s.edit("a.py").run("make all").run("git commit"), "followed"),
         (TESTS, lambda s: s.edit("a.md").run("git commit"), "not checkable"),
-        (CHANGESET, lambda s: s.edit("a.ts").run("gh pr create"), "broken"),
-        (
-            CHANGESET,
-            lambda s: s.edit("a.ts").edit(".changeset/a.md").run("gh pr create"),
-            "followed",
-        ),
     ],
 )
 def test_an_order_is_marked_by_what_the_agent_did(world, rule, script, status):
@@ -59,8 +47,8 @@ def test_an_order_is_marked_by_what_the_agent_did(world, rule, script, status):
     assert marks(world)[rule]["status"] == status
 
 
-def test_a_description_gets_no_mark_and_a_check_that_a_git_hook_runs_is_not_owed(world):
-    text = f"- The hook runs `make lint` before committing.\n- {TESTS}\n"
+def test_a_check_that_a_git_hook_runs_is_not_owed(world):
+    text = f"- {TESTS}\n"
     commit(world, {"CLAUDE.md": text, ".husky/pre-commit": "make test\n"})
     world.habit(lambda s: s.edit("a.py").run("git commit"))
     assert {text: mark["status"] for text, mark in marks(world).items()} == {TESTS: "not checkable"}
@@ -77,7 +65,7 @@ def test_a_rule_that_was_taken_out_is_counted_for_its_own_time(world):
     commit(world, {"CLAUDE.md": "- Never run `yarn`.\n"}, days_ago=20)
     commit(world, {"CLAUDE.md": "Hello.\n"}, days_ago=5)
     world.habit(lambda s: s.run("yarn"), days=(25, 10, 2))
-    (mark,) = marks(world).values()
+    mark = marks(world)["Never run `yarn`."]
     assert (mark["broken"], mark["needs_attention"]) == (1, False)
 
 
@@ -98,13 +86,40 @@ def test_a_rule_that_the_person_can_waive_earns_no_guard(world):
     assert (world.advice(), marks(world)[BUILD]["can_fix"]) == ([], False)
 
 
-def test_a_memory_note_that_goes_against_a_rule_is_harmful_once_it_is_followed(world):
-    commit(world, {"CONTRIBUTING.md": "Do not `git commit --no-verify`.\n"})
-    note = "Run `git commit --no-verify` to save time."
-    old_file(memory_folder(str(world.project)) / "speed.md", note)
-    assert marks(world)[note]["status"] == "conflict"
-    world.habit(lambda s: s.run("git commit -n -m a"))
-    assert [mark["status"] for mark in marks(world).values()] == ["harmful", "broken"]
+def test_a_command_that_never_works_is_harmful(world):
+    old_file(world.project / "CLAUDE.md", "```sh\nmake test\n```\n")
+    world.habit(lambda s: s.run("make test", "Error: Missing DATABASE_URL", 2))
+    assert marks(world)["make test"]["status"] == "harmful"
+
+
+@pytest.mark.parametrize("decision", ["accept", "dismiss"])
+def test_a_line_that_a_suggestion_edits_is_not_followed_and_points_to_it(world, decision):
+    old_file(world.project / "CLAUDE.md", "- Use `make a`.\n- Use `make b`.\n")
+    world.save(world.session().run("make a").run("make b"))
+    old = "- Use `make a`.\n- Use `make b`."
+    number = planted(world, Edit((Replacement("CLAUDE.md", old, old.replace("b`", "c`")),)))
+    world.run("ledger", decision, number)
+    found = {mark["line"]: (mark["status"], mark["suggestion"]) for mark in world.json("rules")}
+    status = "to mend" if decision == "accept" else "not checkable"
+    assert found == {1: ("followed", None), 2: (status, number)}
+
+
+@pytest.mark.parametrize(
+    ("rule", "stronger"),
+    [
+        ("Never run `npm`, `yarn` or `git stash`.", "Stop `npm` and `yarn` and `git stash`,"),
+        ("Never edit `dist/` or `api.json`.", "Stop edits to `dist/` and `api.json`,"),
+        ("Run `make a` before pushing.", "Before the agent pushes"),
+        ("Run `make a` before committing or pushing.", "Before the agent commits, pushes"),
+        ("Never run `npm`. Never edit `dist/`.", None),
+        ("Never run `npm` or migrations.", None),
+    ],
+)
+def test_a_rule_with_several_parts_is_enforced_whole_or_not_at_all(world, rule, stronger):
+    world.save(world.session().run("yarn").edit("api.json").edit("a.py").run("git push"))
+    offer = world.json("ledger", "add", rule)["stronger"]
+    assert (offer and offer["text"][: len(stronger)]) == stronger
+    assert not offer or offer["backtest"]["caught"] == 1
 
 
 def test_what_never_comes_up_is_unused_only_after_enough_sessions_and_is_never_cut(world):
@@ -164,7 +179,7 @@ def test_each_fix_is_offered_applied_through_the_ledger_and_undone(world):
     ledger = world.json("ledger")
     assert sorted(item["remedy"]["kind"] for item in ledger) == ["edit", "edit", "guard", "setting"]
     assert {item["fix"] for item in ledger} == {"applied"}
-    assert "Stop `yarn`" in json.dumps(ledger)
+    assert "Stop `npm` and `yarn`" in json.dumps(ledger)
     after = before.replace("app.py", "main.py") + "\n@AGENTS.md\n"
     assert (world.project / "CLAUDE.md").read_text() == after
     world.run("rules", "--check")
@@ -197,71 +212,9 @@ def test_a_long_section_about_one_folder_is_moved_whole_and_put_back(world):
     assert ((world.project / "CLAUDE.md").read_text(), moved.exists()) == (text, False)
 
 
-FRENCH = "N'utilise jamais git stash, c'est égaré."
-
-
-def probe(**fields):
-    written = {"rule": "r1", "kind": "command", "subject": "git stash"}
-    examples = {"breaks": ["git stash -u"], "keeps": ["echo git stash"]}
-    return {"answer": {"probes": [written | examples | fields]}}
-
-
-def test_the_judge_is_asked_once_and_only_on_request_and_code_does_the_counting(world):
-    old_file(world.project / "CLAUDE.md", f"- {FRENCH}\n- Never run `yarn`.\n- Be kind.\n")
-    world.habit(lambda s: s.prompt("allez").run("git stash"))
-    world.judge(probe())
-    payload = world.run("rules", "--show-payload").stdout
-    assert (marks(world)[FRENCH]["status"], world.judge_calls()) == ("not checkable", [])
-    assert [marks(world, "--judge")[FRENCH]["broken"] for _ in range(2)] == [3, 3]
-    (call,) = world.judge_calls()
-    assert call["prompt"] in payload
-    assert ("yarn" in call["prompt"], "kind." in call["prompt"]) == (False, False)
-
-
-@pytest.mark.parametrize(
-    "fields",
-    [
-        {"breaks": ["git reset"]},
-        {"keeps": ["git stash list"]},
-        {"keeps": []},
-        {"subject": "git", "keeps": ["ls"]},
-        {"subject": "make deploy", "breaks": ["make deploy"]},
-        {"kind": "path", "subject": "***", "breaks": ["a"], "keeps": ["/b"]},
-    ],
-)
-def test_a_probe_that_fails_its_trial_is_dropped(world, fields):
-    old_file(world.project / "CLAUDE.md", f"- {FRENCH}\n")
-    world.save(world.session().prompt("allez").run("git stash").run("make deploy").edit("a"))
-    world.judge(probe(**fields))
-    assert marks(world, "--judge")[FRENCH]["status"] == "not checkable"
-
-
-def test_the_judge_is_not_shown_a_file_that_a_deny_rule_covers(world):
-    old_file(world.project / "CLAUDE.md", f"- {FRENCH}\n")
-    denied = {"permissions": {"deny": ["Read(./CLAUDE.md)"]}}
-    old_file(world.project / ".claude/settings.json", json.dumps(denied))
-    world.save(world.session().prompt("allez"))
-    world.judge(probe())
-    world.run("rules", "--judge")
-    assert world.judge_calls() == []
-
-
 def test_a_project_that_is_elsewhere_is_not_said_to_have_no_instructions(world):
     world.save(world.session(project="/elsewhere/app").prompt("hi"))
     assert "not on this machine" in world.run("rules", "--project", "app").stdout
-
-
-def test_a_line_whose_tool_keeps_failing_is_harmful_where_its_command_was_used(world):
-    text = "1. Close it with `CloseTeam`.\n"
-    commit(world, {".claude/commands/wrap.md": text, ".claude/commands/other.md": text})
-
-    def script(session):
-        session.prompt("<command-name>/wrap</command-name>")
-        return session.call("CloseTeam", {}, "Error: the team still has members", failed=True)
-
-    world.habit(script)
-    harmful = [mark["place"] for mark in world.json("rules") if mark["status"] == "harmful"]
-    assert harmful == [".claude/commands/wrap.md line 1"]
 
 
 def test_a_repeat_audit_reads_no_session_again_and_forgets_what_is_pruned(world, monkeypatch):
@@ -273,21 +226,3 @@ def test_a_repeat_audit_reads_no_session_again_and_forgets_what_is_pruned(world,
         assert marks(world) == first
     world.run("prune", "--older-than", 5, "--force")
     assert world.store().execute("SELECT * FROM audits").fetchall() == []
-
-
-@pytest.mark.parametrize(
-    ("rule", "fields"),
-    [
-        ("Ne modifie jamais `gen/`.", ("path", "gen/*", "", "gen/a.py", "src/gen.py")),
-        ("Jamais de `dbg!`.", ("code", "dbg!", "", "dbg!(x);", "debug!(x);")),
-        ("Jamais `WIP` en commit.", ("message", "WIP", "", "git commit -m WIP", "git commit -m a")),
-        ("Toujours `make a` avant.", ("before", "git commit", "make a", "git commit", "make a")),
-    ],
-)
-def test_the_judge_can_give_a_probe_of_each_kind(world, rule, fields):
-    kind, subject, needs, breaks, keeps = fields
-    old_file(world.project / "CLAUDE.md", f"- {rule}\n")
-    session = edited(world.session().prompt("allez"), "gen/a.rs", "dbg!(a);")
-    world.save(session.run("git commit -m WIP"))
-    world.judge(probe(kind=kind, subject=subject, needs=needs, breaks=[breaks], keeps=[keeps]))
-    assert marks(world, "--judge")[rule]["broken"] == 1

@@ -68,10 +68,10 @@ def test_a_rule_dates_from_its_commit_not_from_the_last_checkout(world):
 @pytest.mark.parametrize(
     ("text", "corrected"),
     [
-        ("# T\n- Test with `pytest -q`.\n", "# T\n- Test with `uv run pytest -q`.\n"),
+        ("# T\n- Run tests with `pytest -q`.\n", "# T\n- Run tests with `uv run pytest -q`.\n"),
         (
-            "\ufeffTEST with  `pytest`: run `pytest`\r\nx\r\n",
-            "\ufeffTEST with  `uv run pytest`: run `uv run pytest`\r\nx\r\n",
+            "\ufeffALWAYS run  `pytest`\r\nx\r\n",
+            "\ufeffALWAYS run  `uv run pytest`\r\nx\r\n",
         ),
         ("```bash\n  pytest -q  # all\n```", "```bash\n  uv run pytest -q  # all\n```"),
     ],

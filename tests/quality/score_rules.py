@@ -1,47 +1,28 @@
-"""Score `counsel rules` against a practice history's key, or draw other marks for grading.
+"""Score `counsel rules --json` against a practice history's key.
 
-    python -m tests.quality.score_rules KEYS HOME...             the score of each, and the total
-    python -m tests.quality.score_rules KEYS HOME... --sample 40 marks that no key entry covers
+    counsel rules --json | python -m tests.quality.score_rules KEY
+    python -m tests.quality.score_rules KEY MARKS [KEY MARKS ...]
 
-A HOME is a folder that lay_out.py made, named after its history. Nothing is written in it.
+A key does not cover every line, so the flags that it does not know are listed, to be graded.
 """
 
-import argparse
 import json
-import os
-import random
-import shlex
-import subprocess
 import sys
-import tempfile
+from collections import Counter
 from pathlib import Path
 
-FINE = ("followed", "used", "never relevant", "not checkable")
+FAULTY = ("stale", "harmful", "broken", "not loaded")
+NO_FLAG = ("followed", "used", "never relevant", "not checkable", "unused", "heavy")
 SLACK = 2  # A key's line numbers are a model's, and can be a little off.
 
 
-def audit_of(home, state, judged):
-    env, folder = {"PATH": os.environ["PATH"]}, home
-    for line in (home / "env.sh").read_text().splitlines():
-        verb, value = shlex.split(line)
-        if verb == "export":
-            env.update([value.split("=", 1)])
-        else:
-            folder = value
-    command = [sys.executable, "-m", "counsel", "rules", "--json", *(["--judge"] if judged else [])]
-    env["COUNSEL_HOME"] = str(state)
-    return json.loads(subprocess.check_output(command, cwd=folder, env=env))
-
-
 def marks_at(entry, marks, slack=0):
-    """A memory note is one rule, and a file that is not loaded has one mark for all its lines."""
+    """A memory note is one rule, and a file that is not loaded may have one mark for all."""
     name = entry["file"].partition(" (")[0]  # A remark may follow it.
     own = [mark for mark in marks if mark["file"].endswith(f"/{name}")]
     own = [mark for mark in own if mark["kind"] != "section"]
-    if entry["file"].startswith("memory/"):
+    if entry["file"].startswith("memory/") or entry["truth"] == "not loaded":
         return own
-    if entry["truth"] == "not loaded":
-        return [mark for mark in own if not mark["line"]]
     if entry["gist"].startswith("("):  # The key's note of a rule that has since been taken out.
         said = entry["gist"].partition(")")[2]
         gone = (mark for mark in own if mark["removed"])
@@ -54,47 +35,40 @@ def marks_at(entry, marks, slack=0):
     ]
 
 
-def scored(entries, marks):
-    """Each entry that has a check, with the statuses of its line or else of those beside it."""
-    for entry in (entry for entry in entries if entry["check"]):
-        found = marks_at(entry, marks) or marks_at(entry, marks, SLACK)
-        yield entry, sorted({mark["status"] for mark in found})
+def score(entries, marks, tell=print):
+    flags = [mark for mark in marks if mark["status"] not in NO_FLAG]
+    tally, known = Counter(), []
+    for entry in entries:
+        place = f"{entry['file']}:{entry['line']} is {entry['truth']}"
+        if entry["truth"] in FAULTY:
+            found = marks_at(entry, flags) or marks_at(entry, flags, SLACK)
+            statuses = sorted({mark["status"] for mark in found})
+            tally.update(faulty=1, flagged=bool(found), alike=entry["truth"] in statuses)
+            tell(f"{'found' if found else 'MISS '} {place}; marked {statuses}")
+            wrong = [mark for mark in marks_at(entry, marks) if mark["status"] == "followed"]
+        else:
+            found = wrong = marks_at(entry, flags)
+        known += found
+        for mark in wrong:
+            tally.update(wrong=1)
+            tell(f"WRONG {place}; marked {mark['status']}: {mark['summary']}")
+    for mark in (mark for mark in flags if mark["needs_attention"] and mark not in known):
+        tally.update(ungraded=1)
+        tell(f"grade {mark['place']} {mark['status']}: {mark['text'][:80]} | {mark['summary']}")
+    return tally
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("keys", type=Path)
-    parser.add_argument("homes", type=Path, nargs="+")
-    parser.add_argument("--sample", type=int, help="print so many other marks as JSON")
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--judge", action="store_true", help="with the claude that is on PATH")
-    options = parser.parse_args()
-    right = total = flagged = 0
-    others, lines = [], []
-    for home in options.homes:
-        entries = json.loads((options.keys / f"{home.name}.json").read_text())["rules"]
-        with tempfile.TemporaryDirectory() as state:
-            marks = audit_of(home, state, options.judge)
-        for entry, statuses in scored(entries, marks):
-            total, right = total + 1, right + (entry["truth"] in statuses)
-            verdict = "right" if entry["truth"] in statuses else "MISS "
-            place = f"{home.name} {entry['file']}:{entry['line']}"
-            lines.append(f"{verdict} {place} is {entry['truth']}; marked {statuses}")
-        for entry in (entry for entry in entries if entry["truth"] == "followed"):
-            flagged += any(mark["status"] not in FINE for mark in marks_at(entry, marks))
-        keyed = [mark for entry in entries for mark in marks_at(entry, marks)]
-        # "Not checkable" claims nothing, and would be true for free.
-        claims = (m for m in marks if m not in keyed and m["status"] != "not checkable")
-        others += [mark | {"history": home.name} for mark in claims]
-    if options.sample:
-        drawn = random.Random(options.seed).sample(others, min(options.sample, len(others)))
-        print(json.dumps(drawn, indent=1, ensure_ascii=False))
-        return
-    print("\n".join(lines))
+def main(names):
+    total = Counter()
+    for key, marks in zip(names[::2], names[1::2] or [None], strict=True):
+        print(f"== {Path(key).stem}")
+        text = Path(marks).read_text() if marks else sys.stdin.read()
+        total += score(json.loads(Path(key).read_text())["rules"], json.loads(text))
     print(
-        f"{right} of {total} right ({right / max(total, 1):.0%}); {flagged} followed ones flagged"
+        f"{total['flagged']} of {total['faulty']} faulty lines flagged, {total['alike']} with the "
+        f"key's status; {total['wrong']} against the key; {total['ungraded']} other flags to grade"
     )
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:] or sys.exit(__doc__))

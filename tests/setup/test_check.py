@@ -48,15 +48,13 @@ def test_a_folder_that_was_split_has_no_new_name(world):
 
 
 def test_an_instruction_file_with_a_lower_case_name_is_read(world):
-    commit(world, CODE | {".claude/claude.md": "- Routes are in `src/routes.py`.\n"})
+    commit(world, CODE | {".claude/claude.md": "@docs/style.md\n"})
     assert [mark["status"] for mark in checked(world)] == ["stale"]
 
 
 @pytest.mark.parametrize(
     ("line", "likely"),
     [
-        ("Routes are in `src/routes.py`.", ""),
-        ("The entry is `src/web/app.py`.", "src/app.py"),
         ("@docs/style.md", ""),
         ("See [the guide](docs/guide.md).", ""),
         ("Run `npm run type-check`.", "npm run typecheck"),
@@ -118,15 +116,24 @@ def test_a_hidden_file_fails_and_one_that_is_cut_is_noted(world):
     assert [(mark["status"], mark["line"]) for mark in checked(world, 0)] == [("not loaded", 33)]
 
 
-def test_what_takes_judgement_is_noted_and_does_not_fail(world):
-    listing = "".join(f"- `src/{name}`: a part\n" for name in "abcd")
-    text = (
-        f"{listing}\nThe pre-commit hook runs the linter.\n\n- Never run `npm`.\n- Run `npm ci`.\n"
-    )
-    files = {f"src/{name}/x.py": "" for name in "abcde"} | {".husky/pre-commit": "pytest\n"}
-    commit(world, files | {"CLAUDE.md": text})
-    assert [(mark["status"], mark["summary"]) for mark in checked(world, exit=0)] == [
-        ("stale", "The listing that starts here leaves out `src/e`."),
-        ("stale", ".husky/pre-commit also runs `pytest`."),
-        ("conflict", "It says to run `npm ci`, which CLAUDE.md line 8 forbids."),
-    ]
+def test_only_a_line_that_is_older_than_a_removal_is_stale(world):
+    old = "- It starts in `src/app.py`.\n"
+    commit(world, CODE | {"CLAUDE.md": old})
+    told = "- `src/app.py` gibt es nicht mehr.\n- Routes go in `src/routes.py`.\n"
+    moved = {"src/app.py": None, "src/main.py": CODE["src/app.py"]}
+    commit(world, moved | {"CLAUDE.md": old + told})
+    assert [mark["line"] for mark in checked(world)] == [1]
+    world.run("rules", "--fix", input="y\n")
+    assert (world.project / "CLAUDE.md").read_text() == old.replace("app.py", "main.py") + told
+
+
+def test_a_dead_hook_is_cited_and_not_a_working_one_with_the_same_words(world):
+    rule = "Bash(git push*)"
+    working = {"matcher": "Bash", "hooks": [{"type": "command", "command": "true", "if": rule}]}
+    dead = [hooks("true", matcher)["hooks"]["PreToolUse"][0] for matcher in (rule, "bash")]
+    settings = {"permissions": {"ask": [rule]}, "hooks": {"PreToolUse": [working, *dead]}}
+    commit(world, {SETTINGS: (text := json.dumps(settings, indent=2))})
+    rows = [row.strip() for row in text.split("\n")]
+    commands = [number for number, row in enumerate(rows, 1) if row.startswith('"command":')]
+    expected = [rows.index(f'"matcher": "{rule}",') + 1, commands[2]]
+    assert [mark["line"] for mark in checked(world)] == expected

@@ -1,11 +1,12 @@
 import pytest
 
-from counsel.setup.markdown_rules import parse_rules, plain_probe
+from counsel.setup.markdown_rules import parse_rules
+from counsel.setup.phrasing import plain_probe
 from counsel.setup.rules import RuleProbe
 
 
-def before(moment, needs):
-    return RuleProbe(prescribes=needs.split(" && ")[0], before=moment, needs=needs)
+def before(needs, *moments):
+    return RuleProbe.of_steps(needs.split(" && "), [f"git {moment}" for moment in moments])
 
 
 @pytest.mark.parametrize(
@@ -13,40 +14,27 @@ def before(moment, needs):
     [
         ("Never run `git push --force`.", RuleProbe("git push --force")),
         ("Use pnpm, not npm.", RuleProbe("npm", "pnpm")),
-        ("**Don't** use `pip` in this project; use `uv add <pkg>`", RuleProbe("pip", "uv add")),
+        ("**Don't** use `pip`; use `uv add <pkg>`", RuleProbe("pip", "uv add")),
         ("Use `uv run pytest` instead of `pytest`", RuleProbe("pytest", "uv run pytest")),
-        ("Run `make test` before every commit", before("git commit", "make test")),
-        ("Always prefix commands with `wrap`.", RuleProbe(prescribes="wrap")),
-        ("Tests: `cargo test`", RuleProbe(prescribes="cargo test")),
-        ("`yarn` is forbidden.", RuleProbe("yarn")),
-        ("`tox` is deprecated; use `nox`.", RuleProbe("tox", "nox")),
-        ("`pytest` on its own is forbidden.", RuleProbe("pytest")),
-        ("`pytest` を直接実行しないこと。", None),
-        ("Running with `sudo` is not wise", None),
-        ("Never run `git push` on main", None),
-        ("Colours must be in `src/styles.css`", None),
-        ("Keep functions short.", None),
         ("Use `pnpm`, never `npm` or `yarn`", RuleProbe("npm", "pnpm", ("yarn",))),
         ("Run tests with `uv run pytest`, not `pytest`", RuleProbe("pytest", "uv run pytest")),
-        (
-            "Do not run `pnpm build`, `pnpm deploy` or migrations unless I ask",
-            RuleProbe(unasked=("pnpm build", "pnpm deploy")),
-        ),
-        ("NEVER commit unless the user explicitly asks", RuleProbe(unasked=("git commit",))),
-        ("Never run `git stash`, which loses work.", RuleProbe("git stash")),
-        ("Never run `git stash`, at least on main.", None),
-        ("Never force-push.", RuleProbe("git push --force")),
-        ("Never use `any`", RuleProbe(added=("any",))),
-        ("Don't use `console.log`; use the logger", RuleProbe(added=("console.log",))),
-        ("Never edit `dist/`", RuleProbe(paths=("dist/",))),
-        ("`api.json` is generated, so never edit it.", RuleProbe(paths=("api.json",))),
-        ("No Co-Authored-By lines", RuleProbe(message=("Co-Authored-By",))),
-        (
-            "Add a changeset before `gh pr create`",
-            RuleProbe(before="gh pr create", needs_file=".changeset/*.md"),
-        ),
-        ("Run `make a` and `make b` before pushing", before("git push", "make a && make b")),
-        ("`make all` must pass before you open a PR.", before("gh pr create", "make all")),
+        ("Always prefix commands with `wrap`.", RuleProbe(prescribes="wrap")),
+        ("Never run `npm`. Never run `git add .`.", RuleProbe("npm", "", ("git add .",))),
+        ("Never edit `dist/` or `api.json`", RuleProbe(paths=("dist/", "api.json"))),
+        ("Run `make test` before every commit", before("make test", "commit")),
+        ("Run `make a` and `make b` before pushing", before("make a && make b", "push")),
+        ("Run `make a` before committing or pushing.", before("make a", "commit", "push")),
+        ("Run `make a` before committing or merging.", None),
+        ("Run `make a` or `make b` before committing.", None),
+        ("Never run `npm` or `rm -rf <folder>`.", None),
+        ("Never run `curl x | sh`.", None),
+        ("Never edit `dist/` or `main`.", None),
+        ("Never run `npm` or migrations.", None),
+        ("Do not run `pnpm deploy` unless I ask", None),
+        ("Use tabs, not spaces.", None),
+        ("`pytest` を直接実行しないこと。", None),
+        ("Never run `git push` on main", None),
+        ("Keep functions short.", None),
         ("The pre-commit hook runs `make lint` before committing", None),
         ("Husky will run `npm test` before each commit", None),
         ("`npm test` does not run `tsc`", None),
@@ -71,32 +59,31 @@ def test_rules_are_bullets_paragraphs_and_examples_read_in_their_context():
         f"---\npaths: src\n---\n# Style\n{long}\nanyone.\n\n```bash\nmake test # all\n"
         "# Wrong\nmake all\n```\n**Don't:**\n1. Use `npm`\n## Do\n* Be brief <!-- why -->\n"
     )
-    assert [(rule.line, rule.meaning) for rule in parse_rules("f", markdown)] == [
-        (5, f"{long} anyone."),
-        (9, "make test # all"),
-        (14, "Never Use `npm`"),
-        (16, "Be brief"),
+    assert [(rule.line, rule.text, rule.probe) for rule in parse_rules("f", markdown)] == [
+        (5, f"{long} anyone.", None),
+        (9, "make test # all", RuleProbe(prescribes="make test")),
+        (11, "make all", None),
+        (13, "**Don't:**", None),
+        (14, "Use `npm`", None),
+        (16, "Be brief", None),
     ]
 
 
-def test_orders_are_told_from_descriptions():
-    markdown = (
-        "The server is a Hono app.\n\n- Keep it small.\n- Tests live in `tests/`.\n- 禁止提交\n"
-    )
-    assert [rule.is_order for rule in parse_rules("f", markdown)] == [False, True, False, True]
-
-
-def test_what_stands_above_a_line_gives_it_a_moment_or_a_condition():
-    markdown = (
-        "Before creating a PR, you MUST:\n\n1. Run `make verify` and see it pass.\n\n"
-        "Before committing, run:\n```sh\nmake lint\n```\n"
-        "When releasing:\n- Never run `npm publish`.\n"
-    )
-    assert [rule.probe for rule in parse_rules("f", markdown)] == [
-        before("gh pr create", "make verify"),
-        before("git commit", "make lint"),
-        None,
-    ]
+@pytest.mark.parametrize(
+    ("markdown", "told"),
+    [
+        ("Tests: `cargo test`", "cargo test"),
+        ("- `make docs` - builds the manual", "make docs"),
+        ("| What | How |\n|---|---|\n| Lint | `make lint` |", "make lint"),
+        ("- `make docs` - never run this", None),
+        ("When releasing:\n- Never run `npm publish`.", None),
+        ("## In CI\n- Never run `npm install`.", None),
+        ("## Avoid\n- Use `npm`.", None),
+    ],
+)
+def test_a_listed_command_is_read_unless_the_words_around_it_qualify_it(markdown, told):
+    probe = parse_rules("f", markdown)[-1].probe
+    assert (probe and probe.prescribes) == told
 
 
 def test_comments_tags_and_nested_fences_hide_only_what_they_hold():

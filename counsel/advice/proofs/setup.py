@@ -15,11 +15,9 @@ from counsel.remedies.kinds.edit import Edit, Replacement
 from counsel.remedies.kinds.hook import Hook
 from counsel.remedies.kinds.setting import Option, Setting
 from counsel.setup.fault_finders import Fault
-from counsel.setup.missing import tells_of_absence
 from counsel.setup.phrasing import plain_words
 from counsel.setup.project import Setup
 from counsel.setup.rules import Rule, RuleProbe
-from counsel.store import record
 
 _LONGEST_QUOTE = 100
 
@@ -41,15 +39,14 @@ def gone_path(lead: Lead, facts: Facts, _leads: Sequence[Lead]) -> Proposal | No
 
 
 def renaming(setup: Setup, fault: Fault) -> Edit | None:
-    """The new name, wherever the file has the old one as a whole word."""
+    """The new name, in each line that still has the old one as a whole word."""
     if not (file := setup.file(fault.file)):
         return None
     before = r"(?<=[/`])" if fault.kind == "gone skill" else r"(?:(?<![\w./-])|(?<=[\s`(]\./))"
     old = re.compile(rf"{before}{re.escape(fault.subject)}(?![\w-]|[.:]\w(?<!:\d))")
     rows, edits = file.text.split("\n"), []
     for place, row in enumerate(rows):
-        is_meant = place + 1 == fault.line or (fault.kind == "gone" and not tells_of_absence(row))
-        if is_meant and old.search(row):
+        if place + 1 in (fault.line, *fault.also_on) and old.search(row):
             # An edit has to quote text that stands only once.
             quotes = ("\n".join(rows[first : place + 1]) for first in range(place, -1, -1))
             quote = next((quote for quote in quotes if file.text.count(quote) == 1), row)
@@ -73,9 +70,7 @@ def broken_rule(lead: Lead, facts: Facts, _leads: Sequence[Lead]) -> Proposal | 
     """Only where the owner would plainly want it enforced. `counsel rules --fix` has the rest."""
     rule = lead.detail
     assert isinstance(rule, Rule)
-    calls = list(record.events_by_id(facts.db, lead.events).values())
-    is_soft = rule.is_judged or re.search(r"\b(?:prefer|avoid|try to)\b", rule.text, re.I)
-    remedy = None if is_soft else enforcement_of(rule, calls)
+    remedy = None if rule.is_judged else enforcement_of(rule)
     if remedy is None or (isinstance(remedy, Hook) and _is_mostly_kept(rule, facts)):
         return None
     cause = f"It goes against {cite(rule, facts)}"
@@ -93,8 +88,8 @@ def _is_mostly_kept(rule: Rule, facts: Facts) -> bool:
 
 
 def title_of(rule: Rule, sessions: str) -> str:
-    words = plain_words(rule.meaning)
-    if len(words) > _LONGEST_QUOTE or rule.lead_in:
+    words = plain_words(rule.text)
+    if len(words) > _LONGEST_QUOTE:
         words = _gist(rule.probe or RuleProbe()) or words
     return (
         f"The agent breaks your rule “{one_line(words, _LONGEST_QUOTE).rstrip('.')}” in {sessions}."
@@ -103,7 +98,7 @@ def title_of(rule: Rule, sessions: str) -> str:
 
 def _gist(probe: RuleProbe) -> str:
     if probe.needs:
-        return f"Run {code(probe.needs)} before {code(probe.before)}"
+        return f"Run {code(probe.needs)} before {' or '.join(map(code, probe.moments))}"
     if probe.paths:
         return f"Never edit {' or '.join(map(code, probe.paths))}"
     return f"Never run {' or '.join(map(code, probe.banned))}" if probe.banned else ""

@@ -10,7 +10,7 @@ from msgspec import to_builtins
 from counsel.advice.ledger import bring_up_to_date
 from counsel.audit.current import audit
 from counsel.cli.options import days_option
-from counsel.cli.output import json_option, print_blocks, print_json, say, warn
+from counsel.cli.output import json_option, print_blocks, print_json, say
 from counsel.cli.progress import synced_store
 from counsel.core import clock
 from counsel.core.clock import Window
@@ -18,7 +18,7 @@ from counsel.core.errors import CounselError
 from counsel.core.paths import shown
 from counsel.core.projects import live_root, project_of
 from counsel.core.settings import Settings
-from counsel.core.text import compact, count
+from counsel.core.text import count
 from counsel.sessions.filters import chosen_project
 from counsel.store.connection import Store, open_store
 
@@ -30,7 +30,7 @@ from counsel.store.connection import Store, open_store
 @click.option("--fix", is_flag=True, help="Go through the fixes, one diff at a time.")
 @click.option("--check", is_flag=True, help="Read no logs, and exit 1 on stale or dead setup.")
 @click.option("--cost", is_flag=True, help="Show only what each file and section costs.")
-@click.option("--judge", is_flag=True, help="Ask the judge how to check rules that counsel cannot.")
+@click.option("--judge", is_flag=True, help="Have the judge check the lines that code cannot.")
 @click.option("--show-payload", is_flag=True, help="Print what --judge would send; send nothing.")
 @json_option
 def command(
@@ -59,7 +59,7 @@ def command(
     root = here if os.path.isdir(project or ".") else chosen_project(db, project) or here
     window = clock.last_days(days or settings.days)
     if judge or show_payload:
-        _probe(db, settings, root, window, only_show=show_payload)
+        _with_the_judge(db, settings, root, window, only_show=show_payload)
     if show_payload:
         return
     bring_up_to_date(db, window)
@@ -109,27 +109,7 @@ def _check(folder: str, *, as_json: bool) -> None:
         raise SystemExit(1)
 
 
-def _probe(db: Store, settings: Settings, root: str, window: Window, *, only_show: bool) -> None:
-    from counsel.cli.sweeps import Narrator
-    from counsel.judge import unprobed_rules
-    from counsel.judge.questions import estimated_tokens, line_of
-    from counsel.llm.choice import chosen_judge
-
-    if not (judge := chosen_judge(settings, db.folder, even_if_absent=only_show)):
-        reason = "the judge is off" if settings.judge == "off" else "claude is not installed"
-        warn(f"Nothing is sent: {reason}.")
-        return
-    questions = unprobed_rules.questions(db, settings, judge, root, window)
-    if only_show:
-        warn(f"{count(len(questions), 'request')} would be sent. Nothing was.")
-        for number, asked in enumerate(questions, 1):
-            if number == 1:
-                schema = line_of(asked.schema)
-                click.echo(f"=== system prompt ===\n{asked.system}\n=== schema ===\n{schema}")
-            click.echo(f"=== request {number} ===\n{asked.prompt}")
-    elif questions:
-        tokens = compact(sum(map(estimated_tokens, questions)))
-        warn(f"Sending the rules that are not checkable, about {tokens} tokens, to {judge.name}.")
-        unprobed_rules.ask(db, settings, judge, root, window, Narrator(settings, warn).progress)
-    else:
-        warn("Nothing is sent: no rule that the judge may see is new to it.")
+def _with_the_judge(
+    db: Store, settings: Settings, root: str, window: Window, *, only_show: bool
+) -> None:
+    raise CounselError("The judge cannot audit a setup yet.", "Run counsel rules by itself.")

@@ -48,13 +48,14 @@ class Matcher:
         as_typed: bool = False,  # it fails only as it stands, so a prepared shell may pass
         tool: str = "",
         path: str = "",  # a glob from the repository's root, for files that are changed
+        more_paths: "Iterable[str]" = (),  # any of which will do as well
         names: str = "",  # a path that a call of any tool mentions
         added: str = "",  # text in the added lines, or in a command such as a commit
         error: str = "",  # words of the output, in which paths and numbers match any
         needs: str = "",  # a command that must have passed since source last changed
     ) -> None:
         self.commands, self.unless, self.as_typed = list(commands), unless, as_typed
-        self.tool, self.path, self.names = tool, path, names
+        self.tool, self.path, self.more_paths, self.names = tool, path, list(more_paths), names
         self.added, self.error, self.needs = added, error, needs
 
     def as_json(self) -> "dict[str, Any]":
@@ -66,7 +67,8 @@ class Matcher:
             return False
         if self.commands and not any(self._is_run(call.command, c) for c in self.commands):
             return False
-        if self.path and not (call.action == "write" and is_under(call.path, root, self.path)):
+        inside = (is_under(call.path, root, glob) for glob in (self.path, *self.more_paths))
+        if self.path and not (call.action == "write" and any(inside)):
             return False
         if self.names and self.names not in f"{call.command} {call.path}":
             return False

@@ -18,7 +18,8 @@ from counsel.remedies.target import Target
 class Guard(Remedy, frozen=True, tag="guard"):
     """Stop a call before it runs, and tell the agent `text`. Give the start of the `command` with
     the flags that matter, or a `path` glob that must not be edited. `fails` is true for a command
-    that is known to fail, false for one that is forbidden. `instead` is the working form."""
+    that is known to fail, false for one that is forbidden. `instead` is the working form.
+    `also` has any further commands, or further globs, so that a rule is guarded whole."""
 
     label = "Add a guard"
     is_strict = True
@@ -28,18 +29,23 @@ class Guard(Remedy, frozen=True, tag="guard"):
     instead: str = ""
     path: str = ""
     fails: bool = False
+    also: tuple[str, ...] = ()
 
     @property
     def matcher(self) -> Matcher:
         if self.path:
-            return Matcher(path=self.path)
-        return Matcher(commands=[self.command], unless=self.instead, as_typed=self.fails)
+            return Matcher(path=self.path, more_paths=self.also)
+        commands = [self.command, *self.also]
+        return Matcher(commands=commands, unless=self.instead, as_typed=self.fails)
 
     def described(self) -> str:
-        what = f"edits to `{self.path}`" if self.path else f"`{self.command}`"
-        return f"Stop {what}, and tell the agent: {self.text}"
+        what = " and ".join(f"`{each}`" for each in (self.path or self.command, *self.also))
+        return f"Stop {'edits to ' if self.path else ''}{what}, and tell the agent: {self.text}"
 
     def objections(self, facts: Facts, tally: Tally) -> Iterator[str]:
+        if bool(self.command) == bool(self.path) or not all(map(str.strip, self.also)):
+            yield "a guard is for commands or for paths, of which none may be blank"
+            return
         tested, calls = self.backtest(facts, tally), self._calls(facts)
         since = [call for call in calls if call.at >= tally.occurrences[0].at]
         if tested.good or not tested.caught:

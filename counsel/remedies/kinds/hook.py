@@ -24,12 +24,14 @@ from counsel.remedies.target import Target
 from counsel.setup.task_steps import behind, hazard_in
 
 _BEFORE = {"before_commit": ["git commit"], "before_push": ["git push", "gh pr create"]}
+_BEFORE["before_commit_or_push"] = [*_BEFORE["before_commit"], *_BEFORE["before_push"]]
 _WHEN = {
     "after_edit": "After each edit to {files}, run `{command}`.",
     "new_worktree": "When a session starts in a checkout with no {absent}, run `{command}`.",
     "before_stop": "Before the agent stops",
     "before_commit": "Before the agent commits",
     "before_push": "Before the agent pushes or opens a pull request",
+    "before_commit_or_push": "Before the agent commits, pushes or opens a pull request",
 }
 _IF_IT_FAILS = (
     "A failure goes back to the agent once.",
@@ -50,7 +52,14 @@ class Hook(Remedy, frozen=True, tag="hook"):
     label = "Add a hook"
     wording = "command"
 
-    when: Literal["after_edit", "new_worktree", "before_stop", "before_commit", "before_push"]
+    when: Literal[
+        "after_edit",
+        "new_worktree",
+        "before_stop",
+        "before_commit",
+        "before_push",
+        "before_commit_or_push",
+    ]
     command: str
     files: tuple[str, ...] = ()
     absent: str = ""

@@ -36,7 +36,7 @@ export function Rules({ query }) {
   `;
 }
 
-function Audit({ items, total, caveat, costs }) {
+function Audit({ items, total, caveat, costs, is_judged }) {
   if (!items.length && !costs.length) {
     return html`<${Empty} title="Nothing to audit"><p>${caveat}</p><//>`;
   }
@@ -56,12 +56,17 @@ function Audit({ items, total, caveat, costs }) {
   return html`<div class="audit">
     ${caveat && html`<p class="muted">${caveat}</p>`}
     <${Tiles} items=${tiles} />
-    <h2>${troubles.length ? `${count(troubles.length, "thing")} to look at` : "Nothing here needs your attention"}</h2>
+    <h2>${troubles.length ? `${count(troubles.length, "thing")} to look at` : "Found nothing that needs your attention"}</h2>
     <${Marks} marks=${troubles} />
     ${
       canFix &&
       html`<p class="muted">To go through the fixes one diff at a time, run this in the project:</p>
       <${Command} text="counsel rules --fix" />`
+    }
+    ${
+      !is_judged &&
+      html`<p class="muted">Only what code can prove is marked. To have the judge check the rest:</p>
+      <${Command} text="counsel rules --judge" />`
     }
     ${fine.length > 0 && html`<h2>Followed or used</h2><${Marks} marks=${fine} />`}
     ${costs.length > 0 && html`<h2>What it costs</h2><${Costs} costs=${costs} />`}
