@@ -13,7 +13,6 @@ from counsel.core.matching.commands import CHECKS, action_of
 from counsel.core.suggestions import LEAST_SESSIONS
 from counsel.core.text import count
 from counsel.detect.broken_rules import BROKEN_RULE
-from counsel.setup.phrasing import is_command
 from counsel.setup.project import SetupFile
 from counsel.setup.rules import Rule
 
@@ -123,27 +122,24 @@ def _doubt(mark: Mark, tested: list[Tests]) -> None:
 
 
 def _could_have_come_up(seen: Inspection, rule: Rule) -> bool:
-    """Only the absence of a real program, in sessions that had the rule, means anything."""
-    probe = rule.probe
-    if probe is None or probe.before or not (probe.forbids or probe.prescribes):
-        return False
+    """Only of a ban. A step that never ran may have been skipped."""
     had_it = any(use.started >= rule.since and rule.is_read_by([use.agent]) for use in seen.uses)
-    return had_it and is_command(probe.forbids or probe.prescribes)
+    return had_it and bool(rule.probe and rule.probe.forbids and rule.probe.parts == 1)
 
 
 def _blame(seen: Inspection, mark: Mark, rule: Rule, tested: list[Tests]) -> None:
-    """Doing as it says goes wrong in one way, in most of the sessions that try."""
+    """Doing as it says goes wrong in one way, in a good part of the sessions that try."""
     told = rule.probe.prescribes if rule.probe else ""
     # A check that ever passes may only have met bad code.
-    if action_of(told) in CHECKS and any("passed" in t.runs.get(told, ()) for t in tested):
-        return
-    ways = Counter(how for tests in tested for how, at in tests.failed.items() if seen.within(at))
+    is_sound = action_of(told) in CHECKS and any("passed" in t.runs.get(told, ()) for t in tested)
+    failed_in = (how for tests in tested for how, at in tests.failed.items() if seen.within(at))
+    ways = Counter(how for how in failed_in if how.endswith(RAN_NO_TEST) or not is_sound)
     for how, sessions in ways.most_common(1):
-        if sessions >= LEAST_SESSIONS and 2 * sessions > len(tested):
+        if sessions >= max(LEAST_SESSIONS, len(tested) / 4):
             failed = seen.within(at for tests in tested for at in tests.failed.get(how, ()))
             times = f"{count(len(failed), 'time')} in {count(sessions, 'session')}"
             mark.status, mark.failures, mark.sessions = "harmful", len(failed), sessions
-            mark.summary = f"Following it {how if how == RAN_NO_TEST else 'failed'} {times}."
+            mark.summary = f"Following it {how if how.endswith(RAN_NO_TEST) else 'failed'} {times}."
             mark.evidence, mark.todo = seen.quotes(failed), "Say what works instead."
             for item in seen.suggestions:
                 if 2 * len({event for event, _ in failed} & {*item.probe.events}) > len(failed):

@@ -137,13 +137,15 @@ def _run(call: Event) -> Run:
 
 def _went_wrong(rule: Rule, call: Event) -> str:
     """A check that fails has done its job, and a step in a chain may not be the one to blame."""
+    if call.has("empty"):
+        flags = re.findall(r"(?<![\w-])--[\w-]+", rule.text)
+        if told := [flag for flag in flags if flag in call.command.split()]:
+            return f"with `{told[0]}` {RAN_NO_TEST}"
     own = [step for step in steps(call.command) if not step.is_filter and step.program != "cd"]
     is_as_told = rule.probe and [step.words for step in own] == [rule.probe.prescribes.split()]
     if not is_as_told or got_going(call):
         return ""
-    if call.has("empty"):
-        return RAN_NO_TEST
-    return " ".join(signature(call.error).split()[:4]) if call.outcome == "failed" else ""
+    return RAN_NO_TEST if call.has("empty") else " ".join(signature(call.error).split()[:4])
 
 
 def _note_calls(use: Use, events: Sequence[Event], gone: list[str]) -> None:

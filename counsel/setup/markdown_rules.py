@@ -58,4 +58,5 @@ def _examples(file: str, block: Passage, above: str) -> Iterator[Rule]:
             block.language or is_command(example[1]) or line.startswith("cd ")
         ):
             probe = listed_probe(example[1], f"{above} {comment} {line.partition('#')[2]}")
-            yield Rule(file, number, number, line, probe, is_example=True)
+            is_piped = example[0].endswith("|")  # Its first step may be anything's.
+            yield Rule(file, number, number, line, None if is_piped else probe, is_example=True)

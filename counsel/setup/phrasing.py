@@ -74,7 +74,9 @@ def bare_command(code: str) -> str:
 
 def listed_probe(command: str, captions: str) -> RuleProbe | None:
     """Of a command that stands in a shell block, with the words around it."""
-    return None if _DENIAL.search(captions) else RuleProbe(prescribes=bare_command(command))
+    bare = bare_command(command)
+    is_telling = " " in bare or bare == command.strip()  # `echo "text"` is not any `echo`.
+    return RuleProbe(prescribes=bare) if is_telling and not _DENIAL.search(captions) else None
 
 
 @lru_cache(maxsize=4096)

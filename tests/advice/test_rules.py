@@ -70,8 +70,8 @@ def test_a_rule_dates_from_its_commit_not_from_the_last_checkout(world):
     [
         ("# T\n- Run tests with `pytest -q`.\n", "# T\n- Run tests with `uv run pytest -q`.\n"),
         (
-            "\ufeffALWAYS run  `pytest`\r\nx\r\n",
-            "\ufeffALWAYS run  `uv run pytest`\r\nx\r\n",
+            "\ufeffALWAYS run  `pytest`\r\n\r\nx\r\n",
+            "\ufeffALWAYS run  `uv run pytest`\r\n\r\nx\r\n",
         ),
         ("```bash\n  pytest -q  # all\n```", "```bash\n  uv run pytest -q  # all\n```"),
     ],

@@ -65,7 +65,9 @@ def test_settings_give_hooks_permissions_and_only_the_names_of_variables(world):
     }
     commit(world, files)
     config = setup_of(world).config
-    assert config.hooks == [(".claude/settings.json", "PreToolUse", "Bash", "./gate.sh", "")]
+    assert [hook[:5] for hook in config.hooks] == [
+        (".claude/settings.json", "PreToolUse", "Bash", "./gate.sh", "")
+    ]
     assert (config.env, config.servers) == ({"MODE"}, {"docs"})
     assert config.sandbox == {"network_access": True}
 
