@@ -22,7 +22,7 @@ from counsel.setup.rules import Rule
 _LEAST_CITED = 2  # sessions
 _A_PROBE_NEEDS = {
     "broken": "a call against the line",
-    "harmful": f"the same failure in {LEAST_SESSIONS} sessions, and in a quarter of those that ran it",
+    "harmful": f"the same failure in {LEAST_SESSIONS} sessions, and a quarter of all that ran it",
     "followed": "no call against the line, and runs that mostly worked",
 }
 

@@ -42,17 +42,19 @@ class _Past:
 
     root: str
     file: SetupFile
-    _before: dict[str, set[str]] = field(default_factory=dict)
+    _before: dict[str, list[str]] = field(default_factory=dict)
 
     @cached_property
     def _dates(self) -> dict[str, int]:
         return git.line_dates(Path(os.path.realpath(self.file.path)))
 
-    def had(self, row: str, fate: git.Fate) -> bool:
+    def had(self, row: str, subject: str, fate: git.Fate) -> bool:
+        """A line is the same line after another of its code spans was corrected."""
         if fate.commit not in self._before:
             text = git.text_before(self.root, self.file.name, fate.commit)
-            self._before[fate.commit] = {each.strip() for each in text.split("\n")}
-        if row.strip() in self._before[fate.commit]:
+            self._before[fate.commit] = text.split("\n")
+        earlier = (each for each in self._before[fate.commit] if subject in each)
+        if SPAN.sub("X", row).split() in (SPAN.sub("X", each).split() for each in earlier):
             return True
         return self._dates.get(row, os.path.getmtime(self.file.path) * 1000) < fate.at
 
@@ -66,8 +68,8 @@ class _Line:
     is_told: bool  # an instruction file plainly says to run it, in the project
     past: _Past
 
-    def is_older_than(self, fate: git.Fate) -> bool:
-        return self.past.had(self.text, fate)
+    def is_older_than(self, fate: git.Fate, subject: str) -> bool:
+        return self.past.had(self.text, subject, fate)
 
 
 def faults(setup: Setup) -> Iterator[Fault]:
@@ -114,7 +116,7 @@ def paths(setup: Setup, *, with_guides: bool = True) -> Iterator[Fault]:
     for line, path, is_firm in absent:
         if {path, f"{path}/"} & made_locally or path not in names:
             continue
-        if (fate := fates.get(path)) and (is_firm or line.is_older_than(fate)):
+        if (fate := fates.get(path)) and (is_firm or line.is_older_than(fate, path)):
             now = fate.now if fate.now and setup.has_path(fate.now) else _namesake(setup, path)
             why = f"`{path}` left the repository on {clock.day(fate.at)}."
             found.append(Fault("gone", line.file.name, path, now, fate.at, line.number, why))
@@ -188,7 +190,7 @@ def _tasks(setup: Setup, lines: list[_Line]) -> Iterator[Fault]:
                 continue
             fate = fates[runner, task]
             is_plain = line.is_told and (is_explicit or ":" in task)
-            if is_plain or (fate and line.is_older_than(fate)):
+            if is_plain or (fate and line.is_older_than(fate, task)):
                 since = fate.at if fate else 0
                 typed = " ".join(step.words[: step.words.index(task) + 1])
                 close = get_close_matches(task, sorted(names), 2, 0.75)
@@ -211,7 +213,7 @@ def _skills(setup: Setup, lines: list[_Line]) -> Iterator[Fault]:
             moved = _SKILL_FILE.fullmatch(fate.now)
             now = moved[1] or moved[2] if moved else ""
             why = f"`{title}` left the repository on {clock.day(fate.at)}."
-            for line in (line for line in found if line.is_older_than(fate)):
+            for line in (line for line in found if line.is_older_than(fate, title)):
                 yield Fault("gone skill", line.file.name, title, now, fate.at, line.number, why)
 
 
@@ -224,7 +226,9 @@ def _dependencies(setup: Setup, lines: list[_Line]) -> Iterator[Fault]:
     for line, names in [each for each in listed if each[0].file.kind == "instructions"][:20]:
         absent = [name for name in names if name not in declared]
         for name in absent if len(names) - len(absent) > max(1, len(absent)) else ():
-            if (fate := git.last_mention(setup.project, name, files)) and line.is_older_than(fate):
+            if (fate := git.last_mention(setup.project, name, files)) and line.is_older_than(
+                fate, name
+            ):
                 why = f"`{name}` has not been a dependency since {clock.day(fate.at)}."
                 yield Fault("gone dependency", line.file.name, name, "", fate.at, line.number, why)
 

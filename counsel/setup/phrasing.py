@@ -1,6 +1,6 @@
-"""The small reader of backticked commands. It understands the whole of a line, or nothing of it.
+"""The small reader of backticked commands. It understands a whole sentence, or nothing of it.
 
-What any other line means is for the judge to say.
+What any other sentence means is for the judge to say.
 """
 
 import re
@@ -83,16 +83,18 @@ def listed_probe(command: str, captions: str) -> RuleProbe | None:
 def plain_probe(text: str, heading: str = "") -> RuleProbe | None:
     if len(text) > _LONGEST or _CONDITION.match(heading):
         return None
-    whole = RuleProbe()
     # A stop inside a code span has an odd number of backticks after it.
-    for sentence in re.split(r"[.;!] (?=[^`]*(?:`[^`]*`[^`]*)*$)", plain_words(text).rstrip(".!")):
-        part = _probe_of(_TWO_PROGRAMS.sub(r"\1 `\2`, \3 `\4`", sentence))
-        if part is None or (part.prescribes and (whole.prescribes or _DENIAL.search(heading))):
-            return None
-        whole = replace(part if part.prescribes else whole, paths=whole.paths + part.paths).banning(
-            [*whole.banned, *part.banned]
-        )
-    return whole
+    said = re.split(r"[.;!] (?=[^`]*(?:`[^`]*`[^`]*)*$)", plain_words(text).rstrip(".!"))
+    found = [_probe_of(_TWO_PROGRAMS.sub(r"\1 `\2`, \3 `\4`", sentence)) for sentence in said]
+    parts = [part for part in found if part]
+    told = [part for part in parts if part.prescribes]
+    if told[1:] or (told and _DENIAL.search(heading)):
+        return None
+    if len(parts) < len(found):  # The rest may make an exception, so no breach can be counted.
+        return RuleProbe(prescribes=told[0].prescribes) if told and found[0] is told[0] else None
+    paths = tuple(path for part in parts for path in part.paths)
+    banned = [command for part in parts for command in part.banned]
+    return replace(told[0] if told else RuleProbe(), paths=paths).banning(banned)
 
 
 def _probe_of(sentence: str) -> RuleProbe | None:

@@ -17,7 +17,7 @@ from tests.support.habits import bare_pytest, old_file
 MARK = "zqmark"
 # Each is a line that a proof would quote, since it prescribes the command that fails.
 TEXTS = {
-    ".md": "- Always run `pytest` for {0}, and see `gone/{0}.py`.\n",
+    ".md": "- Always run `pytest`. For {0}, see `gone/{0}.py`.\n",
     ".json": '{{"scripts": {{"test": "pytest {0}"}}, "permissions": {{"allow": ["Bash({0})"]}}}}',
     "": "test:\n\tpytest {0}\n",
 }

@@ -31,6 +31,7 @@ def before(needs, *moments):
         ("Never edit `dist/` or `main`.", None),
         ("Never run `npm` or migrations.", None),
         ("Do not run `pnpm deploy` unless I ask", None),
+        ("Use `uv`, not `pip`. In CI either will do.", RuleProbe(prescribes="uv")),
         ("Use tabs, not spaces.", None),
         ("`pytest` を直接実行しないこと。", None),
         ("Never run `git push` on main", None),
