@@ -116,7 +116,7 @@ def test_a_command_that_reads_no_log_still_keeps_to_a_new_exclusion(world, comma
 
 def test_an_excluded_file_that_is_imported_gives_no_advice(world):
     old_file(world.project / "CLAUDE.md", "@deal/CLAUDE.md\n")
-    old_file(world.project / "deal/CLAUDE.md", "- Never run `git stash`, says the zebrafish.\n")
+    old_file(world.project / "deal/CLAUDE.md", "- Never run `git stash` or `zebrafish`.\n")
     world.habit(lambda session: session.run("git stash"))
     assert "zebrafish" in json.dumps(world.advice())
     exclude(world, world.project / "deal")
@@ -124,7 +124,7 @@ def test_an_excluded_file_that_is_imported_gives_no_advice(world):
 
 
 def test_the_rules_of_an_excluded_project_leave_the_store(world):
-    old_file(world.project / "CLAUDE.md", "- Never run `git stash`, says the zebrafish.\n")
+    old_file(world.project / "CLAUDE.md", "- Never run `git stash` or `zebrafish`.\n")
     old_file(world.project / "AGENTS.md", "- Never run `zebrafish deploy`.\n")
     world.habit(lambda session: session.run("git stash"))
     assert "zebrafish" in json.dumps(world.advice())
