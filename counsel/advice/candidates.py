@@ -103,7 +103,7 @@ def as_proposal(diagnosis: Diagnosis, facts: Facts, leads: Sequence[Lead]) -> Pr
     costed = {o.event: o for lead in reversed(leads) for o in lead.occurrences if o.event in cited}
     found = (o for o in occurrences_of(probe, facts) if o.event in cited or o.at > since)
     places = [(name, facts.line_with(name, words), words) for name, words in diagnosis.lines]
-    lines = [f"{name} line {line}: “{words}”" for name, line, words in places if line]
+    lines = [f'{name} line {line}: "{words}"' for name, line, words in places if line]
     return Proposal(
         diagnosis.title,
         diagnosis.why,
@@ -137,9 +137,6 @@ def occurrences_of(probe: Probe, facts: Facts) -> list[Occurrence]:
 
 
 def _cited(event: Event, session: Session) -> Occurrence:
-    """A reply, or a call that went well, is evidence and no cost."""
+    """A reply is evidence and no cost."""
     is_typed = event.is_turn or event.kind == "shell"
-    is_wasted = event.kind == "call" and (bool(event.error) or event.outcome not in ("ok", ""))
-    return occurrence_of(event, session, "cited")._replace(
-        turns=int(is_typed), calls=int(is_wasted)
-    )
+    return occurrence_of(event, session, "cited")._replace(turns=int(is_typed))

@@ -37,11 +37,11 @@ def of_an_old_rule(standing: str) -> Iterator[str]:
         yield "it turns words that were once typed into a standing order"
 
 
-def of_a_hint(text: str) -> Iterator[str]:
-    """A hint is acted on at once, so it may name nothing that cannot be taken back."""
+def of_a_hazard(text: str, kind: str) -> Iterator[str]:
+    """It names something that cannot be taken back."""
     hazards = (hazard_of(step) for span in code_spans(text) for step in steps(span.text))
     if word := next(filter(None, hazards), "") or "".join(_DESTROYS.findall(text)[:1]):
-        yield f"a hint may not name “{word}”"
+        yield f"{kind} may not name “{word}”"
 
 
 def freezes_a_one_off(text: str) -> Iterator[str]:

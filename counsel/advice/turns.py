@@ -29,7 +29,7 @@ class Turn(NamedTuple):
 def turns_of(events: Sequence[Event]) -> Iterator[Turn]:
     since: list[Event] = []
     for event in events:
-        if event.actor:
+        if event.actor or event.kind == "hook":
             continue
         if not event.is_turn:
             since.append(event)

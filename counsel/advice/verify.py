@@ -14,6 +14,7 @@ from counsel.remedies.facts import Facts
 from counsel.remedies.instruction_text import slug
 from counsel.remedies.kinds.hint import Hint
 from counsel.remedies.kinds.hook import Hook
+from counsel.remedies.kinds.rule import Rule
 from counsel.remedies.remedy import Remedy
 from counsel.setup.task_steps import is_transparent
 from counsel.store import record
@@ -40,6 +41,8 @@ def objections_to_remedy(remedy: Remedy, tally: Tally, facts: Facts, source: Sou
     if source == "proven" and isinstance(remedy, Hook) and facts.setup.is_here:
         is_clear = is_transparent(remedy.command, facts.setup.project)
         found += [] if is_clear else [f"code cannot tell all that `{remedy.command}` runs"]
+    if source == "proven" and isinstance(remedy, Rule):  # No judge has read it for safety.
+        found += harms.of_a_hazard(remedy.text, "a rule")
     # A proof words nothing but what the logs showed it.
     if source == "judged":
         grounds = Grounds(facts, is_strict=remedy.is_strict, may_create=not remedy.standing())
@@ -52,7 +55,7 @@ def lasting_objections(remedy: Remedy, facts: Facts) -> Iterator[str]:
     """The objections that still hold once a remedy has been applied."""
     yield from harms.of_an_old_rule(remedy.standing())
     if isinstance(remedy, Hint):
-        yield from harms.of_a_hint(remedy.text)
+        yield from harms.of_a_hazard(remedy.text, "a hint")  # It is acted on at once.
     if remedy.tier == "WRITE":
         yield from harms.freezes_a_one_off(remedy.prose())
         yield from harms.goes_against_the_owner(remedy.prose(), facts)

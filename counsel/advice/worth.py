@@ -19,10 +19,10 @@ def shortfall(proposal: Proposal) -> str:
         price += len(remedy.prose()) // _CHARACTERS_A_CALL
     elif isinstance(remedy, Edit):
         price += max(0, sum(len(e.new) - len(e.old) for e in remedy.edits)) // _CHARACTERS_A_CALL
-    cost = round(in_calls(proposal.tally.cost))
+    cost = round(sum(max(1, in_calls(each)) for each in proposal.tally.occurrences))
     if cost >= price or not proposal.tally.occurrences:
         return ""
-    return f"it has cost as much as {cost} wasted calls, and such a remedy is worth {price}"
+    return f"its cost so far equals {cost} wasted calls, and such a fix needs {price} to pay off"
 
 
 def objection(proposal: Proposal, owners: int, *, breaks_work: bool) -> str:

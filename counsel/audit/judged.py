@@ -31,15 +31,13 @@ _NEW_LINES, _NEW_SHARE, _NEW_SESSIONS = 5, 0.2, 25
 class Marking(msgspec.Struct):
     """Mark the line of `file` that has the words `quote`. `why` is one sentence. "broken",
     "harmful" and "followed" need a `probe`, or `events` from two sessions after the line was
-    written. Give the `corrected` line, or the `suggestion` that mends it. "unmarked" takes an
-    earlier mark back."""
+    written. Give the `corrected` line where you can. "unmarked" takes an earlier mark back."""
 
     file: str
     quote: str
     status: Literal["stale", "harmful", "broken", "not loaded", "conflict", "followed", "unmarked"]
     why: str
     corrected: str = ""
-    suggestion: int = 0
     probe: LineProbe | None = None
     events: list[int] = []
 
@@ -50,8 +48,8 @@ def keep(
     """Verify and store them. The answer has a line for each."""
     if not 0 < len(marks) <= _MOST_MARKS:
         return f"Refused: give from 1 to {_MOST_MARKS} marks at a time."
-    seen = _inspection(facts)
-    claims = [_claim(seen, _markable(facts, files), cited, marking) for marking in marks]
+    seen, prose = _inspection(facts), [file for file in files if file.kind in PROSE]
+    claims = [_claim(seen, prose, cited, marking) for marking in marks]
     rules = [claim.rule for claim in claims if isinstance(claim, Claim) and claim.rule.probe]
     # The stored counts know nothing of a new probe.
     replayed = facts.transcripts() if rules else ((s, []) for s in facts.sessions.values())
@@ -80,8 +78,6 @@ def _claim(
     claim = claim_on(seen, marking.status, file, places[0], marking.probe, events)
     if unknown := [str(number) for number in marking.events if number not in cited]:
         claim.objections.append(f"these are no events of this project: {', '.join(unknown[:20])}")
-    if marking.suggestion and all(item.id != marking.suggestion for item in seen.suggestions):
-        claim.objections.append(f"this project has no suggestion {marking.suggestion}")
     if not marking.why.strip():
         claim.objections.append("it does not say why")
     if len(marking.corrected) > _LONGEST_CORRECTION:
@@ -107,7 +103,6 @@ def _settled(seen: Inspection, claim: Claim, marking: Marking) -> str:
         claim.status,
         _harmless(marking.why, _LONGEST_WHY),
         _harmless(marking.corrected, _LONGEST_CORRECTION),
-        marking.suggestion,
         [] if claim.is_counted else [event.id for event in claim.events],
     )
     if claim.is_counted and claim.rule.is_judged:
@@ -121,7 +116,7 @@ def _harmless(text: str, limit: int) -> str:
 
 
 def is_due(facts: Facts, files: list[SetupFile]) -> bool:
-    if not (lines := _lines_in(facts, files)) or not facts.setup.project:
+    if not (lines := _lines_in(files)) or not facts.setup.project:
         return False
     if (last := stored.last_audit(facts.db, facts.setup.project)) is None:
         return True
@@ -137,43 +132,39 @@ def note_done(facts: Facts, files: list[SetupFile]) -> None:
     at = max([clock.now(), *(session.started for session in facts.sessions.values())])
     with db.writing():
         _, known = stored.last_audit(db, project) or (0, set())
-        stored.note_audit(db, project, at, known | _lines_in(facts, files))
+        stored.note_audit(db, project, at, known | _lines_in(files))
 
 
-def _lines_in(facts: Facts, files: list[SetupFile]) -> set[int]:
+def _lines_in(files: list[SetupFile]) -> set[int]:
     """Memory notes are left out, since the agent rewrites them all the time."""
-    own = (file for file in _markable(facts, files) if file.kind in ("instructions", "command"))
+    own = (file for file in files if file.kind in ("instructions", "command"))
     return {digest(line) for file in own for line in file.lines if line.strip()}
 
 
 def task(facts: Facts, files: list[SetupFile]) -> str:
     seen = _inspection(facts)
     parts = {
-        "Guides that no agent loads at the start:": list(_guides(seen)),
+        "Guides that no agent loads at the start:": list(_guides(seen, files)),
         "Marked already:": list(_marked(seen, files))[:_MOST_LISTED],
     }
     listed = ("\n".join([title, *rows]) for title, rows in parts.items() if rows)
     return inert("\n\n".join([bundled("prompts", "audit.md").strip(), *listed]))
 
 
-def _guides(seen: Inspection) -> Iterator[str]:
-    for guide in seen.setup.guides:
+def _guides(seen: Inspection, files: list[SetupFile]) -> Iterator[str]:
+    for guide in (guide for guide in seen.setup.guides if guide in files):
         opened = sum(any(f"/{p}".endswith(f"/{guide.name}") for p in u.read) for u in seen.uses)
         yield f"- {guide.name}, opened in {opened} of {count(len(seen.uses), 'session')}"
 
 
 def _marked(seen: Inspection, files: list[SetupFile]) -> Iterator[str]:
     """With no summary or evidence, which may come from sessions that this judge may not see."""
-    quotable, guides = {file.path for file in files}, {file.path for file in seen.setup.guides}
+    quotable = {file.path for file in files}
     for mark in marks_of(seen):
         is_a_finding = mark.needs_attention and mark.status not in ("unused", "heavy", "to mend")
-        if (is_a_finding or mark.is_judged) and mark.file in quotable | guides:
-            words = f": {one_line(mark.text, 90)}" if mark.text and mark.file in quotable else ""
+        if (is_a_finding or mark.is_judged) and mark.file in quotable:
+            words = f": {one_line(mark.text, 90)}" if mark.text else ""
             yield f"- {mark.status}, by {'you' if mark.is_judged else 'code'}, {mark.place}{words}"
-
-
-def _markable(facts: Facts, files: list[SetupFile]) -> list[SetupFile]:
-    return [*(file for file in files if file.kind in PROSE), *facts.setup.guides]
 
 
 def _inspection(facts: Facts) -> Inspection:

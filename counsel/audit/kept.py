@@ -49,8 +49,6 @@ def added_to(found: list[Mark], seen: Inspection) -> list[Mark]:
         mark.summary, mark.is_judged = f"{kept.why} {mark.summary}".strip(), True
         if kept.corrected:
             mark.todo = f"It should say: {kept.corrected}"
-        if any(item.id == kept.suggestion for item in seen.suggestions):
-            mark.suggestion = kept.suggestion
     return marks
 
 

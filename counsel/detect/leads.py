@@ -133,10 +133,11 @@ class Lead(Tally):
 
 
 def occurrence_of(event: Event, session: Session, detector: str = "") -> Occurrence:
-    """One that cost the turn or the call itself, and no more."""
+    """One that cost the turn or the call itself, and no more. A call that went well cost none."""
     turns = int(event.kind != "call")
+    calls = int(not turns and (bool(event.error) or event.outcome not in ("ok", "")))
     place = (session.id, session.project, session.agent)
-    return Occurrence(*place, detector, "", event.id, event.at, turns, 1 - turns, 0, 0, "null")
+    return Occurrence(*place, detector, "", event.id, event.at, turns, calls, 0, 0, "null")
 
 
 class Transcript(NamedTuple):

@@ -30,12 +30,6 @@ class Sentence(NamedTuple):
     group: int  # the same for near copies
 
 
-class Repeat(NamedTuple):
-    """Each turn, oldest first, with its sentences."""
-
-    turns: list[tuple[Event, list[Sentence]]]
-
-
 class _Grouping(NamedTuple):
     turns: list[str]
     sentences: list[list[Sentence]]  # for each turn
@@ -63,7 +57,7 @@ def leads(history: History) -> Iterator[Lead]:
         common = {group for group, times in held.items() if group and times > 1}
         subject = texts[max(common & recurring or held, key=lambda g: (held[g], -g))]
         found = (history.occurrence(turn) for turn, _ in cluster)
-        yield Lead("repeat", subject[:80], found, Repeat(cluster))
+        yield Lead("repeat", subject[:80], found)
 
 
 def _grouped(project: str, turns: list[str]) -> _Grouping:

@@ -64,7 +64,7 @@ def merged(leads: Sequence[Lead]) -> list[Case]:
     cases: list[Case] = []
     for lead in sorted(leads, key=lambda lead: -lead.burden * _WEIGHTS.get(lead.kind, 2)):
         alike = (c for c in cases if len(lead.events & c.lead.events) >= _WITHIN * len(lead.events))
-        is_apart = lead.kind == TOPIC or (lead.detail is not None and lead.kind != "repeat")
+        is_apart = lead.kind == TOPIC or lead.detail is not None
         if case := None if is_apart else next(alike, None):
             case.within.append(lead)
         else:

@@ -1,6 +1,7 @@
 """The judge's tools over the setup, the tracked files and the commit log."""
 
 import os
+import re
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -65,8 +66,10 @@ class Grep(Look):
     path: str = ""
 
     def answer(self, view: View, room: int) -> str:
-        glob = _from_the_root(view, self.path or ".").replace("**/", "*")
-        globs = ("*",) if glob == "." else (glob, f"{glob}/*", f"*/{glob}")
+        path = _from_the_root(view, self.path or ".").replace("**/", "*")
+        start, choices, end = re.split(r"[{}]", f"{path}{{}}", maxsplit=2)
+        forms = [f"{start}{each}{end.removesuffix('{}')}" for each in choices.split(",")]
+        globs = ["*"] if path == "." else [g for f in forms for g in (f, f"{f}/*", f"*/{f}")]
         every = dict.fromkeys([*(file.name for file in view.files), *view.tracked])
         names = [name for name in every if any(fnmatchcase(name, each) for each in globs)]
         found = self._matches(view, names) if self.pattern else listing(names, 120)

@@ -87,7 +87,7 @@ class Investigator(Role):
         self.to_be_read = 0
         self.is_doubted = False  # The doubter has been briefed.
         self._db = view.facts.db
-        self._audits = audits and judged.is_due(view.facts, view.files)
+        self._audits = audits and judged.is_due(view.facts, view.markable)
         self._has_audited = self._has_looked_around = False
         self._given: dict[str, Case] = {}
         self._open: set[str] = set()
@@ -171,7 +171,7 @@ class Investigator(Role):
     def _proofs(self, case: Case) -> Iterator[Proposal]:
         """A proof quotes its evidence, so all of that has to be the judge's to see."""
         keys = {lead.key for lead in case.leads}
-        for proposal in proven([l for l in self.every_lead if l.key in keys], self.view.facts):
+        for proposal in proven(self.every_lead, self.view.facts, keys):
             is_visible = all(session in self.view.visible for session in proposal.tally.sessions)
             named = (e["file"] for e in proposal.remedies[0].offer().fields.get("edits", ()))
             if is_visible and all(map(self.view.file, named)):
@@ -206,7 +206,7 @@ class Investigator(Role):
             return bundled("prompts", "look_around.md")
         if self._audits and not self._has_audited and self.room > 2 * _FOR_EACH:
             self._has_audited = True
-            return judged.task(self.view.facts, self.view.files)
+            return judged.task(self.view.facts, self.view.markable)
         return "You have finished. Say “done”, and nothing else."
 
     def _propose(self, given: Propose) -> str:
@@ -270,7 +270,7 @@ class Investigator(Role):
     def _mark(self, given: Mark) -> str:
         view = self.view
         cited = view.events(event for mark in given.marks for event in mark.events)
-        return judged.keep(view.facts, view.files, cited, given.marks)
+        return judged.keep(view.facts, view.markable, cited, given.marks)
 
     def end(self, *, is_finished: bool) -> None:
         """What a judge passed over stays a lead. It is not sent again until it has grown."""
@@ -282,4 +282,4 @@ class Investigator(Role):
             self._given |= rest
             self._close([*self._open, *rest], "")
             if self._audits:
-                judged.note_done(self.view.facts, self.view.files)
+                judged.note_done(self.view.facts, self.view.markable)

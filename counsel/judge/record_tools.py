@@ -32,7 +32,7 @@ class Query(Look):
         lines = (" | ".join(one_line(str(value), width) for value in row) for row in rows)
         kept, more = fitted(lines, min(room, max(_USUAL_BYTES, 4 * width)))
         over = "at least " * (len(rows) == _MOST_ROWS)
-        rest = [f"[{over}{more} more rows]"] if more or over else []
+        rest = [f"[{over}{more} more rows: narrow it, or use OFFSET]"] if more or over else []
         return "\n".join([" | ".join(names), *kept, *rest]) if rows else "No rows."
 
 

@@ -57,6 +57,10 @@ class View:
     def files(self) -> list[SetupFile]:
         return list(filter(self._may_see, self.facts.setup.files))
 
+    @cached_property
+    def markable(self) -> list[SetupFile]:
+        return [*self.files, *(g for g in self.facts.setup.guides if self.may_read(g.name))]
+
     def _may_see(self, file: SetupFile) -> bool:
         if file.logged:
             return file.seen_in in self.visible

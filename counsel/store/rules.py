@@ -19,7 +19,6 @@ class KeptMark(msgspec.Struct, omit_defaults=True):
     status: str
     why: str
     corrected: str = ""
-    suggestion: int = 0
     events: list[int] = []
     rule: str = ""  # the key of the rule that `probe` counts
     probe: dict[str, Any] = {}

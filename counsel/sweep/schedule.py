@@ -37,7 +37,6 @@ class Schedule:
         limits += [] if sweep.allowance is None else [sweep.allowance * BYTES_A_TOKEN]
         self._room = min(limits, default=None)  # for all projects together
         self._batches_left = sweep.batches
-        self._has_begun = False
         self._running: list[Inquiry] = []
         self.failure: JudgeError | None = None
         self._waiting = self._in_order()
@@ -126,10 +125,9 @@ class Schedule:
     def _next(self) -> list[Inquiry]:
         """One for each judge that has work in the next project which has any."""
         while self._waiting:
-            if self._room is not None and self._room < _WORTH_STARTING and self._has_begun:
+            if self._room is not None and self._room < _WORTH_STARTING:
                 return []
             if found := self._inquiries(self._waiting.pop(0)):
-                self._has_begun = True
                 if self._room is not None:
                     self._room -= sum(inquiry.budget.left for inquiry in found)
                 return found

@@ -26,7 +26,7 @@ def mark(world, quote, status, file="CLAUDE.md", **more):
     facts, cited = facts_of(world), {event.id: event for event in world.events()}
     with facts.db.writing():
         marking = msgspec.convert(fields, judged.Marking)
-        return judged.keep(facts, facts.setup.files, cited, [marking])
+        return judged.keep(facts, [*facts.setup.files, *facts.setup.guides], cited, [marking])
 
 
 def judged_marks(world):
@@ -109,7 +109,6 @@ def test_the_judge_can_give_a_probe_of_each_kind(world, rule, probe):
         ("Postgres", "stale", {}, "0 places"),
         ("re", "stale", {}, "2 places"),
         ("Redis", "stale", {"file": "src/a.py"}, "no file of the setup"),
-        ("Redis", "stale", {"suggestion": 9}, "no suggestion 9"),
         ("Redis", "stale", {"events": [999]}, "no events of this project: 999"),
         ("Redis", "not loaded", {}, "every agent in use loads"),
         ("jamais", "broken", {}, "events from 2 sessions"),
@@ -194,7 +193,8 @@ def test_the_task_tells_what_is_marked_and_quotes_only_what_the_judge_may_see(wo
     commit(world, {"CLAUDE.md": "Never run `yarn`.\n", "CONTRIBUTING.md": "Be kind.\n"})
     world.save(world.session().run("yarn add left-pad"))
     facts = facts_of(world)
-    task = judged.task(facts, facts.setup.files)
+    task = judged.task(facts, [*facts.setup.files, *facts.setup.guides])
     assert "- broken, by code, CLAUDE.md line 1: Never run `yarn`." in task
     assert "- CONTRIBUTING.md, opened in 0 of 1 session" in task
     assert ("left-pad" in task, "yarn" in judged.task(facts, [])) == (False, False)
+    assert "CONTRIBUTING" not in judged.task(facts, facts.setup.files)

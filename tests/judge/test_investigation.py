@@ -5,7 +5,7 @@ import json
 import pytest
 
 from counsel.core import clock
-from tests.support.habits import bare_pytest, diagnosis, mock_complaints, old_file, pattern
+from tests.support.habits import bare_pytest, diagnosis, old_file
 
 RULE = {"kind": "rule", "text": "The server is already running. Use it, and do not start another."}
 KEY = "gh" + "p_" + "q7Xw2Lr9Tk4Zb8Nc1Vm6Hs3Jd5Fg0YaPuEiO"

@@ -10,7 +10,7 @@ from msgspec import to_builtins
 from counsel.advice.ledger import bring_up_to_date
 from counsel.audit.current import audit
 from counsel.cli.options import days_option
-from counsel.cli.output import json_option, print_blocks, print_json, say
+from counsel.cli.output import json_option, print_blocks, print_json, say, warn
 from counsel.cli.progress import synced_store
 from counsel.core import clock
 from counsel.core.clock import Window
@@ -112,4 +112,16 @@ def _check(folder: str, *, as_json: bool) -> None:
 def _with_the_judge(
     db: Store, settings: Settings, root: str, window: Window, *, only_show: bool
 ) -> None:
-    raise CounselError("The judge cannot audit a setup yet.", "Run counsel rules by itself.")
+    from counsel.cli.sweeps import Narrator, print_payloads
+    from counsel.sweep.pipeline import run_sweep
+    from counsel.sweep.request import Sweep
+
+    sweep = Sweep(window.days, root, batches=0)
+    if only_show:
+        print_payloads(db, settings, sweep)
+        return
+    outcome = run_sweep(db, settings, sweep, Narrator(settings, warn, None))
+    if outcome.failure:
+        raise outcome.failure
+    if not outcome.spent.shown:
+        warn(f"Nothing is sent: {outcome.local_because or 'the judge has seen these lines'}.")
