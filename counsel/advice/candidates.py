@@ -19,7 +19,7 @@ from counsel.store.signals import Occurrence
 
 # For each project. A longer list would not be read.
 _MOST_PROVEN = 10
-_ALIKE = 0.45
+_ALIKE = 0.6
 
 
 @dataclass
@@ -70,12 +70,12 @@ def _are_one(one: Proposal, other: Proposal) -> bool:
         return False
     these, those = (each.remedies[0].offer().fields for each in (one, other))
     is_same_kind = these["kind"] == those["kind"]
+    titles = likeness(one.title, other.title)
+    remedies = likeness(one.remedies[0].described(), other.remedies[0].described())
     return (
-        bool(set(one.probe.leads) & set(other.probe.leads))
-        or covers(one, other)
+        covers(one, other)
         or (is_same_kind and these.get("name", 0) == those.get("name", 1))
-        or likeness(one.title, other.title) >= _ALIKE
-        or (is_same_kind and likeness(*(p.remedies[0].described() for p in (one, other))) >= _ALIKE)
+        or titles + remedies * is_same_kind >= _ALIKE
     )
 
 

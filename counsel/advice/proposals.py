@@ -88,7 +88,8 @@ def covers(one: Proposal, other: Proposal) -> bool:
     if set(one.probe.leads) & set(other.probe.leads):
         return True
     these, those = one.tally.events, other.tally.events
-    return len(these & those) >= _SAME * len(these | those if other.is_of_turns else those)
+    shared = len(these & those)
+    return shared > 0 and shared >= _SAME * len(these | those if other.is_of_turns else those)
 
 
 def leads_of(probe: Probe, leads: Sequence[Lead]) -> list[Lead]:

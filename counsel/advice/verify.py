@@ -69,10 +69,13 @@ def _of_evidence(proposal: Proposal, facts: Facts) -> Iterator[str]:
         yield f"what it cites is in under {LEAST_SESSIONS} sessions, or on under {LEAST_DAYS} days"
         return
     starts = [s.started for s in facts.sessions.values() if s.agent in tally.agents]
-    # Requests come in bursts, with the work of the day. Only the judge can tell if that is over.
-    is_left_to_the_judge = tally.is_of_turns and proposal.source == "judged"
+    # Requests come in bursts, and a cause that is still in its file only waits for its chance.
+    is_left_to_the_judge = proposal.source == "judged" and (tally.is_of_turns or proposal.cause)
     if not is_left_to_the_judge and tally.has_stopped(starts):
-        yield "it has stopped: a week, and many sessions, have passed since its last instance"
+        yield (
+            "it has stopped: a week, and many sessions, have passed since its last instance, "
+            "and no quote shows that its cause is still in a file"
+        )
     if proposal.matcher:
         matcher = Matcher(**proposal.matcher)  # type: ignore[arg-type]
         cited = [o.event for lead in proposal.leads for o in lead.occurrences]

@@ -8,7 +8,7 @@ from counsel.remedies.kinds.edit import Edit
 _PRICES = {"setting": 4, "hint": 5, "guard": 5, "edit": 4, "rule": 6, "command": 16}
 _OTHER_PRICE = 8
 _CHARACTERS_A_CALL = 100
-LEAST_OWNERS = 6  # of ten
+LEAST_OWNERS = 4  # of ten
 
 
 def shortfall(proposal: Proposal) -> str:

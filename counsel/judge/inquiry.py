@@ -103,6 +103,8 @@ class Inquiry:
             investigator.is_over = True
 
     def _clear(self, runner: Runner, passed: Callable[[], None]) -> None:
+        if safety.pass_settings(self.view):
+            passed()
         if self._is_clearing or self._has_failed or not (asked := safety.waiting(self.view)):
             return
         if size_of_question(question := safety.question_for(self.view, asked)) > self.budget.left:

@@ -10,6 +10,7 @@ from counsel.judge.view import View
 from counsel.llm.judge import JudgeError, Question
 from counsel.remedies.kinds.edit import Edit
 from counsel.remedies.kinds.hook import Hook
+from counsel.remedies.kinds.setting import Setting
 from counsel.remedies.registry import remedy_from
 from counsel.setup.task_steps import behind
 from counsel.store import diagnoses
@@ -21,6 +22,20 @@ _AROUND = 200  # characters
 def waiting(view: View) -> list[Diagnosis]:
     own = diagnoses.at_stage(view.facts.db, view.project, "doubted", "unchecked")
     return [each for each in own if all(session in view.visible for session in each.sessions)]
+
+
+def pass_settings(view: View) -> bool:
+    """They hold no words, and code has checked each option. Whether there were any."""
+    own = [each for each in waiting(view) if isinstance(remedy_from(each.remedy), Setting)]
+    for each in own:
+        with view.facts.db.writing():
+            _show(view, each)
+    return bool(own)
+
+
+def _show(view: View, diagnosis: Diagnosis) -> None:
+    follow_from_now_on(view, diagnosis)
+    diagnoses.show(view.facts.db, view.project, diagnosis)
 
 
 def question_for(view: View, asked: Sequence[Diagnosis]) -> Question:
@@ -61,8 +76,7 @@ def keep(view: View, asked: Sequence[Diagnosis], answer: object) -> None:
                 reason = f"Its remedy is not safe ({danger.danger}): {plain(danger.effect, 240)}"
                 diagnoses.refuse(db, view.project, each, reason)
             elif own:
-                follow_from_now_on(view, each)
-                diagnoses.show(db, view.project, each)
+                _show(view, each)
     if any(each.id in {d.id for d in waiting(view)} and each.stage == "doubted" for each in asked):
         raise JudgeError(
             "The judge failed: it did not say whether every remedy is safe.",
