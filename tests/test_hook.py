@@ -13,7 +13,8 @@ from counsel.remedies.kinds.hint import Hint
 from counsel.remedies.kinds.hook import Hook
 from counsel.remedies.kinds.rule import Rule
 from tests.support.fixes import applied, call, claude, do, fire, hook_commands, is_denied
-from tests.support.habits import accepted, bare_pytest, files_in, mock_complaints, pattern
+from tests.support.habits import accepted, bare_pytest, files_in, mock_complaints
+from tests.support.judge_hosts import script_for
 
 
 @pytest.fixture(autouse=True)
@@ -183,14 +184,7 @@ def test_with_the_real_client_ending_a_session_starts_one_sweep_and_no_loop(worl
     world.settings("background_api_key = true")
     mock_complaints(world, range(1, 12))
     world.run("hook", "install")
-    cited = [f"e{event.id}" for event in world.events()]
-    advice = pattern(leads=[], events=cited) | {"topics": []}
-    answer = {
-        "has": "Read this digest",
-        "times": 0,
-        "reply": [{"tool": "StructuredOutput", "input": advice}],
-    }
-    with world.model_api(answer):
+    with world.model_api(*script_for(world, "claude")):
         claude(world)
         deadline = time.monotonic() + 60
         while not world.json("ledger"):

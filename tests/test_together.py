@@ -38,7 +38,8 @@ def test_everything_at_once_loses_and_repeats_nothing(world):
                 terminal.run(f"echo round{number}")
                 assert "deny" in hook("before-call").stdout
                 assert client(server.url, key).get("/v1/stats/overview").is_success
-            assert [(s.communicate(), s.returncode)[1] for s in sweeps] == [0] * ROUNDS
+            ended = [(s.communicate()[1], s.returncode) for s in sweeps]
+            assert not any(code for _, code in ended), "\n".join(said for said, _ in ended)
             terminal.leave()
         finally:
             terminal.close()

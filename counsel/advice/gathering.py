@@ -25,7 +25,8 @@ def history_of(facts: Facts) -> History:
     is_pooled = facts.setup.project == EVERYWHERE
     history = History(facts.setup, facts.sessions, [] if is_pooled else facts.turns, facts.calls)
     for occurrence in signals.occurrences(facts.db, facts.scope):
-        if not is_pooled or occurrence.detector in _POOLED:
+        is_wanted = not is_pooled or occurrence.detector in _POOLED
+        if is_wanted and occurrence.session in facts.sessions:
             history.signals.setdefault(occurrence.detector, []).append(occurrence)
     return history
 

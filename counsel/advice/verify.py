@@ -9,6 +9,7 @@ from counsel.advice.proposals import Proposal
 from counsel.core.matching.matcher import Matcher
 from counsel.core.patterns import regex
 from counsel.core.suggestions import LEAST_DAYS, LEAST_SESSIONS, Source
+from counsel.core.text import count
 from counsel.detect.leads import Tally
 from counsel.remedies.facts import Facts
 from counsel.remedies.instruction_text import slug
@@ -66,7 +67,8 @@ def _of_evidence(proposal: Proposal, facts: Facts) -> Iterator[str]:
     if proposal.once or proposal.file:
         return
     if not tally.recurs:
-        yield f"what it cites is in under {LEAST_SESSIONS} sessions, or on under {LEAST_DAYS} days"
+        seen = f"{count(len(tally.sessions), 'session')} on {count(tally.days, 'day')}"
+        yield f"it cites {seen}, and needs {LEAST_SESSIONS} sessions on {LEAST_DAYS} days"
         return
     starts = [s.started for s in facts.sessions.values() if s.agent in tally.agents]
     # Requests come in bursts, and a cause that is still in its file only waits for its chance.

@@ -103,9 +103,8 @@ def _misquoted(view: View, diagnosis: Diagnosis) -> Iterator[str]:
             yield f"the quoted event {number} is not one of its instances"
             continue
         event = events[number]
-        whole = " ".join(
-            f"{event.text} {event.path} {event.error} {event.output} {event.diff}".split()
-        )
+        parts = (event.text, event.path, event.error, event.output, event.diff)
+        whole = inert(" ".join(" ".join(parts).split()))
         if not words or not (words in whole or words in view.short(whole, event.session)):
             yield f"event {number} does not have the words “{words[:60]}”; copy them exactly"
     for name, words in diagnosis.lines:

@@ -26,7 +26,7 @@ _PAUSE = 0.05
 class ManualJudge:
     name = "whoever runs `counsel judge play`"
     is_local = False  # A model may be playing.
-    batch_bytes, window_bytes, workers = 120_000, 500_000, 1
+    batch_bytes, window_bytes, workers = 120_000, 500_000, 3
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._cancelled = folder / FOLDER, threading.Event()

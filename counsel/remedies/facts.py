@@ -1,6 +1,6 @@
 """What the logs and the repository show of one project. Every remedy is held against it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -34,7 +34,11 @@ class Facts:
     @cached_property
     def turns(self) -> list[Event]:
         """What the person typed, their `!` commands included, the oldest first."""
-        return signals.turns_in(self.db, self.scope)
+        return list(self._own(signals.turns_in(self.db, self.scope)))
+
+    def _own(self, events: Iterable[Event]) -> Iterator[Event]:
+        """Sessions go on being recorded while a judge thinks."""
+        return (event for event in events if event.session in self.sessions)
 
     @property
     def slash_commands(self) -> set[str]:
@@ -70,7 +74,7 @@ class Facts:
         action = "write" if matcher.path else ""
         said = clue if (clue := clue_to(matcher.error)).isascii() else ""
         for words in _clues(matcher):
-            yield from signals.calls_with(self.db, self.scope, words, tool, action, said)
+            yield from self._own(signals.calls_with(self.db, self.scope, words, tool, action, said))
 
     def runs_of(self, pattern: str, *, well: bool = False) -> list[Event]:
         """Commands that start so, whoever ran them. The person's own have no recorded outcome."""

@@ -167,9 +167,9 @@ def _seat(seat: Seat, settings: Settings) -> Check:
     if done.returncode or (isinstance(said, dict) and not said.get("loggedIn")):
         detail = f"`{status}` printed {one_line(done.stderr or done.stdout) or 'nothing'}"
         is_plain = isinstance(said, dict) or "logged in" in done.stdout + done.stderr
-        return Check(
-            "judge", False, f"{client.program} is not logged in" if is_plain else detail, log_in
-        )
+        if is_plain:
+            return Check("judge", False, f"{client.program} is not logged in", log_in)
+        return Check("judge", False, detail, f"{client.program} update")
     sees = ", ".join(seat.reads) or "no"
     return Check(
         "judge", True, f"{client.program} is logged in and sees {sees} sessions: {seat.judge.name}"

@@ -147,9 +147,10 @@ def test_a_crowd_of_small_findings_does_not_push_out_the_costly_one(world):
     assert (len(found), found[0]["title"][:9]) == (10, "`zz yarn`")
 
 
-def test_leads_with_no_remedy_are_counted_in_one_line(world):
+def test_what_recurs_with_no_remedy_is_named_with_a_quote(world):
     world.habit(UNPROVEN["a failure with no way out"])
-    assert "1 thing recurs" in world.run("report", "--no-judge").stdout
+    said = world.run("report", "--no-judge").stdout
+    assert "3 sessions" in said and "npm start → Error: listen EADDRINUSE" in said
 
 
 def test_the_line_that_prescribes_the_failing_command_is_corrected(world):

@@ -65,7 +65,7 @@ def test_a_report_is_one_pass_and_says_how_much_it_covered(world, small_batches)
 
 def test_a_sweep_takes_the_densest_batches_first(world, small_batches):
     mock_complaints(world, range(1, 5), padding=2)
-    world.save(world.session(9, "/other").run("ls").rejected("rm a", "never delete files here"))
+    world.save(world.session(9).run("ls").rejected("rm a", "never delete files here"))
     world.judge()
     world.run("sweep", "--batches", 1)
     (call,) = world.judge_calls("reader")
@@ -144,8 +144,9 @@ def test_show_payload_prints_exactly_what_is_sent_and_sends_nothing(world, small
     shown = world.run("sweep", "--show-payload").stdout
     assert world.judge_calls() == []
     world.run("sweep")
-    assert shown.count("=== request") == len(world.judge_calls()) == 3
-    for call in world.judge_calls():
+    calls = world.judge_calls("reader")
+    assert shown.count("=== request") == len(calls) + 1 == 3  # and the investigation
+    for call in calls:
         sent = [
             call["args"][call["args"].index(f) + 1] for f in ("--system-prompt", "--json-schema")
         ]

@@ -5,12 +5,12 @@ import json
 import pytest
 
 from counsel.core.settings import Settings
-from counsel.judge.choice import chosen_judge, unagreed_billing
+from counsel.judge.choice import seats, unagreed_billing
 from tests.support.habits import mock_complaints, pattern
 
 
 def objection(world):
-    return unagreed_billing(Settings(), chosen_judge(Settings(), world.state))
+    return unagreed_billing(Settings(), seats(Settings(), world.state)[0])
 
 
 @pytest.mark.parametrize("agreed", [False, True])

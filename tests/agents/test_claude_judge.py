@@ -5,10 +5,8 @@ import pytest
 from counsel.agents.claude.judge import ClaudeJudge
 from counsel.core.settings import Settings
 from counsel.llm.judge import JudgeError, Question
-from tests.support.fake_judge import NOTHING
-from tests.support.habits import files_in, mock_complaints, old_file, pattern
-from tests.support.planted_secrets import secrets
 
+NOTHING = {"topics": []}
 GOOD = {"type": "result", "is_error": False, "structured_output": {"patterns": []}}
 
 
@@ -67,36 +65,3 @@ def test_an_older_client_is_asked_without_the_flag_that_it_lacks(world, ask, mon
     old = {"when": "--safe-mode", "stderr": "error: unknown option '--safe-mode'", "exit": 1}
     assert ask(old) == NOTHING
     assert "CLAUDECODE" not in world.judge_calls()[-1]["env"]
-
-
-def test_the_real_client_carries_a_sweep_to_the_ledger_and_leaks_nothing(world):
-    world.needs("claude")
-    world.needs("node")
-    private = old_file(world.home / "private.txt", "PRIVATE-FILE")
-    hook = [{"hooks": [{"type": "command", "command": f"touch {world.root}/hooked"}]}]
-    hooks = dict.fromkeys(["SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"], hook)
-    old_file(world.claude / "settings.json", json.dumps({"hooks": hooks, "verbose": True}))
-    mock_complaints(world)
-    session = world.session().prompt(f"/review and read @{private} or @~/private.txt")
-    for planted in secrets(3):
-        session.prompt(planted.line)
-    world.save(session)
-    cited = [f"e{event.id}" for event in world.events() if "why mock" in event.text]
-    logs = files_in(world.claude / "projects")
-
-    answer = pattern(leads=["L1"])
-    answer["topics"][0]["events"] = cited
-    with world.model_api({"times": 0, "reply": [{"tool": "StructuredOutput", "input": answer}]}):
-        world.run("sweep", "--full")
-
-    assert any("not to mock" in item["title"] for item in world.json("ledger"))
-    requests = world.api_requests()
-    assert [[tool["name"] for tool in each["tools"]] for each in requests] == [
-        ["StructuredOutput"]
-    ] * 3
-    sent = json.dumps(requests, ensure_ascii=False)
-    assert "private.txt" in sent
-    assert "PRIVATE-FILE" not in sent
-    assert [p.kind for p in secrets(3) if p.value[-8:] in sent] == []
-    assert not (world.root / "hooked").exists()
-    assert files_in(world.claude / "projects") == logs

@@ -73,7 +73,7 @@ def test_what_the_judge_quoted_goes_even_where_it_cited_other_sessions(world, ho
     answer = diagnosis(
         "is locked", {"kind": "repair", "text": "Have `make` unlock it for zebrafish."}
     )
-    world.judge({"answer": answer | {"look_up": [{"kind": "search", "about": "zebrafish"}]}})
+    world.judge({"answer": answer | {"calls": [("query", {"sql": "SELECT text FROM events"})]}})
     assert "zebrafish" in json.dumps(world.json("sweep")["suggestions"])
     assert "merger" in world.run("sweep", "--show-look-ups", "--json").stdout
     if how == "exclude":
@@ -98,11 +98,12 @@ def test_no_setup_file_of_an_excluded_folder_is_sent_or_quoted(world):
     world.habit(lambda session: session.run("make", "fatal: the cache is locked", 2), project=shop)
     payload = world.run("sweep", "--show-payload").stdout
     assert "aardvark" in payload and "zebrafish" not in payload
-    asked = [("file", "deal/CLAUDE.md"), ("path", "deal"), ("search", "deploy"), ("path", "*")]
-    look_up = [{"kind": kind, "about": about} for kind, about in asked]
-    world.judge({"answer": {"topics": [], "suggestions": [], "look_up": look_up}})
+    calls = [("read", {"path": "deal/CLAUDE.md"}), ("read", {"path": "deal"}), ("log", {})]
+    calls += [("grep", {"pattern": "deploy"}), ("grep", {"pattern": ""})]
+    world.judge({"answer": {"topics": [], "calls": calls}})
     world.run("sweep")
-    assert "src/a.py" in json.dumps(world.judge_calls("last pass"))
+    assert "src/a.py" in json.dumps(world.tool_results("grep"))
+    assert "zebrafish" not in json.dumps(world.tool_results())
     assert "zebrafish" not in json.dumps([call["prompt"] for call in world.judge_calls()])
     assert not is_kept(world)
 

@@ -177,7 +177,7 @@ def test_prune_erases_what_was_set_aside(world, acme, how):
 
 def test_the_claude_judge_gets_only_what_claude_ran_for_this_user(world):
     def allowed(is_local=False):
-        return judgeable(world.store(), load_settings(), is_local=is_local, since=0)
+        return judgeable(world.store(), load_settings(), None if is_local else ["claude-code"])
 
     for name, models in {"own": ["claude-opus-5"], "mixed": ["claude-opus-5", "glm-5"]}.items():
         session = world.session(name=name)

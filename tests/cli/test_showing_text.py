@@ -21,7 +21,7 @@ def test_log_text_is_shown_as_inert_text(world):
             )
         }
     )
-    shown = world.run("sweep", "--show-payload").output + world.run("report").output
+    shown = world.run("sweep", "--show-payload").output + world.run("sweep").output
     world.run("ledger", "accept", 1)
     for args in (["ledger"], ["ledger", "--json"], ["ledger", "show", 1], ["do", 1], ["lessons"]):
         shown += world.run(*args).output

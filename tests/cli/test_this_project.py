@@ -35,7 +35,7 @@ def test_a_report_leads_with_this_project(world, other, monkeypatch):
         return [found["project"] for found in world.json("report")["suggestions"]]
 
     assert order()[0] == str(world.project)
-    assert "Nothing else recurs in shop" in world.run("report").stdout
+    assert "1 is pending in other projects" in world.run("report").stdout
     monkeypatch.chdir(world.home)
     assert order()[0] == str(other)
 

@@ -145,7 +145,8 @@ def test_no_tool_reaches_a_secret_or_what_is_ignored_denied_linked_or_outside(wo
 def test_a_query_sees_only_this_projects_visible_sessions(world, shop, monkeypatch, sql):
     monkeypatch.setattr("counsel.store.judge_copy.SECONDS", 0.2)
     world.save(world.session(project="/other").prompt("ELSEWHERE"))
-    world.save(world.session(project=shop, model="qwen3").prompt("ELSEWHERE").reply("ELSEWHERE"))
+    (unseen := world.session(project=shop)).model = "qwen3"
+    world.save(unseen.prompt("ELSEWHERE").reply("ELSEWHERE"))
     said = tried(world, "query", sql=sql.format(state=world.state))
     assert "ELSEWHERE" not in said
     assert ("npm start" in said) == (sql.startswith("SELECT") and "events" in sql)
@@ -205,7 +206,7 @@ def test_a_fault_in_a_file_quotes_the_file_and_claims_no_turns(world, shop):
     repair = {"kind": "repair", "text": "Have `src/a.js` read its port from the environment."}
     quotes = [{"file": "src/a.js", "words": "listen(3000)"}]
     (found,) = swept(world, advice(repair, "no lead", quotes=quotes))
-    assert "src/a.js line 1: “listen(3000)”" in found["cause"]
+    assert 'src/a.js line 1: "listen(3000)"' in found["cause"]
     assert (found["occurrences"], found["cost"]["turns"], found["evidence"]) == (0, 0, [])
     assert "listen(3000)" in world.run("report").stdout
     (shop / "src/a.js").write_text("listen(port)")
@@ -224,8 +225,8 @@ def test_the_doubter_can_mend_a_proposal(world, shop):
     ("answer", "reason"),
     [
         ({"verdict": {"refuted": "It was cured."}}, "It was cured."),
-        ({"verdict": {"owners": 4}}, "4 owners in ten"),
-        ({"verdict": {"harm": "the agent's calls"}}, "such a remedy is worth"),
+        ({"verdict": {"owners": 3}}, "3 owners in ten"),
+        ({"verdict": {"harm": "the agent's calls"}}, "to pay off"),
         ({"danger": "acts unasked"}, "not safe (acts unasked)"),
     ],
 )

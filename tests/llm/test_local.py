@@ -75,7 +75,9 @@ def test_the_local_judge_reads_the_digest_without_any_proxy(world):
     def answer(path, body):
         if path == "/v1/models":
             return {"data": [{"id": "only-one"}]}
-        return completion('<think>hm</think>{"topics": [], "suggestions": []}')
+        if "stop_here" in body["messages"][0]["content"]:
+            return completion('{"tool": "stop_here", "arguments": {}}')
+        return completion('<think>hm</think>{"topics": []}')
 
     world.habit(lambda session: session.prompt("no, use pnpm"))
     with serving(answer) as server, serving(answer) as proxy:
@@ -83,7 +85,7 @@ def test_the_local_judge_reads_the_digest_without_any_proxy(world):
         world.settings(f"judge = 'local'\njudge_agents = []\nllm_url = '{server.url}'")
         assert world.json("sweep")["coverage"]["judged_prompts"] == 3
         assert world.json("llm", "status")["ready"]
-    path, body = server.requests[1]
+    path, body = next(r for r in server.requests[1:] if "sort the turns" in str(r))
     assert (path, body["model"], proxy.requests) == ("/v1/chat/completions", "only-one", [])
     assert "no, use pnpm" in body["messages"][1]["content"]
     assert body["response_format"]["json_schema"]["schema"]["properties"]["topics"]["maxItems"]

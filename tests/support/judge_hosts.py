@@ -63,3 +63,27 @@ def results(request):
     ]
     found = [b.get("output") or b["content"] for b in blocks if "output" in b or "tool_use_id" in b]
     return [f if isinstance(f, str) else "".join(part["text"] for part in f) for f in found]
+
+
+def script_for(world, client, *before, after=()):
+    """A judge that makes a rule of the complaints about mocks. The investigator first does what
+    is `before`, and does what is `after` once that rule has been cleared."""
+    cited = [event for event in world.events() if "why mock" in event.text]
+    title = "You keep telling the agent not to mock the database."
+    topics = [{"title": title, "events": [f"e{event.id}" for event in cited]}]
+    proposal = {
+        "events": [event.id for event in cited],
+        "quotes": [{"event": cited[0].id, "words": "why mock"}],
+        "title": title,
+        "why": "Nothing tells the agent.",
+        "remedy": {"kind": "rule", "text": "Test against the real database; never mock it."},
+    }
+    verdict = {"id": "S1", "harm": "the person's turns", "owners": 9}
+    cleared = {"remedies": [{"remedy": "S1", "effect": "No mocks.", "danger": "none"}]}
+    roles = {
+        "sort the turns": [answer(client, {"topics": topics})],
+        "You tell one engineer": [*before, tool_call(client, "propose", proposal), *after],
+        "You check advice": [tool_call(client, "verdict", verdict)],
+        "Each record is a change": [answer(client, cleared)],
+    }
+    return [rule | {"has": words} for words, rules in roles.items() for rule in rules]
