@@ -22,7 +22,7 @@ def commands_in(group, prefix=""):
     for name in group.list_commands(context):
         command = group.get_command(context, name)
         options = [p for p in command.params if isinstance(p, click.Option) and not p.hidden]
-        if getattr(command, "invoke_without_command", True):
+        if getattr(command, "invoke_without_command", True) and not command.hidden:
             flags = {flag for p in options for flag in p.opts + p.secondary_opts}
             yield prefix + name, {flag for flag in flags if flag.startswith("--")}
         if isinstance(command, click.Group):

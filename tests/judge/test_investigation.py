@@ -191,7 +191,7 @@ def test_a_lead_that_was_taken_nearly_whole_goes_on_adding_to_its_card(world, sh
         ({"remedy": {"kind": "rule", "text": "Run `npm run restart --fast`."}}, "never appears"),
         ({"quotes": [{"event": 1, "words": "it blew up"}]}, "does not have the words"),
         ({"quotes": [{"event": 2, "words": "curl"}]}, "not one of its instances"),
-        ({"sql": "SELECT 1"}, "under 3 sessions"),
+        ({"sql": "SELECT 1"}, "needs 3 sessions"),
         ({"events": [10**30]}, "no event has"),
         ({"closes": ["L1"]}, "no lead has"),
     ],
