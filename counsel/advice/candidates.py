@@ -116,6 +116,7 @@ def as_proposal(diagnosis: Diagnosis, facts: Facts, leads: Sequence[Lead]) -> Pr
         cause=" ".join([diagnosis.why, *lines]) if lines else "",
         diagnosis=diagnosis.id,
         judge=diagnosis.judge,
+        judged_at=since,
         closes=diagnosis.closes,
         quotes=diagnosis.quotes,
         file=f"file:{key_of(repr(diagnosis.lines[0])):x}" if lines and not cited else "",

@@ -94,7 +94,7 @@ class Grounds:
             return
         for path in paths_in(text):
             if path != own_name and not self._has_path(path):
-                yield f"{path} is in neither the repository nor any call"
+                yield f"{path} is in neither the repository nor any call (write a blank as <name>)"
         for script in _SCRIPT.findall(text):
             if not self._has_script(script):
                 yield f"{script} is in neither the repository nor any call"

@@ -70,14 +70,10 @@ def _of_evidence(proposal: Proposal, facts: Facts) -> Iterator[str]:
         seen = f"{count(len(tally.sessions), 'session')} on {count(tally.days, 'day')}"
         yield f"it cites {seen}, and needs {LEAST_SESSIONS} sessions on {LEAST_DAYS} days"
         return
-    starts = [s.started for s in facts.sessions.values() if s.agent in tally.agents]
-    # Requests come in bursts, and a cause that is still in its file only waits for its chance.
-    is_left_to_the_judge = proposal.source == "judged" and (tally.is_of_turns or proposal.cause)
-    if not is_left_to_the_judge and tally.has_stopped(starts):
-        yield (
-            "it has stopped: a week, and many sessions, have passed since its last instance, "
-            "and no quote shows that its cause is still in a file"
-        )
+    # Requests come in bursts, with the work of the day. Only the judge can tell if that is over.
+    is_left_to_the_judge = tally.is_of_turns and proposal.source == "judged"
+    if not is_left_to_the_judge and has_stopped(tally, facts, proposal.judged_at):
+        yield "it has stopped: a week, and many sessions, have passed since its last instance"
     if proposal.matcher:
         matcher = Matcher(**proposal.matcher)  # type: ignore[arg-type]
         cited = [o.event for lead in proposal.leads for o in lead.occurrences]
@@ -85,7 +81,14 @@ def _of_evidence(proposal: Proposal, facts: Facts) -> Iterator[str]:
         calls = [e for e in record.events_by_id(facts.db, cited).values() if e.kind == "call"]
         hits = sum(matcher.matches(call, facts.sessions[call.session].root) for call in calls)
         if not hits or 2 * hits < len(calls):
-            yield "its probe misses the calls that it cites"
+            yield f"its probe finds only {hits} of the {len(calls)} calls that it cites"
+
+
+def has_stopped(tally: Tally, facts: Facts, judged_at: int = 0) -> bool:
+    """The quiet before `judged_at` does not count, since the judge has weighed it."""
+    last = tally.occurrences[-1].at
+    starts = (s.started for s in facts.sessions.values() if s.agent in tally.agents)
+    return tally.has_stopped([start for start in starts if not last < start <= judged_at])
 
 
 def _of_wording(proposal: Proposal, facts: Facts) -> Iterator[str]:

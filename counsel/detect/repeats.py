@@ -52,12 +52,14 @@ def leads(history: History) -> Iterator[Lead]:
         for sentence in sentences:
             sessions[sentence.group].add(turn.session)
     recurring = {group for group in sessions if group and len(sessions[group]) >= LEAST_SESSIONS}
+    named: Counter[str] = Counter()
     for cluster in _clusters(split, recurring):
         held = Counter(group for _, own in cluster for group in {s.group for s in own})
         common = {group for group, times in held.items() if group and times > 1}
-        subject = texts[max(common & recurring or held, key=lambda g: (held[g], -g))]
-        found = (history.occurrence(turn) for turn, _ in cluster)
-        yield Lead("repeat", subject[:80], found)
+        subject = texts[max(common & recurring or held, key=lambda g: (held[g], -g))][:80]
+        named[subject] += 1  # A lead is known by its subject, and two clusters can share one.
+        subject += f" ({named[subject]})" * (named[subject] > 1)
+        yield Lead("repeat", subject, (history.occurrence(turn) for turn, _ in cluster))
 
 
 def _grouped(project: str, turns: list[str]) -> _Grouping:

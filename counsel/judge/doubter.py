@@ -117,7 +117,9 @@ class Doubter(Role):
     def _verdict(self, given: Verdict) -> str:
         view = self.view
         if (found := next((d for d in self.waiting() if f"S{d.id}" == given.id), None)) is None:
-            raise RefusalError(f"no proposal with the id {one_line(given.id, 20)} waits for one")
+            raise RefusalError(
+                f"{one_line(given.id, 20)} waits for none; it may have been replaced"
+            )
         if given.refuted.strip():
             diagnoses.refuse(self._db, view.project, found, plain(given.refuted, 300))
             return f"{given.id} is not shown."

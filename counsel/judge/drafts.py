@@ -9,7 +9,7 @@ from counsel.advice.candidates import as_proposal
 from counsel.advice.identity import decision_on
 from counsel.advice.phrases import in_words
 from counsel.advice.proposals import Proposal
-from counsel.advice.verify import objections_to
+from counsel.advice.verify import has_stopped, objections_to
 from counsel.core import clock
 from counsel.core.events import Event
 from counsel.core.redaction import redact
@@ -121,6 +121,8 @@ def figures(view: View, proposal: Proposal) -> str:
     times = f"{count(len(tally.occurrences), 'time')} in {count(len(tally.sessions), 'session')}"
     last = clock.day(tally.occurrences[-1].at)
     said = f"{times} on {count(tally.days, 'day')}, last on {last}. "
+    if has_stopped(tally, view.facts):
+        said += "Many sessions have passed since, so see whether its cause is gone. "
     said += f"Cost: {in_words(tally.cost) or 'none that can be counted'}."
     tested = proposal.remedies[0].backtest(view.facts, tally)
     is_news = tested and not tested.summary.startswith("would have applied")
