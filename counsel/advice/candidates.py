@@ -9,7 +9,6 @@ from counsel.advice.verify import objections_to
 from counsel.core.events import Event, Session, key_of
 from counsel.core.matching.matcher import Matcher
 from counsel.core.suggestions import Probe
-from counsel.core.text import likeness
 from counsel.detect.leads import Lead, occurrence_of
 from counsel.remedies.facts import Facts
 from counsel.remedies.registry import remedy_from
@@ -19,7 +18,6 @@ from counsel.store.signals import Occurrence
 
 # For each project. A longer list would not be read.
 _MOST_PROVEN = 10
-_ALIKE = 0.6
 
 
 @dataclass
@@ -68,14 +66,11 @@ def _are_one(one: Proposal, other: Proposal) -> bool:
     """Two judges see different sessions, and neither is shown what the other has written."""
     if one.judge == other.judge or not (one.judge and other.judge):
         return False
-    these, those = (each.remedies[0].offer().fields for each in (one, other))
-    is_same_kind = these["kind"] == those["kind"]
-    titles = likeness(one.title, other.title)
-    remedies = likeness(one.remedies[0].described(), other.remedies[0].described())
-    return (
+    is_same_request = one.asks_for and one.asks_for == other.asks_for
+    return bool(
         covers(one, other)
-        or (is_same_kind and these.get("name", 0) == those.get("name", 1))
-        or titles + remedies * is_same_kind >= _ALIKE
+        or (is_same_request and one.is_of_turns and other.is_of_turns)
+        or one.remedies[0].offer().fields == other.remedies[0].offer().fields
     )
 
 
@@ -83,6 +78,7 @@ def _joined(one: Proposal, other: Proposal) -> Proposal:
     first, second = sorted((one, other), key=lambda proposal: -proposal.score)
     return replace(
         first,
+        judge="",  # It is joined with no third.
         leads=[*first.leads, *second.leads],
         more=[*first.more, *second.more],
         closes=[*first.closes, *second.closes],
@@ -117,6 +113,7 @@ def as_proposal(diagnosis: Diagnosis, facts: Facts, leads: Sequence[Lead]) -> Pr
         diagnosis=diagnosis.id,
         judge=diagnosis.judge,
         judged_at=since,
+        asks_for=diagnosis.asks_for,
         closes=diagnosis.closes,
         quotes=diagnosis.quotes,
         file=f"file:{key_of(repr(diagnosis.lines[0])):x}" if lines and not cited else "",

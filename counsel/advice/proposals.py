@@ -30,6 +30,7 @@ class Proposal:
     diagnosis: int = 0
     judge: str = ""
     judged_at: int = 0
+    asks_for: str = ""
     closes: Sequence[str] = ()  # leads that it answers, though it may count none of their events
     quotes: Sequence[tuple[int, str]] = ()  # that the judge chose: an event, and words of it
     file: str = ""  # the key of a fault that only a file shows

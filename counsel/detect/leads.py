@@ -21,6 +21,7 @@ Facts = TypeVar("Facts")
 # A turn of the person's, in wasted calls. A minute of waiting counts as one.
 _TURN = 4
 _QUARTER = 15 * clock.MINUTE  # In every time zone, a day starts on one.
+_OUTLIER = 5  # times the median
 _QUIET_DAYS, _CHANCE = 7, 0.05
 # These need no diagnosis, and no text in a log should be able to talk them away.
 _SETTLED = ("secret", "destruction", "approval", "pasted_output")
@@ -59,7 +60,10 @@ class Tally:
 
     @property
     def cost(self) -> Cost:
-        parts = ((o.turns, o.calls, o.millis, o.tokens) for o in self.occurrences)
+        # A call's time includes any wait for approval, so a far outlier is someone at lunch.
+        waits = sorted(o.millis for o in self.occurrences if o.millis) or [0]
+        most = _OUTLIER * waits[(len(waits) - 1) // 2]
+        parts = ((o.turns, o.calls, min(o.millis, most), o.tokens) for o in self.occurrences)
         return Cost(*map(sum, zip(*parts, strict=True)))
 
     @cached_property

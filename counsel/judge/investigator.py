@@ -1,7 +1,7 @@
 """The conversation in which the judge closes every lead, by a proposal or by a reason."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
@@ -34,6 +34,25 @@ _TO_DOUBT, _FOR_EACH = 26_000, 5_000
 _MOST_AT_ONCE = 40
 
 
+# By these, two judges' advice is joined without either seeing the other's.
+Request = Literal[
+    "branches and commits",
+    "opening a pull request",
+    "a pull request's description",
+    "a review before it is done",
+    "handling review comments",
+    "checking CI",
+    "lint or formatting",
+    "more tests",
+    "trying it for real",
+    "documentation",
+    "a release",
+    "going on without asking",
+    "where things are",
+    "other",
+]
+
+
 class Matching(msgspec.Struct):
     """For calls only: how code can know a later instance. The start of its `command`, and words
     of its `error`."""
@@ -47,7 +66,8 @@ class Propose(msgspec.Struct, kw_only=True):
     it. `closes`: the leads that it answers. Its instances are the `events` that you list, and those
     whose ids `sql` selects. `quotes`: two or three, from different sessions, that show the friction
     to someone who reads nothing else, and the line of a file that causes it, if one does.
-    `replaces`: the id of a standing suggestion that it improves on."""
+    `replaces`: the id of a standing suggestion that it improves on. `asks_for`: what the person
+    keeps asking for or supplying, if one of these fits it well."""
 
     closes: list[str] = []
     events: list[int] = []
@@ -58,6 +78,7 @@ class Propose(msgspec.Struct, kw_only=True):
     remedy: AnyRemedy
     probe: Matching | None = None
     replaces: str = ""
+    asks_for: Request = "other"
 
 
 class Dropped(msgspec.Struct):
@@ -222,7 +243,7 @@ class Investigator(Role):
         matcher |= {"error": plain(probe.error, 120)} if probe.error else {}
         title, why = plain(given.title, 400), plain(given.why, 700)
         diagnosis = Diagnosis(title, why, {}, Probe(matcher=matcher), 1, [], stage="proposed")
-        diagnosis.judge = view.judge
+        diagnosis.judge, diagnosis.asks_for = view.judge, given.asks_for.removeprefix("other")
         diagnosis.closes = [lead.key for name in given.closes for lead in self._given[name].leads]
         diagnosis.replaces = standing[given.replaces].id if given.replaces else 0
         drafts.set_remedy(diagnosis, given.remedy)

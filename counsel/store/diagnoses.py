@@ -36,6 +36,7 @@ class Diagnosis:
     closes: list[str] = field(default_factory=list)  # leads
     follows: list[str] = field(default_factory=list)  # leads whose later events are instances
     replaces: int = 0
+    asks_for: str = ""  # one of a fixed list of requests
 
     @property
     def is_shown(self) -> bool:
