@@ -19,7 +19,8 @@ def shortfall(proposal: Proposal) -> str:
         price += len(remedy.prose()) // _CHARACTERS_A_CALL
     elif isinstance(remedy, Edit):
         price += max(0, sum(len(e.new) - len(e.old) for e in remedy.edits)) // _CHARACTERS_A_CALL
-    cost = round(sum(max(1, in_calls(each)) for each in proposal.tally.occurrences))
+    # Anything that goes wrong costs at least the call and its repeat.
+    cost = round(sum(max(2, in_calls(each)) for each in proposal.tally.occurrences))
     if cost >= price or not proposal.tally.occurrences:
         return ""
     return f"its cost so far equals {cost} wasted calls, and such a fix needs {price} to pay off"

@@ -44,16 +44,22 @@ def lines_of_suggestions(seen: Inspection) -> Iterator[tuple[Suggestion, SetupFi
 
 
 def _edited(seen: Inspection, item: Suggestion) -> Iterator[tuple[SetupFile, Lines]]:
-    """Not the lines that an edit quotes only to find its place."""
+    """Not the lines that an edit quotes only to find its place, or only adds to."""
     remedies = (remedy_from(offer.fields) for offer in item.remedies if offer.kind == "edit")
     for edit in (edit for each in remedies if isinstance(each, Edit) for edit in each.edits):
         file = seen.file(edit.file)
         if file and edit.old and (start := file.text.find(edit.old)) >= 0:
             first = file.text.count("\n", 0, start) + 1
             rows = edit.old.split("\n"), edit.new.split("\n")
-            for verb, a, b, _, _ in SequenceMatcher(None, *rows, autojunk=False).get_opcodes():
-                if verb in ("replace", "delete") and "".join(rows[0][a:b]).strip():
+            for _, a, b, c, d in SequenceMatcher(None, *rows, autojunk=False).get_opcodes():
+                if not _only_gains("\n".join(rows[0][a:b]), "\n".join(rows[1][c:d])):
                     yield file, Lines(first + a, first + b - 1)
+
+
+def _only_gains(old: str, new: str) -> bool:
+    """More words after a sentence leave it as true as it was. After a command, they change it."""
+    kept = old.strip()
+    return not kept or old == new or (kept[-1] in ".!。" and kept in new)
 
 
 def _named(seen: Inspection, item: Suggestion) -> Iterator[tuple[SetupFile, Lines]]:
