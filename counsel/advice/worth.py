@@ -5,7 +5,7 @@ from counsel.detect.leads import in_calls
 from counsel.remedies.kinds.edit import Edit
 
 # In wasted calls. Words that the agent reads in every request cost more the longer they are.
-_PRICES = {"setting": 4, "hint": 5, "guard": 5, "edit": 4, "rule": 6, "command": 16}
+_PRICES = {"setting": 4, "hint": 5, "guard": 5, "edit": 4, "rule": 7, "command": 16}
 _OTHER_PRICE = 8
 _CHARACTERS_A_CALL = 100
 LEAST_OWNERS = 4  # of ten
