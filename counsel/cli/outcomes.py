@@ -57,8 +57,8 @@ def _more_pending(outcome: Outcome) -> str:
 
 
 def _leads(outcome: Outcome, sweep: Sweep, everything: bool) -> Iterator[RenderableType]:
-    """Those that no judge has looked into are named unasked, since nothing else tells of them."""
-    unjudged = outcome.local_because or outcome.failure
+    """Those that no judge has looked into are named unasked, so that silence is no all-clear."""
+    unjudged = outcome.local_because or outcome.failure or not outcome.suggestions
     shown = [lead for lead in outcome.leads if everything or (unjudged and not lead.reason)]
     shown.sort(key=lambda lead: lead.project != sweep.first)
     if shown := shown[: None if everything else _MOST_LEADS]:

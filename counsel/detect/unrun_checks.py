@@ -1,4 +1,4 @@
-"""A check that the project defines, and that sessions which edit code almost never run."""
+"""A check that the project defines, and that sessions which edit code seldom run."""
 
 from collections.abc import Iterator
 
@@ -66,7 +66,7 @@ def leads(history: History) -> Iterator[Lead]:
             and ran[o.event].isdisjoint([name, *name.split(":")])  # `test` stands for `test:ci`.
         }
         inner = "" if name in check.start.split() else f" ({name})"
-        subject = f"`{check.start}`{inner}, from {check.file}, is almost never run"
+        subject = f"`{check.start}`{inner}, from {check.file}, is seldom run"
         lead = mostly(Lead(UNRUN, subject, (o for o, _ in due)), missed, _ALMOST_ALL)
         if lead.occurrences:
             found.setdefault(check.start, lead)
@@ -83,7 +83,7 @@ FAMILY = Family(
     leads,
     {
         UNRUN: "a check or formatter that the project defines, and that sessions which edit code "
-        "almost never run; each occurrence is the first edit of a session that did not"
+        "seldom run; each occurrence is the first edit of a session that did not"
     },
     signals,
 )

@@ -21,6 +21,7 @@ from counsel.store import diagnoses
 from counsel.store.diagnoses import Diagnosis
 
 _SAMPLE = 12
+_LEAST_SHARE = 5000
 _FOR_SAFETY, _SAFETY_OF_EACH = 4000, 1500
 
 
@@ -49,6 +50,7 @@ class Doubter(Role):
         super().__init__(investigator.view, budget, window)
         self._investigator, self._db = investigator, self.view.facts.db
         self._given: set[int] = set()
+        self._share = max(_LEAST_SHARE, budget.left // 40)  # of look-ups, for each proposal
 
     @property
     def acts(self) -> Mapping[type[Any], Callable[[Any], str]]:
@@ -57,11 +59,18 @@ class Doubter(Role):
     @property
     def reserved(self) -> int:
         doubted = diagnoses.at_stage(self._db, self.view.project, "doubted")
-        return _FOR_SAFETY + _SAFETY_OF_EACH * (len(doubted) + len(self.waiting()))
+        return _FOR_SAFETY + _SAFETY_OF_EACH * (len(doubted) + len(self._owed()))
+
+    @property
+    def room_to_look(self) -> int:
+        return min(self.room, self._share * (len(self._given) + 1) - self.looked)
 
     def waiting(self) -> list[Diagnosis]:
         proposed = diagnoses.at_stage(self._db, self.view.project, "proposed")
         return [each for each in proposed if all(s in self.view.visible for s in each.sessions)]
+
+    def _owed(self) -> list[Diagnosis]:
+        return [each for each in self.waiting() if each.id in self._given]
 
     def briefing(self) -> Iterator[Record]:
         room = self.room_to_brief
@@ -74,9 +83,10 @@ class Doubter(Role):
         yield from self._give(room // 2)
 
     def _give(self, room: int) -> list[Record]:
-        records = []
-        for each in (each for each in self.waiting() if each.id not in self._given):
-            if (room := room - size_of([record := self._record(each)])) < 0:
+        """The most widespread first, in case not all fit. The rest wait for the next run."""
+        records, new = [], (each for each in self.waiting() if each.id not in self._given)
+        for each in sorted(new, key=lambda each: -len(each.sessions)):
+            if (room := room - size_of([record := self._record(each)]) - _SAFETY_OF_EACH) < 0:
                 break
             self._given.add(each.id)
             records.append(record)
@@ -108,7 +118,7 @@ class Doubter(Role):
         return bool(self.waiting())
 
     def _next(self, _: Next) -> str:
-        if owed := [f"S{each.id}" for each in self.waiting() if each.id in self._given]:
+        if owed := [f"S{each.id}" for each in self._owed()]:
             return f"Still waiting for your verdict: {' '.join(owed)}."
         if self.has_work() and (records := self._give(min(self.room, LONGEST_RESULT))):
             return f"Give a verdict on each, and then call `next`.\n{lines_of(records)}"

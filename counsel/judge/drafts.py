@@ -35,7 +35,8 @@ _OWNS, _FOLLOWS = 0.5, 0.8
 
 
 class Quote(msgspec.Struct):
-    """`words` are copied exactly from that instance's text, error or output, or from that file."""
+    """`words` are copied exactly from that instance's text, error or output, or from one
+    line of that file."""
 
     words: str
     event: int = 0

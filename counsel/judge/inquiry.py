@@ -18,16 +18,17 @@ _LEAST_TO_BEGIN = 14_000  # The system prompt and the tools take most of that.
 
 class Inquiry:
     def __init__(
-        self, judge: Judge, view: View, budget: Budget, batches: list[Turns], *, audits: bool
+        self, judge: Judge, view: View, budget: Budget, batches: list[Turns], *, is_quick: bool
     ) -> None:
         self.judge, self.view, self.budget = judge, view, budget
-        self._batches, self._audits = batches, audits
+        self._batches, self._is_quick = batches, is_quick
         self._is_reading = self._is_clearing = self._has_failed = False
         self._begun: set[object] = set()
 
     @cached_property
     def investigator(self) -> Investigator:
-        made = Investigator(self.view, self.budget, self.judge.window_bytes, audits=self._audits)
+        window = self.judge.window_bytes
+        made = Investigator(self.view, self.budget, window, is_quick=self._is_quick)
         made.is_reading = self._is_reading or bool(self._batches)
         return made
 

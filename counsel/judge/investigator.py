@@ -16,7 +16,7 @@ from counsel.core.suggestions import EVERYWHERE, UNDECIDED, Probe
 from counsel.core.text import one_line
 from counsel.detect.leads import Lead
 from counsel.judge import cases, drafts, setup_records
-from counsel.judge.budget import Budget
+from counsel.judge.budget import BYTES_A_TOKEN, Budget
 from counsel.judge.cases import Case
 from counsel.judge.drafts import AnyRemedy, Quote
 from counsel.judge.file_tools import Log, commits, listing
@@ -31,6 +31,7 @@ from counsel.store.signals import TOPIC
 _SAME_EVIDENCE = 0.8
 # Kept for the doubter and the safety check: to begin at all, and for each proposal.
 _TO_DOUBT, _FOR_EACH = 26_000, 5_000
+_FOR_TOPICS = 120_000
 _MOST_AT_ONCE = 40
 
 
@@ -102,14 +103,17 @@ class Mark(msgspec.Struct):
 class Investigator(Role):
     name = "investigator"
 
-    def __init__(self, view: View, budget: Budget, window: int, *, audits: bool) -> None:
+    def __init__(self, view: View, budget: Budget, window: int, *, is_quick: bool) -> None:
         super().__init__(view, budget, window)
         self.is_reading = False  # Topics are still to come.
         self.to_be_read = 0
         self.is_doubted = False  # The doubter has been briefed.
         self._db = view.facts.db
-        self._audits = audits and judged.is_due(view.facts, view.markable)
-        self._has_audited = self._has_looked_around = False
+        # A quick pass has little room to look, so a sweep thinks again about what it dropped.
+        self._dropper = f"{view.judge}, quickly" if is_quick else view.judge
+        self._audits = not is_quick and judged.is_due(view.facts, view.markable)
+        self._has_audited = self._has_looked_around = self._has_had_topics = False
+        self._whole = min(budget.left, window)
         self._given: dict[str, Case] = {}
         self._open: set[str] = set()
         self.gather()
@@ -125,7 +129,13 @@ class Investigator(Role):
     @property
     def reserved(self) -> int:
         waiting = diagnoses.at_stage(self._db, self.view.project, "proposed")
-        return self.to_be_read + _TO_DOUBT * (not self.is_doubted) + _FOR_EACH * (len(waiting) + 2)
+        expected = len(waiting) + max(2, min(len(self._open) // 3, 6))
+        return self.to_be_read + _TO_DOUBT * (not self.is_doubted) + _FOR_EACH * expected
+
+    @property
+    def room_to_look(self) -> int:
+        is_more_to_come = self.is_reading or not self._has_had_topics
+        return self.room - is_more_to_come * min(_FOR_TOPICS, self._whole // 5)
 
     def waiting(self) -> list[Case]:
         """Those that are new, or have gone on since they were closed, and are not yet given."""
@@ -138,7 +148,9 @@ class Investigator(Role):
     def _is_due(self, lead: Lead) -> bool:
         # Two topics that were named apart may be one.
         is_nearly = lead.kind == TOPIC and len(lead.sessions) > 1
-        then = diagnoses.closing_of(self._db, self.view.project, lead.key, self.view.judge)
+        judges, project = {self.view.judge, self._dropper}, self.view.project
+        closings = (diagnoses.closing_of(self._db, project, lead.key, each) for each in judges)
+        then = max(closings, key=lambda closing: closing.at)
         later = {o.session for o in lead.occurrences if o.at > then.at}
         return (lead.needs_diagnosis or is_nearly) and len(later) >= max(2, then.sessions / 2)
 
@@ -157,9 +169,12 @@ class Investigator(Role):
             records.append({"tracked_files": fitted(names, room // 80)[0]})
         if view.reads_files and (log := [c.rpartition(" [")[0][8:] for c in commits(view, Log())]):
             records.append({"latest_commits": fitted(log, room // 80)[0]})
-        yield from [*records, *self._advice()]
-        yield from self._give(min((room - size_of(records)) // 4, 70_000))
-        yield from cases.scattered(view, self._leads, min(room // 30, 14_000))
+        records += self._advice()
+        records += self._give(min((room - size_of(records)) // 4, 70_000))
+        records += cases.scattered(view, self._leads, min(room // 30, 14_000))
+        left = room - size_of(records) - (self.room - self.room_to_look)
+        yield from records
+        yield {"tokens_of_look_ups_for_these_leads": max(0, left) // BYTES_A_TOKEN}
 
     def _advice(self) -> Iterator[Record]:
         view = self.view
@@ -179,7 +194,7 @@ class Investigator(Role):
         return {f"S{each.id}": each for each in seen if each.stage != "refused"}
 
     def _give(self, room: int) -> list[Record]:
-        waiting = self.waiting()[:_MOST_AT_ONCE]
+        waiting, self._has_had_topics = self.waiting()[:_MOST_AT_ONCE], not self.is_reading
         records = cases.within(self.view, waiting, room)
         for case, record in zip(waiting, records, strict=False):
             self._given[case.name] = case
@@ -261,7 +276,7 @@ class Investigator(Role):
             diagnosis.replaces, diagnosis.closes = old.replaces, [*old.closes, *diagnosis.closes]
             diagnoses.delete(self._db, old.id)
         diagnoses.save(self._db, view.project, diagnosis)
-        self._close(given.closes, "")
+        self._close(given.closes, "", view.judge)
         small = worth.shortfall(proposal)
         warning = (
             f" It is shown only if it lets broken work through, since {small}." if small else ""
@@ -272,7 +287,7 @@ class Investigator(Role):
         standing, unknown = self._standing(), []
         for each in given.drops:
             reason = plain(each.reason, 300) or "The judge gave no reason."
-            self._close([name for name in each.ids if name in self._given], reason)
+            self._close([name for name in each.ids if name in self._given], reason, self._dropper)
             for name in (name for name in each.ids if name in standing):
                 diagnoses.refuse(self._db, self.view.project, standing[name], reason)
             unknown += [name for name in each.ids if name not in {*standing, *self._given}]
@@ -281,12 +296,12 @@ class Investigator(Role):
             f"Still open: {' '.join(sorted(self._open))}." if self._open else "Call `next`."
         )
 
-    def _close(self, names: list[str], reason: str) -> None:
+    def _close(self, names: list[str], reason: str, judge: str) -> None:
         for name in names:
             self._open.discard(name)
             for lead in self._given[name].leads:
                 closing = diagnoses.Closing(len(lead.sessions), lead.occurrences[-1].at, reason)
-                diagnoses.close(self._db, self.view.project, lead.key, self.view.judge, closing)
+                diagnoses.close(self._db, self.view.project, lead.key, judge, closing)
 
     def _mark(self, given: Mark) -> str:
         view = self.view
@@ -301,6 +316,6 @@ class Investigator(Role):
         with self._db.writing():
             rest = {case.name: case for case in self.waiting()}
             self._given |= rest
-            self._close([*self._open, *rest], "")
+            self._close([*self._open, *rest], "", self._dropper)
             if self._audits:
                 judged.note_done(self.view.facts, self.view.markable)

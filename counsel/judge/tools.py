@@ -44,7 +44,8 @@ class Role(ABC):
     name: str
 
     def __init__(self, view: View, budget: Budget, window: int) -> None:
-        self.view, self.budget, self.shown = view, budget, 0
+        self.view, self.budget = view, budget
+        self.shown = self.looked = 0  # in all, and in answer to its own looks
         self.is_over = False
         self._window, self._reminders = window, 2
 
@@ -70,6 +71,11 @@ class Role(ABC):
     @property
     def room(self) -> int:
         return min(self.budget.left - self.reserved, self._window - self.shown)
+
+    @property
+    @abstractmethod
+    def room_to_look(self) -> int:
+        """Less than its room, so that what comes first does not starve the rest."""
 
     @cached_property
     def _forms(self) -> dict[str, type[Any]]:
@@ -101,8 +107,12 @@ class Role(ABC):
 
     def call(self, tool: str, arguments: object) -> str:
         said = inert(redact(self.answer(tool, arguments)))
-        if _WRAP_UP < (left := self.room - bytes_in(said)) < _LOW:
-            said += f"\n[About {left // BYTES_A_TOKEN:,} tokens can still be shown to you.]"
+        if issubclass(self._forms.get(tool, Next), Look):
+            self.looked += bytes_in(said)
+        if _WRAP_UP < (left := self.room_to_look) < _LOW:
+            said += (
+                f"\n[For what you have now, about {left // BYTES_A_TOKEN:,} tokens of look-ups.]"
+            )
         if bytes_in(said) > min(self.budget.left, self._window - self.shown):
             raise SpentError("The judge has been shown all that it may be.")
         self.show(bytes_in(said))
@@ -119,9 +129,9 @@ class Role(ABC):
             if not isinstance(given, Look):
                 with self.view.facts.db.writing():
                     return self.acts[form](given)
-            if self.room < _WRAP_UP:
-                return "Nothing more can be shown. Finish from what you have seen."
-            return given.answer(self.view, min(self.room - _WRAP_UP // 2, LONGEST_RESULT))
+            if (room := self.room_to_look) < _WRAP_UP:
+                return "No more can be shown for now. Answer from what you have seen; call `next`."
+            return given.answer(self.view, min(room - _WRAP_UP // 2, LONGEST_RESULT))
         except msgspec.ValidationError as error:
             return f"Refused: the arguments do not fit: {error}"
         except RefusalError as refusal:

@@ -28,6 +28,10 @@ class Sweep:
     allowance: int | None = None  # tokens; set only in the background
     first: str | None = None  # the project that the command was typed in
 
+    @property
+    def is_quick(self) -> bool:
+        return self.one_pass or self.allowance is not None
+
 
 class Sending(NamedTuple):
     judges: list[str]
@@ -86,7 +90,7 @@ def work_for(db: Store, settings: Settings, sweep: Sweep, seat: Seat) -> Work:
 def settled(db: Store, sweep: Sweep, work: Work, project: str) -> Stamp:
     """Kept when nothing in a project needed that judge, as of its last review."""
     basis = (ledger.last_review(db, project), judging.answers(db), len(work.visible))
-    return Stamp(f"settled/{work.seat.agent}/{sweep.one_pass}", basis, project=project)
+    return Stamp(f"settled/{work.seat.agent}/{sweep.is_quick}", basis, project=project)
 
 
 def projects_in(db: Store, sweep: Sweep) -> list[str]:

@@ -149,8 +149,7 @@ class Schedule:
                     sum(map(size, batches)) + int(_LEAST_BESIDES_READING * room / budget.SWEEP),
                 )
             own = Budget(db, room, self._spent, self._sweep.allowance is not None)
-            audits = bool(project) and self._room is None
-            inquiry = Inquiry(work.seat.judge, view, own, batches, audits=audits)
+            inquiry = Inquiry(work.seat.judge, view, own, batches, is_quick=self._sweep.is_quick)
             if view.sessions and inquiry.has_work:
                 found.append(inquiry)
             else:
@@ -194,7 +193,7 @@ def tried(db: Store, settings: Settings, sweep: Sweep, tool: str, arguments: obj
     work = max(works, key=lambda each: len(each.visible & own))
     view = view_of(db, settings, sweep, work, project)
     room = Budget(db, budget.SWEEP, Spent())
-    investigator = Inquiry(work.seat.judge, view, room, [], audits=True).investigator
+    investigator = Inquiry(work.seat.judge, view, room, [], is_quick=False).investigator
     with db.writing():
         if view.sessions:
             investigator.opening()

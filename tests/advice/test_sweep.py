@@ -132,7 +132,7 @@ def test_a_judge_that_always_wants_more_stays_within_the_tokens(world, command, 
     mock_complaints(world, range(1, 29), padding=9)
     world.judge({"answer": pattern() | {"calls": [["read", {"path": "CLAUDE.md"}]] * 30}})
     world.run(*command)
-    assert "Nothing more can be shown" in world.tool_results("read")[-1]
+    assert "No more can be shown" in world.tool_results("read")[-1]
     sent = "".join(call["prompt"] + "".join(call["args"]) for call in world.judge_calls())
     sent += "".join(world.tool_results())
     assert len(sent.encode()) / 3 < most

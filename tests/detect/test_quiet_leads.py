@@ -109,5 +109,5 @@ def test_a_check_that_ci_runs_and_sessions_do_not_is_a_lead(world, edited, comma
     old_file(world.project / ".github/workflows/ci.yml", CI)
     old_file(world.project / ".husky/pre-commit", "npm run lint\n")
     world.habit(lambda s: s.edit(edited).run(command))
-    subject = "`npm run lint` (eslint), from .github/workflows/ci.yml, is almost never run"
+    subject = "`npm run lint` (eslint), from .github/workflows/ci.yml, is seldom run"
     assert subjects(world, "unrun") == [subject] * is_a_lead

@@ -336,3 +336,10 @@ def test_a_person_can_play_the_judge_with_one_command(world, shop):
         while "over" not in play(role, "done"):
             pass
     assert "#1 The port is taken." in play()
+
+
+def test_a_sweep_thinks_again_about_what_a_report_dropped_and_only_once(world, shop):
+    world.judge()
+    for command in ("report", "report", "sweep", "sweep", "report"):
+        world.run(command)
+    assert ["EADDRINUSE" in call["prompt"] for call in world.judge_calls()] == [True, True]
