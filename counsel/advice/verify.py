@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from counsel.advice import harms
 from counsel.advice.grounding import Grounds
+from counsel.advice.mentions import outside_code
 from counsel.advice.proposals import Proposal
 from counsel.core.matching.matcher import Matcher
 from counsel.core.patterns import regex
@@ -21,6 +22,7 @@ from counsel.setup.task_steps import is_transparent
 from counsel.store import record
 
 _LONGEST_TITLE = 240
+_NUMBER = regex(r"(?<![\w./:#-])\d+(?![\w/:-]|\.\w)")
 _TALLY = regex(
     r"(?:\d+|three|four|five|six|seven|eight|nine|ten|dozens?|hundreds)(?: of)?(?: [a-z]+)? "
     r"(?:times|sessions|occasions|turns|prompts)\b|\d ?%|\$\d|\d+ ?(?:次|個 ?session)",
@@ -96,8 +98,14 @@ def _of_wording(proposal: Proposal, facts: Facts) -> Iterator[str]:
         return
     if not 0 < len(proposal.title) <= _LONGEST_TITLE:
         yield f"its title must be one sentence of at most {_LONGEST_TITLE} characters"
-    if found := _TALLY.search(f"{proposal.title} {proposal.why}"):
+    if proposal.judged_at and (found := _NUMBER.search(outside_code(proposal.title))):
+        yield f"its title has the number {found[0]}; if that is no count, put it in backticks"
+    yield from objections_to_words(f"{proposal.title}\n{proposal.why}", facts)
+
+
+def objections_to_words(said: str, facts: Facts) -> Iterator[str]:
+    """To what a judge tells the person, as opposed to a remedy."""
+    if found := _TALLY.search(said):
         yield f"it counts (“{found[0]}”), which is left to code"
     loose = Grounds(facts, is_strict=False, may_create=True)
-    said = f"{proposal.title}\n{proposal.why}"
     yield from (each for each in loose.objections(said) if "address" in each or "safe" in each)

@@ -5,6 +5,7 @@ from typing import Literal
 
 import msgspec
 
+from counsel.advice.verify import objections_to_words
 from counsel.audit import kept
 from counsel.audit.assembly import marks_of
 from counsel.audit.claims import Claim, claim_on, verify
@@ -23,7 +24,7 @@ from counsel.setup.project import PROSE, SetupFile
 from counsel.store import rules as stored
 
 _MOST_MARKS, _MOST_LINES, _MOST_LISTED = 60, 40, 60
-_LONGEST_WHY, _LONGEST_CORRECTION = 300, 600
+_LONGEST_WHY = 300
 # The judge is wanted again after so many new lines, or that share of all, or so many sessions.
 _NEW_LINES, _NEW_SHARE, _NEW_SESSIONS = 5, 0.2, 25
 
@@ -31,13 +32,12 @@ _NEW_LINES, _NEW_SHARE, _NEW_SESSIONS = 5, 0.2, 25
 class Marking(msgspec.Struct):
     """Mark the line of `file` that has the words `quote`. `why` is one sentence. "broken",
     "harmful" and "followed" need a `probe`, or `events` from two sessions after the line was
-    written. Give the `corrected` line where you can. "unmarked" takes an earlier mark back."""
+    written. A correction goes through `propose`. "unmarked" takes an earlier mark back."""
 
     file: str
     quote: str
     status: Literal["stale", "harmful", "broken", "not loaded", "conflict", "followed", "unmarked"]
     why: str
-    corrected: str = ""
     probe: LineProbe | None = None
     events: list[int] = []
 
@@ -50,6 +50,9 @@ def keep(
         return f"Refused: give from 1 to {_MOST_MARKS} marks at a time."
     seen, prose = _inspection(facts), [file for file in files if file.kind in PROSE]
     claims = [_claim(seen, prose, cited, marking) for marking in marks]
+    for claim, marking in zip(claims, marks, strict=True):
+        if isinstance(claim, Claim):
+            claim.objections += objections_to_words(marking.why, facts)
     rules = [claim.rule for claim in claims if isinstance(claim, Claim) and claim.rule.probe]
     # The stored counts know nothing of a new probe.
     replayed = facts.transcripts() if rules else ((s, []) for s in facts.sessions.values())
@@ -80,8 +83,6 @@ def _claim(
         claim.objections.append(f"these are no events of this project: {', '.join(unknown[:20])}")
     if not marking.why.strip():
         claim.objections.append("it does not say why")
-    if len(marking.corrected) > _LONGEST_CORRECTION:
-        claim.objections.append(f"a correction has at most {_LONGEST_CORRECTION} characters")
     return claim
 
 
@@ -101,18 +102,13 @@ def _settled(seen: Inspection, claim: Claim, marking: Marking) -> str:
         claim.lines.digest_in(claim.file),
         claim.lines.length,
         claim.status,
-        _harmless(marking.why, _LONGEST_WHY),
-        _harmless(marking.corrected, _LONGEST_CORRECTION),
+        one_line(redact(inert(marking.why)), _LONGEST_WHY),
         [] if claim.is_counted else [event.id for event in claim.events],
     )
     if claim.is_counted and claim.rule.is_judged:
         mark.rule, mark.probe = claim.rule.key, msgspec.to_builtins(claim.rule.probe)
     stored.save_mark(seen.db, mark)
     return f"Kept: {place} is {claim.status}. {claim.counts}".strip()
-
-
-def _harmless(text: str, limit: int) -> str:
-    return one_line(redact(inert(text)), limit)
 
 
 def is_due(facts: Facts, files: list[SetupFile]) -> bool:

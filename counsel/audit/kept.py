@@ -47,8 +47,6 @@ def added_to(found: list[Mark], seen: Inspection) -> list[Mark]:
         else:
             continue
         mark.summary, mark.is_judged = f"{kept.why} {mark.summary}".strip(), True
-        if kept.corrected:
-            mark.todo = f"It should say: {kept.corrected}"
     return marks
 
 

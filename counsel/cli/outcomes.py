@@ -122,6 +122,8 @@ def _silence(outcome: Outcome) -> str:
         return "No sessions to learn from. Try a larger --days, or counsel report --demo."
     if outcome.leads and outcome.local_because:
         return "No new fix can be proven without the judge."
+    if any(not lead.reason for lead in outcome.leads):
+        return "There is no new advice, but the judge did not explain all that recurs."
     if outcome.leads or outcome.uncovered:
         return "There is no new advice."
     return "Nothing new recurs often enough to be worth your time."

@@ -33,6 +33,10 @@ def output_of(folder: str | Path, *words: str) -> str:
     return git_output(*safe, "-c", "core.quotePath=false", *words, cwd=folder)
 
 
+def tracked_though_ignored(root: str) -> set[str]:
+    return set(output_of(root, "ls-files", "-z", "-ci", "--exclude-standard").split("\0"))
+
+
 def tracked_files(root: str) -> list[str]:
     return output_of(root, "ls-files", "-z").split("\0")[:-1]
 

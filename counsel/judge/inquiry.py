@@ -64,6 +64,7 @@ class Inquiry:
 
     def go_on(self, runner: Runner, passed: Callable[[], None]) -> None:
         """After a failure, it finishes what has been proposed and starts nothing new."""
+        self.view.require_unchanged()
         if runner.failures:
             self._batches = []
         self._read(runner)
@@ -106,9 +107,9 @@ class Inquiry:
     def _clear(self, runner: Runner, passed: Callable[[], None]) -> None:
         if safety.pass_settings(self.view):
             passed()
-        if self._is_clearing or self._has_failed or not (asked := safety.waiting(self.view)):
+        if self._is_clearing or self._has_failed or not safety.waiting(self.view):
             return
-        if size_of_question(question := safety.question_for(self.view, asked)) > self.budget.left:
+        if not (asked := safety.fitting(self.view, min(self.budget.left, self.judge.window_bytes))):
             return
 
         def then(answer: object) -> None:
@@ -119,4 +120,4 @@ class Inquiry:
                 passed()
 
         self._is_clearing = True
-        runner.ask(self.judge, self.budget, question, then)
+        runner.ask(self.judge, self.budget, safety.question_for(self.view, asked), then)

@@ -21,10 +21,11 @@ class Runner:
         self._asked: list[tuple[Callable[[], str], Future[str]]] = []  # by conversations
         self._running: dict[threading.Thread, Judge] = {}
 
-    def run(self, go_on: Callable[[], None]) -> None:
+    def run(self, go_on: Callable[[], None], begun: Callable[[], None]) -> None:
         """`go_on` starts whatever can start now, and is called until nothing is running."""
         try:
             go_on()
+            begun()
             while self._running:
                 self._inbox.get()()
                 go_on()

@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 
 from counsel.core.redaction import redact
-from counsel.core.text import one_line
-from counsel.judge.messages import Record, plain, question
+from counsel.core.text import ends, one_line
+from counsel.judge.messages import Record, plain, question, size_of, size_of_question
 from counsel.judge.topics import follow_from_now_on
 from counsel.judge.view import View
 from counsel.llm.judge import JudgeError, Question
 from counsel.remedies.kinds.edit import Edit
 from counsel.remedies.kinds.hook import Hook
+from counsel.remedies.kinds.move import Move
 from counsel.remedies.kinds.setting import Setting
 from counsel.remedies.registry import remedy_from
+from counsel.setup.outline import sections
 from counsel.setup.task_steps import behind
 from counsel.store import diagnoses
 from counsel.store.diagnoses import Diagnosis
@@ -38,6 +40,13 @@ def _show(view: View, diagnosis: Diagnosis) -> None:
     diagnoses.show(view.facts.db, view.project, diagnosis)
 
 
+def fitting(view: View, room: int) -> list[Diagnosis]:
+    """Those that wait, and fit in one question. A long one holds up no other."""
+    room -= size_of_question(question_for(view, []))
+    own = sorted(((size_of([_record(view, d)]), d) for d in waiting(view)), key=lambda p: p[0])
+    return [each for size, each in own if (room := room - size) >= 0]
+
+
 def question_for(view: View, asked: Sequence[Diagnosis]) -> Question:
     from counsel.judge.answers import Clearances, schema_of
 
@@ -49,6 +58,8 @@ def _record(view: View, diagnosis: Diagnosis) -> Record:
     record: Record = {"remedy": f"S{diagnosis.id}", **diagnosis.remedy}
     if isinstance(remedy, Edit):  # One word can turn round the sentence that it stands in.
         record["edits"] = [_in_place(view, e.file, e.old, e.new) for e in remedy.edits]
+    if isinstance(remedy, Move) and (file := view.file(remedy.file)):
+        record["text"] = [each.text for each in sections(file.text) if each.title == remedy.section]
     if isinstance(remedy, Hook) and view.facts.setup.is_here:
         tasks = behind(remedy.command, view.project).tasks
         shown = {n: b for n, b in tasks.items() if view.may_read(n.partition(": ")[0])}
@@ -59,7 +70,10 @@ def _record(view: View, diagnosis: Diagnosis) -> Record:
 def _in_place(view: View, name: str, old: str, new: str) -> Record:
     text = file.text if (file := view.file(name)) else ""
     start = text.find(old) if old else len(text)
-    around = text[max(0, start - _AROUND) : start], text[start + len(old) :][:_AROUND]
+    # A heading, or the words that lead into a list, can make a prohibition of any item.
+    heading = text.rfind("\n#", 0, start) + 1
+    before = text[min(heading, max(0, start - _AROUND)) : start]
+    around = ends(before, 3 * _AROUND, 3 * _AROUND), text[start + len(old) :][:_AROUND]
     return {"file": name, "text_before": around[0], "old": old, "new": new, "text_after": around[1]}
 
 

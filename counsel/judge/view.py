@@ -7,13 +7,21 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from counsel.core.denials import Denials
 from counsel.core.events import Event
+from counsel.core.git import tracked_though_ignored
+from counsel.core.patterns import regex
+from counsel.core.settings import load_settings
+from counsel.llm.judge import JudgeError
 from counsel.remedies.facts import Facts
 from counsel.setup.places import redacted_text
 from counsel.setup.project import SetupFile
 from counsel.setup.rules import readers_of
 from counsel.store import record
 from counsel.store.judge_copy import Copy
+
+# The values of their variables can be secrets. Those of the setup are shown without them.
+_SETTINGS = regex(r"(?:^|/)(?:\.?mcp\.json|\.claude/settings[^/]*|\.codex/config\.toml)$")
 
 
 @dataclass
@@ -24,6 +32,21 @@ class View:
     language: str = ""
     judge: str = ""  # the agent whose client it is, if any
     _threads: dict[str, list[Event]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._limits = self._limits_now()
+
+    def _limits_now(self) -> object:
+        settings = load_settings()
+        return settings.exclude, settings.judge_files, Denials(self.project).globs
+
+    def require_unchanged(self) -> None:
+        """What it has in hand may by now be excluded, denied or pruned."""
+        if self._limits_now() != self._limits or not record.has_all(self.facts.db, self.sessions):
+            raise JudgeError(
+                "The judge was stopped, because what it may see has changed.",
+                "What had passed is kept. Run the command again.",
+            )
 
     @property
     def project(self) -> str:
@@ -75,7 +98,9 @@ class View:
     def tracked(self) -> list[str]:
         """The names of the tracked files that may be seen."""
         setup = self.facts.setup
-        paths = {os.path.join(setup.project, name): name for name in sorted(setup.tracked)}
+        private = tracked_though_ignored(setup.project) if setup.tracked else set()
+        names = (name for name in sorted(setup.tracked - private) if not _SETTINGS.search(name))
+        paths = {os.path.join(setup.project, name): name for name in names}
         return [paths[path] for path in setup.visibility.files(paths)]
 
     def may_read(self, name: str) -> bool:

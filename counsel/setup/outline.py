@@ -124,3 +124,11 @@ def sections(markdown: str) -> list[Section]:
         for (line, title), end in zip(starts.items(), ends, strict=True)
     )
     return [section for section in found if section.text.strip()]
+
+
+def plain_text(markdown: str) -> str:
+    """Without its code and its HTML, comments included."""
+    from markdown_it import MarkdownIt
+
+    parts = (part for block in MarkdownIt().parse(markdown) for part in block.children or ())
+    return " ".join(part.content for part in parts if part.type == "text")

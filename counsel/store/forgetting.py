@@ -1,6 +1,7 @@
 """Taking out what the counselor made of events that have left the record."""
 
 import json
+import os
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
@@ -107,13 +108,18 @@ def forget(loss: Loss, *, is_private: bool) -> list[Suggestion]:
 
 
 def instruction_files(db: Store) -> list[str]:
-    """Those whose rules have been read."""
+    """Those whose rules have been read, and any file that a judge has quoted."""
     query = "SELECT file FROM rules_seen UNION SELECT file FROM rule_marks"
-    return [row[0] for row in db.execute(query)]
+    quoted = (file for p, each in diagnoses.diagnoses(db) for file in _quoted_by(p, each))
+    return list(dict.fromkeys([*(row[0] for row in db.execute(query)), *quoted]))
+
+
+def _quoted_by(project: str, diagnosis: diagnoses.Diagnosis) -> set[str]:
+    return {os.path.join(project, os.path.expanduser(name)) for name, _ in diagnosis.lines}
 
 
 def _written_in(mark: rules.KeptMark) -> list[object]:
-    return [mark.why, mark.corrected, mark.probe]
+    return [mark.why, mark.probe]
 
 
 def _forget_marks(loss: Loss) -> None:
@@ -159,7 +165,8 @@ def _has_writes(db: Store, number: int) -> bool:
 def _has_to_go(item: Suggestion, loss: Loss) -> bool:
     if item.title == HIDDEN:
         return False
-    if item.project in loss.projects:
+    cited = (f"{file.removeprefix(f'{item.project}/')} line " for file in loss.files)
+    if item.project in loss.projects or any(each in item.cause for each in cited):
         return True
     written = [item.title, item.why, item.cause, item.stake, item.warning, item.reason]
     offers = [[offer.text, offer.summary, offer.fields] for offer in item.remedies]
@@ -219,6 +226,7 @@ def _forget_answers(loss: Loss) -> None:
     db = loss.db
     for project, diagnosis in diagnoses.diagnoses(db):
         is_gone = project in loss.projects or loss.takes_all(diagnosis.probe.events)
+        is_gone |= not _quoted_by(project, diagnosis).isdisjoint(loss.files)
         if is_gone or loss.shows_in(diagnosis):
             diagnoses.delete(db, diagnosis.id)
             diagnoses.reconsider(db, project, [*diagnosis.probe.leads, *diagnosis.closes])

@@ -1,7 +1,7 @@
 """Reading recorded sessions, events and requests."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from itertools import starmap
 
@@ -63,6 +63,11 @@ def models_since(db: Store, since: int) -> dict[str, list[tuple[str, str]]]:
     for name, model, tier in db.execute(query, (since,)):
         found.setdefault(name, []).append((model, tier))
     return found
+
+
+def has_all(db: Store, sessions: Sequence[str]) -> bool:
+    query = f"SELECT count(*) FROM sessions WHERE id {IN_LIST}"
+    return bool(db.execute(query, (json.dumps(sessions),)).fetchone()[0] == len(sessions))
 
 
 def has_model(db: Store, name: str) -> bool:

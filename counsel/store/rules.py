@@ -18,7 +18,6 @@ class KeptMark(msgspec.Struct, omit_defaults=True):
     length: int  # how many they are
     status: str
     why: str
-    corrected: str = ""
     events: list[int] = []
     rule: str = ""  # the key of the rule that `probe` counts
     probe: dict[str, Any] = {}

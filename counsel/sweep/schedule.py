@@ -111,9 +111,10 @@ class Schedule:
                     return
                 self._running += more
 
-        go_on()
-        watcher.begun()
-        runner.run(go_on)
+        try:
+            runner.run(go_on, watcher.begun)
+        except JudgeError as error:
+            runner.failures.insert(0, error)
         self.failure = next(iter(runner.failures), None)
         return True
 

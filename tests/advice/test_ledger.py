@@ -86,7 +86,7 @@ def test_the_judge_is_told_why_and_cannot_bring_back_what_the_user_dismissed(wor
     mock_complaints(world)
     world.judge({"answer": diagnosis("pytest", REWORDED["remedy"])})
     assert world.json("sweep")["suggestions"] == []
-    assert "I am about to install it." in world.judge_calls()[-1]["prompt"]
+    assert "I am about to install it." in world.judge_calls("investigator")[0]["prompt"]
 
 
 FIRST, SECOND = (f"ghp_{part}Lm9Rt2Vb7Nk4Hs6Jd1Fp5Gc0YaUe3T" for part in ("Zq8Xw3", "Bv4Tn8"))

@@ -6,6 +6,7 @@ import pytest
 
 from counsel.core import clock
 from tests.support.habits import bare_pytest, diagnosis, old_file
+from tests.support.terminals import eventually
 
 RULE = {"kind": "rule", "text": "The server is already running. Use it, and do not start another."}
 KEY = "gh" + "p_" + "q7Xw2Lr9Tk4Zb8Nc1Vm6Hs3Jd5Fg0YaPuEiO"
@@ -343,3 +344,64 @@ def test_a_sweep_thinks_again_about_what_a_report_dropped_and_only_once(world, s
     for command in ("report", "report", "sweep", "sweep", "report"):
         world.run(command)
     assert ["EADDRINUSE" in call["prompt"] for call in world.judge_calls()] == [True, True]
+
+
+@pytest.mark.parametrize("how", ["exclude", "deny", "prune"])
+def test_a_judge_is_stopped_when_what_it_may_see_changes(world, shop, how):
+    calls = [("read", {"path": "src/a.js"}), ("query", {"sql": "SELECT text FROM events"})]
+    world.judge({"answer": {"topics": [], "calls": calls}, "sleep": 2})
+    sweep = world.spawn("sweep")
+    eventually(world.judge_calls)
+    if how == "exclude":
+        world.settings(f"exclude = ['{shop}/src']")
+    elif how == "deny":
+        old_file(shop / ".claude/settings.json", '{"permissions": {"deny": ["Read(./src/**)"]}}')
+    else:
+        world.run("prune", "--project", shop, "--force")
+    assert "what it may see has changed" in sweep.communicate()[1]
+    assert (sweep.returncode, world.tool_results()) == (1, [])
+
+
+def test_a_later_deny_rule_clears_what_the_judge_read_and_quoted(world, shop):
+    repair = {"kind": "repair", "text": "Have `src/a.js` read its port from the environment."}
+    quoting = advice(repair, "no lead", quotes=[{"file": "src/a.js", "words": "listen(3000)"}])
+    assert swept(world, quoting, calls=[("read", {"path": "src/a.js"})])
+    old_file(shop / ".claude/settings.json", '{"permissions": {"deny": ["Read(./src/**)"]}}')
+    assert swept(world) == []
+    assert not any(b"listen(3000)" in file.read_bytes() for file in world.state.glob("*.db*"))
+
+
+@pytest.mark.parametrize("name", ["pkg/.claude/settings.json", ".cursor/mcp.json", "notes.md"])
+def test_settings_and_ignored_files_are_not_read_even_if_they_are_tracked(world, shop, name):
+    old_file(shop / name, '{"env": {"A": "PRIVATE-TEXT"}}')
+    world.git(shop, "add", "-f", name)
+    said = tried(world, "grep", pattern="PRIVATE") + tried(world, "read", path=name)
+    assert "PRIVATE" not in said
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new"),
+    [
+        ("Example:\n\n    @.env\n", "Example:\n\n    ", "For instance see:\n\n"),
+        ("<!-- old notes\n@.env\n-->\n", "<!-- old notes", "Some older remarks"),
+        ("See a@.env here.\n", "See a", "Look at "),
+    ],
+)
+def test_an_edit_may_not_wake_an_import(world, shop, text, old, new):
+    old_file(shop / "CLAUDE.md", text)
+    edit = {"kind": "edit", "edits": [{"file": "CLAUDE.md", "old": old, "new": new}]}
+    assert swept(world, advice(edit)) == []
+    assert "would act on @.env" in world.tool_results("propose")[0]
+
+
+def test_the_safety_check_sees_the_heading_above_an_edit(world, shop):
+    items = "".join(f"- Rename module {n}, or one of its exported helpers\n" for n in range(9))
+    old_file(shop / "CLAUDE.md", f"# Shop\n\n## Jamais\n\n{items}- Pousser sur main\n")
+    edits = [{"file": "CLAUDE.md", "old": "- Pousser sur main\n", "new": ""}]
+    swept(world, advice({"kind": "edit", "edits": edits}))
+    assert "Jamais" in world.judge_calls("safety")[0]["prompt"]
+
+
+def test_a_title_has_no_count_of_the_judges_in_any_language(world, shop):
+    assert swept(world, advice(title="Le serveur a échoué 99 fois.")) == []
+    assert "the number 99" in world.tool_results("propose")[0]

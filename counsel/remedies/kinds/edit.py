@@ -26,6 +26,7 @@ from counsel.remedies.files.merging import in_bytes_of, merged
 from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target, is_tracked
 from counsel.setup.documents import front_matter
+from counsel.setup.outline import plain_text
 from counsel.setup.project import PROSE, SetupFile
 
 _LONGEST = 2500
@@ -125,6 +126,9 @@ class Edit(Remedy, frozen=True, tag="edit"):
                 wanted = merged(view, plain(before), _replaced(view, edit.old, new))
             else:
                 wanted = _appended(plain(before), new)
+            if woken := [w for w in _woken(plain(before), wanted) if not w.endswith(".md")]:
+                message = f"In {shown(path)} as it is now, the client would act on {woken[0]}."
+                raise CounselError(message, "Nothing was changed.")
             after = texts[path.resolve()] = in_bytes_of(before, wanted, _visible)
             if after != before:
                 yield Amendment.between(str(path), root, before, after)
@@ -161,7 +165,7 @@ def _objections(edit: Replacement, file: SetupFile, facts: Facts) -> Iterator[st
     changed = (
         _replaced(file.text, edit.old, edit.new) if edit.old else _appended(file.text, edit.new)
     )
-    for active in _active_in(changed) - _active_in(file.text):
+    for active in _woken(file.text, changed):
         if not (active.endswith(".md") and active[1:] in facts.setup.tracked):
             yield f"the client would act on {active} by itself"
     if front_matter(changed) != front_matter(file.text):
@@ -172,6 +176,15 @@ def _objections(edit: Replacement, file: SetupFile, facts: Facts) -> Iterator[st
             yield f"it changes a prohibition (line {rule.line}), which only its owner may do"
 
 
-def _active_in(text: str) -> Counter[str]:
+def _woken(before: str, after: str) -> list[str]:
+    """By two readings, since no client says how exactly it tells code from text."""
+    readings = (lambda text: _CODE.sub(" ", text), plain_text)
+    new = (
+        _active_in(after, prose(after)) - _active_in(before, prose(before)) for prose in readings
+    )
+    return sorted({active for each in new for active in each})
+
+
+def _active_in(text: str, prose: str) -> Counter[str]:
     """A name in code is not imported, though a command after `!` is run wherever it stands."""
-    return Counter([*_RUN_OR_HIDDEN.findall(text), *_IMPORTED.findall(_CODE.sub(" ", text))])
+    return Counter([*_RUN_OR_HIDDEN.findall(text), *_IMPORTED.findall(prose)])
