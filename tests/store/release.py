@@ -40,6 +40,8 @@ def counsel(*args):
 def make_store(world):
     world.save(*invented_sessions(clock.now(), Path("/home/dev/shop")))
     counsel("report", "--no-judge")
+    world.habit(bare_pytest, project="/home/dev/api")
+    counsel("sweep", "--no-judge")
     for words in ("ledger accept 1", "do 1 --dry-run", "ledger dismiss 2", "keys create ci"):
         counsel(*words.split())
     relocate(world.state, {world.root: ROOT})
