@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from counsel.advice.entries import quotes_of
 from counsel.advice.leads import OpenLead
@@ -24,6 +25,15 @@ _TROUBLES = {
     "rejected": "is refused by you",
     "empty": "passes with no test run",
     "flooded": "prints more than the agent can read",
+}
+# Where the judge's description of a kind would read badly.
+_TOLD = dict.fromkeys(("unrun", "untried", "left_failing", "hook"), "{plain}") | {
+    "repeat": "you keep typing {quoted}",
+    "command": "`{plain}` fails, with various errors",
+    "hunt": "in session after session, the agent {plain}",
+    "excuse": "the agent waves failing checks off, as flaky or as not its own",
+    "astray": "paths are not found, because an earlier `cd` left the shell in a subfolder",
+    "sandbox": "Codex's sandbox stops calls",
 }
 
 
@@ -48,6 +58,8 @@ def unadvised(
             taken |= lead.events
             latest = list({o.session: o.event for o in lead.occurrences}.values())[-3:]
             quotes = quotes_of(list(record.events_by_id(db, latest).values()))
+            if lead.kind == "not loaded":  # Its events only show in which sessions it held.
+                quotes = [replace(quotes[0], quote=f"{lead.subject.strip()} was not loaded")]
             reason = refused.get(lead.key) or diagnoses.why_dropped(db, project, lead.key)
             counts = len(lead.sessions), len(lead.occurrences)
             yield OpenLead(project, _about(lead, facts), *counts, quotes, lead.burden, reason)
@@ -71,7 +83,7 @@ def _about(lead: Lead, facts: Facts) -> str:
         )
         error = f": {said(last.error)}" if last.error and last.trouble != "rejected" else ""
         return f"{code(form)} {_TROUBLES.get(last.trouble, 'fails')}{also}{error}"
-    meaning = meaning_of(lead)
     subject = lead.detail.text if isinstance(lead.detail, Rule) else lead.subject.strip()
-    is_named = lead.kind not in ("repeat", "astray", "sandbox")
-    return f"{meaning[:1].upper()}{meaning[1:]}" + (f": {said(subject)}" if is_named else "")
+    about = _TOLD.get(lead.kind) or f"{meaning_of(lead).partition('; ')[0]}: {{quoted}}"
+    about = about.format(plain=subject, quoted=said(subject))
+    return f"{about[:1].upper()}{about[1:]}"
