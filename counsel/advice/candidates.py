@@ -9,7 +9,7 @@ from counsel.advice.verify import objections_to
 from counsel.core.events import Event, Session, key_of
 from counsel.core.matching.matcher import Matcher
 from counsel.core.suggestions import Probe
-from counsel.detect.leads import Lead, occurrence_of
+from counsel.detect.leads import Lead, in_calls, occurrence_of
 from counsel.remedies.facts import Facts
 from counsel.remedies.registry import remedy_from
 from counsel.store import diagnoses, record
@@ -96,7 +96,8 @@ def as_proposal(diagnosis: Diagnosis, facts: Facts, leads: Sequence[Lead]) -> Pr
         return lead.only(lambda o: o.event in cited or (is_followed and o.at > since))
 
     # A lead knows what the whole detour cost, and an event alone does not.
-    costed = {o.event: o for lead in reversed(leads) for o in lead.occurrences if o.event in cited}
+    every = (o for lead in reversed(leads) for o in lead.occurrences)
+    costed = {o.event: o for o in every if o.event in cited and in_calls(o)}
     found = (o for o in occurrences_of(probe, facts) if o.event in cited or o.at > since)
     places = [(name, facts.line_with(name, words), words) for name, words in diagnosis.lines]
     lines = [f'{name} line {line}: "{words}"' for name, line, words in places if line]

@@ -73,6 +73,10 @@ class Grep(Look):
         every = dict.fromkeys([*(file.name for file in view.files), *view.tracked])
         names = [name for name in every if any(fnmatchcase(name, each) for each in globs)]
         found = self._matches(view, names) if self.pattern else listing(names, 120)
+        if not names:
+            return "No file that you may read has that path." + f" {_NARROW}" * (
+                not view.reads_files
+            )
         kept, more = fitted(found, min(room, _USUAL_BYTES))
         notes = [f"[{more} more]"] * bool(more) + [_NARROW] * (not view.reads_files)
         return "\n".join([*(kept or ["Nothing matches."]), *notes])
