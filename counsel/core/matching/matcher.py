@@ -70,7 +70,7 @@ class Matcher:
         inside = (is_under(call.path, root, glob) for glob in (self.path, *self.more_paths))
         if self.path and not (call.action == "write" and any(inside)):
             return False
-        if self.names and self.names not in f"{call.command} {call.path}":
+        if self.names and not _is_named(self.names, f"{call.command} {call.path}"):
             return False
         if self.added and self.added.lower() not in (call.command or _added(call.diff)).lower():
             return False
@@ -170,3 +170,9 @@ def _is_prepared(command: str, step: Step, pattern: str) -> bool:
     earlier = every[: every.index(step)] if step in every else ()
     sets_path = any(word.startswith("PATH=") for word in step.lead if word not in pattern)
     return sets_path or any(other.program in _PREPARING for other in earlier)
+
+
+def _is_named(name: str, text: str) -> bool:
+    """Not as the start of a longer name, as `App` is of `App.Core`."""
+    after = (rest[1:2] if rest[:1] in "._-" else rest[:1] for rest in text.split(name)[1:])
+    return any(name.endswith("/") or not each.isalnum() for each in after)
