@@ -43,6 +43,8 @@ def suggestion_for(proposal: Proposal, facts: Facts) -> Suggestion:
         sessions=len(tally.sessions),
         of_sessions=sum(session.agent in tally.agents for session in facts.sessions.values()),
         occurrences=len(tally.occurrences),
+        # Of a hook's failures and warnings, only the first in a session is recorded.
+        are_more=any(e.kind == "hook" and e.outcome != "blocked" for e in events.values()),
         days=tally.days,
         last_at=tally.occurrences[-1].at if tally.occurrences else clock.now(),
         cost=tally.cost,

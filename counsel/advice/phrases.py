@@ -15,7 +15,8 @@ def seen_in(item: Suggestion) -> str:
     whose = f"{project_name(item.project)}'s" if item.project else "your"
     sessions = sessions_share(item.sessions, item.of_sessions, item.agents, whose)
     across = "" if item.project else ", across projects"
-    return f"{count(item.occurrences, 'time')} on {count(item.days, 'day')}, in {sessions}{across}"
+    times = "At least " * item.are_more + count(item.occurrences, "time")
+    return f"{times} on {count(item.days, 'day')}, in {sessions}{across}"
 
 
 def sessions_share(some: int, total: int, agents: list[str], whose: str = "the") -> str:

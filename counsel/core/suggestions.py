@@ -130,6 +130,7 @@ class Suggestion:
     sessions: int = 0
     of_sessions: int = 0
     occurrences: int = 0
+    are_more: bool = False  # than were recorded
     days: int = 0
     last_at: int = 0
     cost: Cost = Cost()

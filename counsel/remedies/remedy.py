@@ -46,7 +46,7 @@ class Remedy(msgspec.Struct, frozen=True, tag_field="kind", omit_defaults=True):
     def backtest(self, facts: Facts, tally: Tally) -> Backtest | None:
         times = len(tally.occurrences)
         seen = f"{count(times, 'occurrence')} in {count(len(tally.sessions), 'session')}"
-        return Backtest(f"would have applied to {seen}", times)
+        return Backtest(f"would have applied to {seen}", times) if times else None
 
     def changes(self, target: Target) -> Iterable[AnyChange]:
         return ()
