@@ -78,9 +78,8 @@ def _of_evidence(proposal: Proposal, facts: Facts) -> Iterator[str]:
         yield "it has stopped: a week, and many sessions, have passed since its last instance"
     if proposal.matcher:
         matcher = Matcher(**proposal.matcher)  # type: ignore[arg-type]
-        cited = [o.event for lead in proposal.leads for o in lead.occurrences]
-        cited += [o.event for o in proposal.more if o.detector == "cited"]
-        calls = [e for e in record.events_by_id(facts.db, cited).values() if e.kind == "call"]
+        cited = record.events_by_id(facts.db, tally.events).values()
+        calls = [event for event in cited if event.kind == "call"]
         hits = sum(matcher.matches(call, facts.sessions[call.session].root) for call in calls)
         if not hits or 2 * hits < len(calls):
             yield f"its probe finds only {hits} of the {len(calls)} calls that it cites"

@@ -1,5 +1,7 @@
 """Secrets go, look-alikes stay, and only real vendor keys count as leaks."""
 
+import json
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -296,3 +298,12 @@ def test_a_paste_that_can_be_read_in_many_ways_does_not_stall_the_redactor(fille
 def test_a_quoted_secret_that_was_half_removed_is_removed_whole(stored: str, mended: str) -> None:
     marker = "[redacted:password]"
     assert redact_again(stored.replace("@", marker)) == mended.replace("@", marker)
+
+
+@pytest.mark.parametrize("times", [1, 2])
+def test_a_value_in_a_browsers_export_of_cookies_is_removed(times):
+    value = "9f3c71ab04e85d26" + "c7b1f09a4e3d58b26a0c17fe"
+    fields = {"name": "auth_token", "path": "/", "sameSite": "lax", "secure": True, "value": value}
+    text = json.dumps([fields, fields | {"name": "lang", "value": "en"}], indent=4)
+    left = redact(json.dumps(text) if times == 2 else text)
+    assert value[8:16] not in left and "en" in left.rpartition("value")[2]

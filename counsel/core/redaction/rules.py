@@ -201,6 +201,13 @@ CONTEXT_RULES = (
     ),
     # Cookies with plainer names are caught as assignments.
     Rule("cookie", r"(?i:\bsid|_sid|remember\w*|csrf|xsrf)=(\S{16})", Proof.RANDOM),
+    # A browser's export, whose keys are sorted, so that the name is far from the value.
+    Rule(
+        "cookie",
+        rf"sameSite[^{{}}]{{0,200}}?{_QUOTE}value{_QUOTE}: ?{_QUOTE}(\S{{16}})",
+        Proof.RANDOM,
+        gate="sameSite",
+    ),
     Rule("cookie", r"(?i:cookie)[\"']?[: ] ?[\"']?(?:[^\s;]+; )*?[\w.-]+=(\S{20})", Proof.RANDOM),
     # DB_PASSWORD=…, "apiKey": "…", $conf['secret'] => '…', token: str = "…", **Password:** …
     _named(rf"((?i:{_PLAIN}){_SUFFIX}|(?:TOKEN|AUTH)){_IS}{_START}"),
