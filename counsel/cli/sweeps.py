@@ -129,6 +129,8 @@ def counsel(
     outcome = run_sweep(db, settings, sweep, narrator)
     outcome.suggestions = leading_with(sweep.first, outcome.suggestions)
     outcome.followed = leading_with(sweep.first, outcome.followed)
+    for agent in outcome.logged_out:
+        warn(f"The sessions of {agent} were not judged, because it is not logged in.")
     if (spent := outcome.spent).shown:
         billed = (
             f" {compact(spent.billed)} were billed, {compact(spent.cached)} of them from the cache"

@@ -65,7 +65,7 @@ class Inquiry:
     def go_on(self, runner: Runner, passed: Callable[[], None]) -> None:
         """After a failure, it finishes what has been proposed and starts nothing new."""
         self.view.require_unchanged()
-        if runner.failures:
+        if self.judge in runner.failures:
             self._batches = []
         self._read(runner)
         self._investigate(runner)
@@ -98,7 +98,8 @@ class Inquiry:
             investigator.gather()
         if investigator in self._begun or investigator.is_over:
             return
-        if not runner.failures and investigator.urgency and investigator.room > _LEAST_TO_BEGIN:
+        can_begin = self.judge not in runner.failures
+        if can_begin and investigator.urgency and investigator.room > _LEAST_TO_BEGIN:
             self._begun.add(investigator)
             runner.converse(self.judge, investigator)
         elif not investigator.is_reading:

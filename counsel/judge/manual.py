@@ -62,6 +62,9 @@ class ManualJudge:
     def cancel(self) -> None:
         self._cancelled.set()
 
+    def is_logged_out(self) -> bool:
+        return False
+
     def metered_account(self) -> str:
         return "nobody, since nobody would be playing"
 

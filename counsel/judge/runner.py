@@ -16,7 +16,7 @@ _MOST_TURNS = 80
 
 class Runner:
     def __init__(self) -> None:
-        self.failures: list[JudgeError] = []
+        self.failures: dict[Judge, JudgeError] = {}  # the first of each
         self._inbox: SimpleQueue[Callable[[], None]] = SimpleQueue()
         self._asked: list[tuple[Callable[[], str], Future[str]]] = []  # by conversations
         self._running: dict[threading.Thread, Judge] = {}
@@ -89,7 +89,8 @@ class Runner:
                 ended(None if isinstance(result.exception(), JudgeError) else result.result())
                 result.result()
             except JudgeError as error:
-                self.failures += [] if isinstance(error, SpentError) else [error]
+                if not isinstance(error, SpentError):
+                    self.failures.setdefault(judge, error)
 
         thread = threading.Thread(target=work, daemon=True)
         self._running[thread] = judge

@@ -42,6 +42,9 @@ class HostedJudge(ABC):
     @abstractmethod
     def metered_account(self) -> str: ...
 
+    def is_logged_out(self) -> bool:
+        return False
+
     @abstractmethod
     def _ask(self, question: Question) -> Reply: ...
 

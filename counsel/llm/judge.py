@@ -72,5 +72,8 @@ class Judge(Protocol):
     def metered_account(self) -> str:
         """The account that is billed by the token, for people; "" if none is. It can be slow."""
 
+    def is_logged_out(self) -> bool:
+        """Whether that is known without sending anything."""
+
     def cancel(self) -> None:
         """End every call in progress, and refuse new ones."""

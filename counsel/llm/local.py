@@ -65,6 +65,9 @@ class LocalJudge:
                 return Reply(None, tokens)
             messages, was_garbled = [*messages, {"role": "user", "content": text}], not step
 
+    def is_logged_out(self) -> bool:
+        return False
+
     def metered_account(self) -> str:
         return ""
 

@@ -38,6 +38,7 @@ class Outcome:
     skipped_lines: int = 0
     turns_left: int = 0  # that a judge may read, and has not
     local_because: str = ""  # why no judge took part
+    logged_out: list[str] = field(default_factory=list)  # agents whose judge took no part
     failure: JudgeError | None = None
     spent: Spent = field(default_factory=Spent)
     covered: list[str] = field(default_factory=list)  # projects with nothing left for a judge
@@ -105,6 +106,12 @@ def _judge(
     outcome: Outcome,
 ) -> None:
     works = [work_for(db, settings, sweep, seat) for seat in judges]
+    # An agent that the person no longer uses must not fail the one that they do.
+    if sum(bool(work.visible) for work in works) > 1 and any(work.projects for work in works):
+        absent = [seat for seat in judges if seat.judge.is_logged_out()]
+        outcome.logged_out = [seat.agent for seat in absent]
+        works = [work for work in works if work.seat not in absent]
+        judges = [work.seat for work in works]
     seen = {session for work in works for session in work.visible}
     own = [p for p in projects_in(db, sweep) if p and seen & signals.session_ids(db, p)]
     if not own and (agents := signals.agents_seen(db)) and agents != [TERMINAL]:

@@ -114,8 +114,9 @@ class Schedule:
         try:
             runner.run(go_on, watcher.begun)
         except JudgeError as error:
-            runner.failures.insert(0, error)
-        self.failure = next(iter(runner.failures), None)
+            self.failure = error
+        else:
+            self.failure = next(iter(runner.failures.values()), None)
         return True
 
     def _settle(self, inquiries: list[Inquiry]) -> None:

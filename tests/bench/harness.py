@@ -52,7 +52,7 @@ class Bench:
             [str(judge.parent), str(Path(sys.executable).parent), os.environ["PATH"]]
         )
         self.env = {"HOME": str(self.home), "COUNSEL_HOME": str(self.state), "PATH": path}
-        self.env |= QUIET_PEERS
+        self.env |= QUIET_PEERS | {"COUNSEL_JUDGE": "claude"}  # There is no stand-in for codex.
 
     def forget(self):
         """Remove every tool's state, and keep the logs."""

@@ -6,7 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.support.habits import files_in, mock_complaints, old_file
+from counsel.core.paths import codex_home
+from tests.support.habits import files_in, mock_complaints, old_file, pattern
 from tests.support.hostile_clients import hostile_claude, hostile_codex, ran
 from tests.support.judge_hosts import HOSTS, hosted, says, script_for, tool_call
 from tests.support.planted_secrets import secrets
@@ -102,3 +103,16 @@ def test_a_judge_that_got_no_tools_is_no_all_clear(world):
         result = world.run("report", exit=1)
     assert "could not use counsel's tools" in result.output and "no all-clear" in result.stdout
     assert "why mock" in world.run("sweep", "--show-payload").stdout
+
+
+def test_a_codex_that_is_logged_out_does_not_fail_claudes_judge(world):
+    mock_complaints(world)
+    Rollout(world).prompt("OF-CODEX").save()
+    with hosted(world, "codex"):
+        config = codex_home() / "config.toml"
+        login = config.read_text().replace('env_key = "MOCK_KEY"', "requires_openai_auth = true")
+        config.write_text(login)
+        world.judge({"answer": pattern()})
+        said = world.run("sweep").stderr
+    assert "codex were not judged" in said and len(titles(world)) == 1
+    assert "OF-CODEX" not in json.dumps([call["prompt"] for call in world.judge_calls()])

@@ -11,7 +11,7 @@ from counsel.agents.codex import billing
 from counsel.agents.codex.app_server import AppServer, Refused
 from counsel.agents.codex.home import NAMESPACE
 from counsel.agents.codex.strict import strict, without_nulls
-from counsel.core.paths import shown
+from counsel.core.paths import codex_home, shown
 from counsel.core.settings import Settings
 from counsel.core.text import one_line
 from counsel.llm.dialogue import Dialogue
@@ -38,12 +38,19 @@ class CodexJudge(HostedJudge):
     def metered_account(self) -> str:
         if account := billing.configured_account():
             return account
-        try:
-            with self._process(_LOGIN_SECONDS) as process:
-                status = AppServer(self._program, process).request("account/read")
-        except JudgeError:
+        if (status := self._login()) is None:
             return "an account that codex would not name"
         return billing.logged_in_account(status)
+
+    def is_logged_out(self) -> bool:
+        return not (codex_home() / "auth.json").exists() and _lacks_login(self._login() or {})
+
+    def _login(self) -> Json | None:
+        try:
+            with self._process(_LOGIN_SECONDS) as process:
+                return AppServer(self._program, process).request("account/read")
+        except JudgeError:
+            return None
 
     def _ask(self, question: Question) -> Reply:
         talk = Conversation(
@@ -70,11 +77,14 @@ class CodexJudge(HostedJudge):
         return thread.reply(None)
 
 
+def _lacks_login(status: Json) -> bool:
+    return bool(status.get("requiresOpenaiAuth") and not status.get("account"))
+
+
 class _Thread:
     def __init__(self, server: AppServer, dialogue: Dialogue, model: str) -> None:
         self._server, self._dialogue, self._usage = server, dialogue, Json()
-        status = server.request("account/read")
-        if status.get("requiresOpenaiAuth") and not status.get("account"):
+        if _lacks_login(server.request("account/read")):
             # Codex would send the prompt all the same.
             raise JudgeError("The judge failed: codex is not logged in.", _LOG_IN)
         # The machine's settings can name servers too.
