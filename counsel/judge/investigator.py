@@ -222,11 +222,9 @@ class Investigator(Role):
         return [{"before_the_window": lines}] if lines else []
 
     def has_work(self) -> bool:
-        if self._open or self.waiting() or (self._audits and not self._has_audited):
-            return True
-        if self.is_reading:
+        if self.is_reading:  # It must not end before it has had the topics.
             raise NotYetError
-        return False
+        return bool(self._open or self.waiting() or (self._audits and not self._has_audited))
 
     def _next(self, _: Next) -> str:
         if self._open:

@@ -405,3 +405,12 @@ def test_the_safety_check_sees_the_heading_above_an_edit(world, shop):
 def test_a_title_has_no_count_of_the_judges_in_any_language(world, shop):
     assert swept(world, advice(title="Le serveur a échoué 99 fois.")) == []
     assert "the number 99" in world.tool_results("propose")[0]
+
+
+def test_an_investigator_that_stops_early_still_waits_for_the_reading(world, shop):
+    world.habit(lambda session: session.prompt("please rebase on main and rerun"), project=shop)
+    world.judge({"asks": "reader", "sleep": 1}, {"result": {}})
+    world.run("sweep")
+    sent = len(world.judge_calls())
+    world.run("sweep")
+    assert len(world.judge_calls()) == sent
