@@ -31,6 +31,7 @@ class Client(NamedTuple):
     plan_models: tuple[str, ...] = ()  # words in the names of models that its plan's limits cover
     login: tuple[str, str] = ("", "")  # its arguments to say who is logged in, and to log in
     judge: str = ""  # "module:class", imported only when it is to judge
+    replay: str = ""  # likewise, for a trial
 
 
 class Agent(NamedTuple):
@@ -84,6 +85,7 @@ AGENTS = {
                 plan_models=("claude",),
                 login=("auth status", "auth login"),
                 judge="counsel.agents.claude.judge:ClaudeJudge",
+                replay="counsel.agents.claude.replay:ClaudeReplayer",
             ),
         ),
         Agent(
@@ -105,6 +107,7 @@ AGENTS = {
                 plan_models=("gpt", "codex", "o3", "o4", "unknown"),
                 login=("login status", "login"),
                 judge="counsel.agents.codex.judge:CodexJudge",
+                replay="counsel.agents.codex.replay:CodexReplayer",
             ),
         ),
         Agent(

@@ -18,7 +18,7 @@ from typing import Annotated, Literal
 import pytest
 from pydantic import BaseModel, Field
 
-from counsel.agents.codex.home import prepared_home
+from counsel.agents.codex.home import judges_home
 from counsel.core.paths import codex_home
 from counsel.llm.judge import Conversation, JudgeError, Question, Tool
 from counsel.llm.process import client_process
@@ -466,7 +466,7 @@ def test_a_chatgpt_plan_is_not_metered(world):
 def test_a_keyring_login_keeps_the_home_that_it_belongs_to(world, store):
     old_file(codex_home() / "config.toml", f'cli_auth_credentials_store = "{store}"')
     with client_process(world.state / "judge", 1) as process:
-        assert prepared_home(process)[0] == codex_home()
+        assert judges_home(process)[0] == codex_home()
 
 
 def test_in_the_users_own_home_codex_is_isolated_too_or_sends_nothing(world, monkeypatch):

@@ -5,9 +5,10 @@ import os
 import subprocess
 from typing import Any
 
+from counsel.core.addresses import host_of, with_scheme
 from counsel.core.paths import claude_home
 
-_CLOUDS = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
+CLOUDS = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
 _KEYS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "apiKeyHelper")
 
 
@@ -17,15 +18,26 @@ def who_pays() -> str:
 
 def configured_account() -> str:
     """The metered account that the environment or the user's settings name, if any."""
-    file = claude_home() / "settings.json"
-    own = _table(file.read_bytes()) if os.access(file, os.R_OK) else {}
-    given = {**os.environ, **own, **(own["env"] if isinstance(own.get("env"), dict) else {})}
-    for name in (*_CLOUDS, *_KEYS):
+    given = _configured()
+    for name in (*CLOUDS, *_KEYS):
         if str(given.get(name) or "").lower() not in ("", "0", "false"):
-            if name in _CLOUDS:
+            if name in CLOUDS:
                 return f"your cloud account ({name})"
             return f"the API account behind {name}, not a subscription"
     return ""
+
+
+def custom_host() -> str:
+    """Where requests go, if the person has sent them elsewhere than to Anthropic."""
+    url = str(_configured().get("ANTHROPIC_BASE_URL") or "")
+    host = url and (host_of(with_scheme(url)) or "the address in ANTHROPIC_BASE_URL")
+    return "" if host == "api.anthropic.com" else host
+
+
+def _configured() -> dict[str, Any]:
+    file = claude_home() / "settings.json"
+    own = _table(file.read_bytes()) if os.access(file, os.R_OK) else {}
+    return {**os.environ, **own, **(own["env"] if isinstance(own.get("env"), dict) else {})}
 
 
 def logged_in_account(program: str) -> str:

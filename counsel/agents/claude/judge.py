@@ -67,11 +67,11 @@ class ClaudeJudge(HostedJudge):
             self._start(process, question.system, _FOR_A_QUESTION, options, question.prompt)
             result = next(e for e in _events(process, set()) if e.get("type") == "result")
             if result.get("is_error"):
-                raise _failure(result)
+                raise failure_in(result)
             if (answer := result.get("structured_output")) is None:
                 message = "The judge failed: it gave no answer in the required form."
                 raise JudgeError(message, QUEUED)
-            return _reply(answer, [result])
+            return reply_of(answer, [result])
 
         return self._run(run)
 
@@ -146,7 +146,7 @@ def _held(process: ClientProcess, dialogue: Dialogue) -> Reply:
                 raise dialogue.out_of_turns()
             case {"type": "result"}:
                 if event.get("is_error"):
-                    raise _failure(event)
+                    raise failure_in(event)
                 if not has_tools:
                     raise without_tools("claude", "claude never listed them")
                 results.append(event)
@@ -154,7 +154,7 @@ def _held(process: ClientProcess, dialogue: Dialogue) -> Reply:
                 if not (text := dialogue.reminder()):
                     break
                 say(text)
-    return _reply(None, results)
+    return reply_of(None, results)
 
 
 def _events(process: ClientProcess, tools: set[str]) -> Iterator[Json]:
@@ -177,7 +177,7 @@ def _no_command(text: str) -> str:
     return f"Message:\n{text}" if text.lstrip().startswith("/") else text
 
 
-def _reply(answer: object, results: list[Json]) -> Reply:
+def reply_of(answer: object, results: list[Json]) -> Reply:
     """Each result has the tokens since the one before, and the cost so far."""
 
     def total(*names: str) -> int:
@@ -189,7 +189,7 @@ def _reply(answer: object, results: list[Json]) -> Reply:
     return Reply(answer, total(*_TOKENS), usd, total("cache_read_input_tokens"))
 
 
-def _failure(result: Json) -> JudgeError:
+def failure_in(result: Json) -> JudgeError:
     said = one_line(str(result.get("result") or result.get("errors") or result.get("subtype")), 300)
     cause, status = result.get("api_error"), result.get("api_error_status")
     message = f"The judge failed: {said}"

@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Iterator
 
-from counsel.agents.codex.home import prepared_home
+from counsel.agents.codex.home import Home, judges_home
 from counsel.core.text import one_line
 from counsel.llm.judge import JudgeError
 from counsel.llm.process import QUEUED, ClientProcess, Json, table
@@ -15,15 +15,17 @@ class Refused(JudgeError):
 
 
 class AppServer:
-    def __init__(self, program: str, process: ClientProcess) -> None:
+    def __init__(self, program: str, process: ClientProcess, home: Home | None = None) -> None:
         self._process, self._early, self._requests = process, deque[Json](), 0
         self._events = process.events()
-        home, options = prepared_home(process)
+        home = home or judges_home(process)
         (empty := process.scratch / "empty").mkdir()
-        env = {name: value for name, value in os.environ.items() if name != "CODEX_SQLITE_HOME"}
-        # With no execution environment, no tool of Codex's own can reach a file or a shell.
-        env |= {"CODEX_HOME": str(home), "CODEX_EXEC_SERVER_URL": "none"}
-        process.start([program, "app-server", *options], empty, env)
+        unwanted = ("CODEX_SQLITE_HOME", "CODEX_EXEC_SERVER_URL")
+        env = {name: value for name, value in os.environ.items() if name not in unwanted}
+        env |= {"CODEX_HOME": str(home.folder), **home.variables}
+        if not home.has_environment:
+            env["CODEX_EXEC_SERVER_URL"] = "none"
+        process.start([program, "app-server", *home.options], empty, env)
         client = {"name": "counsel", "version": "1"}
         self.request("initialize", clientInfo=client, capabilities={"experimentalApi": True})
         process.send({"method": "initialized"})

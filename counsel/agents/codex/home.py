@@ -1,8 +1,10 @@
-"""A home for Codex as a judge, with the user's provider, login and model, and nothing else."""
+"""A home for Codex with the user's provider, login and model, and nothing else."""
 
 import json
 import os
+from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from counsel.core.paths import codex_home, shown
 from counsel.llm.judge import JudgeError
@@ -22,24 +24,33 @@ _ISOLATION: Json = {
     "web_search": "disabled",
     "notify": [],
     "developer_instructions": "",
-    "model_reasoning_effort": "medium",
     "project_doc_max_bytes": 0,
     "project_root_markers": [],
     "include_permissions_instructions": False,
     "include_environment_context": False,
-    "tool_output_token_limit": 100_000,
     "agents.enabled": False,
     "analytics.enabled": False,
     "otel.exporter": "none",
     "otel.trace_exporter": "none",
     "skills.include_instructions": False,
     "skills.bundled.enabled": False,
+}
+_AS_A_JUDGE: Json = {
+    "model_reasoning_effort": "medium",
+    "tool_output_token_limit": 100_000,
     "tools.experimental_request_user_input.enabled": False,
     # Called from a script, a tool's result would be cut, and a slow call would need polling.
     "features.code_mode.direct_only_tool_namespaces": [NAMESPACE],
     "features.code_mode.excluded_tool_namespaces": ["functions", "clock"],
     **{f"features.{name}": False for name in _FEATURES_OFF.split()},
 }
+
+
+class Home(NamedTuple):
+    folder: Path  # for CODEX_HOME
+    options: list[str]
+    variables: Mapping[str, str] = {}
+    has_environment: bool = False  # in which a tool could reach a file or a shell
 
 
 def user_config() -> Json:
@@ -57,26 +68,34 @@ def user_config() -> Json:
     return config | table(table(config.get("profiles")).get(str(config.get("profile"))))
 
 
-def prepared_home(process: ClientProcess) -> tuple[Path, list[str]]:
-    """The folder for CODEX_HOME, and the options that go with it."""
+def judges_home(process: ClientProcess) -> Home:
+    if scratch_home(process, _AS_A_JUDGE):
+        return Home(process.scratch, [])
+    # A keyring entry belongs to the home's path, so the rest is switched off in place.
+    features = table(user_config().get("features"))
+    off = {f"features.{name}": False for name, on in features.items() if on is True}
+    off = {key: False for key in off if not key.endswith(_KEPT_FEATURES)}
+    state = dict.fromkeys(("sqlite_home", "log_dir"), str(process.scratch))
+    lines = _lines(off | _ISOLATION | _AS_A_JUDGE | state)
+    return Home(codex_home().absolute(), [word for line in lines for word in ("-c", line)])
+
+
+def scratch_home(process: ClientProcess, settings: Json) -> bool:
+    """Make a home of the process's folder. False if the person's login would not work there."""
     import tomlkit
 
     config, own = user_config(), codex_home().absolute()
-    features = table(config.get("features"))
     if _has_keyring_login(config, own) or not _link_login(own, process.scratch):
-        # A keyring entry belongs to the home's path, so the rest is switched off in place.
-        off = {f"features.{name}": False for name, on in features.items() if on is True}
-        off = {key: False for key in off if not key.endswith(_KEPT_FEATURES)}
-        state = dict.fromkeys(("sqlite_home", "log_dir"), str(process.scratch))
-        lines = _lines(off | _ISOLATION | state)
-        return own, [word for line in lines for word in ("-c", line)]
+        return False
+    features = table(config.get("features"))
     kept = {name: config[name] for name in _KEPT.split() if name in config}
     if isinstance(catalog := kept.get("model_catalog_json"), str):
         kept["model_catalog_json"] = str(own / os.path.expanduser(catalog))
     carried = {f"features.{name}": True for name in _KEPT_FEATURES if features.get(name) is True}
     # In a file, a provider's token stays private, and a key that Codex has dropped is no error.
-    process.file("config.toml", "\n".join([*_lines(_ISOLATION | carried), tomlkit.dumps(kept)]))
-    return process.scratch, []
+    lines = _lines(_ISOLATION | settings | carried)
+    process.file("config.toml", "\n".join([*lines, tomlkit.dumps(kept)]))
+    return True
 
 
 def _lines(settings: Json) -> list[str]:

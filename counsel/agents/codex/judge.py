@@ -43,7 +43,7 @@ class CodexJudge(HostedJudge):
         return billing.logged_in_account(status)
 
     def is_logged_out(self) -> bool:
-        return not (codex_home() / "auth.json").exists() and _lacks_login(self._login() or {})
+        return not (codex_home() / "auth.json").exists() and lacks_login(self._login() or {})
 
     def _login(self) -> Json | None:
         try:
@@ -77,14 +77,14 @@ class CodexJudge(HostedJudge):
         return thread.reply(None)
 
 
-def _lacks_login(status: Json) -> bool:
+def lacks_login(status: Json) -> bool:
     return bool(status.get("requiresOpenaiAuth") and not status.get("account"))
 
 
 class _Thread:
     def __init__(self, server: AppServer, dialogue: Dialogue, model: str) -> None:
         self._server, self._dialogue, self._usage = server, dialogue, Json()
-        if _lacks_login(server.request("account/read")):
+        if lacks_login(server.request("account/read")):
             # Codex would send the prompt all the same.
             raise JudgeError("The judge failed: codex is not logged in.", _LOG_IN)
         # The machine's settings can name servers too.
@@ -133,7 +133,7 @@ class _Thread:
                         dialogue.turns, self._usage = dialogue.turns + 1, usage
                 case "turn/completed", {"turn": dict(turn)}:
                     if turn.get("status") != "completed":
-                        raise _failure(table(turn.get("error")))
+                        raise failure_in(table(turn.get("error")))
                     break
         dialogue.turns = max(dialogue.turns, turns_before + 1)
         return said
@@ -179,7 +179,7 @@ def _check_item(kind: str) -> None:
         raise JudgeError(message, "Update counsel, or add --no-judge.")
 
 
-def _failure(error: Json) -> JudgeError:
+def failure_in(error: Json) -> JudgeError:
     message = f"The judge failed: {one_line(str(error.get('message', 'it was interrupted')), 300)}"
     cause = error.get("codexErrorInfo")
     # A failure of the connection is an object, which holds the HTTP status if there was one.
