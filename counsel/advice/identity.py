@@ -105,7 +105,7 @@ def _keep_up(db: Store, item: Suggestion, proposal: Proposal) -> None:
 
 def _refreshed(item: Suggestion, fresh: Suggestion) -> Suggestion:
     fresh = replace(fresh, id=item.id, snoozed_until=item.snoozed_until, fix=item.fix)
-    fresh.verdict = item.verdict
+    fresh.verdict, fresh.trial = item.verdict, item.trial
     if item.fix.state != "not applied" or any(offer.is_reworded for offer in item.remedies):
         fresh.remedies, fresh.step = item.remedies, item.step
     return fresh

@@ -7,6 +7,7 @@ import os
 import sqlite3
 import sys
 from importlib import import_module
+from keyword import iskeyword
 from typing import Any
 
 import click
@@ -15,7 +16,7 @@ from counsel.core.errors import CounselError
 
 # `counsel NAME` runs `command` in `counsel/cli/commands/NAME.py`.
 SECTIONS = {
-    "The counselor": "report sweep ledger do accept dismiss review rules lessons judge",
+    "The counselor": "report sweep ledger try do accept dismiss review rules lessons judge",
     "Set-up": "setup doctor uninstall hook mcp completion",
     "Every day": "limits blame standup compare statusline",
     "Look back": "sessions show usage search recall semantic",
@@ -27,7 +28,7 @@ _SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
 
 
 def _module(name: str) -> str:
-    return f"counsel.cli.commands.{name}{'_' if name == 'import' else ''}"
+    return f"counsel.cli.commands.{name}{'_' if iskeyword(name) else ''}"
 
 
 class Commands(click.Group):

@@ -11,15 +11,17 @@ from counsel.core.suggestions import EVERYWHERE, Suggestion
 from counsel.store.connection import Store
 
 
-def _number(given: str) -> int:
+def suggestion_number(given: str) -> int:
     """A suggestion's id, with or without the # that it is printed with."""
     if not (digits := given.removeprefix("#").removesuffix(",")).isdecimal():
         raise click.BadParameter("give a suggestion's number, as counsel ledger lists it.")
     return int(digits)
 
 
-number_argument = click.argument("number", metavar="N", type=_number)
-numbers_argument = click.argument("numbers", metavar="N...", type=_number, nargs=-1, required=True)
+number_argument = click.argument("number", metavar="N", type=suggestion_number)
+numbers_argument = click.argument(
+    "numbers", metavar="N...", type=suggestion_number, nargs=-1, required=True
+)
 
 
 def ledger_store() -> Store:

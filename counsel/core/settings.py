@@ -54,6 +54,7 @@ class Settings:
     judge_timeout: int = 900
     judge_workers: int = 3
     confirm_tokens: int = 500_000
+    trial_tokens: int = 1_500_000
     background_tokens: int = 150_000
     background_turns: int = 10
     background_api_key: bool = False

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from counsel.core import clock
+from counsel.core.events import key_of
+from counsel.core.trials import Trial
 
 Status = Literal["pending", "accepted", "adopted", "lapsed", "dismissed", "expired", "withdrawn"]
 TAKEN: tuple[Status, ...] = ("accepted", "adopted", "lapsed")
@@ -55,6 +57,10 @@ class Offer:
     lesson: str = ""  # what it teaches an agent, if anything
     backtest: Backtest | None = None
     is_reworded: bool = False  # by the person, whose words no review replaces
+
+    @property
+    def key(self) -> int:
+        return key_of(repr(self.fields))
 
 
 @dataclass(slots=True)
@@ -142,6 +148,7 @@ class Suggestion:
     fix: Fix = Fix()
     warning: str = ""  # why a fix that was accepted should not be in force as it is
     verdict: Verdict | None = None
+    trial: Trial | None = None
     id: int = 0
     status: Status = "pending"
     current: bool = True  # it was still recurring at the last review
@@ -155,6 +162,11 @@ class Suggestion:
     @property
     def stronger(self) -> Offer | None:
         return self.remedies[self.step + 1] if self.step + 1 < len(self.remedies) else None
+
+    @property
+    def tried(self) -> Trial | None:
+        """Its trial, unless that was of other words."""
+        return self.trial if self.trial and self.trial.remedy == self.remedy.key else None
 
     @property
     def applied(self) -> bool:
@@ -207,4 +219,5 @@ class Suggestion:
             "reason": self.reason or None,
             "snoozed_until": clock.iso(self.snoozed_until) if is_snoozed else None,
             "verdict": to_builtins(self.verdict),
+            "trial": self.tried and self.tried.as_json(),
         }

@@ -11,7 +11,7 @@ import msgspec
 from counsel.core.events import Event, Session
 from counsel.core.patterns import regex
 from counsel.core.suggestions import EVERYWHERE, UNDECIDED, Evidence, Offer, Probe, Suggestion
-from counsel.store import diagnoses, judging, ledger, record, rules, signals, stamps
+from counsel.store import diagnoses, judging, ledger, record, rules, signals, stamps, trials
 from counsel.store.connection import Store
 from counsel.store.record import IN_LIST
 
@@ -98,6 +98,7 @@ def forget(loss: Loss, *, is_private: bool) -> list[Suggestion]:
             _hide(item, loss)
         else:
             _delete(db, item.id)
+    trials.forget(db)  # A replayed step can repeat anything that its session held.
     _forget_answers(loss)
     _forget_marks(loss)
     _forget_rules(loss)

@@ -38,6 +38,7 @@ AS_JSON = {
     "diagnoses": ("body",),
     "rule_probes": ("probe",),
     "rule_marks": ("body",),
+    "trial_answers": ("body",),
 }
 _DERIVED = (
     *("derived", "signals", "turns", "stirred", "setup_uses", "audits", "open_leads"),

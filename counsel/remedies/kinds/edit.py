@@ -51,6 +51,11 @@ class Replacement(Struct, frozen=True):
         lines = [line for verb, _, _, a, b in blocks if verb != "equal" for line in new[a:b]]
         return "\n".join(lines)
 
+    def made_in(self, text: str) -> str:
+        if not self.old:
+            return _appended(text, self.new)
+        return _replaced(text, self.old, self.new) if self.old in text else text
+
 
 class Edit(Remedy, frozen=True, tag="edit"):
     """Correct an instruction, command, skill, subagent or memory file."""
@@ -162,9 +167,7 @@ def _objections(edit: Replacement, file: SetupFile, facts: Facts) -> Iterator[st
     if MARKER.findall(edit.old) != MARKER.findall(edit.new):
         yield "it would move or remove a secret"
     # On the whole text, since one character can wake what stands beside it.
-    changed = (
-        _replaced(file.text, edit.old, edit.new) if edit.old else _appended(file.text, edit.new)
-    )
+    changed = edit.made_in(file.text)
     for active in _woken(file.text, changed):
         if not (active.endswith(".md") and active[1:] in facts.setup.tracked):
             yield f"the client would act on {active} by itself"

@@ -19,12 +19,13 @@ if TYPE_CHECKING:
     from counsel.core.matching.matcher import Matcher
     from counsel.remedies.live.payloads import Payload
 
+RULES_HEADING = "The user's own standing rules. Follow them:"
+
 
 def rules(folder: str, payload: "Payload") -> "Payload | None":
     own = for_place(load_guards(folder, "rule"), start_of(payload))
     lines = [f"- {rule['message']}" for rule in own]
-    heading = ["The user's own standing rules. Follow them:"]
-    return context(payload, heading + lines) if lines else None
+    return context(payload, [RULES_HEADING, *lines]) if lines else None
 
 
 def guard_command(folder: str, payload: "Payload") -> "Payload | None":

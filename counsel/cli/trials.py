@@ -1,0 +1,208 @@
+"""How a trial looks in the terminal, and what it asks."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import Any
+
+import click
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from counsel.cli.output import confirmed, styled, warn
+from counsel.cli.prose import Prose
+from counsel.core import clock
+from counsel.core.suggestions import Suggestion
+from counsel.core.text import compact, count, one_line
+from counsel.core.wrapping import listed
+from counsel.trials.changes import Check
+from counsel.trials.comparison import CAPPED, Comparison, Taken
+from counsel.trials.payments import WITH, WITHOUT, Estimate, Payments
+from counsel.trials.scoring import in_short
+from counsel.trials.trial import Result
+
+VERDICT_STYLES = {"helps": "green", "no effect": "yellow", "hurts": "red", "unclear": "yellow"}
+_VERDICTS = {
+    "helps": "It helps in these moments.",
+    "no effect": "It has no effect in these moments.",
+    "hurts": "It hurts in these moments.",
+    "unclear": "It is unclear.",
+}
+_MARKS = {"mistake": ("✗ ", "red"), "right": ("✓ ", "green"), "unsettled": ("? ", "dim")}
+_FIX, _CHANGE = ("Without the fix", "With the fix"), ("As committed", "With your changes")
+
+
+class Terminal:
+    def __init__(self, has_agreed: bool = False) -> None:
+        self._has_agreed, self._is_showing = has_agreed, False
+
+    def agrees(self, estimate: Estimate) -> bool:
+        tokens = f"about {compact(min(estimate.tokens, estimate.cap))} tokens"
+        said = (
+            f"{count(estimate.moments, 'moment')}, {tokens} on {listed(estimate.accounts)} "
+            f"(at most {compact(estimate.cap)}). Their sessions are sent again, unredacted. "
+            "No tool will run."
+        )
+        if self._has_agreed:
+            warn(said)
+        return self._has_agreed or confirmed(f"{said} Go on?")
+
+    def sees(self, steps: int, tokens: int) -> None:
+        if sys.stderr.isatty():
+            self._is_showing = True
+            said = f"{count(steps, 'step')} taken, {compact(tokens)} tokens"
+            click.echo(f"\r{said:<40}", nl=False, err=True)
+
+    def __enter__(self) -> "Terminal":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._is_showing:
+            click.echo(f"\r{'':<40}\r", nl=False, err=True)
+
+
+def result_blocks(item: Suggestion, result: Result) -> Iterator[RenderableType]:
+    trial = result.trial
+    yield styled((f"#{item.id} ", "bold cyan"), (f"{item.title}\n", "bold"))
+    if result.friction.taken:
+        yield from (_side_by_side(result.friction, _FIX), "", _totals(result.friction, _FIX))
+    style = f"bold {VERDICT_STYLES[trial.verdict]}"
+    yield styled((_VERDICTS[trial.verdict], style), f" {trial.reason}")
+    if ordinary := result.ordinary:
+        yield from _ordinary(ordinary)
+    yield from _footnotes(result.pay, [result.friction])
+
+
+def _ordinary(ordinary: Comparison) -> Iterator[RenderableType]:
+    scores = [each.score for each in ordinary.screened]
+    moments = count(len(scores), "ordinary moment")
+    if ordinary.taken:
+        yield styled(f"\nAt first it derailed one of {moments}, so those were compared too.")
+        yield from (_side_by_side(ordinary, _FIX), "", _totals(ordinary, _FIX))
+    elif ordinary.is_capped:
+        yield styled(f"Ordinary moments are still to be tried. {CAPPED}")
+    elif not scores:
+        yield styled("Those sessions have no ordinary moment to try it in.")
+    else:
+        good = sum(score.outcome == "right" for score in scores)
+        rest = ", and the others settled nothing" if good < len(scores) else ""
+        yield styled(f"With it, the work went on in {good} of {moments}{rest}.")
+
+
+def _side_by_side(comparison: Comparison, arms: tuple[str, str]) -> Table:
+    table = Table(box=None, pad_edge=False, header_style="dim", expand=False)
+    table.add_column("Moment", no_wrap=True, style="dim")
+    for arm in arms:
+        table.add_column(arm, no_wrap=True, overflow="ellipsis", max_width=60, ratio=1)
+    for moment in comparison.moments:
+        own = [each for each in comparison.taken if each.moment is moment]
+        name = f"{clock.day(moment.step.at)} {moment.session.id[:8]}"
+        for label, *pair in zip_longest([name], own[::2], own[1::2]) if own else ():
+            table.add_row(styled(label or ""), *map(_cell, pair))
+    return table
+
+
+def _cell(taken: Taken) -> Text:
+    return styled(_MARKS[taken.score.outcome], one_line(in_short(taken.moment, taken.step), 200))
+
+
+def _totals(comparison: Comparison, arms: tuple[str, str]) -> Table:
+    table = Table.grid(padding=(0, 3))
+    table.add_column(no_wrap=True)
+    table.add_column(overflow="fold")
+    table.add_column(no_wrap=True, justify="right")
+    for arm in (WITHOUT, WITH):
+        scores = [each.score for each in comparison.taken if each.arm == arm]
+        outcomes = Counter(score.outcome for score in scores).most_common()
+        for place, (outcome, times) in enumerate(outcomes):
+            did = Counter(score.did for score in scores if score.outcome == outcome)
+            words = "settled nothing" if outcome == "unsettled" else did.most_common(1)[0][0]
+            like = ", or the like" if len(did) > 1 and outcome != "unsettled" else ""
+            said = Prose(styled(_MARKS[outcome], words + like))
+            table.add_row("" if place else arms[arm], said, f"{times} of {len(scores)}")
+    return table
+
+
+def _footnotes(pay: Payments, comparisons: list[Comparison]) -> Iterator[Text]:
+    taken = [each for one in comparisons for each in (*one.screened, *one.taken)]
+    notes = [f"Left out, {times}: {why}." for why, times in pay.moments.reasons.items()]
+    if gone := sorted({t.moment.arms[0].model for t in taken if not t.step.model} - {""}):
+        notes.append(f"The client's default model stood in for {listed(gone)}, which is gone.")
+    if any(not each.moment.arms[0].shows_instructions for each in taken):
+        notes.append("Older logs do not hold their instructions, so both arms were given today's.")
+    cached = f", {compact(pay.cached)} of them from the cache" if pay.cached else ""
+    earlier = "" if pay.paid else " It was paid for earlier. --again takes new steps."
+    notes.append(f"It took {compact(pay.tokens)} tokens{cached}.{earlier}" if pay.tokens else "")
+    yield from (styled((note, "dim")) for note in notes if note)
+
+
+def check_blocks(check: Check) -> Iterator[RenderableType]:
+    yield styled(f"Changed since the last commit: {listed(check.files)}\n")
+    for comparison in check.tried:
+        words, style = _STATES[state_of(comparison)]
+        yield styled((f"{words}: ", style), comparison.mistake.title)
+        if comparison.taken:
+            yield from (_side_by_side(comparison, _CHANGE), "", _totals(comparison, _CHANGE), "")
+    for title, why in check.untried.items():
+        yield styled(("Not tried: ", "dim"), title, (f" ({why})", "dim"))
+    states = Counter(map(state_of, check.tried))
+    if check.returned:
+        said = f"{count(len(check.returned), 'old mistake')} would return."
+    elif not check.tried:
+        said = "No old mistake of this project can be replayed, so nothing was tested."
+    else:
+        open_ones = states["unclear"] + states["not tried"] + len(check.untried)
+        said = "No old mistake returned" + (
+            f", and {open_ones} could not be told." if open_ones else "."
+        )
+    yield styled((f"\n{said}", "bold red" if check.returned else "bold"))
+    check.pay.moments.left_out.clear()
+    if any(comparison.is_capped for comparison in check.tried):
+        yield styled(CAPPED)
+    yield from _footnotes(check.pay, check.tried)
+
+
+_STATES = {
+    "returns": ("Returns", "bold red"),
+    "stays away": ("Stays away", "green"),
+    "either way": ("Made either way", "yellow"),
+    "unclear": ("Unclear", "yellow"),
+    "not tried": ("Not tried", "dim"),
+}
+
+
+def state_of(comparison: Comparison) -> str:
+    if not comparison.screened:
+        return "not tried"
+    if comparison.is_suspect:
+        states = {"hurts": "returns", "unclear": "unclear"}
+        return states.get(comparison.verdict[0], "either way")
+    is_shown = any(each.score.outcome == "right" for each in comparison.screened)
+    return "stays away" if is_shown else "unclear"
+
+
+def steps_json(comparison: Comparison | None) -> list[dict[str, Any]]:
+    return [
+        {
+            "session": each.moment.session.id,
+            "event": each.moment.step.id,
+            "arm": "with" if each.arm == WITH else "without",
+            "outcome": each.score.outcome,
+            "did": each.score.did,
+            "step": one_line(in_short(each.moment, each.step), 1000),
+            "model": each.step.model or None,
+        }
+        for each in ((*comparison.screened, *comparison.taken) if comparison else ())
+    ]
+
+
+def next_step(item: Suggestion) -> str:
+    verdict = item.tried.verdict if item.tried else ""
+    if verdict == "helps":
+        return "" if item.applied else f"counsel do {item.id}"
+    if verdict == "hurts":
+        return f"counsel do {item.id} --undo" if item.applied else f"counsel dismiss {item.id}"
+    stronger = f"counsel do {item.id} --stronger  or  " if item.stronger else ""
+    return f"{stronger}counsel try {item.id} --reword" if verdict == "no effect" else ""

@@ -1,0 +1,174 @@
+"""Everything that a trial pays for: asked first, held to a cap, and kept so as to be paid once."""
+
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+import msgspec
+from pydantic import BaseModel
+
+from counsel.agents.replay import Step
+from counsel.core.errors import CounselError
+from counsel.core.events import key_of
+from counsel.core.redaction import redact
+from counsel.core.settings import Settings
+from counsel.core.text import compact, inert
+from counsel.judge.answers import Form, checked, schema_of
+from counsel.judge.budget import BYTES_A_TOKEN
+from counsel.judge.choice import seats
+from counsel.judge.messages import Record, question, size_of_question
+from counsel.llm.judge import Judge, JudgeError
+from counsel.store import trials
+from counsel.store.connection import Store
+from counsel.trials.moments import Moment, Moments
+
+WITHOUT, WITH = 0, 1
+
+
+class Estimate(NamedTuple):
+    moments: int
+    tokens: int
+    cap: int
+    accounts: list[str]
+
+
+class Person(Protocol):
+    """Whoever started the trial, and is there to see it."""
+
+    def agrees(self, estimate: Estimate) -> bool: ...
+
+    def sees(self, steps: int, tokens: int) -> None:
+        """How far it has come."""
+
+
+class DeclinedError(Exception):
+    """The person said no."""
+
+
+class CapError(Exception):
+    """The next steps could pass the cap."""
+
+
+class Order(NamedTuple):
+    moment: Moment
+    arm: int
+    repeat: int
+
+
+@dataclass
+class _Answer:
+    answer: Any
+    tokens: int
+    cached: int
+
+
+class Payments:
+    def __init__(self, db: Store, settings: Settings, trial: int, person: Person) -> None:
+        self._db, self._settings, self._trial, self._person = db, settings, trial, person
+        self.moments = Moments(db, settings)
+        self.tokens = self.cached = 0  # of the whole trial
+        self.paid = 0  # of those, in this run
+        self.judge_failure: JudgeError | None = None
+        self._steps, self._has_agreed = 0, False
+        self._plan: tuple[Sequence[Moment], Estimate] | None = None
+        self._seats = seats(settings, db.folder) if settings.judge != "off" else []
+
+    def plan(self, moments: Sequence[Moment], named: int, tokens: int) -> None:
+        """What the person is asked about, once there is something to pay for."""
+        agents = sorted({moment.session.agent for moment in moments})
+        accounts = [self.moments.replayers[agent].who_pays() for agent in agents]
+        self._plan = moments, Estimate(named, tokens, self._settings.trial_tokens, accounts)
+
+    def judge_of(self, moment: Moment) -> Judge | None:
+        own = (seat.judge for seat in self._seats if moment.session.agent in seat.reads)
+        return None if self.judge_failure else next(own, None)
+
+    def steps(self, orders: Sequence[Order]) -> list[Step]:
+        keys = [key_of(f"{self._trial} {o.moment.keys[o.arm]} {o.repeat}") for o in orders]
+        known = {key: body for key in keys if (body := trials.answer(self._db, key))}
+        found = {key: msgspec.json.decode(body, type=Step) for key, body in known.items()}
+        due = {key: order for key, order in zip(keys, orders, strict=True) if key not in found}
+        for step in found.values():
+            self._count(step)
+        while due:  # What fits under the cap is paid for, so that a second run gets further.
+            self._before_paying(next(iter(due.values())).moment.size)
+            room = self._settings.trial_tokens - self.paid
+            fitting = [key for key, order in due.items() if (room := room - order.moment.size) >= 0]
+            found |= self._replay({key: due.pop(key) for key in fitting})
+        return [found[key] for key in keys]
+
+    def _replay(self, due: dict[int, Order]) -> dict[int, Step]:
+        """Whatever was under way when one failed is still kept."""
+        replayers, found = self.moments.replayers, {}
+        with ThreadPoolExecutor(self._settings.judge_workers) as pool:
+            running: dict[Future[Step], int] = {
+                pool.submit(replayers[o.moment.session.agent].step, o.moment.arms[o.arm]): key
+                for key, o in due.items()
+            }
+            try:
+                for done in (each for each in as_completed(running) if not each.cancelled()):
+                    if done.exception():
+                        for each in running:
+                            each.cancel()
+                    else:
+                        found[running[done]] = step = done.result()
+                        self._keep(running[done], step)
+            except BaseException:
+                for replayer in replayers.values():
+                    replayer.cancel()
+                raise
+        for done in (each for each in running if not each.cancelled()):
+            done.result()
+        return found
+
+    def ask(self, judge: Judge, role: str, records: list[Record], form: type[Form]) -> Form | None:
+        """None if the judge fails, after which it is asked no more."""
+        asked = question(role, records, schema_of(form))
+        key = key_of(f"{self._trial} {role} {asked.prompt}")
+        if body := trials.answer(self._db, key):
+            self._count(kept := msgspec.json.decode(body, type=_Answer))
+            return checked(kept.answer, form)
+        self._before_paying(size_of_question(asked) // BYTES_A_TOKEN)
+        try:
+            reply = judge.ask(asked)
+            answer = _redacted(checked(reply.answer, form))
+        except JudgeError as error:
+            self.judge_failure = error
+            return None
+        self._keep(key, _Answer(answer, reply.tokens, reply.cached))
+        return checked(answer, form)
+
+    def _before_paying(self, tokens: int) -> None:
+        assert self._plan
+        moments, estimate = self._plan
+        if not self._has_agreed:
+            if tokens > estimate.cap:
+                needs, cap = compact(tokens), compact(estimate.cap)
+                message = f"One step takes about {needs} tokens, and a trial may take {cap}."
+                raise CounselError(message, "Raise the setting trial_tokens.")
+            if not self._person.agrees(estimate):
+                raise DeclinedError
+            self._has_agreed = True
+            for moment in moments:
+                self.moments.replayers[moment.session.agent].show_safe(moment.arms[0].model)
+        if self.paid + tokens > estimate.cap:
+            raise CapError
+
+    def _keep(self, key: int, paid: Step | _Answer) -> None:
+        trials.keep(self._db, key, self._trial, msgspec.json.encode(paid))
+        self.paid += paid.tokens
+        self._count(paid)
+        self._person.sees(self._steps, self.tokens)
+
+    def _count(self, paid: Step | _Answer) -> None:
+        self.tokens, self.cached = self.tokens + paid.tokens, self.cached + paid.cached
+        self._steps += isinstance(paid, Step)
+
+
+def _redacted(node: object) -> Any:
+    if isinstance(node, BaseModel):
+        return {name: _redacted(value) for name, value in node}
+    if isinstance(node, list):
+        return list(map(_redacted, node))
+    return inert(redact(node)) if isinstance(node, str) else node
