@@ -4,14 +4,14 @@ from counsel.advice.ledger import find, publish
 from counsel.core import clock
 from counsel.core.errors import CounselError
 from counsel.core.redaction import redact
-from counsel.core.suggestions import TAKEN, UNDECIDED, Status, Suggestion
+from counsel.core.suggestions import ACCEPTABLE, TAKEN, UNDECIDED, Status, Suggestion
 from counsel.core.text import count, inert, one_line
 from counsel.store import ledger as stored
 from counsel.store.connection import Store
 
 SNOOZE_DAYS = 7
 _ALLOWED: dict[str, tuple[Status, tuple[Status, ...]]] = {
-    "accept": ("accepted", ("pending", "expired")),
+    "accept": ("accepted", ACCEPTABLE),
     "dismiss": ("dismissed", (*UNDECIDED, *TAKEN)),
     "reopen": ("pending", ("dismissed", *UNDECIDED, *TAKEN)),
 }

@@ -6,13 +6,18 @@ from counsel.advice.candidates import Candidates
 from counsel.advice.entries import matcher_of, suggestion_for
 from counsel.advice.proposals import Proposal, is_same, overlap
 from counsel.core import clock
-from counsel.core.suggestions import EVERYWHERE, UNDECIDED, Status, Suggestion
+from counsel.core.patterns import regex
+from counsel.core.suggestions import EVERYWHERE, UNDECIDED, Offer, Status, Suggestion
+from counsel.core.text import likeness
+from counsel.detect.leads import Tally
 from counsel.detect.risks import keys_among
 from counsel.remedies.facts import Facts
 from counsel.store import diagnoses, ledger, signals
 from counsel.store.connection import Store
 
 EXPIRY = 30 * clock.DAY
+_SAME_WORDS = 0.7
+_CODE = regex(r"`[^`]+`")
 
 
 def follow_projects(db: Store) -> None:
@@ -30,6 +35,7 @@ def follow_projects(db: Store) -> None:
 def reconcile(facts: Facts, candidates: Candidates) -> list[Suggestion]:
     """Bring the project's suggestions up to date. Returns those that are new, unsaved."""
     db, project = facts.db, facts.setup.project
+    candidates = _without_what_holds_everywhere(db, project, candidates)
     every = [item for item in ledger.suggestions(db) if item.project in (project, EVERYWHERE)]
     own = [item for item in every if item.project == project]
     decided = [item for item in every if item.status not in UNDECIDED or item.source == "user"]
@@ -51,8 +57,47 @@ def reconcile(facts: Facts, candidates: Candidates) -> list[Suggestion]:
     return new
 
 
+def _without_what_holds_everywhere(db: Store, project: str, found: Candidates) -> Candidates:
+    general = _applied_everywhere(db, project)
+    left = Candidates([], list(found.refused))
+    for proposal in found.standing:
+        if cover := next((item for item in general if _is_answered(proposal, item)), None):
+            left.refused.insert(0, (proposal, f"#{cover.id} covers it, in every project"))
+        else:
+            left.standing.append(proposal)
+    return left
+
+
+def _applied_everywhere(db: Store, project: str) -> list[Suggestion]:
+    """Fixes that reach this project from outside it."""
+    items = (item for item in ledger.suggestions(db) if item.project != project)
+    return [item for item in items if item.is_everywhere and item.applied]
+
+
+def _is_answered(proposal: Proposal, item: Suggestion) -> bool:
+    """One failure may need another cure in another project, but one request is one preference.
+    If it goes on recurring there, it is news again."""
+    if Tally(o for o in proposal.tally.occurrences if o.at > item.fix.at).recurs:
+        return False
+    is_one_request = proposal.is_of_turns and set(proposal.probe.leads) & set(item.probe.leads)
+    return bool(is_one_request) or says_the_same(proposal.remedies[0].offer(), item)
+
+
+def says_the_same(offer: Offer, item: Suggestion) -> bool:
+    """As one of the remedies that this suggestion has for every project."""
+    general = (each for each in item.remedies if each.is_everywhere or not item.project)
+    return any(
+        each.kind == offer.kind
+        and likeness(each.text, offer.text) >= _SAME_WORDS
+        and set(_CODE.findall(each.text)) >= set(_CODE.findall(offer.text))
+        for each in general
+    )
+
+
 def decision_on(proposal: Proposal, facts: Facts) -> str:
     """What the person made of advice that rests on the same events, if they decided."""
+    if any(_is_answered(proposal, s) for s in _applied_everywhere(facts.db, facts.setup.project)):
+        return "accepted"
     own = (
         s for s in ledger.suggestions(facts.db) if s.project in (facts.setup.project, EVERYWHERE)
     )

@@ -1,36 +1,85 @@
-"""Accepted and adopted advice, as Markdown for any agent's memory."""
+"""The words of the advice that is in force, as Markdown for any agent's memory."""
 
+import os
+import textwrap
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
+from pathlib import Path
 
 from counsel.advice import ledger
-from counsel.core.projects import project_name
-from counsel.core.suggestions import EVERYWHERE, Suggestion
-from counsel.core.text import inert
+from counsel.core.suggestions import Offer, Suggestion
+from counsel.core.text import inert, one_line
+from counsel.remedies import applied
+from counsel.remedies.files.lines import plain
+from counsel.remedies.kinds.edit import Edit
+from counsel.remedies.registry import remedy_from
+from counsel.sessions.project_names import names_of
+from counsel.setup.places import redacted_text
 from counsel.store.connection import Store
 
 
 def lessons(db: Store, project: str | None = None) -> list[Suggestion]:
-    """A project's lessons include those that hold everywhere."""
-    taken = (s for s in ledger.every(db) if s.status in ("accepted", "adopted") and advice_of(s))
-    chosen = (s for s in taken if project is None or s.project in (project, EVERYWHERE))
-    return sorted(chosen, key=lambda s: (s.project, s.id))
+    """Each keeps only the remedies that it teaches. A project has those for everywhere too."""
+    found = []
+    for item in ledger.every(db):
+        is_taken = item.status in ("accepted", "adopted") and not item.is_refused
+        if is_taken and (offers := list(_taught(db, item, project))):
+            found.append(replace(item, remedies=offers, step=0, fix=replace(item.fix, skipped=())))
+    return sorted(found, key=lambda item: (_home(item), item.id))
 
 
-def advice_of(item: Suggestion) -> str:
-    """What an agent should know. A fix that was taken out teaches nothing, nor does a hook."""
-    if item.fix.state in ("undone", "missing") or item.is_refused:
-        return ""
-    return " ".join(next(filter(None, (offer.lesson for offer in item.remedies)), "").split())
+def _taught(db: Store, item: Suggestion, project: str | None) -> Iterator[Offer]:
+    """Until something is applied, what was accepted reaches an agent only as a lesson."""
+    if item.fix.state in ("undone", "missing"):
+        return
+    steps = {attempt.step for attempt in applied.standing(db, item.id)} or {item.step}
+    for step, offer in enumerate(item.remedies):
+        is_here = project is None or item.project in (project, "") or offer.is_everywhere
+        if step in steps and is_here and offer.lesson:
+            remedy = remedy_from(offer.fields)
+            if isinstance(remedy, Edit):
+                offer = replace(offer, lesson="\n\n".join(_passages(remedy, item.project)))
+            elif offer.is_reworded and offer.lesson != remedy.lesson():  # and not yet written
+                offer = replace(offer, text=offer.lesson)
+            if offer.lesson:
+                yield offer
+
+
+def _passages(remedy: Edit, project: str) -> Iterator[str]:
+    """What an edit wrote, as far as its file has it now. A command's steps are no lesson."""
+    for edit in remedy.edits:
+        if Edit((edit,)).standing().strip():
+            file = Path(project, os.path.expanduser(edit.file))
+            text = plain(redacted_text(file)) if file.is_file() else ""
+            # A tracked file was given paths from the project's root.
+            forms = (edit.new, edit.new.replace(project or ".", "."), edit.added)
+            if words := next((form.strip("\n") for form in forms if form.strip() in text), ""):
+                fences = [row for row in words.split("\n") if row.lstrip().startswith("```")]
+                yield f"In {edit.file}:\n\n{words}" + "\n```" * (len(fences) % 2)
+
+
+def advice_of(lesson: Suggestion) -> str:
+    """What an agent should know, of one that `lessons` gave."""
+    return "\n\n".join(dict.fromkeys(offer.lesson for offer in lesson.remedies))
+
+
+def _home(item: Suggestion) -> str:
+    return "" if all(offer.is_everywhere for offer in item.remedies) else item.project
 
 
 def as_markdown(items: list[Suggestion]) -> str:
-    lines = ["# Lessons from past sessions"]
-    for project, group in groupby(items, key=lambda s: s.project):
-        lines += ["", f"## {project_name(project) or 'Every project'}", ""]
+    lines, names = ["# Lessons from past sessions"], names_of(map(_home, items))
+    for project, group in groupby(items, key=_home):
+        lines += ["", f"## {names[project] or 'Every project'}", ""]
         for item in group:
             proof = " It dropped after the fix." if item.status == "adopted" else ""
             if item.verdict and item.verdict.relapsed:
                 proof += " It has since come back."
             seen = "The person added this rule." if item.source == "user" else f"Seen: {item.title}"
-            lines.append(f"- {advice_of(item)}\n  {seen}{proof}")
+            advice = advice_of(item)
+            gap = "\n\n" if "\n" in advice else "\n"
+            # Inside its list item, an edit keeps its own headings, lists and code.
+            body = textwrap.indent(f"{advice}{gap}{one_line(seen, 400)}{proof}", "  ")
+            lines.append(f"- {body.lstrip()}")
     return inert("\n".join(lines)) + "\n"

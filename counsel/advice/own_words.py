@@ -1,7 +1,5 @@
 """The person's own words: rewording a remedy, and adding a rule that counsel did not suggest."""
 
-from dataclasses import replace
-
 from counsel.advice.enforcement import enforcement_of
 from counsel.advice.entries import probe_of_calls, quotes_of
 from counsel.advice.gathering import facts_in
@@ -15,6 +13,7 @@ from counsel.core.suggestions import Backtest, Probe, Suggestion
 from counsel.core.text import count, inert
 from counsel.core.wrapping import clipped
 from counsel.detect.leads import Tally, occurrence_of
+from counsel.remedies import applied
 from counsel.remedies.agent_hooks import installed_agents
 from counsel.remedies.facts import Facts
 from counsel.remedies.kinds.edit import Edit
@@ -58,7 +57,10 @@ def reword(db: Store, number: int, text: str) -> Suggestion:
         offer = remedy.reworded(text).offer(
             None if isinstance(remedy, Hook) else item.remedy.backtest
         )
-        item.remedies[item.step] = replace(offer, is_reworded=True)
+        if any(write.step == item.step for write in applied.writes(db, number)):
+            offer.lesson = item.remedy.lesson  # The old words hold until the new are written.
+        offer.is_reworded, offer.is_everywhere = True, item.remedy.is_everywhere
+        item.remedies[item.step] = offer
         if not item.applied:
             item.warning = ""
         stored.save(db, item)

@@ -4,7 +4,16 @@ from counsel.agents.registry import agent_name
 from counsel.core import clock
 from counsel.core.paths import shown
 from counsel.core.projects import project_name
-from counsel.core.suggestions import BASELINE, TAKEN, UNDECIDED, Cost, Period, Suggestion, Verdict
+from counsel.core.suggestions import (
+    BASELINE,
+    TAKEN,
+    UNDECIDED,
+    Cost,
+    Offer,
+    Period,
+    Suggestion,
+    Verdict,
+)
 from counsel.core.text import compact, count
 from counsel.core.wrapping import listed
 
@@ -43,43 +52,75 @@ def in_words(cost: Cost) -> str:
 
 
 def next_command(item: Suggestion) -> str:
-    if item.status == "withdrawn":
-        return ""
+    """One or more choices, the likeliest first."""
+    do = f"counsel do {item.id}"
     if item.status in UNDECIDED:
-        return f"counsel accept {item.id} && counsel do {item.id}"
-    undo = f"counsel do {item.id} --undo" if item.applied and item.fix.files else ""
+        return "" if item.status == "withdrawn" else do
+    undo = f"{do} --undo" if item.applied and item.fix.files else ""
     if item.status == "dismissed":
         return undo
-    if item.caution and item.is_refused:
+    is_refused = item.caution and item.is_refused
+    is_unwritten = item.warning or item.fix.state in ("not applied", "undone", "missing")
+    is_due = (is_unwritten or item.milder) and not is_refused
+    # Words that were never in force have not failed. A task may have been done without our knowing.
+    if item.has_failed and (item.applied or item.remedy.tier != "WRITE" or not is_due):
+        # With no stronger remedy, a sweep has the judge look for one.
+        further = f"{do} --stronger" if item.stronger else "counsel sweep"
+        return "  or  ".join(filter(None, [do if is_due else "", further, undo]))
+    if is_refused:
         return undo or f"counsel dismiss {item.id}"
-    is_back = item.verdict is not None and item.verdict.relapsed
-    if item.warning or item.fix.state in ("not applied", "undone", "missing"):
-        was_fixed_by_hand = (item.status, item.fix.state) == ("adopted", "not applied")
-        return "" if was_fixed_by_hand and not is_back else f"counsel do {item.id}"
-    if item.status == "lapsed" or is_back:
-        stronger = f"counsel do {item.id} --stronger" if item.stronger else ""
-        return "  or  ".join(filter(None, [stronger, undo])) or f"counsel dismiss {item.id}"
-    return ""
+    # A guard hides a cause well enough to be adopted. A rule that was passed over removes none.
+    has_a_cause = item.milder and item.milder.kind != "rule"
+    if item.status == "adopted" and not (item.warning or has_a_cause or item.has_failed):
+        return do if item.fix.state == "missing" else ""
+    if item.fix.handed_over and item.fix.state != "missing":
+        return f"counsel ledger done {item.id}"
+    return do if is_due else ""
+
+
+def goes_stronger(item: Suggestion) -> bool:
+    """Whether the stronger remedy is the next step, where there is only one way to apply."""
+    return next_command(item).startswith(f"counsel do {item.id} --stronger")
+
+
+def waiting_remedies(item: Suggestion) -> list[tuple[str, Offer]]:
+    """Those that are not applied and have become worth a look, each with its heading."""
+    milder = [("Not done", item.milder)] if item.milder and item.status in TAKEN else []
+    further = item.remedies[item.step + 1 :] if item.has_failed else []
+    return [*milder, *(("Then" if n else "Stronger", offer) for n, offer in enumerate(further))]
 
 
 def in_force(item: Suggestion) -> str:
-    """What counsel has written for it. Empty while there has been no occasion to."""
+    """What has been done about it. Empty while there has been no occasion to."""
     fix = item.fix
     day, files = clock.day(fix.at), ", ".join(map(shown, fix.files))
     if fix.state == "not applied":
         return "Not applied: counsel has written nothing." if item.status in TAKEN else ""
-    return {
-        "applied": f"Applied on {day}{f', in {files}' if files else ''}.",
+    how = " for every project" * item.is_everywhere if files else " by hand" * bool(fix.by_hand)
+    said = {
+        "applied": f"Applied{how} on {day}{f', in {files}' if files else ''}.",
         "undone": f"Undone: it was taken out on {day}, and nothing is being measured.",
         "missing": f"Missing from disk: what was written on {day} is not all in {files}.",
-        "handed over": f"Copied for you on {day}. counsel has written nothing.",
+        "handed over": f"Handed over on {day}. You have not said that it is done.",
     }[fix.state]
+    if fix.by_hand and files:
+        said += f" You made a fix by hand on {clock.day(fix.by_hand)}."
+    if fix.handed_over and fix.state != "handed over":
+        said += f" A task was handed over on {clock.day(fix.handed_over)}."
+    return said
+
+
+def measuring(item: Suggestion) -> str:
+    if not item.probe.can_count:
+        return "No log shows whether it works, so it is not measured."
+    where = f", in {project_name(item.project)}" if item.project and item.is_everywhere else ""
+    return f"Each sweep now measures it{where}."
 
 
 def verdict_lines(item: Suggestion, verdict: Verdict) -> list[str]:
     """A headline and its figures. They say what followed the fix, never what caused it."""
     since = clock.day(verdict.since)
-    starts = {"applied": "the fix", "missing": "it was written", "handed over": "you copied it"}
+    starts = {"applied": "the fix", "missing": "it was written", "handed over": "the handover"}
     start = f"{starts.get(item.fix.state, 'you accepted it')} on {since}"
     headlines = {
         "too_early": f"Too early to say. Measuring since {since}.",

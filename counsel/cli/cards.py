@@ -8,7 +8,15 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from counsel.advice.phrases import chart, cost_of, in_force, next_command, seen_in, verdict_lines
+from counsel.advice.phrases import (
+    chart,
+    cost_of,
+    in_force,
+    next_command,
+    seen_in,
+    verdict_lines,
+    waiting_remedies,
+)
 from counsel.cli.output import styled
 from counsel.cli.prose import Prose
 from counsel.cli.remedy_text import remedy_text
@@ -16,6 +24,7 @@ from counsel.core import clock
 from counsel.core.projects import project_name
 from counsel.core.suggestions import Evidence, Offer, Suggestion
 from counsel.core.wrapping import clipped
+from counsel.sessions.project_names import names_of
 
 STATUS_STYLES = {
     "pending": "yellow",
@@ -37,7 +46,8 @@ def card(
 
 def verdict_card(item: Suggestion) -> RenderableType:
     where = ("Project", styled(project_name(item.project) or "everywhere"))
-    return _titled(item, [where, *_state_rows(item), *_verdict_rows(item), *_next_row(item)])
+    rows = [where, *_state_rows(item), *_verdict_rows(item), *_waiting_rows(item, full=False)]
+    return _titled(item, [*rows, *_next_row(item)])
 
 
 def _titled(item: Suggestion, rows: list[Row]) -> RenderableType:
@@ -72,12 +82,20 @@ def _rows(item: Suggestion, full: bool) -> Iterator[Row]:
     for place, evidence in enumerate(item.evidence if full else _varied(item.evidence)):
         yield "" if place else "Evidence", _quote(evidence, full)
     yield from _remedy_rows("Fix", item.remedy, full)
-    if item.stronger and full:
-        yield from _remedy_rows("Stronger", item.stronger, full)
-    elif item.stronger and item.stronger.kind == "guard" and item.stronger.backtest:
-        yield "Or", styled(f"A guard {item.stronger.backtest.summary}.")
+    # A trial's line goes here, under the remedy that it tried.
+    stronger = None if item.has_failed else item.stronger
+    if stronger and full:
+        yield from _remedy_rows("Stronger", stronger, full)
+    elif stronger and stronger.kind == "guard" and stronger.backtest:
+        yield "Or", styled(f"A guard {stronger.backtest.summary}.")
     yield from _state_rows(item)
     yield from _verdict_rows(item)
+    yield from _waiting_rows(item, full=full)
+
+
+def _waiting_rows(item: Suggestion, *, full: bool) -> Iterator[Row]:
+    for label, offer in waiting_remedies(item):
+        yield from _remedy_rows(label, offer, full)
 
 
 def _next_row(item: Suggestion, demo: bool = False) -> Iterator[Row]:
@@ -139,8 +157,10 @@ def _verdict_rows(item: Suggestion) -> Iterator[Row]:
 
 def listing(items: list[Suggestion]) -> Table:
     """A column that would say nothing is left out, to give the titles room."""
-    has_projects = len({item.project for item in items}) > 1
-    where = "" if has_projects else f" for {project_name(items[0].project) or 'every project'}"
+    homes = {item.id: "" if item.is_everywhere else item.project for item in items}
+    names = names_of(homes.values())
+    has_projects = len(names) > 1
+    where = "" if has_projects else f" for {names[homes[items[0].id]] or 'every project'}"
     table = Table(box=None, pad_edge=False, header_style="dim")
     table.add_column("#", justify="right", style="bold cyan", no_wrap=True)
     table.add_column("Status", no_wrap=True)
@@ -151,7 +171,8 @@ def listing(items: list[Suggestion]) -> Table:
         status = styled((status_of(item), STATUS_STYLES[item.status]))
         if in_force(item):
             status += styled((f"\n{item.fix.state}", "red" if item.caution else "dim"))
-        project = [styled(clipped(project_name(item.project), 18) or "everywhere")]
+        name = names[homes[item.id]]
+        project = [styled("/".join(clipped(p, 18) for p in name.split("/")) or "everywhere")]
         table.add_row(
             str(item.id), status, *(project if has_projects else ()), Prose(styled(item.title))
         )

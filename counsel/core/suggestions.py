@@ -8,6 +8,7 @@ from counsel.core import clock
 Status = Literal["pending", "accepted", "adopted", "lapsed", "dismissed", "expired", "withdrawn"]
 TAKEN: tuple[Status, ...] = ("accepted", "adopted", "lapsed")
 UNDECIDED: tuple[Status, ...] = ("pending", "expired", "withdrawn")
+ACCEPTABLE: tuple[Status, ...] = ("pending", "expired")
 Source = Literal["proven", "judged", "user"]
 Tier = Literal["COPY", "WRITE", "RUN"]
 # What an opportunity for the friction is.
@@ -52,9 +53,10 @@ class Offer:
     text: str  # all of it, as the person would read it
     fields: dict[str, Any]
     summary: str = ""  # for a short card, when the text is long
-    lesson: str = ""  # what it teaches an agent, if anything
+    lesson: str = ""  # what it teaches an agent. New words replace it once they are written.
     backtest: Backtest | None = None
     is_reworded: bool = False  # by the person, whose words no review replaces
+    is_everywhere: bool = False  # it is written for every project, though found in one
 
 
 @dataclass(slots=True)
@@ -74,12 +76,15 @@ class Probe:
 
 @dataclass(frozen=True, slots=True)
 class Fix:
-    """What counsel itself has done about a suggestion."""
+    """What has been done about a suggestion."""
 
     state: Literal["not applied", "applied", "undone", "missing", "handed over"] = "not applied"
     at: int = 0
     files: tuple[str, ...] = ()
     obstacle: str = ""  # why the agent does not act on it, though it is written
+    by_hand: int = 0  # when the person said that they had made it
+    handed_over: int = 0  # when a task was, if they have yet to say that it is done
+    skipped: tuple[int, ...] = ()  # milder remedies that were passed over, and never applied
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,6 +162,27 @@ class Suggestion:
         return self.remedies[self.step + 1] if self.step + 1 < len(self.remedies) else None
 
     @property
+    def milder(self) -> Offer | None:
+        """It may remove the cause, which the stronger one that is in force only works round."""
+        skipped = self.fix.skipped if self.applied else ()
+        return self.remedies[skipped[0]] if skipped and skipped[0] < self.step else None
+
+    @property
+    def has_failed(self) -> bool:
+        is_back = self.status == "adopted" and self.verdict is not None and self.verdict.relapsed
+        return self.status == "lapsed" or is_back
+
+    @property
+    def is_everywhere(self) -> bool:
+        return self.project == EVERYWHERE or any(offer.is_everywhere for offer in self.remedies)
+
+    def holds_in(self, project: str | None) -> bool:
+        return project in (None, self.project) or self.is_everywhere
+
+    def done_command(self, step: int) -> str:
+        return f"counsel ledger done {self.id}{' --stronger' * (step > self.step)}"
+
+    @property
     def applied(self) -> bool:
         return self.fix.state == "applied"
 
@@ -201,7 +227,10 @@ class Suggestion:
             "evidence": [item.as_json() for item in self.evidence],
             "remedy": remedy(self.remedy),
             "stronger": self.stronger and remedy(self.stronger),
+            "milder": self.milder and remedy(self.milder),
+            "everywhere": self.is_everywhere,
             "fix": self.fix.state,
+            "done_by_hand": clock.iso(self.fix.by_hand) if self.fix.by_hand else None,
             "applied": where if self.applied else None,
             "warning": self.caution or None,
             "reason": self.reason or None,

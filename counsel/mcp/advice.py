@@ -5,10 +5,9 @@ from counsel.advice.lessons import advice_of
 from counsel.advice.lessons import lessons as taken
 from counsel.core import clock
 from counsel.core.errors import CounselError
-from counsel.core.suggestions import EVERYWHERE, Suggestion
-from counsel.core.text import one_line
+from counsel.core.suggestions import Suggestion
 from counsel.core.wrapping import clipped
-from counsel.mcp.access import MOST_ROWS, Access, EventId, Limit, Offset, page
+from counsel.mcp.access import MOST_ROWS, PAGE_CHARACTERS, Access, EventId, Limit, Offset, page
 from counsel.mcp.tools import Answer
 from counsel.store import ledger as stored
 from counsel.store import record, search
@@ -34,11 +33,13 @@ def lessons(db: Store, access: Access, limit: Limit = 20, offset: Offset = 0) ->
     """Advice that the user accepted after earlier sessions: how they want work done here."""
     ledger.check_after_upgrade(db, access.settings)
     items, limit = taken(db, access.project), min(limit, MOST_ROWS)
-    rows = [
-        _row(access, item) | {"advice": one_line(advice_of(item), 400)}
-        for item in items[offset : offset + limit]
-    ]
-    return page("lessons", rows, offset, offset + limit < len(items))
+    rows: list[Answer] = []
+    room = PAGE_CHARACTERS
+    for item in items[offset : offset + limit]:  # A page ends early, and never inside a lesson.
+        if (room := room - len(advice := advice_of(item))) < 0 and rows:
+            break
+        rows.append(_row(access, item) | {"advice": advice})
+    return page("lessons", rows, offset, offset + len(rows) < len(items))
 
 
 def suggestions(db: Store, access: Access, limit: Limit = 10, offset: Offset = 0) -> Answer:
@@ -54,17 +55,14 @@ def suggestion(db: Store, access: Access, id: EventId) -> Answer:
     """One suggestion or lesson in full: its cause, its remedy and its evidence."""
     ledger.check_after_upgrade(db, access.settings)
     item = ledger.find(db, id) if stored.suggestion(db, id) else None
-    if item is None or not (_is_own(access, item) or _is_shared(db, access, id)):
+    if item and not _is_own(access, item):
+        # A lesson that the user accepted for every project is every project's to read.
+        item = next((lesson for lesson in taken(db, access.project) if lesson.id == id), None)
+    if item is None:
         raise CounselError("No suggestion has that id.", "Take one from `suggestions`.")
     evidence = [e.as_json() for e in item.evidence if access.sees(record.session(db, e.session))]
-    remedy = item.remedy if _is_own(access, item) else item.remedies[0]
     why = {"why": item.why, "cause": item.cause} if _is_own(access, item) else {}
-    return _row(access, item) | why | {"remedy": remedy.text, "evidence": evidence[:5]}
-
-
-def _is_shared(db: Store, access: Access, number: int) -> bool:
-    """A lesson that the user accepted for every project is every project's to read."""
-    return any(s.id == number and s.project == EVERYWHERE for s in taken(db, access.project))
+    return _row(access, item) | why | {"remedy": item.remedy.text, "evidence": evidence[:5]}
 
 
 def _is_own(access: Access, item: Suggestion) -> bool:
@@ -81,4 +79,5 @@ def _row(access: Access, item: Suggestion) -> Answer:
         "title": clipped(item.title, 240) if _is_own(access, item) else None,
         "sessions": item.sessions,
         "project": None if access.project else item.project,
+        "everywhere": item.is_everywhere or None,
     }

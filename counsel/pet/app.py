@@ -7,7 +7,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject, QProcess, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMenu, QSystemTrayIcon
 
-from counsel.advice import decisions, ledger
+from counsel.advice import ledger
 from counsel.advice.mood import Mood
 from counsel.core import clock
 from counsel.core.redaction import redact
@@ -114,7 +114,7 @@ class Pet(QObject):
             self._look(lambda view: self._read(view, self._refreshed))
 
         self.panel.problem.say("")
-        self.worker.ask(lambda db: decisions.decide(db, number, decision), decided, self._failed)
+        self.worker.ask(lambda db: errands.decide(db, number, decision), decided, self._failed)
 
     def _look(self, then: Callable[[View], None]) -> None:
         shown = set(self.panel.cards) if self.panel.isVisible() else set()
@@ -154,7 +154,8 @@ class Pet(QObject):
             self.pause.stop()
             return
         text = inert(one_line(item.title)).translate(_NO_MARKUP)
-        self.tray.showMessage("counsel has a suggestion", text, face("stirring"), NOTIFICATION)
+        title = "A fix has not held" if item.has_failed else "counsel has a suggestion"
+        self.tray.showMessage(title, text, face("stirring"), NOTIFICATION)
 
     def _failed(self, why: str) -> None:
         self.panel.problem.say(why, "bad")

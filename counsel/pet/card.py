@@ -7,9 +7,16 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QFrame, QGridLayout, QVBoxLayout
 
-from counsel.advice.phrases import cost_of, in_force, seen_in, verdict_lines
+from counsel.advice.phrases import (
+    cost_of,
+    in_force,
+    next_command,
+    seen_in,
+    verdict_lines,
+    waiting_remedies,
+)
 from counsel.core import clock
-from counsel.core.suggestions import Suggestion
+from counsel.core.suggestions import ACCEPTABLE, Offer, Suggestion
 from counsel.core.text import one_line
 from counsel.pet.widgets import Label, Tone, button, row
 
@@ -31,6 +38,8 @@ class Card(QFrame):
         if status == "accepted" and item.fix.state != "not applied":
             status = item.fix.state
         tone: Tone = "good" if status in ("new", "applied", "adopted") else "dim"
+        if item.has_failed:
+            status, tone = "lapsed" if item.status == "lapsed" else "relapsed", "bad"
         tag = Label(f"#{item.id} · {status}", tone)
         tag.setWordWrap(False)
         layout = QVBoxLayout(self)
@@ -44,8 +53,6 @@ class Card(QFrame):
             buttons.addWidget(made := button(text, partial(self._press, text)))
             made.setEnabled(enabled)
             made.setAccessibleName(f"{text} suggestion {item.id}")
-            if not enabled and text == "Do":
-                made.setToolTip("Accept it first. Accepting changes no file.")
 
     def _press(self, text: str) -> None:
         if text == "Do":
@@ -57,10 +64,16 @@ class Card(QFrame):
 def _buttons(item: Suggestion) -> dict[str, bool]:
     if item.status in ("dismissed", "withdrawn"):
         return {"Reopen": True}
+    can_do = next_command(item).startswith("counsel do")
+    if item.has_failed:
+        return {"Dismiss": True, "Do": can_do}
     if item.status == "adopted":
-        return {}
-    undecided = item.status in ("pending", "expired")
-    return {"Dismiss": True, "Accept": undecided, "Do": not undecided}
+        return {"Do": True} if can_do else {}
+    if item.fix.by_hand and not can_do:
+        return {"Dismiss": True, "Not done": True}
+    if item.fix.handed_over and item.status == "accepted":
+        return {"Dismiss": True, "Done": True, "Do": True}
+    return {"Dismiss": True, "Accept": item.status in ACCEPTABLE, "Do": True}
 
 
 def _details(item: Suggestion) -> QGridLayout:
@@ -79,12 +92,16 @@ def _details(item: Suggestion) -> QGridLayout:
 
 
 def _facts(item: Suggestion) -> Iterator[tuple[str, str]]:
-    if item.status == "adopted" and item.verdict:
+    if item.status in ("adopted", "lapsed") and item.verdict:
         yield "Verdict", "\n".join(verdict_lines(item, item.verdict))
     else:
         yield from _case(item)
     yield "In force", in_force(item)
     yield "Warning", item.caution
+    for label, offer in waiting_remedies(item):
+        yield label, _in_short(offer)
+    if item.has_failed and not item.stronger:
+        yield "Next", "The next sweep asks the judge for a stronger remedy: counsel sweep"
 
 
 def _case(item: Suggestion) -> Iterator[tuple[str, str]]:
@@ -93,5 +110,8 @@ def _case(item: Suggestion) -> Iterator[tuple[str, str]]:
     yield "Cause", item.cause or item.why
     for evidence in item.evidence[:_QUOTES]:
         yield clock.day(evidence.at), f"“{one_line(evidence.quote)}”"
-    remedy = item.remedy
-    yield "Fix", f"{remedy.label}: {one_line(remedy.summary or remedy.text, 300)}"
+    yield "Fix", _in_short(item.remedy)
+
+
+def _in_short(remedy: Offer) -> str:
+    return f"{remedy.label}: {one_line(remedy.summary or remedy.text, 300)}"

@@ -4,11 +4,12 @@ import json
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
-from counsel.advice import ledger
+from counsel.advice import applying, by_hand, decisions, ledger
 from counsel.advice.mood import State, current_state
+from counsel.advice.phrases import goes_stronger
 from counsel.core.settings import load_settings
 from counsel.core.suggestions import Suggestion
-from counsel.remedies.apply import audited_plan, carry_out, note_preview
+from counsel.remedies.apply import audited_plan, note_preview
 from counsel.remedies.plan import Plan
 from counsel.store.connection import Store
 from counsel.sweep.pipeline import LAST_ERROR
@@ -25,33 +26,53 @@ class View:
 
 
 def look(db: Store, shown: Collection[int]) -> View:
-    """Good news, then what awaits a decision or its fix. What is `shown` stays, in any status."""
+    """Verdicts, then what awaits a decision or its fix. What is `shown` stays, in any status."""
     ledger.check_after_upgrade(db, settings := load_settings())
     adopted = ledger.unread(db, "adopted")
-    new = {item.id for item in adopted + ledger.unread(db, "pending")}
-    items = {item.id: item for item in adopted + ledger.pending(db)}
-    for item in ledger.every(db):
-        is_to_do = item.status == "accepted" and item.fix.state in ("not applied", "missing")
-        if item.id in shown or is_to_do or item.caution:
+    new = {item.id for item in adopted + _to_announce(db)}
+    every = ledger.every(db)
+    failed = [item for item in every if item.has_failed]
+    items = {item.id: item for item in adopted + failed + ledger.pending(db)}
+    for item in every:
+        is_open = item.fix.state in ("not applied", "missing") or item.fix.handed_over
+        if item.id in shown or (item.status == "accepted" and is_open) or item.caution:
             items.setdefault(item.id, item)
     return View(current_state(db, settings), list(items.values()), new, db.get(LAST_ERROR))
 
 
 def next_announcement(db: Store) -> Suggestion | None:
-    """A new suggestion that was never announced. It is noted first, so a crash cannot repeat it."""
+    """News that was never announced. It is noted first, so a crash cannot repeat it."""
     announced = json.loads(db.get(_ANNOUNCED, "[]"))
-    waiting = [item for item in ledger.unread(db, "pending") if item.id not in announced]
+    waiting = [item for item in _to_announce(db) if _news_of(item) not in announced]
     if item := max(waiting, key=lambda item: item.score, default=None):
-        db.put(_ANNOUNCED, json.dumps([*announced, item.id]))
+        db.put(_ANNOUNCED, json.dumps([*announced, _news_of(item)]))
     return item
 
 
+def _to_announce(db: Store) -> list[Suggestion]:
+    return ledger.unread(db, "pending") + ledger.unread(db, "lapsed")
+
+
+def _news_of(item: Suggestion) -> int | str:
+    """Each of its remedies can lapse once."""
+    return f"{item.id} lapsed at {item.step}" if item.has_failed else item.id
+
+
+def decide(db: Store, number: int, decision: str) -> Suggestion:
+    if decision == "done":
+        return by_hand.record(db, number)
+    if decision == "not done":
+        return by_hand.take_back(db, number)
+    return decisions.decide(db, number, decision)
+
+
 def dry_run(db: Store, number: int) -> Plan:
-    plan = audited_plan(db, load_settings(), ledger.find(db, number))
+    item = ledger.find(db, number)
+    plan = audited_plan(db, load_settings(), item, stronger=goes_stronger(item))
     note_preview(db, plan)
     return plan
 
 
 def confirm(db: Store, plan: Plan, copy: Callable[[str], None]) -> str:
     """Carry out the very plan that was shown."""
-    return carry_out(db, load_settings(), plan, lambda: True, copy=copy, attended=False) or ""
+    return applying.apply(db, load_settings(), plan, lambda: True, copy=copy, attended=False) or ""

@@ -4,6 +4,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QSyntaxHighlighter, QTextDocument
 from PySide6.QtWidgets import QApplication, QPlainTextEdit, QVBoxLayout, QWidget
 
+from counsel.advice.applying import already
+from counsel.advice.phrases import measuring
 from counsel.core.suggestions import Suggestion
 from counsel.core.text import inert
 from counsel.pet import errands
@@ -11,6 +13,7 @@ from counsel.pet.widgets import Label, Tone, button, colour, fixed_font, row
 from counsel.pet.worker import Worker
 from counsel.remedies.apply import RUN_SECONDS
 from counsel.remedies.plan import Plan
+from counsel.remedies.preview import preview_of
 
 _PROMISES = {
     "COPY": "Confirm copies this to the clipboard.",
@@ -41,6 +44,7 @@ class Preview(QWidget):
         # Its own, so that the mood keeps up during a long install.
         self.worker = Worker()
         self._plan: Plan | None = None
+        self._by_hand = ""  # the command that does the same
         self.has_news = False  # It is working, or it finished while the panel was closed.
         self._title, self._about, self.outcome = Label(bold=True), Label(), Label()
         self.text = QPlainTextEdit(readOnly=True, placeholderText="Nothing to show.")
@@ -50,6 +54,7 @@ class Preview(QWidget):
         self._back = button("Back", self.left.emit)
         self._again = button("Preview again", lambda: self.start(self._item))
         self._command = button("Copy command", lambda: self._copied.emit(self._by_hand))
+        self._full = button("Show all", lambda: self._lay_out(self._plan, full=True))
         self._confirm = button("Confirm", self._carry_out)
         self._copied.connect(self._copy)
         layout = QVBoxLayout(self)
@@ -57,14 +62,11 @@ class Preview(QWidget):
         layout.setSpacing(8)
         for part in (self._title, self._about, self.text, self.outcome):
             layout.addWidget(part, part is self.text)
-        layout.addLayout(row(self._back, None, self._again, self._command, self._confirm))
-
-    @property
-    def _by_hand(self) -> str:
-        return f"counsel do {self._item.id}"
+        choices = (self._again, self._full, self._command, self._confirm)
+        layout.addLayout(row(self._back, None, *choices))
 
     def start(self, item: Suggestion) -> None:
-        self._item = item
+        self._item, self._by_hand = item, f"counsel do {item.id}"
         self._title.say(item.title)
         self._about.say("")
         self.text.clear()
@@ -76,22 +78,33 @@ class Preview(QWidget):
         )
 
     def _show(self, plan: Plan) -> None:
+        self._by_hand += " --stronger" * (plan.step > self._item.step)
         if plan.is_empty:
-            self._rest(f"It is already applied. {self._by_hand} --undo takes it out.", "good")
+            self._rest(already(plan), "good")
             return
-        backtest = plan.remedy.backtest
-        lines = [plan.remedy.label, plan.in_words, plan.note]
-        lines += [f"Backtest: it {backtest.summary}."] if backtest else []
-        self._about.say("\n".join(filter(None, lines)), "dim")
-        self._colours.is_diff = plan.tier == "WRITE"
-        self.text.setPlainText(inert(plan.preview))
+        self._lay_out(plan, full=False)
         if plan.tier == "RUN" and plan.remedy.text.startswith("sudo "):
             self._rest(f"sudo needs a terminal for your password. Run {self._by_hand} in one.")
             self._command.show()
             return
-        self._rest(_PROMISES[plan.tier])
+        promise = _PROMISES[plan.tier]
+        if plan.remedy.kind == "repair":
+            promise += f" In a terminal, {self._by_hand} starts your agent with it."
+            self._command.show()
+        self._rest(promise)
         self._plan = plan
         self._confirm.setEnabled(True)
+
+    def _lay_out(self, plan: Plan | None, *, full: bool) -> None:
+        if plan is None:
+            return
+        preview = preview_of(plan, full=full)
+        # With none of the person's files to show, the words are the change.
+        above = [preview.action, preview.exact and preview.words, preview.left_out, preview.notes]
+        self._about.say("\n".join(filter(None, above)), "dim")
+        self._colours.is_diff = plan.tier == "WRITE" and bool(preview.exact)
+        self.text.setPlainText(inert(preview.exact or preview.words))
+        self._full.setVisible(bool(preview.left_out))
 
     def _carry_out(self) -> None:
         if (plan := self._plan) is None:
@@ -105,7 +118,7 @@ class Preview(QWidget):
         )
 
     def _succeed(self, plan: Plan, said: str) -> None:
-        undo = f"\nEach sweep now measures it. To take it out: {self._by_hand} --undo"
+        undo = f"\n{measuring(self._item)} To take it out: counsel do {plan.item.id} --undo"
         self._rest(said + undo if plan.tier == "WRITE" else said, "good")
         self.acted.emit()
 
@@ -121,6 +134,7 @@ class Preview(QWidget):
         self._confirm.setEnabled(False)
         self._back.setEnabled(False)
         self._again.hide()
+        self._full.hide()
         self._command.hide()
 
     def _rest(self, outcome: str, tone: Tone = "plain") -> None:

@@ -1,5 +1,6 @@
 """What counsel has written, read from the audit and then checked against the disk."""
 
+import dataclasses
 import json
 import os
 from collections.abc import Sequence
@@ -27,11 +28,42 @@ from counsel.store import ledger
 from counsel.store.connection import Store
 from counsel.store.ledger import Attempt
 
+BY_HAND = "by hand"  # the verb of an attempt that only records what the person says they did
+
 
 def writes(db: Store, number: int | None = None) -> list[Attempt]:
     """Writes that stand. One that was killed half way may have left something to undo."""
     made = (a for a in ledger.attempts(db, number) if (a.verb, a.tier) == ("apply", "WRITE"))
     return [attempt for attempt in made if attempt.result in ("done", "started")]
+
+
+def by_hand(db: Store, number: int) -> list[Attempt]:
+    return [a for a in ledger.attempts(db, number) if (a.verb, a.result) == (BY_HAND, "done")]
+
+
+def _unwritten(db: Store, number: int) -> list[Attempt]:
+    """What was copied or run. An agent that was started may still be at work."""
+    acts = (a for a in ledger.attempts(db, number) if a.verb == "apply" and a.tier != "WRITE")
+    return [attempt for attempt in acts if attempt.result in ("done", "started")]
+
+
+def _installs(db: Store, number: int) -> list[Attempt]:
+    if not (runs := [attempt for attempt in _unwritten(db, number) if attempt.tier == "RUN"]):
+        return []
+    offers = ledger.existing(db, number).remedies
+    steps = [step for step, offer in enumerate(offers) if offer.tier == "RUN"]
+    return [attempt for attempt in runs if attempt.step in steps]
+
+
+def handed_over(db: Store, number: int) -> list[Attempt]:
+    """Tasks that went to the clipboard or to an agent, and of which nothing has been heard."""
+    made = {a.step for a in (*writes(db, number), *by_hand(db, number), *_installs(db, number))}
+    return [attempt for attempt in _unwritten(db, number) if attempt.step not in made]
+
+
+def standing(db: Store, number: int) -> list[Attempt]:
+    """All that has been done and not taken back, by whatever means."""
+    return [*writes(db, number), *by_hand(db, number), *_unwritten(db, number)]
 
 
 def changes_of(attempts: Sequence[Attempt], project: str = "") -> list[AnyChange]:
@@ -83,28 +115,50 @@ def unshared(going: Sequence[AnyChange], staying: Sequence[AnyChange]) -> list[A
 
 def fix_of(db: Store, number: int) -> Fix:
     """The one state that every surface shows."""
-    if standing := writes(db, number):
-        project = ledger.existing(db, number).project
-        changes = [c for c in changes_of(standing, project) if not isinstance(c, Exclusion)]
-        # A worktree may be deleted, so long as the project itself is still there.
-        live = [change for change in changes if not change.root or os.path.isdir(change.root)]
-        others = [change for change in live if not isinstance(change, Amendment)]
-        is_there = bool(live) and all(_is_in_force(c, project, db.folder) for c in others)
-        if is_there and others != live:
-            is_there = not layers.missing(live, later_than(db, standing, project))
-        is_there = is_there and (not project or os.path.isdir(project))
-        files = tuple(dict.fromkeys(c.path for c in (live if is_there else changes)))
-        if not is_there:
-            return Fix("missing", standing[-1].at, files)
-        obstacles = [_obstacle(change, project) for change in live if isinstance(change, Hooks)]
-        obstacles += _refusals(str(db.folder), number, project)
-        return Fix("applied", standing[-1].at, files, next(filter(None, obstacles), ""))
-    done = [attempt for attempt in ledger.attempts(db, number) if attempt.result == "done"]
-    if not done:
+    if not (every := ledger.attempts(db, number)):
         return Fix()
-    if done[-1].verb == "undo":
-        return Fix("undone", done[-1].at)
-    return Fix("applied" if done[-1].tier == "RUN" else "handed over", done[-1].at)
+    marks, tasks = by_hand(db, number), handed_over(db, number)
+    made = [*marks, *(attempt for attempt in _installs(db, number) if attempt.result == "done")]
+    done = [attempt for attempt in every if attempt.result == "done"]
+    # A fix that went missing may since have been made again by hand.
+    if written := [w for w in writes(db, number) if all(m.step != w.step for m in marks)]:
+        fix = _on_disk(db, number, written)
+    elif made:
+        fix = Fix("applied", max(attempt.at for attempt in made))
+    elif done and done[-1].verb == "undo":
+        fix, tasks = Fix("undone", done[-1].at), []
+    else:
+        fix = Fix("handed over", tasks[-1].at) if tasks else Fix()
+    taken = [attempt.step for attempt in standing(db, number)]
+    tried = {a.step for a in every if a.verb == "apply" and a.result in ("undone", "replaced")}
+    return dataclasses.replace(
+        fix,
+        by_hand=marks[-1].at if marks else 0,
+        handed_over=tasks[-1].at if tasks else 0,
+        skipped=tuple(s for s in range(max(taken, default=0)) if s not in {*taken, *tried}),
+    )
+
+
+def _on_disk(db: Store, number: int, written: list[Attempt]) -> Fix:
+    item = ledger.existing(db, number)
+    # What is written for every project outlives the one in which it was found.
+    local = [step for step, offer in enumerate(item.remedies) if not offer.is_everywhere]
+    is_local = not item.is_everywhere or any(attempt.step in local for attempt in written)
+    project = item.project if is_local else ""
+    changes = [c for c in changes_of(written, project) if not isinstance(c, Exclusion)]
+    # A worktree may be deleted, so long as the project itself is still there.
+    live = [change for change in changes if not change.root or os.path.isdir(change.root)]
+    others = [change for change in live if not isinstance(change, Amendment)]
+    is_there = bool(live) and all(_is_in_force(c, project, db.folder) for c in others)
+    if is_there and others != live:
+        is_there = not layers.missing(live, later_than(db, written, project))
+    is_there = is_there and (not project or os.path.isdir(project))
+    files = tuple(dict.fromkeys(c.path for c in (live if is_there else changes)))
+    if not is_there:
+        return Fix("missing", written[-1].at, files)
+    obstacles = [_obstacle(change, project) for change in live if isinstance(change, Hooks)]
+    obstacles += _refusals(str(db.folder), number, project)
+    return Fix("applied", written[-1].at, files, next(filter(None, obstacles), ""))
 
 
 def _is_in_force(change: AnyChange, project: str, folder: Path) -> bool:

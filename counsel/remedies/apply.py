@@ -14,11 +14,13 @@ from counsel.core.locks import locked
 from counsel.core.paths import shown
 from counsel.core.redaction import redact
 from counsel.core.settings import Settings
-from counsel.core.suggestions import TAKEN, Suggestion
+from counsel.core.suggestions import ACCEPTABLE, TAKEN, Suggestion
 from counsel.core.text import inert
-from counsel.remedies import applied
+from counsel.remedies import applied, handover
+from counsel.remedies.choice import next_plan
 from counsel.remedies.files import edits
-from counsel.remedies.plan import Plan, plan_for
+from counsel.remedies.plan import Plan
+from counsel.remedies.registry import remedy_from
 from counsel.remedies.undo import undo_plan
 from counsel.store import ledger
 from counsel.store.connection import Store
@@ -34,17 +36,22 @@ def audited_plan(
     undo: bool = False,
     team: bool = False,
     stronger: bool = False,
+    everywhere: bool = False,
     only_looking: bool = False,
 ) -> Plan:
     """Changes nothing but the audit, where a refusal is noted."""
     try:
         if undo:
+            if item.fix.by_hand and not applied.writes(db, item.id):
+                message = f"You made #{item.id} by hand, so counsel has nothing to take out."
+                hint = f"If it is not done after all: counsel ledger done {item.id} --undo"
+                raise CounselError(message, hint)
             return undo_plan(db, item)
-        if item.status not in TAKEN and not only_looking:
-            verb = "ledger reopen" if item.status == "dismissed" else "accept"
-            message = f"Suggestion {item.id} is {item.status}, and only an accepted one is applied."
-            raise CounselError(message, f"counsel {verb} {item.id}")
-        return plan_for(db, settings, item, team=team, stronger=stronger)
+        if item.status not in (*TAKEN, *ACCEPTABLE) and not only_looking:
+            why = f": {item.reason}" if item.status == "withdrawn" and item.reason else ""
+            hint = f"counsel ledger reopen {item.id}"
+            raise CounselError(f"Suggestion {item.id} is {item.status}{why}.", hint)
+        return next_plan(db, settings, item, team=team, stronger=stronger, everywhere=everywhere)
     except CounselError as error:
         verb = "undo" if undo else "apply"
         attempt = ledger.begin_attempt(db, item.id, verb, item.remedy.tier, item.step)
@@ -111,7 +118,7 @@ def _audited(db: Store, plan: Plan) -> Iterator[int]:
     try:
         yield attempt
     except CounselError as error:
-        started = ledger.attempts(db, plan.item.id)[-1].result == "started"
+        started = any((a.id, a.result) == (attempt, "started") for a in ledger.attempts(db))
         ledger.end_attempt(db, attempt, "failed" if started else "refused", redact(error.message))
         raise
 
@@ -119,6 +126,8 @@ def _audited(db: Store, plan: Plan) -> Iterator[int]:
 def _act(db: Store, plan: Plan, attended: bool) -> str:
     if plan.tier == "COPY":
         return "Copied to the clipboard."
+    if isinstance(plan, handover.Handover):
+        return handover.start(plan)
     if plan.tier == "RUN":
         return _run(shlex.split(plan.remedy.text), attended)
     with locked(db.folder, "actions"):
@@ -130,19 +139,27 @@ def _act(db: Store, plan: Plan, attended: bool) -> str:
 
 
 def _restart_clock(db: Store, plan: Plan) -> None:
-    """The verdict is about the remedy that stands now. Rewording one does not start it again."""
+    """The verdict is about the strongest remedy that stands. Rewording one, handing it over again
+    or adding a milder one does not start it again."""
     item = ledger.existing(db, plan.item.id)
-    was_handed_over = item.fix.state == "handed over" and plan.tier == "COPY"
-    item.step, item.fix = max(item.step, plan.step), applied.fix_of(db, item.id)
-    item.remedies[plan.step].text = plan.remedy.text
+    was_handed_over = item.fix.handed_over and plan.tier != "WRITE" and plan.step == item.step
+    carries_on = plan.ends or was_handed_over or plan.step < item.step
+    offer = item.remedies[plan.step]
+    offer.text = plan.remedy.text
+    if offer.is_reworded:
+        offer.lesson = remedy_from(plan.remedy.fields).lesson()
+    if plan.tier == "WRITE":
+        offer.is_everywhere = bool(item.project) and not (plan.item.project or plan.is_undo)
+    item.step = max(item.step, plan.step)
     if plan.is_undo or not item.is_refused:
         item.warning = ""
     if plan.is_undo:
-        left = (attempt.step for attempt in applied.writes(db, item.id))
-        item.step = min(max(left, default=0), plan.step)
-    if plan.is_undo or not (plan.ends or was_handed_over):
+        item.step = max((attempt.step for attempt in applied.standing(db, item.id)), default=0)
+        item.step = min(item.step, len(item.remedies) - 1)
+    if plan.is_undo or not carries_on:
         item.status, item.verdict = "accepted" if item.status in TAKEN else item.status, None
     ledger.save(db, item, "the remedy was undone" if plan.is_undo else "a remedy was applied")
+    ledger.save(db, replace(item, fix=applied.fix_of(db, item.id)))
 
 
 def _copied(text: str, copy: Callable[[str], None] | None) -> bool:

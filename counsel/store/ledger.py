@@ -37,7 +37,7 @@ class Attempt(NamedTuple):
     id: int
     suggestion: int
     at: int
-    verb: str  # "apply" or "undo"
+    verb: str  # "apply", "undo", or "by hand" for a fix that the person made
     tier: str
     step: int
     result: Result
@@ -126,14 +126,17 @@ def decisions(db: Store) -> int:
     return int(db.execute(query).fetchone()[0])
 
 
-def begin_attempt(db: Store, number: int, verb: str, tier: str, step: int) -> int:
+def begin_attempt(
+    db: Store, number: int, verb: str, tier: str, step: int, at: int | None = None
+) -> int:
     query = "INSERT INTO attempts VALUES (NULL, ?, ?, ?, ?, ?, 'asked', '', ?, 0)"
-    return db.execute(query, (number, clock.now(), verb, tier, step, b"[]")).lastrowid or 0
+    return db.execute(query, (number, at or clock.now(), verb, tier, step, b"[]")).lastrowid or 0
 
 
 def start_attempt(db: Store, attempt: int, changes: bytes, *, team: bool) -> None:
-    query = "UPDATE attempts SET result = 'started', changes = ?, team = ? WHERE id = ?"
-    db.execute(query, (changes, team, attempt))
+    """It dates from the yes, and not from the question."""
+    query = "UPDATE attempts SET result = 'started', at = ?, changes = ?, team = ? WHERE id = ?"
+    db.execute(query, (clock.now(), changes, team, attempt))
 
 
 def rewrite_attempt(db: Store, attempt: int, changes: bytes) -> None:

@@ -153,7 +153,7 @@ def test_review_takes_one_key_for_each(world, monkeypatch):
     monkeypatch.setenv("EDITOR", "ed-it")
     keys = ["v", "?", "e", "a", "y", "a", "n", "n", "s", "d", "Too fussy.", "q"]
     said = world.run("review", input="\n".join(keys)).stdout
-    assert '+  "message": "Rule A."' in said
+    assert "WRITE: Add a rule\nRule A." in said
     assert said.endswith("3 suggestions still pending.\n")
     items = world.json("ledger")
     assert statuses(world)[:2] == [("accepted", "applied"), ("pending", "not applied")]

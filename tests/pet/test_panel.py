@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 
 from counsel.advice.mood import Mood
 from counsel.core import clock
-from counsel.core.suggestions import Evidence
+from counsel.core.suggestions import Evidence, Period, Verdict
 from counsel.pet.app import Pet
 from counsel.pet.face import face
 from counsel.remedies.kinds.install import Install
@@ -117,13 +117,15 @@ def written(world):
 def test_accept_preview_and_confirm_write_what_the_cli_would(world, user, monkeypatch):
     user.open()
     assert "pytest: command not found" in user.reads
-    assert not user.button("Do").isEnabled()
-    user.click("Accept", "Do")
+    user.click("Do")
     shown = user.preview.text.toPlainText()
     assert "uv run pytest" in shown
     assert (written(world), audit(world)) == ("", ["previewed"])
     monkeypatch.delenv("COLUMNS")  # A preview is wrapped only for a screen.
     assert shown in world.run("do", 1, "--dry-run").stdout
+    assert world.json("ledger")[0]["status"] == "pending"
+    user.click("Show all")
+    assert "1.rule.json" in user.preview.text.toPlainText()
     user.click("Confirm")
     assert "uv run pytest" in written(world)
     assert audit(world)[-1] == "done"
@@ -185,6 +187,35 @@ def test_a_repair_goes_to_the_clipboard(user):
     user.open()
     user.click("Accept", "Do", "Confirm")
     assert QApplication.clipboard().text() == "Free port 3000."
+
+
+def test_a_repair_that_was_handed_over_is_marked_as_done_and_back(world, user):
+    change(remedies=[Repair("Free port 3000.").offer()])
+    user.open()
+    user.click("Do", "Confirm", "Back", "Done")
+    assert "Applied by hand" in user.reads
+    user.click("Not done")
+    assert world.json("ledger")[0]["fix"] == "handed over"
+
+
+@pytest.mark.parametrize("status", ["lapsed", "adopted"])
+def test_a_fix_that_has_not_held_is_shown_with_its_next_step(world, user, status):
+    world.run("do", 1, input="y\n")
+    rule, guard = ledger.suggestion(open_store(), 1).remedies
+    verdict = Verdict(status, clock.now(), Period(), Period(), relapsed=status == "adopted")
+    change(status=status, verdict=verdict, remedies=[rule])
+    user.pet.refresh()
+    user.settle()
+    assert len(user.told) == (status == "lapsed")
+    user.open()
+    assert "lapsed" in user.reads and "counsel sweep" in user.reads
+    assert not user.button("Do").isEnabled()
+    change(remedies=[rule, guard])
+    user.panel.close()
+    user.open()
+    assert "Stronger\nAdd a guard" in user.reads
+    user.click("Do", "Confirm")
+    assert (world.state / "guards/1.guard.json").exists()
 
 
 def test_sudo_is_sent_to_a_terminal(world, user, monkeypatch):

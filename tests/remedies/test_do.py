@@ -28,17 +28,39 @@ def approved_check(session):
     return session.run("make test", permissionDecision={"source": "user_temporary"})
 
 
-def test_only_an_accepted_suggestion_is_applied(world):
+def test_one_yes_accepts_and_applies_and_a_no_leaves_it_pending(world):
     world.habit(bare_pytest)
-    world.advice()
-    assert "counsel accept 1" in world.run("do", 1, input="y\n", exit=1).stderr
+    assert "Next      counsel do 1\n" in world.run("report", "--no-judge").stdout
+    world.run("do", 1, input="n\n")
+    assert [(s["status"], s["fix"]) for s in world.json("ledger")] == [("pending", "not applied")]
+    assert do(world, 1).stderr.count("[y/N]") == 1
+    assert [(s["status"], s["fix"]) for s in world.json("ledger")] == [("accepted", "applied")]
+    assert json.loads((world.state / "pending.json").read_text()) == []
+
+
+@pytest.mark.parametrize("status", ["dismissed", "withdrawn"])
+def test_what_was_set_aside_is_not_applied(world, status):
+    planted(world, Rule("Be kind."), status=status)
+    assert "counsel ledger reopen 1" in do(world, 1, exit=1).stderr
     assert audit(world) == ["refused"]
+
+
+def test_several_are_confirmed_one_by_one_and_a_refusal_stops_no_other(world):
+    for text, status in zip("ABCD", ("pending", "dismissed", "pending", "accepted"), strict=True):
+        planted(world, Rule(f"Rule {text}."), status=status)
+    assert "no suggestion 9" in world.run("do", 1, 9, input="y\n", exit=1).stderr
+    assert "To apply it: counsel do 1 3 --team" in do(world, 1, 3, "--team", "--dry-run").stdout
+    done = world.run("do", 1, "#2", 3, 4, 1, "--team", input="y\nn\ny\n", exit=1)
+    assert "#2: Suggestion 2 is dismissed" in done.stderr
+    assert [s["fix"] == "applied" for s in world.json("ledger")] == [True, False, False, True]
+    world.run("do", 1, 4, "--undo", input="y\ny\n")
+    assert not (world.project / "CLAUDE.md").exists()
 
 
 def test_a_dry_run_needs_no_acceptance_and_starts_no_measurement(world):
     world.habit(bare_pytest)
     world.advice()
-    assert "counsel accept 1 && counsel do 1" in do(world, 1, "--dry-run").stdout
+    assert "To apply it: counsel do 1" in do(world, 1, "--dry-run").stdout
     (item,) = world.advice()
     assert (item["status"], item["fix"], item["verdict"]) == ("pending", "not applied", None)
 

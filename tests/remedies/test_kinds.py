@@ -99,7 +99,7 @@ def test_it_is_previewed_applied_and_undone_to_the_byte(world, name, agent):
             assert "cannot be shared" in do(world, number, "--team", exit=1).stderr
             assert users_files(world) == before
             continue
-        preview = do(world, number, "--dry-run", *options).stdout.splitlines()
+        preview = do(world, number, "--dry-run", "--full", *options).stdout.splitlines()
         assert users_files(world) == before
         do(world, number, *options)
         written = {p: data for p, data in users_files(world).items() if data != before.get(p)}

@@ -14,25 +14,34 @@ from counsel.store import ledger as stored
 
 @click.group("ledger", invoke_without_command=True)
 @click.option("--all", "everything", is_flag=True, help="List those that counsel withdrew too.")
+@click.option("--project", metavar="PATH|NAME", help="Only those that hold in this project.")
 @json_option
 @click.pass_context
-def command(context: click.Context, everything: bool, as_json: bool) -> None:
+def command(context: click.Context, everything: bool, project: str | None, as_json: bool) -> None:
     """List suggestions, and decide on them."""
     context.obj = as_json
     if context.invoked_subcommand:
+        if project is not None:
+            raise click.UsageError("Before a subcommand, --project has no meaning.")
         return
     db = ledger_store()
-    items = ledger.every(db)
+    if project is not None:
+        from counsel.sessions.filters import chosen_project
+
+        project = chosen_project(db, project)
+    items = [item for item in ledger.every(db) if item.holds_in(project)]
     if as_json:
         print_json([item.as_json() for item in items])
         return
-    ledger.mark_read(db)
+    if project is None:  # Otherwise the news of other projects has not been seen.
+        ledger.mark_read(db)
     if not items:
-        say("The ledger is empty. Run counsel report.")
+        say(f"The ledger is empty{' for that project' * bool(project)}. Run counsel report.")
         return
     from counsel.cli.cards import listing
 
-    shown = [item for item in ledger.listed(db) if everything or item.status != "withdrawn"]
+    shown = [item for item in ledger.listed(db) if item.holds_in(project)]
+    shown = [item for item in shown if everything or item.status != "withdrawn"]
     warnings = [styled((f"#{s.id}: {s.caution}", "red")) for s in shown if s.caution]
     tip = "\ncounsel ledger show N gives the evidence, and counsel review goes through them."
     if hidden := len(items) - len(shown):
@@ -64,11 +73,16 @@ def show(group_json: bool, number: int, as_json: bool) -> None:
 
     ledger.mark_read(db)
     lines = [(c.at, ": ".join(filter(None, [c.status, c.note]))) for c in changes]
-    lines += [(a.at, f"{a.verb} {a.tier}: {a.result}. {a.detail}".strip()) for a in attempts]
+    lines += [(a.at, _told(a)) for a in attempts]
     rows = [
         (clock.minute(at), styled(text)) for at, text in sorted(lines, key=lambda line: line[0])
     ]
     print_blocks(card(item, full=True), labelled(rows))
+
+
+def _told(attempt: stored.Attempt) -> str:
+    what = f"{attempt.verb} {attempt.tier}" if attempt.verb in ("apply", "undo") else attempt.verb
+    return f"{what}: {attempt.result}. {attempt.detail}".strip()
 
 
 def _decide(numbers: tuple[int, ...], decision: str, as_json: bool, reason: str = "") -> None:
@@ -119,6 +133,35 @@ def dismiss(group_json: bool, numbers: tuple[int, ...], reason: str, as_json: bo
 def reopen(group_json: bool, numbers: tuple[int, ...], as_json: bool) -> None:
     """Make suggestions pending again, also snoozed ones."""
     _decide(numbers, "reopen", as_json or group_json)
+
+
+@command.command()
+@numbers_argument
+@click.option("--stronger", is_flag=True, help="It is the stronger remedy that you carried out.")
+@click.option("--undo", is_flag=True, help="Take that back: it is not done after all.")
+@json_option
+@click.pass_obj
+def done(
+    group_json: bool, numbers: tuple[int, ...], stronger: bool, undo: bool, as_json: bool
+) -> None:
+    """Record that you or your agent made the fix, and measure from now."""
+    from counsel.advice import by_hand
+    from counsel.cli.fixes import marked_as_done
+
+    if undo and stronger:
+        raise click.UsageError("--undo takes back the last that you said, with no other choice.")
+    db = ledger_store()
+    with db.writing():
+        items = [
+            by_hand.take_back(db, n) if undo else by_hand.record(db, n, stronger=stronger)
+            for n in dict.fromkeys(numbers)
+        ]
+    if as_json or group_json:
+        print_json([item.as_json() for item in items] if numbers[1:] else items[0].as_json())
+        return
+    for item in items:
+        back = f"#{item.id} is no longer marked as done, and is {item.status}.\n{_advice(item)}"
+        say(back.rstrip() if undo else marked_as_done(item))
 
 
 @command.command()

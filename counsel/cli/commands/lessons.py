@@ -1,6 +1,6 @@
 import click
 
-from counsel.advice.lessons import as_markdown, lessons
+from counsel.advice.lessons import advice_of, as_markdown, lessons
 from counsel.cli.options import project_option
 from counsel.cli.output import json_option, print_json, warn
 from counsel.cli.suggestions import ledger_store
@@ -11,12 +11,12 @@ from counsel.sessions.filters import chosen_project
 @project_option
 @json_option
 def command(project: str | None, as_json: bool) -> None:
-    """Print accepted and adopted advice as Markdown, for any agent's memory."""
+    """Print the advice that is in force as Markdown, for any agent's memory."""
     db = ledger_store()
     items = lessons(db, chosen_project(db, project))
     if as_json:
-        print_json([item.as_json() for item in items])
+        print_json([item.as_json() | {"advice": advice_of(item)} for item in items])
     elif items:
         click.echo(as_markdown(items), nl=False)
     else:
-        warn("No lessons yet. A rule, an edit or a hint becomes one when you accept it.")
+        warn("No lessons yet. A rule or a hint is one once accepted, and an edit once applied.")

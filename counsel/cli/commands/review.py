@@ -4,15 +4,14 @@ import click
 
 from counsel.advice import decisions, ledger
 from counsel.cli.cards import card
-from counsel.cli.fixes import apply_aloud, show_plan
+from counsel.cli.fixes import apply_aloud, at_this_terminal, dry_run
 from counsel.cli.options import current_project, project_option
-from counsel.cli.output import confirmed, print_blocks, say, warn
+from counsel.cli.output import print_blocks, say, warn
 from counsel.cli.suggestions import leading_with, ledger_store, reworded
 from counsel.core.errors import CounselError
 from counsel.core.settings import Settings, load_settings
-from counsel.core.suggestions import Suggestion
 from counsel.core.text import count
-from counsel.remedies.apply import audited_plan, note_preview
+from counsel.remedies.apply import audited_plan
 from counsel.sessions.filters import chosen_project
 from counsel.store.connection import Store
 
@@ -64,12 +63,14 @@ def _act(db: Store, settings: Settings, number: int, key: str) -> bool:
     """Whether the suggestion has been dealt with."""
     item = ledger.find(db, number)
     if key == "v":
-        show_plan(plan := audited_plan(db, settings, item, only_looking=True))
-        note_preview(db, plan)
+        dry_run(db, at_this_terminal(db, settings, audited_plan(db, settings, item)))
     elif key == "e":
         say(f"It now reads: {reworded(db, item).remedy.text}")
     elif key == "a":
-        return _apply(db, settings, item)
+        plan = at_this_terminal(db, settings, audited_plan(db, settings, item))
+        is_done = apply_aloud(db, settings, plan)
+        say()
+        return is_done
     elif key == "s":
         decisions.snooze(db, number)
         say(f"#{number} is hidden for {decisions.SNOOZE_DAYS} days.\n")
@@ -78,17 +79,3 @@ def _act(db: Store, settings: Settings, number: int, key: str) -> bool:
         decisions.decide(db, number, "dismiss", sys.stdin.readline())
         say(f"#{number} is dismissed.\n")
     return key in ("s", "d")
-
-
-def _apply(db: Store, settings: Settings, item: Suggestion) -> bool:
-    """Saying no to the diff leaves it pending."""
-
-    def accept(question: str) -> bool:
-        return confirmed(question) and bool(decisions.decide(db, item.id, "accept"))
-
-    plan = audited_plan(db, settings, item, only_looking=True)
-    if plan.is_empty:
-        decisions.decide(db, item.id, "accept")
-    is_done = apply_aloud(db, settings, plan, accept)
-    say()
-    return is_done

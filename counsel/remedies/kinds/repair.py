@@ -14,7 +14,7 @@ class Repair(Remedy, frozen=True, tag="repair"):
     to hand to the agent once: which file, what to change in it, and how to check the result."""
 
     label = "Hand over this task"
-    tier = "COPY"
+    tier = "COPY"  # at the least. Where an agent can be given it, that is a RUN.
 
     text: str
 
