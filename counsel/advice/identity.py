@@ -17,6 +17,7 @@ from counsel.store.connection import Store
 
 EXPIRY = 30 * clock.DAY
 _SAME_WORDS = 0.7
+_COVERED = "#{} covers it, in every project"
 _CODE = regex(r"`[^`]+`")
 
 
@@ -62,7 +63,7 @@ def _without_what_holds_everywhere(db: Store, project: str, found: Candidates) -
     left = Candidates([], list(found.refused))
     for proposal in found.standing:
         if cover := next((item for item in general if _is_answered(proposal, item)), None):
-            left.refused.insert(0, (proposal, f"#{cover.id} covers it, in every project"))
+            left.refused.append((proposal, _COVERED.format(cover.id)))
         else:
             left.standing.append(proposal)
     return left
@@ -157,7 +158,9 @@ def _refreshed(item: Suggestion, fresh: Suggestion) -> Suggestion:
 
 
 def _not_raised(db: Store, item: Suggestion, candidates: Candidates, facts: Facts) -> None:
-    reasons = [why for proposal, why in candidates.refused if _is_about(proposal, item)]
+    general = _applied_everywhere(db, item.project)
+    reasons = [_COVERED.format(other.id) for other in general if says_the_same(item.remedy, other)]
+    reasons += [why for proposal, why in candidates.refused if _is_about(proposal, item)]
     reasons += ["another suggestion covers it" for p in candidates.standing if _is_about(p, item)]
     # With all its evidence in view and nothing raised, a narrow window is not the reason.
     is_in_view = all(session in facts.sessions for session in item.session_ids)

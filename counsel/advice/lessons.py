@@ -1,6 +1,7 @@
 """The words of the advice that is in force, as Markdown for any agent's memory."""
 
 import os
+import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,15 +9,18 @@ from itertools import groupby
 from pathlib import Path
 
 from counsel.advice import ledger
+from counsel.core.patterns import regex
 from counsel.core.suggestions import Offer, Suggestion
 from counsel.core.text import inert, one_line
 from counsel.remedies import applied
 from counsel.remedies.files.lines import plain
-from counsel.remedies.kinds.edit import Edit
+from counsel.remedies.kinds.edit import Edit, Replacement
 from counsel.remedies.registry import remedy_from
 from counsel.sessions.project_names import names_of
 from counsel.setup.places import redacted_text
 from counsel.store.connection import Store
+
+_FENCE = regex(r"^ *```.*", re.M)
 
 
 def lessons(db: Store, project: str | None = None) -> list[Suggestion]:
@@ -47,16 +51,31 @@ def _taught(db: Store, item: Suggestion, project: str | None) -> Iterator[Offer]
 
 
 def _passages(remedy: Edit, project: str) -> Iterator[str]:
-    """What an edit wrote, as far as its file has it now. A command's steps are no lesson."""
-    for edit in remedy.edits:
-        if Edit((edit,)).standing().strip():
-            file = Path(project, os.path.expanduser(edit.file))
-            text = plain(redacted_text(file)) if file.is_file() else ""
-            # A tracked file was given paths from the project's root.
-            forms = (edit.new, edit.new.replace(project or ".", "."), edit.added)
-            if words := next((form.strip("\n") for form in forms if form.strip() in text), ""):
-                fences = [row for row in words.split("\n") if row.lstrip().startswith("```")]
-                yield f"In {edit.file}:\n\n{words}" + "\n```" * (len(fences) % 2)
+    """What an edit wrote, as far as its files have it now. A command's steps are no lesson."""
+    edits = (edit for edit in remedy.edits if Edit((edit,)).standing().strip())
+    for name, own in groupby(edits, key=lambda edit: edit.file):
+        file = Path(project, os.path.expanduser(name))
+        text = plain(redacted_text(file)) if file.is_file() else ""
+        if found := [passage for edit in own if (passage := _passage(edit, text, project))]:
+            yield "\n\n".join([f"In {name}:", *dict.fromkeys(found)])
+
+
+def _passage(edit: Replacement, text: str, project: str) -> str:
+    """In whole lines, and with what is code in the file still marked as code."""
+    new, old = edit.new.strip().split("\n"), edit.old.split("\n")
+    while new[1:] and new[-1] in old:  # It only showed where the new words were to go.
+        new.pop()
+    words = "\n".join(new).strip()
+    # A tracked file was given paths from the project's root.
+    forms = (words, words.replace(project or ".", "."), edit.added.strip())
+    if not (found := next((form for form in forms if form in text), "")):
+        return ""
+    before, _, after = text.partition(found)
+    above, _, start = before.rpartition("\n")
+    lines, fences = start + found + after.partition("\n")[0], _FENCE.findall(above)
+    if len(fences) % 2:
+        lines = f"{fences[-1]}\n{lines}"
+    return lines + "\n```" * (len(_FENCE.findall(lines)) % 2)
 
 
 def advice_of(lesson: Suggestion) -> str:

@@ -103,7 +103,7 @@ def _head(plan: Plan, preview: Preview) -> RenderableType:
 
 def _notes(plan: Plan, preview: Preview, in_full: str) -> list[RenderableType]:
     rows = [
-        (preview.left_out and f"{preview.left_out} {in_full} shows that.", "dim"),
+        (preview.left_out and f"{preview.left_out} {in_full} shows all.", "dim"),
         (preview.notes, ""),
         (plan.item.warning if plan.item.is_refused and not plan.is_undo else "", "red"),
     ]

@@ -145,9 +145,8 @@ def _plan(db: Store, item: Suggestion, verb: str, project: str) -> Plan:
 def _asked(db: Store, plan: Plan, verb: str, code: str, *, full: bool) -> str:
     note_preview(db, plan)
     command = f"/counsel {verb} {plan.item.id}"
-    shown = as_text(
-        *plan_blocks(plan, "The word full after the number", full=full), width=_WIDTH
-    ).rstrip()
+    blocks = plan_blocks(plan, "The word full after the number", full=full)
+    shown = as_text(*blocks, width=_WIDTH).rstrip()
     return f"{shown}\n\nNothing has changed yet. To confirm, type: {command} {code}"
 
 

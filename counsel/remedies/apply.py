@@ -154,8 +154,8 @@ def _restart_clock(db: Store, plan: Plan) -> None:
     if plan.is_undo or not item.is_refused:
         item.warning = ""
     if plan.is_undo:
-        item.step = max((attempt.step for attempt in applied.standing(db, item.id)), default=0)
-        item.step = min(item.step, len(item.remedies) - 1)
+        left = (*applied.writes(db, item.id), *applied.by_hand(db, item.id))
+        item.step = min(max((attempt.step for attempt in left), default=0), len(item.remedies) - 1)
     if plan.is_undo or not carries_on:
         item.status, item.verdict = "accepted" if item.status in TAKEN else item.status, None
     ledger.save(db, item, "the remedy was undone" if plan.is_undo else "a remedy was applied")

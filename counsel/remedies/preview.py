@@ -68,7 +68,7 @@ def _words(plan: Plan) -> Iterator[str]:
     remedy = plan.remedy
     if isinstance(plan, Handover):
         yield "It works under your usual permissions. counsel cannot undo what it changes."
-    elif not any(map(_is_for_the_hook, plan.edits)):
+    elif not any(_is_for_the_hook(edit) and (edit.after or plan.is_undo) for edit in plan.edits):
         yield "" if remedy.kind == "rule" else plan.in_words  # Its diff has its very words.
     elif plan.is_undo:
         yield f"This goes: {remedy.text}"
@@ -109,8 +109,8 @@ def _in_short(ours: list[Edit]) -> str:
     settings = [edit for edit in ours if edit.is_settings]
     lists = [shown(edit.path) for edit in ours if not (edit.is_settings or _is_for_the_hook(edit))]
     parts = [
-        "its own folder" if any(map(_is_for_the_hook, ours)) else "",
-        f"its hook's entries in {listed([shown(e.path) for e in settings])}" if settings else "",
-        f"its lines in {listed(lists)}, which keep personal files out of git" if lists else "",
+        "counsel's own file" if any(map(_is_for_the_hook, ours)) else "",
+        f"counsel's hook in {listed([shown(e.path) for e in settings])}" if settings else "",
+        f"the lines in {listed(lists)} that keep personal files out of git" if lists else "",
     ]
-    return f"counsel changes {listed([part for part in parts if part])}." if ours else ""
+    return f"Not shown: {listed([part for part in parts if part])}." if ours else ""

@@ -13,8 +13,7 @@ from counsel.remedies.kinds.rule import Rule
 from tests.support.fixes import applied, do, planted, real_project
 
 SECTION = (
-    "## Tests\n\n- First:\n  - this\n\n```bash\nmake new   # all of them\n```\n"
-SECTION += "So. " * 150
+    "## Tests\n\n- First:\n  - this\n\n```bash\nmake new   # all of them\n```\n" + "So. " * 150
 )
 
 
@@ -36,8 +35,8 @@ def test_an_edit_is_served_whole_while_its_file_has_it(world):
     assert served(world) == []
     do(world, 1)
     assert served(world) == [f"In CLAUDE.md:\n\n{SECTION.strip()}"]
-    applied(world, edit("make new   # all of them", "make newer"))
-    assert served(world) == ["In CLAUDE.md:\n\nmake newer"]
+    applied(world, edit("make new ", "make newer "))
+    assert served(world) == ["In CLAUDE.md:\n\n```bash\nmake newer   # all of them\n```"]
 
 
 def test_new_words_are_served_once_they_are_written(world):

@@ -290,7 +290,8 @@ def test_each_suggestion_is_announced_once_even_after_a_restart(world, user, use
     user.settle()
     assert len(user.told) == 1
     user.pet.pause.start(0)
-    user.until(lambda: len(user.told) == 2)
+    user.until(lambda: len(user.told) == 2 and not user.pet.pause.isActive())
+    user.settle()
     world.habit(missing("mypy"))
     world.advice()
     later = users()

@@ -4,8 +4,13 @@ import json
 
 import pytest
 
+from counsel.advice.candidates import Candidates
+from counsel.advice.gathering import facts_in
+from counsel.advice.identity import reconcile
+from counsel.advice.proposals import Proposal
 from counsel.core import clock
 from counsel.core.settings import Settings
+from counsel.detect.leads import Lead, occurrence_of
 from counsel.mcp import advice as tools
 from counsel.mcp.access import Access
 from counsel.remedies.kinds.command import Command
@@ -13,6 +18,8 @@ from counsel.remedies.kinds.guard import Guard
 from counsel.remedies.kinds.hook import Hook
 from counsel.remedies.kinds.rule import Rule
 from counsel.remedies.kinds.setting import Option, Setting
+from counsel.setup.project import Setup
+from counsel.store import ledger as stored
 from tests.support.fixes import applied, claude, do, planted, state, users_files
 from tests.support.habits import bare_pytest, proper_pytest
 
@@ -80,26 +87,44 @@ def test_it_stays_everywhere_when_reworded_and_when_its_project_is_gone(world, b
 
 
 def test_the_same_advice_elsewhere_is_withdrawn_for_as_long_as_it_stands(world, blog):
-    def poetry(session):
-        session.run("pytest -x", "bash: pytest: command not found", 127)
-        return session.run("poetry run pytest -x", "4 passed")
-
     world.habit(bare_pytest)
     world.habit(bare_pytest, project=blog)
-    world.habit(poetry, project=world.repository("api"))
     world.advice()
     number = number_in(world, "shop")
     assert "in blog is withdrawn" in do(world, number, "--everywhere").stdout
     world.advice()
-    assert statuses(world) == {"shop": "accepted", "blog": "withdrawn", "api": "pending"}
-    assert len(world.json("ledger")) == 3
+    assert statuses(world) == {"shop": "accepted", "blog": "withdrawn"}
+    assert len(world.json("ledger")) == 2
     assert "in blog is pending again" in do(world, number, "--undo").stdout
+
+
+def test_the_same_request_elsewhere_is_withdrawn_until_it_recurs(world, blog, monkeypatch):
+    def ask(days, project):
+        world.habit(lambda session: session.prompt("why mock"), days, project)
+        db = world.store()
+        facts = facts_in(db, Setup(db, str(project)), clock.last_days(30))
+        asked = [occurrence_of(turn, facts.sessions[turn.session]) for turn in facts.turns[-3:]]
+        remedy = Rule(f"In {project.name}, never mock." if project == blog else "Use a database.")
+        proposal = Proposal("You ask.", "", [remedy], [Lead("topic", "1", asked)], source="judged")
+        for item in reconcile(facts, Candidates([proposal])):
+            stored.save(db, item)
+
+    for project in (world.project, blog):
+        ask((2, 3, 4), project)
+    do(world, 1, "--everywhere")
+    ask((), blog)
+    assert world.json("ledger")[1]["status"] == "withdrawn"
+    monkeypatch.setenv("COUNSEL_NOW", clock.iso(clock.now() + 5 * clock.DAY))
+    ask((1, 2, 3), blog)
+    assert [item["status"] for item in world.json("ledger")] == ["accepted", "pending"]
 
 
 def test_a_copy_that_is_applied_elsewhere_is_pointed_out(world, blog):
     applied(world, Rule(RULE), project=blog)
-    number = planted(world, Rule(RULE))
-    assert "counsel do 1 --undo" in do(world, number, "--everywhere").stdout
+    applied(world, Rule("Always run the tests with `poetry run pytest`."), project=blog)
+    assert "counsel do 1 --undo" in do(world, planted(world, Rule(RULE)), "--everywhere").stdout
+    other = planted(world, Rule("Always run the tests with `uv run pytest`."))
+    assert "says the same" not in do(world, other, "--everywhere").stdout
 
 
 def test_work_that_moves_to_another_project_is_no_cure(world, blog, monkeypatch):
