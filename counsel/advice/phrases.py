@@ -54,6 +54,8 @@ def in_words(cost: Cost) -> str:
 def next_command(item: Suggestion) -> str:
     """One or more choices, the likeliest first."""
     do = f"counsel do {item.id}"
+    if item.status != "withdrawn" and (after_trial := _after_failed_trial(item)):
+        return after_trial
     if item.status in UNDECIDED:
         return "" if item.status == "withdrawn" else do
     undo = f"{do} --undo" if item.applied and item.fix.files else ""
@@ -76,6 +78,17 @@ def next_command(item: Suggestion) -> str:
     if item.fix.handed_over and item.fix.state != "missing":
         return f"counsel ledger done {item.id}"
     return do if is_due else ""
+
+
+def _after_failed_trial(item: Suggestion) -> str:
+    """What real sessions have shown since counts for more."""
+    do, verdict = f"counsel do {item.id}", item.tried and item.tried.verdict
+    if item.status not in (*UNDECIDED, "accepted"):
+        return ""
+    if verdict == "hurts":
+        return f"{do} --undo" if item.applied and item.fix.files else f"counsel dismiss {item.id}"
+    stronger = f"{do} --stronger  or  " if item.stronger else ""
+    return f"{stronger}counsel try {item.id} --reword" if verdict == "no effect" else ""
 
 
 def goes_stronger(item: Suggestion) -> bool:

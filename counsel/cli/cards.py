@@ -35,6 +35,7 @@ STATUS_STYLES = {
     "expired": "dim",
     "withdrawn": "dim",
 }
+TRIAL_STYLES = {"helps": "green", "no effect": "yellow", "hurts": "red", "unclear": "yellow"}
 Row = tuple[str | Text, Text | Prose]
 
 
@@ -82,7 +83,8 @@ def _rows(item: Suggestion, full: bool) -> Iterator[Row]:
     for place, evidence in enumerate(item.evidence if full else _varied(item.evidence)):
         yield "" if place else "Evidence", _quote(evidence, full)
     yield from _remedy_rows("Fix", item.remedy, full)
-    # A trial's line goes here, under the remedy that it tried.
+    if trial := item.tried:
+        yield "Trial", styled((trial.in_words, TRIAL_STYLES[trial.verdict]))
     stronger = None if item.has_failed else item.stronger
     if stronger and full:
         yield from _remedy_rows("Stronger", stronger, full)

@@ -11,6 +11,7 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from counsel.cli.cards import TRIAL_STYLES
 from counsel.cli.output import confirmed, styled, warn
 from counsel.cli.prose import Prose
 from counsel.core import clock
@@ -23,7 +24,6 @@ from counsel.trials.payments import WITH, WITHOUT, Estimate, Payments
 from counsel.trials.scoring import in_short
 from counsel.trials.trial import Result
 
-VERDICT_STYLES = {"helps": "green", "no effect": "yellow", "hurts": "red", "unclear": "yellow"}
 _VERDICTS = {
     "helps": "It helps in these moments.",
     "no effect": "It has no effect in these moments.",
@@ -39,11 +39,10 @@ class Terminal:
         self._has_agreed, self._is_showing = has_agreed, False
 
     def agrees(self, estimate: Estimate) -> bool:
-        tokens = f"about {compact(min(estimate.tokens, estimate.cap))} tokens"
         said = (
-            f"{count(estimate.moments, 'moment')}, {tokens} on {listed(estimate.accounts)} "
-            f"(at most {compact(estimate.cap)}). Their sessions are sent again, unredacted. "
-            "No tool will run."
+            f"{count(estimate.moments, 'moment')}, about {compact(estimate.tokens)} tokens on "
+            f"{listed(estimate.accounts)}. It stops at {compact(estimate.cap)}. Their sessions are "
+            "sent again, unredacted. No tool will run."
         )
         if self._has_agreed:
             warn(said)
@@ -68,10 +67,12 @@ def result_blocks(item: Suggestion, result: Result) -> Iterator[RenderableType]:
     yield styled((f"#{item.id} ", "bold cyan"), (f"{item.title}\n", "bold"))
     if result.friction.taken:
         yield from (_side_by_side(result.friction, _FIX), "", _totals(result.friction, _FIX))
-    style = f"bold {VERDICT_STYLES[trial.verdict]}"
+    style = f"bold {TRIAL_STYLES[trial.verdict]}"
     yield styled((_VERDICTS[trial.verdict], style), f" {trial.reason}")
     if ordinary := result.ordinary:
         yield from _ordinary(ordinary)
+    if any(not each.moment.arms[0].shows_instructions for each in result.friction.taken):
+        yield styled(("Older logs lack their instructions, so both arms had today's.", "dim"))
     yield from _footnotes(result.pay, [result.friction])
 
 
@@ -130,8 +131,6 @@ def _footnotes(pay: Payments, comparisons: list[Comparison]) -> Iterator[Text]:
     notes = [f"Left out, {times}: {why}." for why, times in pay.moments.reasons.items()]
     if gone := sorted({t.moment.arms[0].model for t in taken if not t.step.model} - {""}):
         notes.append(f"The client's default model stood in for {listed(gone)}, which is gone.")
-    if any(not each.moment.arms[0].shows_instructions for each in taken):
-        notes.append("Older logs do not hold their instructions, so both arms were given today's.")
     cached = f", {compact(pay.cached)} of them from the cache" if pay.cached else ""
     earlier = "" if pay.paid else " It was paid for earlier. --again takes new steps."
     notes.append(f"It took {compact(pay.tokens)} tokens{cached}.{earlier}" if pay.tokens else "")
@@ -196,13 +195,3 @@ def steps_json(comparison: Comparison | None) -> list[dict[str, Any]]:
         }
         for each in ((*comparison.screened, *comparison.taken) if comparison else ())
     ]
-
-
-def next_step(item: Suggestion) -> str:
-    verdict = item.tried.verdict if item.tried else ""
-    if verdict == "helps":
-        return "" if item.applied else f"counsel do {item.id}"
-    if verdict == "hurts":
-        return f"counsel do {item.id} --undo" if item.applied else f"counsel dismiss {item.id}"
-    stronger = f"counsel do {item.id} --stronger  or  " if item.stronger else ""
-    return f"{stronger}counsel try {item.id} --reword" if verdict == "no effect" else ""

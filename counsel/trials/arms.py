@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from os.path import realpath
 
 from counsel.agents.replay import Transcript, Unusable
@@ -42,13 +42,22 @@ def edited(text: str, file: str, edits: Sequence[Replacement]) -> str:
         for edit in edits:
             file = edit.made_in(file)
         return text.replace(whole, file.strip(), 1)
-    lines = [line for line in map(str.strip, whole.split("\n")) if line]
-    found = [line for line in lines if line in text]
-    for edit in edits if len(found) >= _SAME_FILE * len(lines) else ():
+    for edit in edits if (found := _lines_in(text, file)) else ():
         if text.count(edit.old or found[-1]) == 1:
             new = edit.new if edit.old else f"{found[-1]}\n\n{edit.new.strip()}"
             text = text.replace(edit.old or found[-1], new)
     return text
+
+
+def _lines_in(text: str, file: str) -> list[str]:
+    """Those of the file's that the text has, if they are enough to make it that file."""
+    lines = [line for line in map(str.strip, file.split("\n")) if line]
+    found = [line for line in lines if line in text]
+    return found if len(found) >= _SAME_FILE * len(lines) else []
+
+
+def _as_today(text: str, file: str) -> str:
+    return file if _lines_in(text, file) and _lines_in(file, text) else text
 
 
 def arms_of(db: Store, item: Suggestion, remedy: Remedy) -> Arms:
@@ -79,19 +88,27 @@ class _FixArms:
         elif not edits:
             self._say_rule(treated)
         elif not self._make(edits, treated):
-            new = {path: "" for path in edits if path not in self._texts}
-            if not edits.keys() & {*today, *new}:
-                raise Unusable("the agent had not loaded the text that the fix changes")
-            # That file has changed since, so both arms get today's.
-            control.give_instructions(today)
-            after = today | new
-            for path in edits.keys() & after.keys():
-                for edit in edits[path]:
-                    after[path] = edit.made_in(after[path])
-            treated.give_instructions(after)
+            treated = self._with_todays(control, edits, today)
         if treated.text == control.text:
-            raise Unusable("the text that the fix changes is no longer in its file")
+            raise Unusable("the agent had not loaded the text that the fix changes")
         return control, treated
+
+    def _with_todays(
+        self, control: Transcript, edits: Mapping[str, list[Replacement]], today: dict[str, str]
+    ) -> Transcript:
+        """The file has changed since the session, so both arms get it as it is now."""
+        after = today | {path: "" for path in edits if path not in self._texts}
+        for path in edits.keys() - after.keys():  # a command or a skill
+            control.rewrite(partial(_as_today, file=self._texts[path]))
+        if not edits.keys() & after.keys():
+            self._make(edits, treated := deepcopy(control))
+            return treated
+        control.give_instructions(today)
+        for path in edits.keys() & after.keys():
+            for edit in edits[path]:
+                after[path] = edit.made_in(after[path])
+        (treated := deepcopy(control)).give_instructions(after)
+        return treated
 
     @property
     def _line(self) -> str:
@@ -124,7 +141,7 @@ class _FixArms:
     def _make(self, edits: Mapping[str, list[Replacement]], treated: Transcript) -> bool:
         before = treated.text
         for path, own in edits.items():
-            treated.rewrite(lambda text: edited(text, self._texts.get(path, ""), own))  # noqa: B023
+            treated.rewrite(partial(edited, file=self._texts.get(path, ""), edits=own))
         return treated.text != before
 
     def _take_out_of(self, control: Transcript, edits: Mapping[str, list[Replacement]]) -> None:
@@ -132,7 +149,7 @@ class _FixArms:
         for path, own in edits.items():
             back = [Replacement(path, e.new, e.old) for e in own if e.new.strip() not in e.old]
             if back and (file := self._setup.file(path)) and file.text != self._texts[path]:
-                control.rewrite(lambda text: edited(text, file.text, back))  # noqa: B023
+                control.rewrite(partial(edited, file=file.text, edits=back))
         if not edits:
             control.rewrite(lambda text: text.replace(self._line, ""))
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
+from functools import partial
 from pathlib import Path
 
 from counsel.advice.gathering import facts_in, gather
@@ -123,7 +124,7 @@ class Changes:
         treated = deepcopy(control)
         for path in self.before.keys() - order:  # a command, a skill, or a rule for some paths
             before, after = self.before[path], self._now.get(path, "")
-            treated.rewrite(lambda text: _carried_over(text, before, after, self._edits(path)))  # noqa: B023
+            treated.rewrite(partial(_carried_over, before, after, self._edits(path)))
         control.give_instructions({path: then[path] for path in order if path in then})
         treated.give_instructions(now)
         if treated.text == control.text:
@@ -139,7 +140,7 @@ class Changes:
                     yield Mistake(title, facts.calls(rule.breach), matchers=[rule.breach])
 
 
-def _carried_over(text: str, before: str, after: str, edits: list[Replacement]) -> str:
+def _carried_over(before: str, after: str, edits: list[Replacement], text: str) -> str:
     whole = before.strip()
     is_whole = whole and whole in text
     return text.replace(whole, after.strip()) if is_whole else edited(text, before, edits)

@@ -94,7 +94,10 @@ class Payments:
         while due:  # What fits under the cap is paid for, so that a second run gets further.
             self._before_paying(next(iter(due.values())).moment.size)
             room = self._settings.trial_tokens - self.paid
-            fitting = [key for key, order in due.items() if (room := room - order.moment.size) >= 0]
+            # A repeat waits for the step before it, whose request the vendor then has cached.
+            firsts = {o.moment.keys[o.arm]: key for key, o in reversed(due.items())}.values()
+            ready = (key for key in due if key in firsts)
+            fitting = [key for key in ready if (room := room - due[key].moment.size) >= 0]
             found |= self._replay({key: due.pop(key) for key in fitting})
         return [found[key] for key in keys]
 

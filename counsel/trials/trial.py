@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from statistics import median
+from itertools import cycle, islice
 
 from counsel.advice.gathering import facts_in
 from counsel.core import clock
@@ -27,12 +27,13 @@ from counsel.trials.moments import Arms, Moment, Moments
 from counsel.trials.payments import WITH, WITHOUT, Payments, Person
 from counsel.trials.picking import picked
 from counsel.trials.scoring import DERAILING, Mistake
-from counsel.trials.verdicts import LEAST_MOMENTS, LEAST_PAIRS
+from counsel.trials.verdicts import LEAST_MOMENTS
 
 DAYS = 365  # how far back a trial looks for what has worked
 _MOMENTS, _CANDIDATES, _ORDINARY = 6, 12, 3
-_ENOUGH_MOMENTS, _FAR_LONGER = 3, 1.5
-_USUAL_PAIRS = 7
+# A moment that is taken twice comes mostly from the cache, so a longer one has to earn its place.
+_SHORT, _THIRD, _OTHERS = 45_000, 2.0, 1.1  # tokens, and times the size of the one before
+_USUAL_PAIRS = 6
 _FOR_THE_JUDGE = 25_000  # tokens
 
 
@@ -104,8 +105,9 @@ class Bench:
         found = pay.moments.before(instances, is_after=is_hint)
         candidates = pay.moments.usable(found, self._arms(remedy), _CANDIDATES)
         likely = _shortest(_enough(candidates, pay.moments))
-        size = sum(moment.size for moment in likely) // len(likely)
-        tokens = size * (2 * _USUAL_PAIRS + _ORDINARY * (not is_hint))
+        pairs = sum(2 * moment.size for moment in islice(cycle(likely), _USUAL_PAIRS))
+        ordinary = [] if is_hint else self._ordinary(likely, self._arms(remedy))
+        tokens = pairs + sum(moment.size for moment in ordinary)
         is_judged = self._is_picked(remedy) and pay.judge_of(likely[0])
         pay.plan(candidates, len(likely), tokens + (_FOR_THE_JUDGE if is_judged else 0))
         return candidates
@@ -162,6 +164,9 @@ def _shortest(moments: list[Moment]) -> list[Moment]:
     """Different sessions first. A short moment taken twice costs less than a far longer one."""
     firsts = {m.session.id: m for m in sorted(moments, key=lambda m: -m.size)}.values()
     ordered = sorted(moments, key=lambda m: (not any(m is first for first in firsts), m.size))
-    most = _FAR_LONGER * median(moment.size for moment in ordered[:LEAST_PAIRS])
-    others = [moment for moment in ordered[_ENOUGH_MOMENTS:] if moment.size <= most]
-    return [*ordered[:_ENOUGH_MOMENTS], *others][:_MOMENTS]
+    found = ordered[:LEAST_MOMENTS]
+    for moment in ordered[LEAST_MOMENTS:]:
+        longest = max(each.size for each in found[:3])
+        if moment.size <= max(_SHORT, longest * (_THIRD if len(found) < 3 else _OTHERS)):
+            found.append(moment)
+    return found[:_MOMENTS]

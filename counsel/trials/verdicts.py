@@ -40,8 +40,8 @@ def _next_moments(pairs: Sequence[Pair], moments: int) -> list[int]:
         return []
     taken = Counter(pair.moment for pair in pairs)
     wrong = {pair.moment for pair in pairs if "mistake" in pair}
-    if len(pairs) >= max(LEAST_PAIRS, moments) and len(wrong) < LEAST_MOMENTS:
-        return []
+    if len(pairs) >= LEAST_PAIRS and len(wrong) < LEAST_MOMENTS:
+        return [moment for moment in range(moments) if not taken[moment]]
     worth = [m for m in range(moments) if m in wrong or not taken[m] or len(pairs) < LEAST_PAIRS]
     turns = sorted((turn, m) for m in worth for turn in range(taken[m], _MOST_REPEATS))
     turns = turns[: MOST_PAIRS - len(pairs)]

@@ -59,7 +59,8 @@ class CodexTranscript(Transcript):
         self._before_first_prompt(_message("developer", words))
 
     def say_after_call(self, call: Event, words: str) -> None:
-        self._insert(len(self.records), _message("developer", words))
+        is_scripts = _kind(self.records[-1]) == "custom_tool_call_output"  # which was still running
+        self._insert(len(self.records) - is_scripts, _message("developer", words))
 
     def as_if_unchanged(self, opening: list[Json], provider: str) -> "CodexTranscript":
         """Codex compares its last `world_state` with today, and tells the model any difference."""

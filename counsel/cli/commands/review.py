@@ -1,4 +1,5 @@
 import sys
+from contextlib import suppress
 
 import click
 
@@ -10,12 +11,13 @@ from counsel.cli.output import print_blocks, say, warn
 from counsel.cli.suggestions import leading_with, ledger_store, reworded
 from counsel.core.errors import CounselError
 from counsel.core.settings import Settings, load_settings
+from counsel.core.suggestions import Suggestion
 from counsel.core.text import count
 from counsel.remedies.apply import audited_plan
 from counsel.sessions.filters import chosen_project
 from counsel.store.connection import Store
 
-_KEYS = "[v]iew diff  [a]pply  [e]dit  [s]nooze  [d]ismiss  [n]ext  [q]uit"
+_KEYS = "[v]iew diff  [t]ry  [a]pply  [e]dit  [s]nooze  [d]ismiss  [n]ext  [q]uit"
 
 
 @click.command("review")
@@ -64,6 +66,8 @@ def _act(db: Store, settings: Settings, number: int, key: str) -> bool:
     item = ledger.find(db, number)
     if key == "v":
         dry_run(db, at_this_terminal(db, settings, audited_plan(db, settings, item)))
+    elif key == "t":
+        _try(db, settings, item)
     elif key == "e":
         say(f"It now reads: {reworded(db, item).remedy.text}")
     elif key == "a":
@@ -79,3 +83,11 @@ def _act(db: Store, settings: Settings, number: int, key: str) -> bool:
         decisions.decide(db, number, "dismiss", sys.stdin.readline())
         say(f"#{number} is dismissed.\n")
     return key in ("s", "d")
+
+
+def _try(db: Store, settings: Settings, item: Suggestion) -> None:
+    from counsel.cli.commands.try_ import try_aloud
+    from counsel.trials.payments import DeclinedError
+
+    with suppress(DeclinedError):
+        try_aloud(db, settings, item)

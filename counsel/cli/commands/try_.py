@@ -4,6 +4,7 @@ import sys
 import click
 
 from counsel.advice import ledger
+from counsel.advice.phrases import next_command
 from counsel.cli import trials
 from counsel.cli.options import current_project
 from counsel.cli.output import json_option, print_blocks, print_json, say, styled, warn
@@ -94,7 +95,7 @@ def try_aloud(
             is_kept = result.trial.verdict == "helps"
             say(f"\nThe judge on the old words: {said.why}\nThese were tried:\n{said.words}")
             say("They are now the fix." if is_kept else "The fix keeps its old words.")
-        if (step := trials.next_step(item)) and not (said and not is_kept):
+        if (step := next_command(item)) and not (said and not is_kept):
             print_blocks(styled(("\nNext  ", "dim"), (step, "bold")))
     _judges_failure(result.pay, matters=result.trial.reason == UNREAD)
 
