@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from counsel.advice import everywhere
 from counsel.advice.proofs.registry import proven
 from counsel.advice.proposals import Proposal, covers, leads_of
 from counsel.advice.verify import objections_to
@@ -29,13 +30,16 @@ class Candidates:
 def candidates_in(facts: Facts, leads: Sequence[Lead]) -> Candidates:
     db, project, found = facts.db, facts.setup.project, Candidates()
     closed: set[str] = set()
-    for _, diagnosis in diagnoses.diagnoses(db, project):
+    wider = everywhere.preferences(db, project)
+    for diagnosis in diagnoses.advice(db, project):
         if not diagnosis.is_shown and diagnosis.stage != "refused":
             continue
         proposal, closed = as_proposal(diagnosis, facts, leads), closed | set(diagnosis.closes)
         if reasons := [diagnosis.reason] if diagnosis.reason else objections_to(proposal, facts):
             found.refused.append((proposal, reasons[0]))
-        elif twin := next((other for other in found.standing if _are_one(other, proposal)), None):
+        elif other := next((item for item in wider if everywhere.answers(item, proposal)), None):
+            found.refused.append((proposal, f"#{other.id} covers it, for every project"))
+        elif twin := next((each for each in found.standing if _are_one(each, proposal)), None):
             found.standing.remove(twin)
             found.standing.append(_joined(twin, proposal))
         else:

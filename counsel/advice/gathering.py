@@ -1,19 +1,16 @@
 """From the store to a project's leads."""
 
+from counsel.advice.everywhere import POOLED, across_projects
 from counsel.core.clock import Window
 from counsel.core.events import TERMINAL
 from counsel.core.suggestions import EVERYWHERE
-from counsel.detect.episodes import EPISODE
-from counsel.detect.leads import History, Lead, Tally
+from counsel.detect.leads import History, Lead
 from counsel.detect.registry import leads_in
 from counsel.remedies.facts import Facts
 from counsel.setup.project import Setup
 from counsel.store import signals
 from counsel.store.connection import Store
-from counsel.store.signals import TOPIC, Occurrence, Scope
-
-# What is about the person or their machine may add up across projects.
-_POOLED = (EPISODE, TOPIC)
+from counsel.store.signals import Scope
 
 
 def facts_in(db: Store, setup: Setup, window: Window) -> Facts:
@@ -25,7 +22,7 @@ def history_of(facts: Facts) -> History:
     is_pooled = facts.setup.project == EVERYWHERE
     history = History(facts.setup, facts.sessions, [] if is_pooled else facts.turns, facts.calls)
     for occurrence in signals.occurrences(facts.db, facts.scope):
-        is_wanted = not is_pooled or occurrence.detector in _POOLED
+        is_wanted = not is_pooled or occurrence.detector in POOLED
         if is_wanted and occurrence.session in facts.sessions:
             history.signals.setdefault(occurrence.detector, []).append(occurrence)
     return history
@@ -38,18 +35,4 @@ def gather(facts: Facts) -> list[Lead]:
 
 def leads_in_view(facts: Facts) -> list[Lead]:
     leads = gather(facts)
-    return across_projects(leads) if facts.setup.project == EVERYWHERE else leads
-
-
-def across_projects(leads: list[Lead]) -> list[Lead]:
-    """Only what recurs in no project by itself adds up across them."""
-    pooled = []
-    for lead in leads:
-        by_project: dict[str, list[Occurrence]] = {}
-        for occurrence in lead.occurrences:
-            by_project.setdefault(occurrence.project, []).append(occurrence)
-        loose = {project for project, own in by_project.items() if not Tally(own).recurs}
-        if lead.kind in _POOLED and len(loose) > 1:
-            kept = (o for o in lead.occurrences if o.project in loose)
-            pooled.append(Lead(lead.kind, lead.subject, kept))
-    return pooled
+    return across_projects(facts.db, leads) if facts.setup.project == EVERYWHERE else leads

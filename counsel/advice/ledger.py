@@ -8,11 +8,12 @@ from counsel.core.clock import Window
 from counsel.core.files import write_atomically
 from counsel.core.guards import PENDING
 from counsel.core.settings import Settings
-from counsel.core.suggestions import EVERYWHERE, Status, Suggestion
+from counsel.core.suggestions import EVERYWHERE, TAKEN, Status, Suggestion
 from counsel.core.versions import VERSION
 from counsel.store import judging, signals
 from counsel.store import ledger as stored
 from counsel.store.connection import Store
+from counsel.store.diagnoses import has_failed
 from counsel.store.record import current_revision
 from counsel.store.stamps import Stamp
 
@@ -20,8 +21,11 @@ _ORDER = ("pending", "lapsed", "accepted", "adopted", "expired", "withdrawn", "d
 NEEDS_REVIEW = "needs_review"  # A migration sets it.
 
 
-def bring_up_to_date(db: Store, window: Window, only: str | None = None) -> None:
-    """Review each project in which something has changed: its logs, its rules, or the hour."""
+def bring_up_to_date(db: Store, window: Window, *only: str | None) -> None:
+    """Review each project in which something has changed: its logs, its rules, or the hour.
+
+    `only` narrows that to some projects, unless one of them is None or EVERYWHERE.
+    """
     # Only here, since a status line reads the ledger too and has no time to spare.
     from counsel.setup.places import files_stamp
 
@@ -32,8 +36,8 @@ def bring_up_to_date(db: Store, window: Window, only: str | None = None) -> None
     newest = current_revision(db)
     active = signals.activity(db, window.since)
     waiting = [s.project for s in stored.suggestions(db) if s.status != "expired"]
-    only = None if db.get(NEEDS_REVIEW) else only
-    files = {p: files_stamp(p) for p in ([only] if only else {*active, *waiting, EVERYWHERE})}
+    chosen = list(filter(None, only)) if all(only) and not db.get(NEEDS_REVIEW) else []
+    files = {p: files_stamp(p) for p in chosen or {*active, *waiting, EVERYWHERE}}
 
     shared = (VERSION, window.days, clock.now() // clock.HOUR, window.until, judging.answers(db))
     active[EVERYWHERE] = (newest, sum(sessions for _, sessions in active.values()))
@@ -130,6 +134,15 @@ def unread(db: Store, status: Status) -> list[Suggestion]:
     changed = stored.changed_since(db, int(db.get("read_up_to", "0")))
     items = (s for s in stored.suggestions(db) if s.status == status and s.id in changed)
     return [item for item in items if status != "pending" or item.is_waiting]
+
+
+def has_taken(db: Store, project: str) -> bool:
+    return any(s.project == project and s.status in TAKEN for s in stored.suggestions(db))
+
+
+def failing(db: Store) -> list[Suggestion]:
+    """Fixes that have lapsed or relapsed."""
+    return list(filter(has_failed, stored.suggestions(db)))
 
 
 def publish(db: Store) -> None:

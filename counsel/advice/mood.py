@@ -37,10 +37,13 @@ def current_state(db: Store, settings: Settings) -> State:
 
 
 def _mood(db: Store, settings: Settings) -> tuple[Mood, str]:
-    if adopted := ledger.unread(db, "adopted"):
+    failing = ledger.failing(db)
+    if not failing and (adopted := ledger.unread(db, "adopted")):
         return "proud", _news(adopted, "adopted fix", "adopted fixes")
     if new := ledger.unread(db, "pending"):
         return "stirring", _news(new, "new suggestion")
+    if failing:  # It lasts until the person acts, and not only looks.
+        return "concerned", _news(failing, "fix is not working", "fixes are not working")
     if change := worse_week(db, account_name()):
         return "concerned", (
             f"Friction in {change.after.rate:.1%} of this week's calls and turns, "

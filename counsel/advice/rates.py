@@ -6,6 +6,7 @@ of the activity, which gives an exact binomial test. The share is the smaller of
 sessions and of opportunities, so that neither shorter nor longer sessions look like a cure.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import exp, lgamma, log
@@ -18,6 +19,7 @@ LEVEL = 0.025
 MEANINGFUL_RATIO = 0.5
 # Enough activity to have seen a drop: this many affected sessions were due.
 EXPECTED_TO_JUDGE = 8
+Moments = Sequence[tuple[str, int]]  # session and time
 
 
 def period(sessions: Sequence[tuple[int, int]]) -> Period:
@@ -29,6 +31,11 @@ def period(sessions: Sequence[tuple[int, int]]) -> Period:
         sum(chances for chances, _ in active),
         sum(hits for _, hits in active),
     )
+
+
+def period_of(chances: Moments, hits: Moments) -> Period:
+    had, hit = (Counter(session for session, _ in moments) for moments in (chances, hits))
+    return period([(had[session], hit[session]) for session in had | hit])
 
 
 @dataclass(frozen=True, slots=True)

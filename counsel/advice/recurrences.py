@@ -1,5 +1,6 @@
 """Every occurrence of a suggestion's friction, however its error or its phrasing has drifted."""
 
+import re
 from collections import deque
 from collections.abc import Sequence
 from itertools import chain
@@ -7,6 +8,7 @@ from itertools import chain
 from counsel.advice.candidates import occurrences_of
 from counsel.advice.proposals import leads_of, overlap
 from counsel.core.clock import DAY, MINUTE
+from counsel.core.events import Event
 from counsel.core.matching.spellings import command_matches
 from counsel.core.suggestions import Suggestion
 from counsel.core.text import likeness
@@ -111,6 +113,13 @@ def _without_the_remedy(
     found: list[Occurrence], item: Suggestion, facts: Facts
 ) -> list[Occurrence]:
     """Starting the new command is the cure, and not the chore."""
-    name = slug(item.remedy.fields.get("name", ""))
-    cures = {t.id for t in facts.turns if name and t.text.startswith((f"/{name}", f"${name}"))}
+    cures = {turn.id for turn in starts_of(item, facts)}
     return [occurrence for occurrence in found if occurrence.event not in cures]
+
+
+def starts_of(item: Suggestion, facts: Facts) -> list[Event]:
+    """The turns that start its command. In Codex the name can stand anywhere in a prompt."""
+    if not (name := slug(item.remedy.fields.get("name", ""))):
+        return []
+    start = re.compile(rf"(?:^/|\$){name}(?![\w-])", re.ASCII)
+    return [turn for turn in facts.turns if start.search(turn.text)]

@@ -4,40 +4,44 @@ What the judge said is stored, so a review needs no model.
 """
 
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 
-from counsel.advice import detection
+from counsel.advice import detection, setbacks
 from counsel.advice.candidates import candidates_in
 from counsel.advice.gathering import facts_in, gather, leads_in_view
 from counsel.advice.identity import follow_projects, reconcile
 from counsel.advice.leads import keep
+from counsel.advice.savings import note_presence, savings_of
+from counsel.advice.standing_words import idleness, tokens_of
 from counsel.advice.unadvised import unadvised
-from counsel.advice.verdicts import fixed_at, follow_through
+from counsel.advice.verdicts import fixed_at, follow_through, occasion_of
 from counsel.advice.warnings import warning_for
 from counsel.capture.excluded.denied import withhold_denied
 from counsel.core.clock import Window
 from counsel.core.suggestions import BASELINE, EVERYWHERE, TAKEN, Suggestion
+from counsel.detect.leads import Tally
 from counsel.remedies import applied
 from counsel.remedies.facts import Facts
 from counsel.setup.project import Setup
-from counsel.store import ledger, signals
+from counsel.store import ledger, scores, signals
 from counsel.store.connection import Store
+from counsel.store.diagnoses import has_failed
+from counsel.store.scores import Score
 
 
 def review_projects(db: Store, window: Window, projects: Mapping[str, bool]) -> None:
-    """Review each project, EVERYWHERE last. True marks one in which sessions have only grown."""
+    """Review each project. True marks one in which sessions have only grown."""
     with db.writing():
         follow_projects(db)
     setups = _examined(db, window, projects)
     with db.writing():
         # Most new lines hold no friction, and change no advice.
         stirred = signals.take_stirred(db, projects)
-        new: list[Suggestion] = []
-        for project, only_grew in projects.items():
-            if project in stirred or not only_grew:
-                new += review(facts_in(db, setups[project], window))
-        for item in sorted(new, key=lambda item: -item.score):
-            ledger.save(db, item)
+        due = [p for p, only_grew in projects.items() if p in stirred or not only_grew]
+        # What is for every project comes first, since it makes a project's own advice needless.
+        for group in ([p for p in due if p == EVERYWHERE], [p for p in due if p != EVERYWHERE]):
+            new = [item for p in group for item in review(facts_in(db, setups[p], window))]
+            for item in sorted(new, key=lambda item: -item.score):
+                ledger.save(db, item)
 
 
 def measure(db: Store, window: Window, project: str) -> None:
@@ -74,9 +78,26 @@ def _measure(facts: Facts) -> None:
         item.fix = applied.fix_of(db, item.id)
         item.warning = warning_for(item, facts)
         ledger.save(db, item)
+        setbacks.offer_judged(item, facts)
+        if item.applied and item.status not in TAKEN:
+            scores.keep(db, item.id, Score(tokens_of(item, facts)))
     if taken := [item for item in own if item.status in TAKEN]:
         since = min(fixed_at(db, item) for item in taken) - BASELINE
         longer = Facts(db, facts.scope._replace(since=since), facts.setup)
         leads = gather(longer)
         for item in taken:
-            follow_through(replace(item), leads, longer)
+            friction = follow_through(item, leads, longer)
+            _keep_score(item, friction, longer)
+            if item.verdict and has_failed(item):
+                setbacks.offer_proven(item, friction, leads, longer)
+                account = setbacks.account_of(db, item, item.verdict)
+                setbacks.send_back(db, item, account, occasion_of(db, item))
+
+
+def _keep_score(item: Suggestion, friction: Tally, facts: Facts) -> None:
+    savings = None
+    if verdict := item.verdict:
+        note_presence(facts.db, item, verdict.since)
+        savings = savings_of(item, verdict, friction, facts) if item.status == "adopted" else None
+    score = Score(tokens_of(item, facts), savings, idleness(item, friction, facts))
+    scores.keep(facts.db, item.id, score)

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from counsel.advice import everywhere
 from counsel.advice.entries import quotes_of
 from counsel.advice.leads import OpenLead
 from counsel.advice.proofs.phrases import code, said
 from counsel.advice.proposals import Proposal
-from counsel.core.suggestions import UNDECIDED
+from counsel.core.suggestions import EVERYWHERE, TAKEN, UNDECIDED, Suggestion
 from counsel.detect.episodes import CHECK, EPISODE, Episode
 from counsel.detect.leads import Lead
 from counsel.detect.registry import meaning_of
@@ -47,8 +48,12 @@ def unadvised(
         for s in ledger.suggestions(db)
         if s.project == project and s.status not in UNDECIDED
     ]
+    decided += [item.probe for item in everywhere.preferences(db, project)]
+    if project == EVERYWHERE:  # What recurs in one project is named there.
+        leads = everywhere.loose(leads)
     taken = {event for each in (*decided, *(p.probe for p in standing)) for event in each.events}
     answered = {key for proposal in standing for key in proposal.closes}
+    answered |= {k for s in ledger.suggestions(db) if _is_fixed(s, project) for k in s.probe.leads}
     refused = {
         k: d.reason for _, d in diagnoses.diagnoses(db, project) for k in d.closes if d.reason
     }
@@ -63,6 +68,11 @@ def unadvised(
             reason = refused.get(lead.key) or diagnoses.why_dropped(db, project, lead.key)
             counts = len(lead.sessions), len(lead.occurrences)
             yield OpenLead(project, _about(lead, facts), *counts, quotes, lead.burden, reason)
+
+
+def _is_fixed(item: Suggestion, project: str) -> bool:
+    """What goes on in spite of a fix is for its verdict to tell."""
+    return item.project == project and item.status in TAKEN
 
 
 def _is_ordinary(lead: Lead) -> bool:

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from counsel.advice.rates import MEANINGFUL_RATIO, Comparison, period
+from counsel.advice.rates import MEANINGFUL_RATIO, Comparison, Moments, period_of
 from counsel.advice.recurrences import friction_of
 from counsel.core import clock
 from counsel.core.suggestions import BASELINE, TAKEN, Period, Suggestion, Verdict
-from counsel.detect.leads import Lead
+from counsel.detect.leads import Lead, Tally
 from counsel.remedies.applied import catches
 from counsel.remedies.facts import Facts
 from counsel.store import ledger, signals
@@ -20,7 +20,7 @@ _RELAPSE_SESSIONS = 3
 _MOST_BARS = 30
 # The judge reads the most telling sessions first, so a smaller part is not a fair sample.
 _MOST_UNREAD = 0.25
-Moments = list[tuple[str, int]]  # session and time
+_RELAPSED = "it has come back"
 
 
 def fixed_at(db: Store, item: Suggestion) -> int:
@@ -42,12 +42,13 @@ def fixed_at(db: Store, item: Suggestion) -> int:
     return last.at
 
 
-def follow_through(item: Suggestion, leads: Sequence[Lead], facts: Facts) -> None:
+def follow_through(item: Suggestion, leads: Sequence[Lead], facts: Facts) -> Tally:
+    """Save its verdict. Returns the friction that was counted, before the fix and after."""
     db = facts.db
     if item.fix.state == "undone" or not item.probe.can_count:  # There is nothing to judge.
         item.status, item.verdict = "accepted", None
         ledger.save(db, item, "the remedy was undone")
-        return
+        return Tally([])
     fix = fixed_at(db, item)
     scope = Scope(item.project, item.agents, fix - BASELINE, clock.now())
     unread = signals.unread_turns(db, scope)
@@ -58,12 +59,30 @@ def follow_through(item: Suggestion, leads: Sequence[Lead], facts: Facts) -> Non
         unread, waiting = {}, 0
     found = friction_of(item, leads, facts, fix).occurrences
     # A turn that is not counted as an opportunity is not counted as friction either.
-    hits = [(o.session, o.at) for o in found if o.agent in item.agents and o.event not in unread]
+    friction = Tally(o for o in found if o.agent in item.agents and o.event not in unread)
+    hits = [(o.session, o.at) for o in friction.occurrences]
+    was_back = item.verdict is not None and item.verdict.relapsed
     item.verdict = verdict = measured(db, item, fix, hits, waiting)
     note = f"{verdict.before.affected} of {verdict.before.sessions} sessions before the fix, "
     note += f"{verdict.after.affected} of {verdict.after.sessions} after"
     item.status = "accepted" if verdict.state == "too_early" else verdict.state
     ledger.save(db, item, note)
+    # A rate that hovers at the threshold is one relapse, and not one every other day.
+    if verdict.relapsed and not was_back and clock.now() - _relapsed_at(db, item) > BASELINE:
+        ledger.note(db, item, _RELAPSED)
+    return friction
+
+
+def _relapsed_at(db: Store, item: Suggestion) -> int:
+    return max((c.at for c in ledger.history(db, item.id) if c.note == _RELAPSED), default=0)
+
+
+def occasion_of(db: Store, item: Suggestion) -> str:
+    """A name for its verdict, which stays the same until there is another."""
+    if not (verdict := item.verdict):
+        return ""
+    state = f"relapsed {_relapsed_at(db, item)}" if verdict.relapsed else verdict.state
+    return f"{verdict.since} {state}"
 
 
 def _rests_on_the_judge(item: Suggestion) -> bool:
@@ -87,8 +106,7 @@ def measured(db: Store, item: Suggestion, fix: int, hits: Moments, unread: int =
     chances = signals.chances(db, scope, item.probe.per, item.probe.about)
 
     def between(since: int, until: int) -> Period:
-        had, hit = (Counter(s for s, at in ms if since <= at < until) for ms in (chances, hits))
-        return period([(had[session], hit[session]) for session in had | hit])
+        return period_of(*([m for m in ms if since <= m[1] < until] for ms in (chances, hits)))
 
     change = Comparison(between(scope.since, fix), between(fix, now + 1))
     verdict = Verdict("too_early", fix, change.before, change.after, unread=unread)

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from counsel.core import clock
 from counsel.core.events import key_of
+from counsel.core.projects import project_name
 from counsel.core.sampling import evenly
+from counsel.core.suggestions import EVERYWHERE
 from counsel.core.text import one_line
 from counsel.detect.episodes import CHECK, EPISODE, Episode
 from counsel.detect.excuses import EXCUSE, Excuse
@@ -101,6 +103,8 @@ def record_of(view: View, case: Case, fullness: int) -> Record:
         "first": clock.day(first),
         "last": clock.day(last),
     }
+    if view.project == EVERYWHERE:
+        record["projects"] = sorted({project_name(each.project) for each in lead.occurrences})
     if lead.is_of_turns:
         record["turns"] = _turns(view, lead, fullness)
     else:
@@ -128,8 +132,10 @@ def _spread(lead: Lead, most: int) -> list[int]:
 
 def _about(view: View, lead: Lead) -> Record:
     if lead.kind == TOPIC:
-        titles = {str(topic.id): topic.title for topic in judging.topics(view.facts.db)}
-        return {"about": titles.get(lead.subject, "")}
+        topics = (t for t in judging.topics(view.facts.db) if str(t.id) == lead.subject)
+        # Its title may have been written from any of its sessions.
+        seen = (t.title for t in topics if all(s in view.visible for s in t.sessions))
+        return {"about": next(seen, "")}
     if lead.kind == "repeat":
         return {}
     if isinstance(lead.detail, Rule):

@@ -10,7 +10,7 @@ from counsel.advice import worth
 from counsel.advice.candidates import as_proposal
 from counsel.core.sampling import evenly
 from counsel.core.text import one_line
-from counsel.judge import drafts, setup_records
+from counsel.judge import drafts, failed_fixes, setup_records
 from counsel.judge.budget import Budget
 from counsel.judge.drafts import Quote
 from counsel.judge.examples import line, turn_line
@@ -67,7 +67,8 @@ class Doubter(Role):
 
     def waiting(self) -> list[Diagnosis]:
         proposed = diagnoses.at_stage(self._db, self.view.project, "proposed")
-        return [each for each in proposed if all(s in self.view.visible for s in each.sessions)]
+        seen = (each for each in proposed if all(s in self.view.visible for s in each.sessions))
+        return [d for d in seen if not d.setback or failed_fixes.sent_back(self.view, d)]
 
     def _owed(self) -> list[Diagnosis]:
         return [each for each in self.waiting() if each.id in self._given]
@@ -77,7 +78,7 @@ class Doubter(Role):
         yield setup_records.heading(self.view)
         yield from setup_records.instructions(self.view, room // 12)
         yield {"setup_files": [file.name for file in self.view.files if file.is_the_projects][:40]}
-        for _, each in diagnoses.diagnoses(self._db, self.view.project):
+        for each in diagnoses.advice(self._db, self.view.project):
             if each.is_shown and all(session in self.view.visible for session in each.sessions):
                 yield {"standing": f"S{each.id}", "title": each.title}
         yield from self._give(room // 2)
@@ -98,12 +99,14 @@ class Doubter(Role):
         view.copy.add_lead(f"S{diagnosis.id}", diagnosis.probe.events)
         sample = view.events(evenly(diagnosis.probe.events[::-1], _SAMPLE)).values()
         quotes = [{"event": event, "words": words} for event, words in diagnosis.quotes]
+        item = failed_fixes.sent_back(view, diagnosis)
         return {
             "proposal": f"S{diagnosis.id}",
             **({"replaces": f"S{diagnosis.replaces}"} if diagnosis.replaces else {}),
             "title": diagnosis.title,
             "why": diagnosis.why,
             "remedy": diagnosis.remedy,
+            **(failed_fixes.what_failed(diagnosis, item) if item else {}),
             "figures": drafts.figures(view, proposal),
             "quotes": quotes + [{"file": file, "words": words} for file, words in diagnosis.lines],
             "sample": [

@@ -13,9 +13,10 @@ from counsel.advice.verify import has_stopped, objections_to
 from counsel.core import clock
 from counsel.core.events import Event
 from counsel.core.redaction import redact
-from counsel.core.suggestions import Probe
+from counsel.core.suggestions import EVERYWHERE, Probe
 from counsel.core.text import count, inert
 from counsel.detect.leads import Lead
+from counsel.judge import failed_fixes
 from counsel.judge.messages import plain
 from counsel.judge.record_tools import rows_of
 from counsel.judge.tools import RefusalError
@@ -86,7 +87,11 @@ def verified(view: View, diagnosis: Diagnosis, leads: Sequence[Lead]) -> Proposa
     if unseen := [name for name in named if not view.file(name)]:
         raise RefusalError(f"{unseen[0]} is no file of the setup; a `repair` can change any other")
     reasons = [*_misquoted(view, diagnosis), *objections_to(proposal, view.facts)]
-    if decided := decision_on(proposal, view.facts):
+    if diagnosis.setback:
+        reasons += failed_fixes.objections(view, diagnosis, proposal)
+    elif view.project == EVERYWHERE and len({o.project for o in proposal.tally.occurrences}) == 1:
+        reasons.append("its instances are all in one project, and this advice is for every one")
+    elif decided := decision_on(proposal, view.facts):
         reasons.append(f"the person has already {decided} advice that rests on this")
     if reasons:
         raise RefusalError(*dict.fromkeys(reasons))

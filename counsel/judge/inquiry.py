@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cached_property
 
+from counsel.advice import ledger
 from counsel.judge import safety, topics
 from counsel.judge.batches import Turns
 from counsel.judge.budget import Budget
@@ -68,7 +69,7 @@ class Inquiry:
         if self.judge in runner.failures:
             self._batches = []
         self._read(runner)
-        self._investigate(runner)
+        self._investigate(runner, passed)
         doubter = self._doubter
         if doubter not in self._begun and doubter.waiting() and doubter.room > _LEAST_TO_BEGIN:
             self._begun.add(doubter)
@@ -90,11 +91,13 @@ class Inquiry:
         self._is_reading = True
         runner.ask(self.judge, self.budget, digest.question, then)
 
-    def _investigate(self, runner: Runner) -> None:
+    def _investigate(self, runner: Runner, review: Callable[[], None]) -> None:
         investigator = self.investigator
         investigator.to_be_read = sum(map(topics.size_of_digest, self._batches))
         if investigator.is_reading and not (self._is_reading or self._batches):
             investigator.is_reading = False
+            if ledger.has_taken(self.view.facts.db, self.view.project):
+                review()  # What was just read may show that a fix has lapsed.
             investigator.gather()
         if investigator in self._begun or investigator.is_over:
             return

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from counsel.advice import worth
+from counsel.advice import everywhere, worth
 from counsel.advice.gathering import leads_in_view
 from counsel.advice.proofs.registry import proven
 from counsel.advice.proposals import Proposal, overlap
@@ -19,6 +19,7 @@ from counsel.judge import cases, drafts, setup_records
 from counsel.judge.budget import BYTES_A_TOKEN, Budget
 from counsel.judge.cases import Case
 from counsel.judge.drafts import AnyRemedy, Quote
+from counsel.judge.failed_fixes import FailedFixes
 from counsel.judge.file_tools import Log, commits, listing
 from counsel.judge.messages import Record, lines_of, plain, size_of
 from counsel.judge.tools import LONGEST_RESULT, Next, NotYetError, RefusalError, Role, fitted
@@ -33,6 +34,7 @@ _SAME_EVIDENCE = 0.8
 _TO_DOUBT, _FOR_EACH = 26_000, 5_000
 _FOR_TOPICS = 120_000
 _MOST_AT_ONCE = 40
+_NO_REASON = "The judge gave no reason."
 
 
 # By these, two judges' advice is joined without either seeing the other's.
@@ -108,7 +110,7 @@ class Investigator(Role):
         self.is_reading = False  # Topics are still to come.
         self.to_be_read = 0
         self.is_doubted = False  # The doubter has been briefed.
-        self._db = view.facts.db
+        self._db, self._is_quick = view.facts.db, is_quick
         # A quick pass has little room to look, so a sweep thinks again about what it dropped.
         self._dropper = f"{view.judge}, quickly" if is_quick else view.judge
         self._audits = not is_quick and judged.is_due(view.facts, view.markable)
@@ -116,11 +118,22 @@ class Investigator(Role):
         self._whole = min(budget.left, window)
         self._given: dict[str, Case] = {}
         self._open: set[str] = set()
+        self._failed = FailedFixes(view)
         self.gather()
 
     def gather(self) -> None:
         self.every_lead = leads_in_view(self.view.facts)
         self._leads = cases.visible_leads(self.view, self.every_lead)
+        if self.view.project == EVERYWHERE:  # That it shows in several has to be visible too.
+            self._leads = everywhere.across_projects(
+                self._db, self._leads, apart=not self._is_quick
+            )
+        self._failed.gather()
+        wider = everywhere.preferences(self._db, self.view.project)
+        # The leads of a fix that has failed are looked into with that fix.
+        own = (item for item in ledger.suggestions(self._db) if item.project == self.view.project)
+        spoken_for = [*wider, *filter(diagnoses.has_failed, own)]
+        self._answered = {key for item in spoken_for for key in item.probe.leads}
 
     @property
     def acts(self) -> Mapping[type[Any], Callable[[Any], str]]:
@@ -139,7 +152,7 @@ class Investigator(Role):
 
     def waiting(self) -> list[Case]:
         """Those that are new, or have gone on since they were closed, and are not yet given."""
-        given = {lead.key for case in self._given.values() for lead in case.leads}
+        given = {lead.key for case in self._given.values() for lead in case.leads} | self._answered
         due = [lead for lead in self._leads if lead.key not in given and self._is_due(lead)]
         return [
             case for case in cases.merged(due) if not (self.is_reading and case.lead.is_of_turns)
@@ -157,9 +170,8 @@ class Investigator(Role):
     @property
     def urgency(self) -> float:
         own = (case.lead for case in self.waiting())
-        return self._audits + sum(
-            lead.burden for lead in own if lead.recurs and lead.kind != "started"
-        )
+        burden = sum(lead.burden for lead in own if lead.recurs and lead.kind != "started")
+        return self._audits + len(self._failed.waiting) + burden
 
     def briefing(self) -> Iterator[Record]:
         view, room = self.view, self.room_to_brief
@@ -189,7 +201,7 @@ class Investigator(Role):
             yield {"standing": name, "title": each.title, "remedy": remedy}
 
     def _standing(self) -> dict[str, Diagnosis]:
-        own = (each for _, each in diagnoses.diagnoses(self._db, self.view.project))
+        own = diagnoses.advice(self._db, self.view.project)
         seen = (d for d in own if all(session in self.view.visible for session in d.sessions))
         return {f"S{each.id}": each for each in seen if each.stage != "refused"}
 
@@ -221,16 +233,21 @@ class Investigator(Role):
         lines = past.similar(event.error or event.text for event in events.values())
         return [{"before_the_window": lines}] if lines else []
 
+    @property
+    def _unclosed(self) -> str:
+        return " ".join(sorted([*self._open, *self._failed.owed]))
+
     def has_work(self) -> bool:
         if self.is_reading:  # It must not end before it has had the topics.
             raise NotYetError
-        return bool(self._open or self.waiting() or (self._audits and not self._has_audited))
+        is_audit_due = self._audits and not self._has_audited
+        return bool(self._unclosed or self._failed.waiting or self.waiting() or is_audit_due)
 
     def _next(self, _: Next) -> str:
-        if self._open:
-            return (
-                f"Still open: {' '.join(sorted(self._open))}. Close each with `propose` or `drop`."
-            )
+        if self._unclosed:
+            return f"Still open: {self._unclosed}. Close each with `propose` or `drop`."
+        if records := self._failed.give(min(self.room // 2, LONGEST_RESULT)):
+            return bundled("prompts", "failed_fix.md") + lines_of(records)
         if self.is_reading and not self.waiting():
             raise NotYetError
         if records := self._give(min(self.room // 2, LONGEST_RESULT)):
@@ -244,9 +261,12 @@ class Investigator(Role):
         return "You have finished. Say “done”, and nothing else."
 
     def _propose(self, given: Propose) -> str:
-        view, standing = self.view, self._standing()
-        if unknown := [name for name in given.closes if name not in self._given]:
+        view, standing, owed = self.view, self._standing(), self._failed.owed
+        if unknown := [name for name in given.closes if name not in {*self._given, *owed}]:
             raise RefusalError(f"no lead has the id {unknown[0]}")
+        failed = next((owed[name] for name in given.closes if name in owed), None)
+        if failed and (given.replaces or len(set(given.closes)) > 1):
+            raise RefusalError(f"a remedy for {failed.name} closes and replaces nothing else")
         if given.replaces and given.replaces not in standing:
             raise RefusalError(f"no standing suggestion has the id {given.replaces}")
         probe = given.probe or Matching()
@@ -257,7 +277,10 @@ class Investigator(Role):
         title, why = plain(given.title, 400), plain(given.why, 700)
         diagnosis = Diagnosis(title, why, {}, Probe(matcher=matcher), 1, [], stage="proposed")
         diagnosis.judge, diagnosis.asks_for = view.judge, given.asks_for.removeprefix("other")
-        diagnosis.closes = [lead.key for name in given.closes for lead in self._given[name].leads]
+        if failed:
+            diagnosis.id, diagnosis.setback, standing = failed.asked.id, failed.asked.setback, {}
+        else:
+            diagnosis.closes = [each.key for n in given.closes for each in self._given[n].leads]
         diagnosis.replaces = standing[given.replaces].id if given.replaces else 0
         drafts.set_remedy(diagnosis, given.remedy)
         drafts.set_quotes(view, diagnosis, given.quotes)
@@ -274,7 +297,10 @@ class Investigator(Role):
             diagnosis.replaces, diagnosis.closes = old.replaces, [*old.closes, *diagnosis.closes]
             diagnoses.delete(self._db, old.id)
         diagnoses.save(self._db, view.project, diagnosis)
-        self._close(given.closes, "", view.judge)
+        if failed:
+            del self._failed.owed[failed.name]
+        else:
+            self._close(given.closes, "", view.judge)
         small = worth.shortfall(proposal)
         warning = (
             f" It is shown only if it lets broken work through, since {small}." if small else ""
@@ -282,17 +308,16 @@ class Investigator(Role):
         return f"S{diagnosis.id} goes to the doubter. {drafts.figures(view, proposal)}{warning}"
 
     def _drop(self, given: Drop) -> str:
-        standing, unknown = self._standing(), []
+        standing, unknown, owed = self._standing(), [], self._failed.owed
         for each in given.drops:
-            reason = plain(each.reason, 300) or "The judge gave no reason."
+            reason = plain(each.reason, 300) or _NO_REASON
+            unknown += [n for n in each.ids if n not in {*standing, *self._given, *owed}]
+            self._failed.drop(each.ids, reason)
             self._close([name for name in each.ids if name in self._given], reason, self._dropper)
             for name in (name for name in each.ids if name in standing):
                 diagnoses.refuse(self._db, self.view.project, standing[name], reason)
-            unknown += [name for name in each.ids if name not in {*standing, *self._given}]
         wrong = f"Nothing has the id {', '.join(unknown[:5])}. " if unknown else ""
-        return wrong + (
-            f"Still open: {' '.join(sorted(self._open))}." if self._open else "Call `next`."
-        )
+        return wrong + (f"Still open: {self._unclosed}." if self._unclosed else "Call `next`.")
 
     def _close(self, names: list[str], reason: str, judge: str) -> None:
         for name in names:
@@ -312,6 +337,7 @@ class Investigator(Role):
         if not is_finished or self.room <= 2 * _FOR_EACH:
             return
         with self._db.writing():
+            self._failed.drop_the_rest(_NO_REASON)
             rest = {case.name: case for case in self.waiting()}
             self._given |= rest
             self._close([*self._open, *rest], "", self._dropper)

@@ -36,7 +36,8 @@ def pass_settings(view: View) -> bool:
 
 
 def _show(view: View, diagnosis: Diagnosis) -> None:
-    follow_from_now_on(view, diagnosis)
+    if not diagnosis.setback:  # Its suggestion is followed already.
+        follow_from_now_on(view, diagnosis)
     diagnoses.show(view.facts.db, view.project, diagnosis)
 
 

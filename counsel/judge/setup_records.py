@@ -19,14 +19,20 @@ from counsel.setup.rules import readers_of
 from counsel.store import judging
 
 _OWN_TOOLS = ("Read", "Edit", "Write", "Bash", "Grep", "Glob")
+_FOR_EVERY_PROJECT = (
+    "is applied in every project, and replaces the like advice of each. It is only for what is "
+    "about the person or their machine and shows in several projects, in one lead or in several."
+)
 
 
 def heading(view: View) -> Record:
     sessions = [view.facts.sessions[session] for session in view.sessions]
     own = [f.name for f in view.files if f.kind == "instructions" and f.text.strip()]
     usual = f"the language of {own[0]}" if own else "the language that the person types in"
+    pooled: Record = {} if view.project else {"advice_here": _FOR_EVERY_PROJECT}
     return {
         "project": project_name(view.project) or "every project of this person's",
+        **pooled,
         "agents": view.agents,
         "sessions": len(sessions),
         "checkouts": len({session.root for session in sessions}),

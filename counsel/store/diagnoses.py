@@ -9,13 +9,34 @@ import msgspec
 
 from counsel.core import clock
 from counsel.core.events import key_of
-from counsel.core.suggestions import Probe
+from counsel.core.suggestions import Probe, Suggestion
 from counsel.store.connection import Store
 from counsel.store.judging import note_answer
 from counsel.store.record import IN_LIST
 
 # One from before 0.4.0 is "unchecked": it is shown, and has yet to be cleared as safe.
-Stage = Literal["proposed", "doubted", "shown", "refused", "unchecked"]
+# One that is "asked" has only its setback, and waits for the judge to fill it in.
+Stage = Literal["asked", "proposed", "doubted", "shown", "refused", "unchecked"]
+
+
+class Setback(NamedTuple):
+    """Why a suggestion went back to the judge."""
+
+    suggestion: int
+    step: int  # the remedy that did not work
+    occasion: str
+    account: str
+    sessions: list[str]  # that the account draws on, besides the suggestion's own
+    is_verdict: bool = False  # and so is over when the verdict changes
+
+    def holds_for(self, item: Suggestion) -> bool:
+        is_open = item.status not in ("dismissed", "withdrawn", "expired")
+        return is_open and item.step == self.step and (not self.is_verdict or has_failed(item))
+
+
+def has_failed(item: Suggestion) -> bool:
+    is_back = item.status == "adopted" and item.verdict is not None and item.verdict.relapsed
+    return item.status == "lapsed" or is_back
 
 
 @dataclass(slots=True)
@@ -37,6 +58,7 @@ class Diagnosis:
     follows: list[str] = field(default_factory=list)  # leads whose later events are instances
     replaces: int = 0
     asks_for: str = ""  # one of a fixed list of requests
+    setback: Setback | None = None  # With one it is no new advice, but a suggestion's next remedy.
 
     @property
     def is_shown(self) -> bool:
@@ -80,6 +102,18 @@ def delete(db: Store, number: int) -> None:
 
 def at_stage(db: Store, project: str, *stages: Stage) -> list[Diagnosis]:
     return [each for _, each in diagnoses(db, project) if each.stage in stages]
+
+
+def advice(db: Store, project: str) -> list[Diagnosis]:
+    """Those that are, or would be, suggestions of their own."""
+    return [each for _, each in diagnoses(db, project) if not each.setback]
+
+
+def after_setback(db: Store, suggestion: int) -> Diagnosis | None:
+    query = """SELECT id, body FROM diagnoses
+        WHERE json_extract(CAST(body AS TEXT), '$.setback[0]') = ?"""
+    row = db.execute(query, (suggestion,)).fetchone()
+    return replace(msgspec.json.decode(row[1], type=Diagnosis), id=row[0]) if row else None
 
 
 def refuse(db: Store, project: str, diagnosis: Diagnosis, reason: str) -> None:

@@ -10,8 +10,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from counsel.advice import ledger
+from counsel.advice import ledger, news
 from counsel.advice.leads import OpenLead, open_leads
+from counsel.advice.results import Result, result_of
 from counsel.core import clock
 from counsel.core.events import TERMINAL
 from counsel.core.locks import locked
@@ -48,6 +49,9 @@ class Outcome:
     leads: list[OpenLead] = field(default_factory=list)
     followed: list[Suggestion] = field(default_factory=list)  # accepted, with their verdicts
     warned: list[Suggestion] = field(default_factory=list)  # fixes that should not be in force
+    results: list[Result] = field(default_factory=list)  # of every fix
+    new_verdicts: list[Result] = field(default_factory=list)  # that no report has led with
+    removal: Result | None = None  # a fix that no longer serves, if it is time to say so
 
     def as_json(self, most: int | None = None) -> dict[str, Any]:
         names = ("sessions", "prompts", "judged_prompts", "skipped_lines", "days")
@@ -57,6 +61,7 @@ class Outcome:
             "suggestions": [item.as_json() for item in self.suggestions[:most]],
             "leads": [lead.as_json() for lead in self.leads],
             "verdicts": [item.as_json() for item in self.followed],
+            "new_verdicts": [row.as_json() for row in self.new_verdicts],
             "warnings": [item.as_json() for item in self.warned],
             "tokens": vars(self.spent),
             "local_because": self.local_because or None,
@@ -66,8 +71,10 @@ class Outcome:
 
 def run_sweep(db: Store, settings: Settings, sweep: Sweep, watcher: Watcher) -> Outcome:
     outcome, window = Outcome(sweep.days), clock.last_days(sweep.days)
+    # A fix for every project is measured in them all.
+    only = None if sweep.may_widen and ledger.has_taken(db, EVERYWHERE) else sweep.project
     # Gather leads, prove what code can, verify it into the ledger, and measure the fixes.
-    ledger.bring_up_to_date(db, window, sweep.project)
+    ledger.bring_up_to_date(db, window, only)
     judges = seats(settings, db.folder) if sweep.judged else []
     if sweep.allowance is not None:
         judges = [seat for seat in judges if not unagreed_billing(settings, seat)]
@@ -80,7 +87,7 @@ def run_sweep(db: Store, settings: Settings, sweep: Sweep, watcher: Watcher) -> 
     else:
         outcome.local_because = absence(settings) if sweep.judged else "the judge is off"
     watcher.ended()
-    ledger.bring_up_to_date(db, window, sweep.project)
+    ledger.bring_up_to_date(db, window, only)
     _sum_up(db, sweep, outcome)
     return outcome
 
@@ -151,6 +158,9 @@ def _sum_up(db: Store, sweep: Sweep, outcome: Outcome) -> None:
     own = list(filter(is_here, ledger.listed(db)))
     outcome.followed = [s for s in own if s.status in TAKEN and s.verdict and _is_news(db, s)]
     outcome.warned = [item for item in own if item.caution]
+    outcome.results = [result_of(db, item) for item in own if item.status in TAKEN or item.applied]
+    outcome.new_verdicts = news.new_verdicts(db, outcome.results)
+    outcome.removal = news.removal_to_offer(db, outcome.results)
 
 
 def _is_news(db: Store, item: Suggestion) -> bool:

@@ -9,7 +9,7 @@ from counsel.core import clock
 from counsel.core.settings import Settings
 from counsel.core.suggestions import EVERYWHERE, Suggestion
 from counsel.judge.choice import Seat
-from counsel.store import judging, signals
+from counsel.store import diagnoses, judging, signals
 from counsel.store.connection import Store
 from counsel.store.judging import WaitingTurn
 from counsel.store.signals import Scope
@@ -27,6 +27,7 @@ class Sweep:
     judged: bool = True
     allowance: int | None = None  # tokens; set only in the background
     first: str | None = None  # the project that the command was typed in
+    may_widen: bool = False  # from that project, to what is for every project
 
     @property
     def is_quick(self) -> bool:
@@ -81,10 +82,20 @@ def work_for(db: Store, settings: Settings, sweep: Sweep, seat: Seat) -> Work:
     work, unread = Work(seat, visible, turns, []), {turn.project for turn in turns}
     changed = (
         p
-        for p in projects_in(db, sweep)
+        for p in [*projects_in(db, sweep), *[EVERYWHERE] * widens(db, sweep)]
         if p in unread or not settled(db, sweep, work, p).holds(db)
     )
     return work._replace(projects=list(changed))
+
+
+def widens(db: Store, sweep: Sweep) -> bool:
+    """Whether one project's report has reason to put what is for every project to the judge."""
+    if not (sweep.may_widen and sweep.project):
+        return False
+    own = signals.session_ids(db, sweep.project)
+    personal = (set(topic.sessions) for topic in judging.topics(db) if topic.is_personal)
+    is_waiting = diagnoses.at_stage(db, EVERYWHERE, "asked", "proposed", "doubted")
+    return bool(is_waiting) or any(each & own and each - own for each in personal)
 
 
 def settled(db: Store, sweep: Sweep, work: Work, project: str) -> Stamp:

@@ -20,7 +20,7 @@ from counsel.llm.judge import JudgeError, Question
 from counsel.setup.project import Setup
 from counsel.store import signals
 from counsel.store.connection import Store
-from counsel.sweep.request import Sending, Sweep, Watcher, Work, settled, work_for
+from counsel.sweep.request import Sending, Sweep, Watcher, Work, settled, widens, work_for
 
 _READING = 0.3  # of a report's room
 _WORTH_STARTING = 90_000
@@ -54,8 +54,8 @@ class Schedule:
         order = sorted(
             weights, key=lambda p: (p != self._sweep.first, p == EVERYWHERE, -weights[p])
         )
-        has_pooled = self._sweep.project or EVERYWHERE in order or len(order) < 2
-        return order if has_pooled else [*order, EVERYWHERE]
+        may_pool = self._sweep.may_widen if self._sweep.project else len(order) > 1
+        return [*order, EVERYWHERE] if may_pool and EVERYWHERE not in order else order
 
     def first_requests(self) -> Iterator[Question]:
         while inquiries := self._next():
@@ -136,7 +136,13 @@ class Schedule:
         return []
 
     def _inquiries(self, project: str) -> list[Inquiry]:
-        db, found = self._db, []
+        db = self._db
+        found: list[Inquiry] = []
+        # Only now that the turns are read is it known what has lapsed, or shows in several.
+        if project == EVERYWHERE and ledger.has_taken(db, EVERYWHERE):
+            ledger.bring_up_to_date(db, self._window)
+        if project == EVERYWHERE and self._sweep.project and not widens(db, self._sweep):
+            return []
         views = [view_of(db, self._settings, self._sweep, work, project) for work in self._works]
         # A judge with few sessions still needs room for the setup.
         shares = [len(view.sessions) ** 0.5 for view in views]
