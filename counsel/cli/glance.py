@@ -47,7 +47,7 @@ def print_glance() -> None:
         *_limits(db),
         *_advice(waiting, elsewhere),
         *_fixes(own),
-        *_next(db, bool(waiting or elsewhere)),
+        *_next(db, bool(waiting or elsewhere), any(item.verdict for item in own)),
     ]
     print_blocks(head, labelled(rows))
 
@@ -92,12 +92,14 @@ def _fixes(own: list[Suggestion]) -> Iterator[Row]:
             yield "", styled((f"#{item.id}", "bold cyan"), f" is {state}: ", (command, "bold"))
 
 
-def _next(db: Store, has_pending: bool) -> Iterator[Row]:
+def _next(db: Store, has_pending: bool, has_verdicts: bool) -> Iterator[Row]:
     steps = [("counsel report", "looks for what keeps going wrong")]
     if has_pending:
         steps = [("counsel review", "goes through what is pending")]
     elif record.is_empty(db):
         steps = [("counsel report --demo", "shows what it finds, on an invented history")]
+    if has_verdicts:
+        steps.append(("counsel results", "shows whether your fixes work"))
     if not is_set_up(db.folder):
         steps.append(("counsel setup", "adds it to your agents"))
     steps.append(("counsel --help", "lists every command"))

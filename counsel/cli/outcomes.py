@@ -3,11 +3,15 @@
 from collections.abc import Iterator, Mapping
 
 from rich.console import RenderableType
+from rich.padding import Padding
 
 from counsel.advice.leads import OpenLead
 from counsel.advice.phrases import next_command
+from counsel.advice.results import Result, saved_in_words
 from counsel.cli.cards import Row, card, labelled, quoted, verdict_card
 from counsel.cli.output import styled
+from counsel.cli.prose import Prose
+from counsel.cli.results import under
 from counsel.core.days import the_last
 from counsel.core.projects import project_name
 from counsel.core.suggestions import EVERYWHERE
@@ -26,6 +30,11 @@ def blocks_of(
     if demo:
         yield styled(("DEMO: an invented history. Your logs and ledger are untouched.", "reverse"))
     yield from (styled((_coverage(outcome, sweep, demo), "dim")), "")
+    if news := outcome.new_verdicts:
+        yield styled((f"New verdict{'s' * (len(news) > 1)}", "bold"))
+        yield from (block for row in news for block in _verdict(row))
+        if outcome.suggestions:
+            yield styled(("To decide", "bold"))
     is_own = sweep.first is not None and not sweep.project
     for item in outcome.suggestions[:MOST_SHOWN]:
         if is_own and item.project not in (sweep.first, EVERYWHERE):
@@ -36,12 +45,35 @@ def blocks_of(
             yield styled(("   Shown above. ", "dim"), (f"{next_command(item)}\n", "bold"))
         else:
             yield card(item, demo=demo)
-    yield from map(verdict_card, {s.id: s for s in outcome.followed + outcome.warned}.values())
+    yield from _fixes(outcome)
     if not outcome.suggestions:
         yield styled(_silence(outcome))
     yield from _leads(outcome, sweep, all_leads) if not demo else ()
     if more := _more_pending(outcome):
         yield styled(f"{more}. To go through all: ", ("counsel review", "bold"))
+
+
+def _verdict(row: Result) -> Iterator[RenderableType]:
+    yield verdict_card(row.item)
+    saved = saved_in_words(row.saved) if row.saved else ""
+    claim = f"It has saved an estimated {saved} so far. `counsel results` keeps the score."
+    if said := " ".join(filter(None, [saved and claim, row.answer])):
+        yield Padding(Prose(styled(said)), (0, 0, 1, len(f"#{row.item.id} ")), expand=False)
+
+
+def _fixes(outcome: Outcome) -> Iterator[RenderableType]:
+    """Those that the report did not lead with."""
+    told = {row.item.id for row in outcome.new_verdicts}
+    rows = {row.item.id: row for row in outcome.results}
+    for number in dict.fromkeys(item.id for item in outcome.followed + outcome.warned):
+        # With no occasion, "too early" would be said for ever.
+        is_quiet = rows[number].idle and rows[number].verdict == "too early"
+        if number not in told and (rows[number].item.caution or not is_quiet):
+            yield from _verdict(rows[number])
+    if row := outcome.removal:
+        undo = styled(("To remove it: ", "dim"), (f"counsel do {row.item.id} --undo", "bold"))
+        parts = (styled((row.item.title, "bold")), styled(row.offer), undo)
+        yield under(row, len(f"#{row.item.id} "), *map(Prose, parts))
 
 
 def _more_pending(outcome: Outcome) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 import click
 
+from counsel.advice.news import note_told
 from counsel.cli.output import confirmed, print_blocks, print_json, say, verbatim, warn
 from counsel.cli.progress import RestOfTheLogs
 from counsel.cli.suggestions import leading_with
@@ -145,6 +146,8 @@ def counsel(
         # On one screen, a card that was just shown need only be named.
         seen = narrator.shown if sys.stdout.isatty() and sys.stderr.isatty() else {}
         print_blocks(*blocks_of(outcome, sweep, seen, demo=demo, all_leads=all_leads))
+        # A script that asks for JSON does not use up the person's news.
+        note_told(db, outcome.new_verdicts, outcome.removal)
     if as_json and outcome.local_because and sweep.judged:
         warn(f"Local findings only: {outcome.local_because}.")
     if not demo and (problem := mirror(db, settings)):
