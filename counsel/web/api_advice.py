@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from counsel.advice import decisions, ledger, own_words
 from counsel.advice.lessons import as_markdown, lessons
+from counsel.advice.results import METHOD, answer_on, results
 from counsel.core import clock
 from counsel.core.days import today
 from counsel.core.paths import shown
@@ -41,6 +42,12 @@ class Lessons(Page[Json]):
     markdown: str = Field(description="This page's lessons, for an agent's memory.")
 
 
+class Scoreboard(Page[Json]):
+    saved: Json = Field(description="The estimated turns, calls and time saved by all of them.")
+    summary: str = Field(description="The verdicts and the savings, in a sentence or two.")
+    method: str = Field(description="How savings are estimated.")
+
+
 class Wording(BaseModel):
     text: str = Field(description="The remedy's new words.", examples=["Run tests with `make`."])
 
@@ -51,7 +58,7 @@ class Snooze(BaseModel):
 
 def _cards(site: Site, items: Sequence[Suggestion]) -> list[Json]:
     projects = labels_of(record.projects(site.db))
-    return [card_of(item, projects) for item in items]
+    return [card_of(item, projects, answer_on(site.db, item)) for item in items]
 
 
 def _card(site: Site, item: Suggestion) -> Json:
@@ -107,6 +114,16 @@ def snooze(site: ThisSite, id: int, given: Snooze) -> Json:
 def decide(site: ThisSite, id: int, decision: Literal["accept", "dismiss", "reopen"]) -> Json:
     """Record a decision. Applying the fix is left to `counsel do`."""
     return _card(site, decisions.decide(site.db, _found(site, id).id, decision))
+
+
+@read.get("/results", response_model=Scoreboard)
+def get_results(site: ThisSite, paging: Paged, project: Project = None) -> Json:
+    """A row for each fix, as `counsel results` gives it. Those that are not working come first."""
+    ledger.check_after_upgrade(site.db, site.settings)
+    found = results(site.db, _project(site, project))
+    rows = [row.as_json() | {"words": row.words} for row in paging.part(found.rows)]
+    about = {"saved": found.as_json()["saved"], "summary": found.summary, "method": METHOD}
+    return paging.page(rows, len(found.rows)) | about
 
 
 @read.get("/rules", response_model=Rules)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from counsel.advice.ledger import bring_up_to_date
+from counsel.advice.results import results
 from counsel.capture.logs import Log, find_logs, log_folders
 from counsel.capture.sync import Synced, sync_logs
 from counsel.core.errors import CounselError
@@ -111,7 +112,7 @@ class Reviewer:
         if decisions == self._decisions and (is_put_off or begun - self._reviewed < rest):
             return
         bring_up_to_date(site.db, site.window)
-        advice = ledger.suggestions(site.db), site.moods.renew(site.db)
+        advice = ledger.suggestions(site.db), results(site.db), site.moods.renew(site.db)
         if advice != self._advice:
             self._advice = advice
             site.reviews += 1

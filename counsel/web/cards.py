@@ -9,8 +9,8 @@ from counsel.core.suggestions import UNDECIDED, Offer, Suggestion
 from counsel.web.paging import Json
 
 
-def card_of(item: Suggestion, projects: Mapping[str, str]) -> Json:
-    """`projects` has what each is called."""
+def card_of(item: Suggestion, projects: Mapping[str, str], answer: str) -> Json:
+    """`projects` has what each is called, and `answer` is the judge's on a remedy that failed."""
     is_written = item.fix.state in ("applied", "missing") and bool(item.fix.files)
     words = {
         "seen": _seen(item, projects),
@@ -18,6 +18,7 @@ def card_of(item: Suggestion, projects: Mapping[str, str]) -> Json:
         "remedy": _named(item.remedy),
         "stronger": item.stronger and _named(item.stronger),
         "verdict": item.verdict and phrases.verdict_lines(item, item.verdict),
+        "answer": answer,
         "in_force": phrases.in_force(item),
         "command": phrases.next_command(item),
         "apply": _apply(item),

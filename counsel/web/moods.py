@@ -1,6 +1,6 @@
 """The mood, kept between visits, since working it out can mean looking at every log."""
 
-from counsel.advice.ledger import unread
+from counsel.advice.ledger import failing, unread
 from counsel.advice.mood import State, current_state
 from counsel.core.settings import Settings
 from counsel.store import ledger
@@ -23,4 +23,5 @@ class Moods:
 
 
 def _news(db: Store) -> object:
-    return ledger.decisions(db), bool(unread(db, "adopted") or unread(db, "pending"))
+    is_unread = bool(unread(db, "adopted") or unread(db, "pending"))
+    return ledger.decisions(db), is_unread, len(failing(db))

@@ -7,7 +7,7 @@ import { html, useRef, useState } from "../lib/ui.js";
 import { Failure } from "../parts/states.js";
 import { Badge, Facts, Prose } from "../parts/text.js";
 import { Evidence } from "./evidence.js";
-import { Editor, Preview, Remedy } from "./remedy.js";
+import { Editor, hasFailed, NextRemedy, Preview, Remedy } from "./remedy.js";
 import { Commands, Standing, Unwritten } from "./standing.js";
 import { Verdict } from "./verdict.js";
 
@@ -36,7 +36,7 @@ export function Card({ item, reload, full = false }) {
   const [previewed, setPreviewed] = useKept(`preview ${item.id}`, "");
   const [editing, setEditing] = useState(false);
   const editButton = useRef();
-  const usual = item.status === "lapsed" && item.stronger ? "stronger" : "first";
+  const usual = hasFailed(item) && item.stronger ? "stronger" : "first";
   const shown =
     item.status === "dismissed" || !previewed ? "" : item.stronger ? previewed : "first";
   function stopEditing() {
@@ -77,6 +77,7 @@ export function Card({ item, reload, full = false }) {
         <${Remedy} item=${item} full=${full} />
         ${editing && html`<${Editor} text=${item.words.editable} save=${(text) => act("edit", { text })} cancel=${stopEditing} />`}
         <${Standing} item=${item} />
+        <${NextRemedy} item=${item} full=${full} />
         ${!shown && html`<${Unwritten} item=${item} />`}
         ${!shown && html`<${Commands} next=${isOpen ? "" : item.words.command} undo=${item.words.undo} />`}
         <div class="actions">

@@ -1,5 +1,5 @@
 // The home page: what to decide, and how the fixes that were taken are doing.
-import { call } from "../lib/api.js";
+import { call, withQuery } from "../lib/api.js";
 import { useData } from "../lib/data.js";
 import { count, day, lastDays } from "../lib/format.js";
 import { onAdvice, pulse } from "../lib/live.js";
@@ -9,6 +9,8 @@ import { projectName, Select, useChoices } from "../parts/choosing.js";
 import { Empty, Loaded, NothingRecorded } from "../parts/states.js";
 import { Command, Prose } from "../parts/text.js";
 import { Card, Status, statusOf } from "./card.js";
+import { hasFailed } from "./remedy.js";
+import { Results } from "./results.js";
 import { isInForce } from "./standing.js";
 
 const FIRST_FEW = 6;
@@ -20,6 +22,9 @@ const groupOf = (item) => GROUPS[statusOf(item)] ?? (isInForce(item) ? "taken" :
 export function Home({ query }) {
   useTitle("Counsel");
   const ledger = useData("/v1/suggestions?limit=1000", onAdvice);
+  const score = useData(withQuery("/v1/results", { limit: 1000, project: query.project }), onAdvice);
+  const choices = useChoices(onAdvice);
+  const nameOf = (project) => (project ? projectName(choices, project) : "every project");
   const isEmpty = (change) => change.record && (state?.project === null || state?.idle_since);
   const state = useData("/v1/state", (change) => onAdvice(change) || isEmpty(change)).data;
   const [places] = useKept("places", new Map());
@@ -34,25 +39,28 @@ export function Home({ query }) {
       if (!places.get(item.id)?.group)
         places.set(item.id, { group: groupOf(item), order: places.size });
     }
-    const shown = items.filter((item) => !query.project || item.project === query.project);
+    const shown = items.filter((item) => !query.project || [query.project, ""].includes(item.project));
     shown.sort((one, other) => places.get(one.id).order - places.get(other.id).order);
     const group = (name) => shown.filter((item) => places.get(item.id).group === name);
     return html`
-      <${Greeting} items=${shown} state=${state}><${Projects} items=${items} chosen=${query.project} /><//>
+      <${Greeting} items=${shown} state=${state} score=${score.data}><${Projects} items=${items} nameOf=${nameOf} chosen=${query.project} /><//>
       ${!group("open").length && !group("taken").length && state && html`<${Quiet} state=${state} />`}
       <${Cards} title="To decide" items=${group("open")} reload=${ledger.reload} />
+      <${Results} results=${score.data} nameOf=${nameOf} />
       <${Cards} title="Following through" items=${group("taken")} reload=${ledger.reload} />
       <${PutAside} items=${group(undefined)} />
     `;
   }}<//>`;
 }
 
-function Greeting({ items, state, children }) {
-  const having = (status) => items.filter((item) => statusOf(item) === status).length;
-  const pending = having("pending");
-  const taken = Object.entries({ accepted: "being measured", adopted: "adopted", lapsed: "lapsed" })
-    .filter(([status]) => having(status))
-    .map(([status, words]) => `${count(having(status), "fix", "fixes")} ${words}`);
+function headline(items) {
+  const pending = items.filter((item) => statusOf(item) === "pending").length;
+  const failing = items.filter((item) => groupOf(item) === "taken" && hasFailed(item)).length;
+  if (pending) return `${count(pending, "thing keeps", "things keep")} going wrong`;
+  return failing ? `${count(failing, "fix is", "fixes are")} not working` : "Nothing to decide";
+}
+
+function Greeting({ items, state, score, children }) {
   // Looking at the page marks the news as read. The face keeps it for this visit.
   const news = useRef();
   if (["proud", "stirring"].includes(state?.mood)) news.current = state;
@@ -66,22 +74,22 @@ function Greeting({ items, state, children }) {
       ${face && html`<img src="/faces/${face.mood}.svg" alt="Mood:" /><figcaption>${face.mood}</figcaption>`}
     </figure>
     <div>
-      <h1>${pending ? `${count(pending, "thing keeps", "things keep")} going wrong` : "Nothing to decide"}</h1>
+      <h1>${headline(items)}</h1>
       <p class="muted">
-        ${about}${taken.length > 0 && `${taken.join(", ")}. `}${state?.mood === "concerned" && state.reason}
+        ${about}${score?.total > 0 && `${score.summary} `}
+        ${state?.mood === "concerned" && html`<${Prose} text=${state.reason} />`}
       </p>
     </div>
     ${children}
   </header>`;
 }
 
-function Projects({ items, chosen }) {
-  const choices = useChoices(onAdvice);
+function Projects({ items, nameOf, chosen }) {
   const projects = [...new Set(items.map((item) => item.project))].filter(Boolean).sort();
   if (projects.length < 2 && !chosen) return null;
   const options = [
     ["", "All projects"],
-    ...projects.map((project) => [project, projectName(choices, project)]),
+    ...projects.map((project) => [project, nameOf(project)]),
   ];
   return html`<${Select} label="project" value=${chosen} options=${options} onChange=${(project) => choose({ project })} />`;
 }

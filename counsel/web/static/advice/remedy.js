@@ -12,11 +12,19 @@ import { Commands } from "./standing.js";
 
 const PROMISES = { WRITE: "would write this", RUN: "would run this", COPY: "would copy this" };
 
+/** Its remedy did not work, so the next one is what matters. */
+export const hasFailed = (item) =>
+  item.status === "lapsed" || Boolean(item.verdict?.relapsed || item.words.answer);
+
 export const Remedy = ({ item, full }) => html`
   <${Step} label="Fix" remedy=${item.remedy} words=${item.words.remedy} full=${full} />
+`;
+
+export const NextRemedy = ({ item, full }) => html`
+  ${item.words.answer && html`<p class="notice"><${Prose} text=${item.words.answer} /></p>`}
   ${
     item.stronger &&
-    (full || item.status === "lapsed") &&
+    (full || hasFailed(item)) &&
     html`<${Step} label="Stronger" remedy=${item.stronger} words=${item.words.stronger} full=${full} />`
   }
 `;
