@@ -13,6 +13,7 @@ if __name__ == "__main__":
     sys.path.append(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 
 from counsel.core import guards
+from counsel.remedies.live.actions import ACTIONS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -83,27 +84,13 @@ def _json_in(folder: str, name: str, default: "Any") -> "Any":
         return default
 
 
-# The rest are in `counsel.remedies.live`, and only the one that is called for is imported.
-_REMEDIES = {
-    "rules": ("messages", "rules"),
-    "hint": ("messages", "hint"),
-    "before-call": ("messages", "guard_command"),
-    "before-edit": ("messages", "guard_edit"),
-    "format": ("jobs", "format_files"),
-    "prepare": ("jobs", "prepare"),
-    "after-call": ("checks", "note_call"),
-    "check": ("checks", "check"),
-    "stop": ("checks", "ask_for_check"),
-}
-
-
 def answer(action: str, folder: str, payload: "Payload") -> "Payload | None":
     if action == "session-start":
         return session_start(folder, payload)
     if action == "session-end":
         session_end(folder, payload)
         return None
-    module, name = _REMEDIES[action]
+    module, name, _ = ACTIONS[action]  # Only the one that is called for is imported.
     found = __import__(f"counsel.remedies.live.{module}", fromlist=[name])
     said: Payload | None = getattr(found, name)(folder, payload)
     return said

@@ -15,7 +15,7 @@ from counsel.core.errors import CounselError
 
 # `counsel NAME` runs `command` in `counsel/cli/commands/NAME.py`.
 SECTIONS = {
-    "The counselor": "report sweep ledger do accept dismiss review rules lessons judge",
+    "The counselor": "report sweep ledger do share accept dismiss review rules lessons judge",
     "Set-up": "setup doctor uninstall hook mcp completion",
     "Every day": "limits blame standup compare statusline",
     "Look back": "sessions show usage search recall semantic",

@@ -5,8 +5,10 @@ import os
 import shlex
 import shutil
 import sys
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,7 @@ from counsel.remedies.files import edits
 from counsel.remedies.files.agent_settings import Hooks, action_of_handler, our_handlers, parsed
 from counsel.remedies.files.edits import AnyChange
 from counsel.remedies.files.personal import kept_out_of_git
+from counsel.remedies.files.scripts import ScriptHook
 
 TRUST_NOTE = "Codex runs a new hook only once you trust it: start `codex` and accept its prompt."
 
@@ -78,17 +81,41 @@ def hooks_change(agent: str, project: str | None, purpose: str | None, folder: P
             events[event] = [*events.get(event, ()), *entries]
     path = str(hook_file(agent, project))
     versioned = CLIENTS[agent].has_versioned_hooks
-    return Hooks(path, project or "", _filled(events, folder), versioned=versioned)
+    filled = _filled(events, partial(command_for, folder=folder))
+    return Hooks(path, project or "", filled, versioned=versioned)
 
 
-def _filled(node: Any, folder: Path) -> Any:
+def team_hooks(project: str, script: str, purpose: str) -> Iterator[ScriptHook]:
+    """For every agent that can run one, since nobody knows which a teammate uses."""
+    for agent, team in _teams().items():
+        command = team["command"].replace("SCRIPT", script)
+        for event, groups in json.loads(bundled("hooks", f"{agent}.json"))[purpose].items():
+            for group in groups:
+                filled = _filled(group, partial(command.replace, "ACTION"))
+                action = group["hooks"][0]["command"]
+                yield ScriptHook(
+                    str(Path(project, team["file"])), project, script, event, action, filled
+                )
+
+
+def agent_of(hook: ScriptHook) -> str:
+    return next(
+        name for name, team in _teams().items() if hook.path == str(Path(hook.root, team["file"]))
+    )
+
+
+def _teams() -> dict[str, dict[str, str]]:
+    """For each agent, the file that its team commits, and the command that starts a script."""
+    teams: dict[str, dict[str, str]] = json.loads(bundled("hooks", "team.json"))
+    return teams
+
+
+def _filled(node: Any, command: Callable[[str], str]) -> Any:
     if isinstance(node, list):
-        return [_filled(item, folder) for item in node]
+        return [_filled(item, command) for item in node]
     if not isinstance(node, dict):
         return node
-    return {
-        k: command_for(v, folder) if k == "command" else _filled(v, folder) for k, v in node.items()
-    }
+    return {k: command(v) if k == "command" else _filled(v, command) for k, v in node.items()}
 
 
 def command_for(action: str, folder: Path) -> str:

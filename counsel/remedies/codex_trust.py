@@ -3,6 +3,7 @@
 import os
 import re
 import tomllib
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,10 @@ from counsel.core.paths import codex_home, shown
 from counsel.remedies.files.agent_settings import our_handlers, parsed
 from counsel.remedies.files.edits import read
 
+Handlers = Callable[[Any], Iterable[Any]]  # those of a group that matter
 
-def untrusted_events(file: Path) -> list[str]:
+
+def untrusted_events(file: Path, ours: Handlers | None = None) -> list[str]:
     """Events whose hook was never trusted, or is switched off.
 
     A hook that changed after it was trusted is not noticed: only Codex can check its hash.
@@ -22,7 +25,7 @@ def untrusted_events(file: Path) -> list[str]:
     return [
         event
         for event, groups in parsed(str(file), read(file, "")).get("hooks", {}).items()
-        for place in _our_places(groups)
+        for place in _our_places(groups, ours or (lambda group: our_handlers(group.get("hooks"))))
         if not any(f"{name}:{_snake(event)}:{place}" in trusted for name in names)
     ]
 
@@ -42,13 +45,13 @@ def _trusted() -> set[str]:
     }
 
 
-def _our_places(groups: Any) -> list[str]:
+def _our_places(groups: Any, ours: Handlers) -> list[str]:
     """Each as "GROUP:HANDLER", which is how Codex names a hook."""
     return [
         f"{number}:{group['hooks'].index(handler)}"
         for number, group in enumerate(groups if isinstance(groups, list) else ())
         if isinstance(group, dict)
-        for handler in our_handlers(group.get("hooks"))
+        for handler in ours(group)
     ]
 
 

@@ -2,34 +2,40 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
+from counsel.agents.registry import CLIENTS
 from counsel.core import clock
 from counsel.core.errors import CounselError
 from counsel.core.paths import shown
 from counsel.core.projects import is_here, project_of
 from counsel.core.settings import Settings
 from counsel.core.suggestions import Offer, Suggestion, Tier
+from counsel.core.wrapping import listed
 from counsel.detect.leads import Tally
 from counsel.remedies import applied
-from counsel.remedies.agent_hooks import TRUST_NOTE, switched_off_note
+from counsel.remedies.agent_hooks import TRUST_NOTE, agent_of, switched_off_note
 from counsel.remedies.facts import Facts
 from counsel.remedies.files import edits, layers
 from counsel.remedies.files.agent_settings import Hooks
 from counsel.remedies.files.amendments import Amendment
-from counsel.remedies.files.changes import Block, Exclusion
+from counsel.remedies.files.changes import Block, Exclusion, OwnFile
 from counsel.remedies.files.codex_config import ConfigValue
 from counsel.remedies.files.edits import AnyChange, Edit
+from counsel.remedies.files.inclusions import Inclusion
 from counsel.remedies.files.rematch import Rematch
+from counsel.remedies.files.scripts import ScriptHook
 from counsel.remedies.kinds.guard import Guard
 from counsel.remedies.kinds.hook import Hook
 from counsel.remedies.lasting import made_to_last
 from counsel.remedies.registry import remedy_from
 from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target, TrackedFileError, is_bare, stays_in_its_checkout
+from counsel.remedies.team import check_that_it_may_be_seen, seen_by_git
 from counsel.setup import git
 from counsel.setup.task_steps import hazard_in
-from counsel.store import signals
+from counsel.store import ledger, record, signals
 from counsel.store.connection import Store
 from counsel.store.ledger import Attempt
 from counsel.store.signals import Scope
@@ -78,7 +84,24 @@ def plan_for(
     """What applying it would do. It changes nothing."""
     if stronger and not item.stronger:
         raise CounselError(f"Suggestion {item.id} has no stronger remedy.")
-    step = item.step + 1 if stronger else _step_to_write(db, item)
+    plan = _plan(db, settings, item, item.step + 1 if stronger else _step_to_write(db, item), team)
+    if stronger or not plan.is_empty or (step := milder_step(db, item)) is None:
+        return plan
+    with suppress(CounselError):  # What it would change may have gone since.
+        if not (milder := _plan(db, settings, item, step, team)).is_empty:
+            stays = f"The {plan.remedy.kind} stays, and an undo takes that out first."
+            milder.note = f"{milder.note} {stays}".strip()
+            return milder
+    return plan
+
+
+def milder_step(db: Store, item: Suggestion) -> int | None:
+    """A remedy that was passed over for a stronger one. It may be what removes the cause."""
+    done = [a for a in ledger.attempts(db, item.id) if a.verb == "apply" and a.result == "done"]
+    return next((step for step in range(item.step) if all(a.step != step for a in done)), None)
+
+
+def _plan(db: Store, settings: Settings, item: Suggestion, step: int, team: bool) -> Plan:
     remedy = remedy_from(item.remedies[step].fields)
     earlier = [attempt for attempt in applied.writes(db, item.id) if attempt.step == step]
     plan = Plan(item, step, remedy.tier, team=team or any(attempt.team for attempt in earlier))
@@ -93,9 +116,11 @@ def plan_for(
         message = f"Suggestion {item.id} is for all of your projects, so no team's file holds it."
         raise CounselError(message, "Leave out --team.")
     plan.remedy.text = remedy.described()  # An earlier version may have done less for it.
-    window = clock.last_days(settings.days)
-    facts = Facts(db, Scope(item.project, item.agents, window.since, window.until))
-    _test_again(remedy, plan, facts)
+    facts = facts_for(db, settings, item)
+    check_again(facts, plan.remedy, remedy)
+    if plan.team and is_bare(item.project):
+        message = f"{shown(item.project)} is a bare repository, with no files to commit."
+        raise CounselError(message, f"counsel share {item.id}")
     try:
         has_a_place = _fill(facts, plan, remedy, earlier)
     except TrackedFileError as error:
@@ -105,11 +130,9 @@ def plan_for(
         note = "That agent has no file for this that counsel can write."
         return Plan(item, step, "COPY", note=note)
     edits.check_writable(plan.edits)
-    if plan.team:
-        _check_that_git_would_take(plan)
-    plan.note = " ".join([plan.note, *_notes(plan)]).strip()
+    plan.note = " ".join([plan.note, *dict.fromkeys(_notes(plan))]).strip()
     if isinstance(remedy, Hook):
-        plan.runs = remedy.what_it_runs(item.project, _clones(facts, remedy))
+        plan.runs = remedy.what_it_runs(item.project, _clones(facts, remedy), plan.team)
     return plan
 
 
@@ -120,12 +143,17 @@ def _step_to_write(db: Store, item: Suggestion) -> int:
     return next(faulty, item.step)
 
 
-def _test_again(remedy: Remedy, plan: Plan, facts: Facts) -> None:
+def facts_for(db: Store, settings: Settings, item: Suggestion) -> Facts:
+    window = clock.last_days(settings.days)
+    return Facts(db, Scope(item.project, item.agents, window.since, window.until))
+
+
+def check_again(facts: Facts, offer: Offer, remedy: Remedy) -> None:
     if isinstance(remedy, Guard):
-        plan.remedy.backtest = tested = remedy.backtest(facts, Tally([]))
+        offer.backtest = tested = remedy.backtest(facts, Tally([]))
         if tested.good:
             raise CounselError(f"That guard is no longer safe: it {tested.summary}.")
-    if isinstance(remedy, Hook) and (hazard := hazard_in(remedy.command, plan.item.project)):
+    if isinstance(remedy, Hook) and (hazard := hazard_in(remedy.command, facts.setup.project)):
         raise CounselError(f"No hook may run that: {hazard}.")
 
 
@@ -143,23 +171,31 @@ def _fill(facts: Facts, plan: Plan, remedy: Remedy, earlier: list[Attempt]) -> b
         old = [change for change in old if change not in amendments]
     wanted, notes = made_to_last(_wanted(facts, plan, remedy))
     plan.note = " ".join([plan.note, *notes]).strip()
+    if plan.team:
+        check_that_it_may_be_seen(db, plan.item, remedy)
+        wanted += dict.fromkeys(
+            seen_by_git(project, wanted, applied.changes_of(applied.writes(db)))
+        )
     if mended := [change for change in old if isinstance(change, Rematch)]:
         # A hook that is dead again is mended afresh, and the others stay as they are.
         dead = [c for c in mended if edits.edits_for(db.folder, make=[c])]
         old = [change for change in old if change not in dead]
         wanted = [*(change for change in mended if change not in dead), *wanted]
     others = applied.changes_of([a for a in applied.writes(db) if a not in earlier])
-    outdated = applied.unshared(old, wanted + others)
+    # A personal file that becomes the team's is written afresh, or its exclusion would stay.
+    is_handed_over = plan.team and any(isinstance(change, Exclusion) for change in old)
+    outdated = applied.unshared(old, others if is_handed_over else wanted + others)
     replaced = {change.path for change in outdated}
 
     def is_ours(change: AnyChange) -> bool:
         """What the user already had is not ours to take back later."""
-        if isinstance(change, Hooks | Exclusion | Amendment) or change in old or change in others:
+        is_common = isinstance(change, Hooks | ScriptHook | Exclusion | Inclusion | Amendment)
+        if is_common or change in old or change in others:
             return True
         return change.path in replaced or bool(edits.edits_for(db.folder, make=[change]))
 
     plan.changes = list(filter(is_ours, wanted))
-    if all(isinstance(change, Exclusion) for change in plan.changes):
+    if all(isinstance(change, Exclusion | ScriptHook) for change in plan.changes):
         plan.changes = []
     plan.edits = edits.edits_for(db.folder, make=plan.changes, take_back=outdated)
     return bool(wanted)
@@ -173,22 +209,19 @@ def _clones(facts: Facts, remedy: Remedy) -> tuple[str, ...]:
     return tuple(sorted({project_of(r) for r in set(roots) if is_here(r)} - {facts.setup.project}))
 
 
+def target_for(db: Store, item: Suggestion, *, team: bool) -> Target:
+    """For the team, it has every agent that is in use there, with or without this friction."""
+    sessions = [s for s in record.sessions_since(db, 0) if s.project == item.project]
+    others = {s.agent for s in sessions if team and s.agent in CLIENTS} - set(item.agents)
+    written = (change.path for change in applied.changes_of(applied.writes(db, item.id)))
+    agents, roots = [*item.agents, *sorted(others)], (item.project, *(s.root for s in sessions))
+    return Target(item.id, item.project, agents, team, db.folder, (), roots, tuple(written))
+
+
 def _wanted(facts: Facts, plan: Plan, remedy: Remedy) -> list[AnyChange]:
-    item, clones = plan.item, _clones(facts, remedy)
-    target = Target(item.id, item.project, item.agents, plan.team, facts.db.folder, clones)
+    target = replace(target_for(facts.db, plan.item, team=plan.team), clones=_clones(facts, remedy))
     every = list(remedy.changes(target))
     return [change for place, change in enumerate(every) if change not in every[:place]]
-
-
-def _check_that_git_would_take(plan: Plan) -> None:
-    project, hint = plan.item.project, "Leave out --team."
-    if is_bare(project):
-        raise CounselError(f"{shown(project)} is a bare repository, with no files to commit.", hint)
-    if any(not attempt.team for attempt in plan.ends):
-        hint = f"It is applied as a personal fix. First run counsel do {plan.item.id} --undo"
-    names = [os.path.relpath(change.path, project) for change in plan.changes if change.root]
-    if ignored := sorted(git.ignored(project, names)):
-        raise CounselError(f"git ignores {ignored[0]}, so your team would not get it.", hint)
 
 
 def _notes(plan: Plan) -> Iterator[str]:
@@ -199,6 +232,11 @@ def _notes(plan: Plan) -> Iterator[str]:
                 yield TRUST_NOTE
         elif note := switched_off_note(project):
             yield note
+    for hook in (change for change in plan.changes if isinstance(change, ScriptHook)):
+        if hook.path in paths and CLIENTS[agent_of(hook)].asks_for_trust:
+            yield TRUST_NOTE
+    if names := [change.name for change in plan.changes if isinstance(change, Inclusion)]:
+        yield f"git ignores {listed(names)}, so that alone is let in."
     rematches = [change for change in plan.changes if isinstance(change, Rematch)]
     if any(handler.now[1:] for change in rematches for handler in change.handlers):
         yield "An `if` takes one rule, so each has its own copy. A call that fits two runs both."
@@ -214,6 +252,13 @@ def _notes(plan: Plan) -> Iterator[str]:
         yield "In this project, that list replaces any writable_roots of your own."
     if not project or plan.team:
         return
+    if plan.remedy.kind == "command" and any(
+        isinstance(c, OwnFile) and not c.root for c in plan.changes
+    ):
+        yield (
+            "Much of your work on this project is in checkouts that come and go, so it goes in "
+            "your own folder. Other projects list it too, and it costs them no context."
+        )
     tracked = git.tracked_files(project)
     own = (os.path.relpath(c.path, project) for c in plan.changes if c.root == project)
     if shared := sorted({os.path.relpath(path, project) for path in paths} & set(tracked)):

@@ -3,22 +3,27 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 from counsel.agents.registry import CLIENTS
 from counsel.core.errors import CounselError
 from counsel.core.guards import guard_file
 from counsel.core.paths import claude_home, shown
-from counsel.core.projects import git_folder, is_here, remote_of, worktrees_of
-from counsel.remedies.agent_hooks import hook_file, hooks_change
+from counsel.core.projects import git_folder, is_here, project_of, remote_of, worktrees_of
+from counsel.remedies.agent_hooks import hook_file, hooks_change, team_hooks
 from counsel.remedies.files.changes import OwnFile
 from counsel.remedies.files.edits import AnyChange
 from counsel.remedies.files.personal import kept_out_of_git
+from counsel.remedies.files.scripts import ScriptEntry, script_name
 from counsel.remedies.live.approval import RUNNING_KINDS, approvals
+from counsel.remedies.live.copies import shared_id
 from counsel.setup import git
+
+_LEAST_MISSED, _MOST_MISSED = 3, 0.2  # sessions, and their share
 
 
 class TrackedFileError(CounselError):
@@ -33,6 +38,8 @@ class Target:
     team: bool  # in files that are committed, instead of personal ones
     folder: Path  # counsel's own
     clones: tuple[str, ...] = ()  # the project's other ones on this machine
+    roots: tuple[str, ...] = ()  # the checkout of each of its sessions, which may be gone
+    written: tuple[str, ...] = ()  # the files that this fix has so far
 
     @cached_property
     def checkouts(self) -> list[str]:
@@ -69,6 +76,15 @@ class Target:
         is_personal = self.project and not self.team
         return not (is_personal and stays_in_its_checkout(name, git.tracked_files(self.project)))
 
+    def misses_much(self, name: str) -> bool:
+        """Whether much of the work is in checkouts that come and go, and would lack this file."""
+        if self.team or not self.project:
+            return False
+        clones, reaches = (self.project, *self.clones), self.reaches_new_worktrees(name)
+        others = [root for root in self.roots if root not in clones]
+        missed = [root for root in others if not (reaches and project_of(root) in clones)]
+        return len(missed) >= max(_LEAST_MISSED, len(self.roots) * _MOST_MISSED)
+
     def checkout_file(self, name: str, text: str) -> Iterator[AnyChange]:
         for root in self.checkouts:
             yield from self._own(root, Path(root or Path.home()), name, text)
@@ -80,26 +96,41 @@ class Target:
         """For the team, paths are from the project's root, and none is in this person's home."""
         if not self.team:
             return text
-        text = re.sub(rf"(?<![\w.-]){re.escape(self.project)}(?![\w-]|\.\w)", ".", text)
-        home = re.escape(os.path.expanduser("~"))
-        if found := re.search(rf"(?<![\w.-])(?:{home}|/(?:home|Users)/[\w.-]+)/[^\s`'\"]*", text):
+        text, home = str(self.from_the_root(text)), re.escape(os.path.expanduser("~"))
+        anyones = r"/(?:home|Users)/[\w.-]+|[A-Za-z]:[\\/]+Users[\\/]+[\w.-]+"
+        own = r"~(?=/(?!go/|Library/)\w)"  # A tool's folder is at the same place for everyone.
+        if found := re.search(rf"(?<![\w.-])(?:{home}|{anyones}|{own})(?![\w-])[^\s`'\"]*", text):
             raise CounselError(
                 f"It names {found[0]}, which your team does not have.",
                 f"Keep it personal, or reword it with: counsel ledger edit {self.number}",
             )
         return text
 
-    def through_our_hook(self, kind: str, purpose: str, **data: object) -> Iterator[AnyChange]:
-        """A file in counsel's folder that says what to do, and the hooks that read it."""
-        if self.team:
-            raise CounselError(
-                "This works through counsel's hook on your machine, so it cannot be shared.",
-                "Leave out --team.",
-            )
+    def from_the_root(self, value: Any) -> Any:
+        """With a dot for the root of any checkout, in a text or in each text of a JSON value."""
+        roots = sorted({self.project, *self.clones, *self.roots} - {""}, key=len, reverse=True)
+        named = rf"(?<![\w.-])(?:{'|'.join(map(re.escape, roots))})(?![\w-]|\.\w)"
+        return _each_text(value, partial(re.sub, named, "."))
+
+    def through_our_hook(
+        self, kind: str, purpose: str, about: str = "", **data: object
+    ) -> Iterator[AnyChange]:
+        """A file in counsel's folder that says what to do, and the hooks that read it.
+
+        For the team it is a script in the repository, in which `about` tells a reader what it does.
+        """
         agents = [
             name for name, client in CLIENTS.items() if client.runs_remedies and name in self.agents
         ]
         if not agents:
+            return
+        if self.team:
+            fix = _each_text({"about": about} | data, self.shareable)
+            script = script_name(kind)
+            yield ScriptEntry(
+                str(Path(self.project, script)), self.project, fix | {"id": shared_id(fix)}
+            )
+            yield from team_hooks(self.project, script, purpose)
             return
         where = {"id": str(self.number), "project": self.project}
         if remote := self.project and remote_of(self.project):
@@ -117,6 +148,14 @@ class Target:
         """If not, the hook goes in the user's own settings, and picks the project for itself."""
         local = str(hook_file("claude-code", self.project))
         return self.homes == [self.project] and not is_tracked(self.project, local)
+
+
+def _each_text(value: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return {key: _each_text(each, change) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_each_text(each, change) for each in value]
+    return change(value) if isinstance(value, str) else value
 
 
 def stays_in_its_checkout(name: str, tracked: list[str]) -> bool:

@@ -155,22 +155,23 @@ class Hooks(JsonChange, frozen=True):
                 if isinstance(group, list) and any(handler in ours for handler in group):
                     group[:] = [handler for handler in group if handler not in ours]
                     if not group:
-                        self._vacate(entries, entry)
+                        vacate(self.path, entries, entry)
                 elif entry in ours:
                     entries.remove(entry)
             self._tidy(settings, "hooks", event)
         if self.versioned and list(settings) == ["version"]:
             settings.clear()
 
-    def _vacate(self, entries: list[Any], group: Json) -> None:
-        """An empty group keeps its place for Codex, or it would distrust every hook after it."""
-        if not self.path.endswith("hooks.json"):
-            entries.remove(group)
-            return
-        group.clear()
-        group.update(hooks=[])
-        while entries and entries[-1] == _VACANT:
-            entries.pop()
+
+def vacate(path: str, entries: list[Any], group: Json) -> None:
+    """An empty group keeps its place for Codex, or it would distrust every hook after it."""
+    if not path.endswith("hooks.json"):
+        entries.remove(group)
+        return
+    group.clear()
+    group.update(hooks=[])
+    while entries and entries[-1] == _VACANT:
+        entries.pop()
 
 
 def our_handlers(entries: object) -> Iterator[Json]:

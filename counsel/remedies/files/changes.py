@@ -10,7 +10,8 @@ from msgspec import Struct
 
 from counsel.core.errors import CounselError
 from counsel.core.paths import shown
-from counsel.remedies.files.lines import newline_of, plain
+from counsel.remedies.files.headings import OWN, place_for
+from counsel.remedies.files.lines import lines_of, newline_of, plain
 
 CREATED = "<!-- counsel created this file, and removes it when nothing else is left in it. -->"
 KEEP_AGENTS = "@AGENTS.md"
@@ -34,7 +35,7 @@ class Change(Struct, tag=True, frozen=True):
 
 
 class Block(Change, frozen=True):
-    """Marked lines at the end of a file."""
+    """Marked lines: a rule under a heading that fits, and anything else at the end of its file."""
 
     opening: str
     body: str
@@ -45,25 +46,34 @@ class Block(Change, frozen=True):
         text = f"{self.header}\n" if text is None else text
         if self.opening in text:
             return text
-        newline = newline_of(text)
-        last = newline if text.endswith(newline) else ""
-        return text.removesuffix(last) + f"\n\n{self._lines}".replace("\n", newline) + last
+        lines = lines_of(text)
+        after, heading = place_for(self.body, text) if self.header == CREATED else (len(lines), "")
+        head, tail = "".join(lines[:after]), "".join(lines[after:])
+        newline = newline_of(head)
+        last = newline if head.endswith(newline) else ""
+        new = "".join(f"\n\n{each}" for each in (heading, self._lines) if each)
+        return head.removesuffix(last) + new.replace("\n", newline) + last + tail
 
     def taken_back(self, text: str | None) -> str | None:
         if text is None or self.opening not in text:
             return text
         lines = re.escape(self._lines).replace("\\\n", r"\r?\n")
-        # It goes with the blank line above it, and leaves every other line its own end.
-        ended, last = rf"(?:(?<=\n)\r?\n)?{lines}\r?\n", rf"(?:\r?\n){{0,2}}{lines}\Z"
-        text, found = re.subn(f"{ended}|{last}", "", text, count=1)
-        if not found:
+        if (shorter := _without(lines, text)) == text:
             raise self._edited_since()
+        # Our heading goes with the last rule under it.
+        text = _without(rf"(?<!#)#+ {OWN}(?=\s*(?:\n#|\Z))", shorter)
         ours = text.startswith(CREATED) and text.split() in _ONLY_OURS
         return None if ours or (text.strip() == self.header and self.header) else text
 
     @property
     def _lines(self) -> str:
         return "\n".join(filter(None, [self.opening, self.body, self.closing]))
+
+
+def _without(lines: str, text: str) -> str:
+    """They go with the blank line above them, and leave every other line its own end."""
+    ended, last = rf"(?:(?<=\n)\r?\n)?{lines}\r?\n", rf"(?:\r?\n){{0,2}}{lines}\Z"
+    return re.sub(f"{ended}|{last}", "", text, count=1)
 
 
 _ONLY_OURS = (CREATED.split(), [*CREATED.split(), KEEP_AGENTS])

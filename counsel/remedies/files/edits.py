@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from counsel.core.errors import CounselError
+from counsel.core.events import key_of
 from counsel.core.files import write_atomically
 from counsel.core.paths import shown
 from counsel.core.redaction import redact
@@ -17,12 +18,25 @@ from counsel.remedies.files.agent_settings import Hooks, JsonChange, Permission,
 from counsel.remedies.files.amendments import Amendment
 from counsel.remedies.files.changes import Block, Change, Exclusion, OwnFile
 from counsel.remedies.files.codex_config import ConfigValue
+from counsel.remedies.files.inclusions import Inclusion
 from counsel.remedies.files.lines import STRAY, body_of, decoded, encoded, lines_of, plain
 from counsel.remedies.files.rematch import Rematch
+from counsel.remedies.files.scripts import GENERATED, ScriptEntry, ScriptHook
 from counsel.remedies.files.servers import TomlServer
 
 AnyChange = (
-    Block | Exclusion | Amendment | OwnFile | Permission | Variable | Rematch | Hooks | ConfigValue
+    Block
+    | Exclusion
+    | Inclusion
+    | Amendment
+    | OwnFile
+    | Permission
+    | Variable
+    | Rematch
+    | Hooks
+    | ConfigValue
+    | ScriptEntry
+    | ScriptHook
 )
 _LARGEST = 5_000_000
 _PRIVATE = ".claude.json"
@@ -39,10 +53,19 @@ class Edit:
     @property
     def diff(self) -> str:
         name = shown(self.path)
-        old, new = (lines_of(text or "") for text in (self.before, self.after))
+        old, new = (lines_of(_folded(text or "")) for text in (self.before, self.after))
         was, now = (os.devnull if text is None else name for text in (self.before, self.after))
         rows = difflib.unified_diff(old, new, was, now, n=2, lineterm="")
         return redact("\n".join(row[0] + plain(body_of(row[1:])) for row in rows))
+
+
+def _folded(text: str) -> str:
+    """The code in a team's script is counsel's own, and would bury the fix in a preview."""
+    head, line, code = text.partition(GENERATED)
+    if not (line and head.startswith('"""')):
+        return text
+    size = f"{len(lines_of(code)) - 1} lines of code, {key_of(plain(code)) & 0xFFFFFF:06x}"
+    return f"{head}{line}\n[{size}]\n"
 
 
 class Draft:
@@ -63,8 +86,14 @@ class Draft:
         return self._edits[real]
 
     def take_back(self, folder: Path, changes: Sequence[Change]) -> None:
-        for change in sorted(changes, key=lambda change: isinstance(change, Exclusion)):
+        for change in sorted(
+            changes, key=lambda change: isinstance(change, Exclusion | ScriptHook)
+        ):
             if isinstance(change, Exclusion) and any(map(self._will_exist, change.files)):
+                continue
+            if isinstance(change, ScriptHook) and self._will_exist(
+                Path(change.root, change.script)
+            ):
                 continue
             edit, past = self.of(change), backups.past_settings(folder, Path(change.path))
             recalled: Sequence[Change] = (

@@ -1,9 +1,15 @@
 """A slash command."""
 
 import json
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Self
+
+from msgspec import structs
 
 from counsel.agents.slash_commands import STEERING
+from counsel.core.projects import project_name
 from counsel.detect.leads import Tally
 from counsel.remedies.facts import Facts
 from counsel.remedies.files.edits import AnyChange
@@ -48,23 +54,48 @@ class Command(Remedy, frozen=True, tag="command"):
             yield f"its steps must have from 1 to {_LONGEST} characters"
 
     def changes(self, target: Target) -> Iterator[AnyChange]:
-        name, steps = slug(self.name), as_instruction(self.steps.strip())
-        about = f"description: {quoted(self.description)}\n"
         if CLAUDE in target.agents:
-            hint = f"argument-hint: {quoted(self.arguments)}\n" if self.arguments else ""
-            text = f"---\n{about}{hint}disable-model-invocation: true\n---\n\n{steps}\n"
             # A skill is started in the same way, and may reach worktrees that a command would not.
-            files = (f"commands/{name}.md", f"skills/{name}/SKILL.md")
+            files = (f"commands/{slug(self.name)}.md", f"skills/{slug(self.name)}/SKILL.md")
             usable = (file for file in files if target.reaches_new_worktrees(f".claude/{file}"))
-            yield from target.claude_file(next(usable, files[0]), text)
+            file = next(usable, files[0])
+            yield from self._where_the_work_is(target, f".claude/{file}", Command._for_claude)
         if set(target.agents) - {CLAUDE}:
-            # Codex fills nothing in, and hides a skill from its model only by this second file.
-            steps = steps.replace("$ARGUMENTS", f"(what the user wrote after ${name})")
-            folder = f".agents/skills/{name}"
-            head = f"name: {name}\n{about}disable-model-invocation: true\n"
-            yield from target.checkout_file(f"{folder}/SKILL.md", f"---\n{head}---\n\n{steps}\n")
-            policy = "policy:\n  allow_implicit_invocation: false\n"
-            yield from target.checkout_file(f"{folder}/agents/openai.yaml", policy)
+            folder = f".agents/skills/{slug(self.name)}"
+            yield from self._where_the_work_is(target, folder, Command._as_a_skill)
+
+    def _where_the_work_is(
+        self, target: Target, name: str, files: Callable[[Self, Target, str], Iterator[AnyChange]]
+    ) -> Iterator[AnyChange]:
+        """Only the person's own folder reaches a checkout that is yet to be made."""
+        if target.misses_much(name):
+            marked = structs.replace(
+                self, description=f"{self.description} ({project_name(target.project)})"
+            )
+            own = list(files(marked, replace(target, project=""), name))
+            if not any(
+                os.path.lexists(each.path) for each in own if each.path not in target.written
+            ):
+                return iter(own)
+        return files(self, target, name)
+
+    def _for_claude(self, target: Target, name: str) -> Iterator[AnyChange]:
+        hint = f"argument-hint: {quoted(self.arguments)}\n" if self.arguments else ""
+        return target.claude_file(name.removeprefix(".claude/"), self._text("", hint, self.steps))
+
+    def _as_a_skill(self, target: Target, folder: str) -> Iterator[AnyChange]:
+        # Codex fills nothing in, and hides a skill from its model only by this second file.
+        steps = self.steps.replace("$ARGUMENTS", f"(what the user wrote after ${slug(self.name)})")
+        text = self._text(f"name: {slug(self.name)}\n", "", steps)
+        yield from target.checkout_file(f"{folder}/SKILL.md", text)
+        policy = "policy:\n  allow_implicit_invocation: false\n"
+        yield from target.checkout_file(f"{folder}/agents/openai.yaml", policy)
+
+    def _text(self, name: str, hint: str, steps: str) -> str:
+        head = f"{name}description: {quoted(self.description)}\n{hint}"
+        return (
+            f"---\n{head}disable-model-invocation: true\n---\n\n{as_instruction(steps.strip())}\n"
+        )
 
 
 def quoted(text: str) -> str:

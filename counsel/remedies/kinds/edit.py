@@ -105,6 +105,23 @@ class Edit(Remedy, frozen=True, tag="edit"):
             else:
                 yield from _objections(edit, file, facts)
 
+    def left_to_make(self, root: str) -> Self:
+        """Without what the files there have already. `root` holds only what is committed."""
+        left = []
+        for edit in self.edits:
+            path = Path(root, os.path.expanduser(edit.file))
+            if not is_within(str(path), root) or (text := read(path, root)) is None:
+                raise CounselError(f"{edit.file} is not committed, so your team would not get it.")
+            text, new = plain(masked(text)), edit.new.strip()
+            if new in text and (new not in edit.old or edit.old not in text):
+                continue
+            if edit.old not in text:
+                raise CounselError(
+                    f"The lines that it corrects are not in the committed {edit.file}."
+                )
+            left.append(edit)
+        return type(self)(tuple(left))
+
     def changes(self, target: Target) -> Iterator[AnyChange]:
         texts: dict[Path, str] = {}  # as the edits so far leave them
         for edit in self.edits:

@@ -38,9 +38,13 @@ class Guard(Remedy, frozen=True, tag="guard"):
         commands = [self.command, *self.also]
         return Matcher(commands=commands, unless=self.instead, as_typed=self.fails)
 
-    def described(self) -> str:
+    @property
+    def _stop(self) -> str:
         what = " and ".join(f"`{each}`" for each in (self.path or self.command, *self.also))
-        return f"Stop {'edits to ' if self.path else ''}{what}, and tell the agent: {self.text}"
+        return f"Stop {'edits to ' if self.path else ''}{what}"
+
+    def described(self) -> str:
+        return f"{self._stop}, and tell the agent: {self.text}"
 
     def objections(self, facts: Facts, tally: Tally) -> Iterator[str]:
         if bool(self.command) == bool(self.path) or not all(map(str.strip, self.also)):
@@ -68,4 +72,5 @@ class Guard(Remedy, frozen=True, tag="guard"):
 
     def changes(self, target: Target) -> Iterator[AnyChange]:
         purpose, matcher = "edit_guard" if self.path else "guard", self.matcher.as_json()
-        return target.through_our_hook("guard", purpose, matcher=matcher, message=self.text)
+        about = f"{self._stop}."
+        return target.through_our_hook("guard", purpose, about, matcher=matcher, message=self.text)

@@ -31,9 +31,12 @@ class Hint(Remedy, frozen=True, tag="hint"):
     def matcher(self) -> Matcher:
         return Matcher(commands=[self.command] if self.command else [], error=self.error)
 
+    @property
+    def _when(self) -> str:
+        return f"When {f'`{self.command}`' if self.command else 'a call'} gives “{self.error}”"
+
     def described(self) -> str:
-        who = f"`{self.command}`" if self.command else "a call"
-        return f"When {who} gives “{self.error}”, tell the agent: {self.text}"
+        return f"{self._when}, tell the agent: {self.text}"
 
     def lesson(self) -> str:
         return f"After “{self.error}”: {self.text}"
@@ -56,4 +59,5 @@ class Hint(Remedy, frozen=True, tag="hint"):
     def changes(self, target: Target) -> Iterator[AnyChange]:
         # The clue spares the hook from loading the matcher after every call.
         data = {"matcher": self.matcher.as_json(), "clue": clue_to(self.error)}
-        return target.through_our_hook("hint", "hint", **data, message=self.text)
+        about = f"{self._when}, give the message."
+        return target.through_our_hook("hint", "hint", about, **data, message=self.text)

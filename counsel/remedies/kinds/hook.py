@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from statistics import median
 from typing import Literal
 
@@ -114,9 +115,10 @@ class Hook(Remedy, frozen=True, tag="hook"):
         own = (step for step in steps(self.command.replace("{file}", "")) if step.program != "cd")
         return [run for step in own for run in facts.runs_of(" ".join(step.words), well=True)]
 
-    def what_it_runs(self, project: str, clones: Sequence[str]) -> str:
+    def what_it_runs(self, project: str, clones: Sequence[str], team: bool = False) -> str:
         """For the preview. It is read from the disk each time, and never stored."""
         where = ", ".join(map(shown, (project, *clones)))
+        where = "a checkout that has the script," if team else where
         tasks = behind(self.command, project).tasks
         lines = [
             f"  {name} = {one_line(redact(body), 400)}" for name, body in tasks.items() if body
@@ -161,12 +163,10 @@ class Hook(Remedy, frozen=True, tag="hook"):
         return runs + owed
 
     def changes(self, target: Target) -> Iterator[AnyChange]:
+        written = partial(target.through_our_hook, about=self.described(), run=self.command)
         if self.when == "after_edit":
-            return target.through_our_hook("format", self.when, run=self.command, files=self.files)
+            return written("format", self.when, files=self.files)
         if self.when == "new_worktree":
-            return target.through_our_hook(
-                "prepare", self.when, run=self.command, absent=self.absent
-            )
+            return written("prepare", self.when, absent=self.absent)
         purpose = "before_command" if self.when in _BEFORE else self.when
-        matcher = self.matcher.as_json()
-        return target.through_our_hook("check", purpose, run=self.command, matcher=matcher)
+        return written("check", purpose, matcher=self.matcher.as_json())

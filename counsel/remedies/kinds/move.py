@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from counsel.core.errors import CounselError
+from counsel.core.patterns import regex
 from counsel.core.projects import root_of
 from counsel.core.suggestions import Backtest
 from counsel.detect.leads import Tally
@@ -13,6 +14,7 @@ from counsel.remedies.facts import Facts
 from counsel.remedies.files.amendments import Amendment
 from counsel.remedies.files.changes import OwnFile
 from counsel.remedies.files.edits import AnyChange, read
+from counsel.remedies.files.headings import OWN
 from counsel.remedies.files.lines import (
     BOM,
     MARKER,
@@ -32,6 +34,8 @@ from counsel.setup.documents import data_in, texts
 from counsel.setup.outline import Section, sections
 from counsel.setup.places import imports_in, places, raw_text
 from counsel.setup.rules import CLAUDE
+
+_LAST_RULES = regex(rf"(?:\n#+ {OWN}\s*)?(?:\n<!-- counsel:.*\n.*\n<!-- /counsel:.*\s*?)+\Z")
 
 
 class Move(Remedy, frozen=True, tag="move"):
@@ -94,8 +98,8 @@ class Move(Remedy, frozen=True, tag="move"):
         found = [s for s in sections(text) if s.title == self.section and s.text.startswith("#")]
         if len(found) != 1:
             return None
-        # A rule that counsel added at the end of the file is no part of its last section.
-        return found[0]._replace(text=found[0].text.partition("\n<!-- counsel:")[0])
+        # A rule that counsel added at its end is no part of it.
+        return found[0]._replace(text=_LAST_RULES.sub("", found[0].text))
 
     def _out_of_reach(self, root: str, section: Section) -> str:
         """Why an agent, or the team, would no longer get all of it."""
@@ -105,6 +109,8 @@ class Move(Remedy, frozen=True, tag="move"):
         has_import = any(os.path.isfile(path.parent / os.path.expanduser(name)) for name in named)
         if MARKER.search(section.text) or imports_in(section.text) or has_import:
             return "it would move a secret or an import"
+        if "<!-- counsel:" in section.text:
+            return "it would move a rule that counsel wrote"
         if _is_read_by_others(root, path):
             return "other agents read that file, and would not read the new one"
         if not re.fullmatch(r"\w[\w/-]*", self.folder) or not Path(root, self.folder).is_dir():

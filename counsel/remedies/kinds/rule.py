@@ -21,7 +21,7 @@ from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target
 from counsel.setup import git
 from counsel.setup.places import instruction_files
-from counsel.setup.rules import CLAUDE
+from counsel.setup.rules import CLAUDE, OTHERS
 
 _LONGEST = 800
 _SAME_RULE = 0.7
@@ -95,20 +95,30 @@ def _block(target: Target, path: Path, text: str) -> Block:
 def _team_files(target: Target, size: int) -> list[Path]:
     root = Path(target.project)
     agents_md, files = root / "AGENTS.md", []
-    if set(target.agents) - {CLAUDE}:
-        if "codex" in target.agents:
+    shared = [root / name for name in _claudes_names(root)]
+    # A file of the team's shows that someone's agent reads it.
+    agents = {*target.agents, *[CLAUDE] * bool(shared), *[OTHERS] * agents_md.exists()}
+    if agents - {CLAUDE}:
+        if "codex" in agents:
             _check_that_codex_would_see(target, size)
         files.append(agents_md)
-    shared = [path for name in ("CLAUDE.md", ".claude/CLAUDE.md") if (path := root / name).exists()]
     real = os.path.realpath(agents_md)
     loaded = (f for f, readers in instruction_files(target.project).items() if CLAUDE in readers)
     reads_agents_md = any(os.path.realpath(file) == real for file in loaded)
-    if CLAUDE in target.agents and not (files and (reads_agents_md or not shared)):
+    if CLAUDE in agents and not (files and (reads_agents_md or not shared)):
         # A new CLAUDE.md would hide AGENTS.md.
         files.append(
             shared[0] if shared else agents_md if agents_md.exists() else root / "CLAUDE.md"
         )
     return files
+
+
+def _claudes_names(root: Path) -> list[str]:
+    """As the team spells them, which may be in lower case."""
+    there = [*root.glob("*.md"), *root.glob(".claude/*.md")]
+    names = (path.relative_to(root).as_posix() for path in there if path.exists())
+    found = [name for name in names if name.lower() in ("claude.md", ".claude/claude.md")]
+    return sorted(found, key=lambda name: (name.islower(), len(name)))
 
 
 def _followed(root: str, file: Path) -> Path:

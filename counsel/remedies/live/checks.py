@@ -34,7 +34,7 @@ def check(folder: str, payload: "Payload") -> "Payload | None":
     verbs = ("".join(part.split()[:1]) for part in command.split("git ")[1:])
     is_odd = "--continue" in command or any(v.isalpha() and v not in GIT_VERBS for v in verbs)
     likely = [e for e in entries if any(is_odd or c.split()[1] in command for c in _stops(e))]
-    return _before_shipping(folder, likely, command, cwd_of(payload)) if likely else None
+    return _before_shipping(folder, likely, command, payload) if likely else None
 
 
 def ask_for_check(folder: str, payload: "Payload") -> "Payload | None":
@@ -53,19 +53,22 @@ def _command(entry: "Payload") -> str:
 
 
 def _before_shipping(
-    folder: str, entries: "list[Payload]", command: str, cwd: str
+    folder: str, entries: "list[Payload]", command: str, payload: "Payload"
 ) -> "Payload | None":
     from time import monotonic
 
     from counsel.remedies.live.approval import refusal
     from counsel.remedies.live.commits import shipments
+    from counsel.remedies.live.copies import is_first
     from counsel.remedies.live.jobs import SECONDS
 
     deadline, refused = monotonic() + SECONDS, ""
     for entry in entries:
-        for shipment in shipments(entry, command, cwd):
+        for shipment in shipments(entry, command, cwd_of(payload)):
             if why := refusal(folder, "check", entry, shipment.root):
                 refused = why
+            elif not is_first(folder, entry, payload):
+                continue
             elif why := _objection(folder, entry, shipment, deadline - monotonic()):
                 return denial(caught(folder, entry, "hook", why))
             else:
@@ -108,6 +111,7 @@ def _before_stopping(
     if not entries or payload.get("stop_hook_active"):
         return None
     from counsel.remedies.live.approval import checkout_for, refusal
+    from counsel.remedies.live.copies import is_first
     from counsel.remedies.live.jobs import SECONDS, run
 
     places, refused = [cwd_of(payload), start_of(payload), *_edited(folder, payload)], ""
@@ -121,6 +125,8 @@ def _before_stopping(
                 return {"decision": "block", "reason": caught(folder, entry, "guard")}
             if why := refusal(folder, kind, entry, root):
                 refused = why
+                continue
+            if not is_first(folder, entry, payload):
                 continue
             state = checkout.state()
             failure = run(entry["run"], root, SECONDS)
@@ -178,8 +184,10 @@ def _checkout(folder: str, entry: "Payload", root: str) -> "Checkout":
 
     from counsel.remedies.live.checkouts import Checkout
     from counsel.remedies.live.commits import checked_by
+    from counsel.remedies.live.copies import team_folder
 
-    checkout = Checkout(folder, root, _command(entry))
+    # What one copy of a check has seen, the other need not see again.
+    checkout = Checkout(team_folder(root) or folder, root, _command(entry))
     try:
         with open(os.path.join(folder, CHECKED, f"{entry['id']}.ran"), "rb") as file:
             command, cwd, started, ended = json.load(file)

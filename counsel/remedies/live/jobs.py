@@ -20,6 +20,7 @@ def format_files(folder: str, payload: "Payload") -> "Payload | None":
 
     from counsel.core.matching.matcher import is_under
     from counsel.remedies.live.approval import checkout_for, refusal
+    from counsel.remedies.live.copies import is_first
 
     paths = [os.path.realpath(c.path) for c in calls_in(payload) if os.path.isfile(c.path)]
     refused = ""
@@ -35,7 +36,7 @@ def format_files(folder: str, payload: "Payload") -> "Payload | None":
         for each, root in jobs:
             if why := refusal(folder, "format", entry, root):
                 refused = why
-            else:
+            elif is_first(folder, entry, payload):
                 run(each, root, _FORMAT_SECONDS)
     return notice(refused)
 
@@ -44,6 +45,7 @@ def prepare(folder: str, payload: "Payload") -> "Payload | None":
     if not (entries := load_guards(folder, "prepare")):
         return None
     from counsel.remedies.live.approval import checkout_for, refusal
+    from counsel.remedies.live.copies import is_first
 
     lines, refused = [], ""
     for entry in entries:
@@ -54,6 +56,8 @@ def prepare(folder: str, payload: "Payload") -> "Payload | None":
             continue
         if why := refusal(folder, "prepare", entry, root):
             refused = why
+            continue
+        if not is_first(folder, entry, payload):
             continue
         failure = run(entry["run"], root, SECONDS)
         ending = f"which failed:\n{failure}" if failure else "so it is ready"

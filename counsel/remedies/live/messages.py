@@ -22,7 +22,11 @@ if TYPE_CHECKING:
 
 def rules(folder: str, payload: "Payload") -> "Payload | None":
     own = for_place(load_guards(folder, "rule"), start_of(payload))
-    lines = [f"- {rule['message']}" for rule in own]
+    if not own:
+        return None
+    from counsel.remedies.live.copies import is_in_the_teams_files
+
+    lines = [f"- {r['message']}" for r in own if not is_in_the_teams_files(r, start_of(payload))]
     heading = ["The user's own standing rules. Follow them:"]
     return context(payload, heading + lines) if lines else None
 
@@ -62,7 +66,10 @@ def _stop(folder: str, payload: "Payload", likely: "list[Payload]") -> "Payload 
         for entry in likely:
             matcher = Matcher(**entry["matcher"])
             if _is_met(matcher, entry, call, cwd_of(payload)) and not _venv_has(entry["matcher"]):
-                return denial(caught(folder, entry, "guard"))
+                from counsel.remedies.live.copies import is_first
+
+                if is_first(folder, entry, payload):
+                    return denial(caught(folder, entry, "guard"))
     return None
 
 
@@ -113,6 +120,7 @@ def hint(folder: str, payload: "Payload") -> "Payload | None":
     from counsel.core.matching.commands import LOOKS, action_of
     from counsel.core.matching.failures import shell_complaint
     from counsel.core.matching.matcher import Matcher
+    from counsel.remedies.live.copies import is_first
 
     # A file that mentions an error is not that error.
     is_a_look = call.outcome == "ok" and (not call.command or action_of(call.command) in LOOKS)
@@ -122,4 +130,7 @@ def hint(folder: str, payload: "Payload") -> "Payload | None":
     places = {cwd_of(payload), _places([], call.command, cwd_of(payload))[-1]}
     own = {entry["id"]: entry for place in places for entry in for_place(likely, place)}.values()
     due = [entry for entry in own if Matcher(**entry["matcher"]).matches(call)]
-    return context(payload, [caught(folder, entry, "hint") for entry in due])
+    return context(
+        payload,
+        [caught(folder, entry, "hint") for entry in due if is_first(folder, entry, payload)],
+    )

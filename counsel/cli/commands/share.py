@@ -1,0 +1,91 @@
+import os
+import shlex
+
+import click
+
+from counsel.advice import ledger
+from counsel.capture.projects.lookup import project_at
+from counsel.capture.visibility import Visibility
+from counsel.cli.diffs import diff_block
+from counsel.cli.output import confirmed, print_blocks, styled, verbatim, warn
+from counsel.cli.suggestions import _number, ledger_store
+from counsel.core.errors import CounselError
+from counsel.core.paths import shown
+from counsel.core.projects import live_root
+from counsel.core.settings import load_settings
+from counsel.core.suggestions import EVERYWHERE, Suggestion
+from counsel.core.text import count
+from counsel.core.wrapping import listed
+from counsel.remedies.share.proposal import Proposal, make, propose
+from counsel.remedies.share.pull_request import pull_request
+from counsel.store.connection import Store
+
+
+@click.command("share")
+@click.argument("numbers", metavar="[N...]", type=_number, nargs=-1)
+@click.option("--branch", metavar="NAME", help="The new branch.  [default: counsel-fixes]")
+@click.option("--base", metavar="REF", help="The commit to start it from.  [default: HEAD]")
+@click.option("--quotes", is_flag=True, help="Add titles, reasons and quotes from your logs.")
+@click.option("--dry-run", is_flag=True, help="Show the commits and the text, and stop.")
+def command(
+    numbers: tuple[int, ...], branch: str | None, base: str | None, quotes: bool, dry_run: bool
+) -> None:
+    """Put fixes on a new branch for your team, and print the text of a pull request.
+
+    With no N, it takes all that are applied in this project. It never pushes.
+    """
+    settings, db = load_settings(), ledger_store()
+    here = project_at(db, os.getcwd())
+    project, items = _chosen(db, numbers, here)
+    root = (live_root(os.getcwd()) if project == here else "") or project
+    proposal = propose(db, settings, items, root, branch or "", base or "")
+    _show(proposal)
+    if not proposal.commits:
+        raise CounselError("There is nothing to share, so no branch was made.")
+    if proposal.is_made:
+        warn(f"The branch {proposal.branch} has these very commits already.")
+    elif dry_run:
+        warn("Dry run: nothing was changed.")
+    elif confirmed(f"Make the branch {proposal.branch}?"):
+        make(db, settings, proposal)
+        warn(f"Made {proposal.branch}. Your checkout is as it was, and nothing was pushed.")
+    else:
+        warn("Declined. Nothing was changed.")
+        return
+    if not dry_run:
+        there = "" if project == here else f"-C {shlex.quote(root)} "
+        warn(f"Next: git {there}push -u origin {shlex.quote(proposal.branch)}\n")
+    gate = Visibility.of(db, project) if quotes else None
+    verbatim(pull_request([commit.shared for commit in proposal.commits], gate))
+
+
+def _chosen(db: Store, numbers: tuple[int, ...], here: str) -> tuple[str, list[Suggestion]]:
+    if numbers:
+        items = [ledger.find(db, number) for number in dict.fromkeys(numbers)]
+        if len(projects := sorted({item.project for item in items} - {EVERYWHERE})) > 1:
+            message = f"These are for {listed(list(map(shown, projects)))}, and a branch is in one."
+            raise CounselError(message, "Share each project's fixes by themselves.")
+        return next(iter(projects), here), items
+    standing = [item for item in ledger.every(db) if item.fix.state in ("applied", "missing")]
+    if any(item.project == here for item in standing):
+        return here, [item for item in standing if item.project in (here, EVERYWHERE)]
+    others = sorted({shown(item.project) for item in standing if item.project})
+    hint = f"Run it in {' or '.join(others)}." if others else "Apply one first: counsel review"
+    raise CounselError(f"No fix is applied in {shown(here)}.", hint)
+
+
+def _show(proposal: Proposal) -> None:
+    """On stderr, so that stdout has the pull request alone."""
+    commits = [] if proposal.is_made else proposal.commits
+    for commit in commits:
+        head = styled((f"#{commit.shared.item.id} ", "bold cyan"), (commit.shared.subject, "bold"))
+        diffs = (diff_block(edit.diff) for edit in commit.edits)
+        print_blocks(head, *diffs, stderr=True)
+        warn("")
+    for number, why in proposal.left_out:
+        warn(f"#{number} is left out. {why}")
+    if commits:
+        where = f"{proposal.base_name}, in {shown(proposal.repository.root)}"
+        warn(f"That is {count(len(commits), 'commit')} on top of {where}.")
+        for note in proposal.notes:
+            warn(note)

@@ -1,0 +1,141 @@
+"""The words of a shared branch: its commit messages, and the text of its pull request.
+
+They are made of numbers, and of the remedy's own words, which the branch holds anyway. A title,
+a reason and a quote come from the logs, and only `from_the_logs` gives those.
+"""
+
+import os
+import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from counsel.capture.visibility import Visibility
+from counsel.core import clock
+from counsel.core.redaction import redact
+from counsel.core.suggestions import Period, Suggestion
+from counsel.core.text import count, one_line
+from counsel.core.wrapping import clipped, listed
+from counsel.remedies.instruction_text import as_instruction, slug
+from counsel.remedies.kinds.command import Command
+from counsel.remedies.kinds.edit import Edit
+from counsel.remedies.kinds.subagent import Subagent
+from counsel.remedies.live.copies import SCRIPTS
+from counsel.remedies.remedy import Remedy
+
+_VERDICTS = {
+    "too_early": "too early to say",
+    "adopted": "adopted, since the friction dropped",
+    "lapsed": "lapsed, with no clear drop",
+}
+
+
+@dataclass
+class Shared:
+    item: Suggestion
+    remedies: list[tuple[Remedy, int]] = field(default_factory=list)  # each with its step
+    files: list[str] = field(default_factory=list)
+    were_ignored: list[str] = field(default_factory=list)
+
+    @property
+    def subject(self) -> str:
+        remedy = self.remedies[0][0]
+        if isinstance(remedy, Edit):
+            return clipped(f"Correct {listed(sorted({edit.file for edit in remedy.edits}))}", 72)
+        if isinstance(remedy, Command):
+            return f"Add the command /{slug(remedy.name)}"
+        return clipped(f"{remedy.label}: {_what(remedy)}", 72)
+
+
+def commit_message(shared: Shared) -> str:
+    what = [_what(remedy) for remedy, _ in shared.remedies]
+    paragraphs = [
+        *(each for each in what if each not in shared.subject),
+        " ".join(_figures(shared)),
+    ]
+    body = (
+        textwrap.fill(p, 72, break_long_words=False, break_on_hyphens=False) for p in paragraphs
+    )
+    return "\n\n".join(filter(None, [shared.subject, *body])) + "\n"
+
+
+def pull_request(every: Sequence[Shared], gate: Visibility | None = None) -> str:
+    """In Markdown. With `gate`, it also has what the logs said."""
+    parts = [
+        f"# {count(len(every), 'fix', 'fixes')} for our coding agents",
+        "counsel found this friction in one person's sessions, and the counts are from those. "
+        "A verdict says what followed a fix there, and not what caused it.",
+    ]
+    for place, shared in enumerate(every, 1):
+        remedies = [remedy for remedy, _ in shared.remedies]
+        title = shared.subject if isinstance(remedies[0], Edit | Command) else remedies[0].label
+        files = f"In {listed([f'`{name}`' for name in shared.files])}."
+        parts += [f"## {place}. {title}", *map(_what, remedies)]
+        parts += from_the_logs(shared.item, gate) if gate else ()
+        parts.append("\n".join(f"- {line}" for line in [*_figures(shared), files]))
+    if advice := list(_before_merging(every)):
+        parts += ["## Before you merge", "\n".join(f"- {line}" for line in advice)]
+    # A name after @ would notify whoever has it.
+    return as_instruction("\n\n".join(parts))
+
+
+def from_the_logs(item: Suggestion, gate: Visibility) -> list[str]:
+    def seen(text: str) -> str:
+        if gate.names_excluded(text):
+            return ""
+        text = text.replace(item.project, ".").replace(os.path.expanduser("~"), "~")
+        return one_line(redact(text), 600)
+
+    quotes = (f"> {quote}" for each in item.evidence[:3] if (quote := seen(each.quote)))
+    return list(filter(None, [f"{seen(item.title)} {seen(item.why)}".strip(), *quotes]))
+
+
+def _what(remedy: Remedy) -> str:
+    is_long = isinstance(remedy, Edit | Command | Subagent)
+    return " ".join((remedy.summary() if is_long else remedy.described()).split())
+
+
+def _figures(shared: Shared) -> Iterator[str]:
+    item = shared.item
+    if item.sessions:
+        times = f"{'at least ' * item.are_more}{count(item.occurrences, 'time')}"
+        of = f"{item.sessions:,} of " if item.of_sessions else ""
+        among = count(item.of_sessions or item.sessions, "session")
+        yield f"Seen {times}, in {of}{among}, on {count(item.days, 'day')}."
+    for _, step in shared.remedies:
+        if backtest := item.remedies[step].backtest:
+            which = f"the {item.remedies[step].kind}" if shared.remedies[1:] else "it"
+            yield f"Backtest: {which} {backtest.summary}."
+    yield from _trial(item)
+    if verdict := item.verdict:
+        state = "it dropped, and has come back" if verdict.relapsed else _VERDICTS[verdict.state]
+        days = count((clock.now() - verdict.since) // clock.DAY, "day")
+        periods = f" Before: {_period(verdict.before)}. After: {_period(verdict.after)}."
+        yield f"Verdict after {days}: {state}.{periods if verdict.after.sessions else ''}"
+        if verdict.catches:
+            yield f"It has stepped in {count(verdict.catches, 'time')}."
+    elif item.probe.can_count:
+        yield "Verdict: none yet."
+
+
+def _trial(item: Suggestion) -> Iterator[str]:
+    """The line for a trial of the fix, with its verdict and counts only."""
+    yield from ()
+
+
+def _period(period: Period) -> str:
+    return f"{period.affected:,} of {count(period.sessions, 'session')}"
+
+
+def _before_merging(every: Sequence[Shared]) -> Iterator[str]:
+    if any(name.startswith(SCRIPTS) for shared in every for name in shared.files):
+        yield (
+            f"Each script in `{SCRIPTS}/` lists what it does at its top, and the rest is "
+            "generated. It needs Python 3.9 or later, and no counsel. If it cannot run, the "
+            "agent carries on."
+        )
+        yield "Codex runs a new hook only once you accept its prompt at start-up."
+    if ignored := [f"`{name}`" for shared in every for name in shared.were_ignored]:
+        yield (
+            f"git ignored {listed(ignored)} until now. If you have a file of your own there, "
+            "move it first, or git will overwrite it."
+        )
