@@ -47,6 +47,16 @@ class HookStatus:
         return "not installed"
 
 
+@dataclass(frozen=True)
+class Team:
+    """How an agent takes hooks from a repository."""
+
+    file: str
+    is_read_in_subfolders: bool  # when a session starts in one
+    caveat: str
+    command: str  # that starts SCRIPT with ACTION
+
+
 def installed_agents() -> list[str]:
     return [
         name
@@ -87,27 +97,27 @@ def hooks_change(agent: str, project: str | None, purpose: str | None, folder: P
 
 def team_hooks(project: str, script: str, purpose: str) -> Iterator[ScriptHook]:
     """For every agent that can run one, since nobody knows which a teammate uses."""
-    for agent, team in _teams().items():
-        command = team["command"].replace("SCRIPT", script)
+    for agent, team in teams().items():
+        command = team.command.replace("SCRIPT", script)
         for event, groups in json.loads(bundled("hooks", f"{agent}.json"))[purpose].items():
             for group in groups:
                 filled = _filled(group, partial(command.replace, "ACTION"))
                 action = group["hooks"][0]["command"]
                 yield ScriptHook(
-                    str(Path(project, team["file"])), project, script, event, action, filled
+                    str(Path(project, team.file)), project, script, event, action, filled
                 )
 
 
-def agent_of(hook: ScriptHook) -> str:
-    return next(
-        name for name, team in _teams().items() if hook.path == str(Path(hook.root, team["file"]))
+def team_agent_of(change: AnyChange) -> str:
+    """The agent whose committed settings it changes, if any."""
+    own = (
+        name for name, team in teams().items() if Path(change.path) == Path(change.root, team.file)
     )
+    return next(own, "")
 
 
-def _teams() -> dict[str, dict[str, str]]:
-    """For each agent, the file that its team commits, and the command that starts a script."""
-    teams: dict[str, dict[str, str]] = json.loads(bundled("hooks", "team.json"))
-    return teams
+def teams() -> dict[str, Team]:
+    return {name: Team(**each) for name, each in json.loads(bundled("hooks", "team.json")).items()}
 
 
 def _filled(node: Any, command: Callable[[str], str]) -> Any:

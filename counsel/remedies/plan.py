@@ -15,7 +15,7 @@ from counsel.core.suggestions import Offer, Suggestion, Tier
 from counsel.core.wrapping import listed
 from counsel.detect.leads import Tally
 from counsel.remedies import applied
-from counsel.remedies.agent_hooks import TRUST_NOTE, agent_of, switched_off_note
+from counsel.remedies.agent_hooks import TRUST_NOTE, switched_off_note, team_agent_of, teams
 from counsel.remedies.facts import Facts
 from counsel.remedies.files import edits, layers
 from counsel.remedies.files.agent_settings import Hooks
@@ -233,8 +233,8 @@ def _notes(plan: Plan) -> Iterator[str]:
         elif note := switched_off_note(project):
             yield note
     for hook in (change for change in plan.changes if isinstance(change, ScriptHook)):
-        if hook.path in paths and CLIENTS[agent_of(hook)].asks_for_trust:
-            yield TRUST_NOTE
+        if hook.path in paths:
+            yield teams()[team_agent_of(hook)].caveat
     if names := [change.name for change in plan.changes if isinstance(change, Inclusion)]:
         yield f"git ignores {listed(names)}, so that alone is let in."
     rematches = [change for change in plan.changes if isinstance(change, Rematch)]

@@ -5,6 +5,7 @@ import tomllib
 
 import pytest
 
+from counsel.remedies.files.scripts import GENERATED
 from counsel.remedies.kinds.command import Command
 from counsel.remedies.kinds.edit import Edit, Replacement
 from counsel.remedies.kinds.guard import Guard
@@ -65,14 +66,14 @@ REMEDIES = {
     "command": (Command("ship", "Ship it.", "Ship $ARGUMENTS.", "[branch]"), BOTH, "either"),
     "rule": (Rule("Be brief."), BOTH, "either"),
     "subagent": (Subagent("verifier", "Use when done.", "Check it."), [CLAUDE], "either"),
-    "hint": (Hint("no such table", "Migrate first."), BOTH, "person"),
-    "guard": (Guard("Use pnpm.", "npm install"), BOTH, "person"),
-    "edit guard": (Guard("It is generated.", path="gen/**"), BOTH, "person"),
-    "after_edit": (Hook("after_edit", "black {file}", ("*.py",)), BOTH, "person"),
-    "new_worktree": (Hook("new_worktree", "npm ci", absent="node_modules"), BOTH, "person"),
-    "before_stop": (Hook("before_stop", "make test"), BOTH, "person"),
-    "before_commit": (Hook("before_commit", "make test"), BOTH, "person"),
-    "before_push": (Hook("before_push", "make test"), BOTH, "person"),
+    "hint": (Hint("no such table", "Migrate first."), BOTH, "either"),
+    "guard": (Guard("Use pnpm.", "npm install"), BOTH, "either"),
+    "edit guard": (Guard("It is generated.", path="gen/**"), BOTH, "either"),
+    "after_edit": (Hook("after_edit", "black {file}", ("*.py",)), BOTH, "either"),
+    "new_worktree": (Hook("new_worktree", "npm ci", absent="node_modules"), BOTH, "either"),
+    "before_stop": (Hook("before_stop", "make test"), BOTH, "either"),
+    "before_commit": (Hook("before_commit", "make test"), BOTH, "either"),
+    "before_push": (Hook("before_push", "make test"), BOTH, "either"),
 }
 CASES = [(name, agent) for name, (_, agents, _) in REMEDIES.items() for agent in agents]
 
@@ -95,15 +96,12 @@ def test_it_is_previewed_applied_and_undone_to_the_byte(world, name, agent):
     number, before = planted(world, remedy, agents=[agent]), users_files(world)
     for team in (False, True):
         options = ["--team"] if team else []
-        if team and audience == "person":
-            assert "cannot be shared" in do(world, number, "--team", exit=1).stderr
-            assert users_files(world) == before
-            continue
         preview = do(world, number, "--dry-run", *options).stdout.splitlines()
         assert users_files(world) == before
         do(world, number, *options)
         written = {p: data for p, data in users_files(world).items() if data != before.get(p)}
         for path, data in written.items():
+            data = data.partition(GENERATED.encode())[0]
             new = set(data.decode().splitlines()) - set(before.get(path, b"").decode().splitlines())
             assert {f"+{line}" for line in new} <= set(preview)
         assert written
@@ -117,11 +115,12 @@ def test_it_is_previewed_applied_and_undone_to_the_byte(world, name, agent):
         assert (users_files(world), state(world)) == (before, "undone")
 
 
+@pytest.mark.parametrize("options", [[], ["--team"]])
 @pytest.mark.parametrize("backwards", [False, True])
-def test_all_of_them_stand_together_and_go_in_either_order(world, backwards):
+def test_all_of_them_stand_together_and_go_in_either_order(world, backwards, options):
     before = users_files(world)
     chosen = (each for name, each in REMEDIES.items() if name != "append")
-    numbers = [applied(world, remedy, agents=agents) for remedy, agents, _ in chosen]
+    numbers = [applied(world, remedy, *options, agents=agents) for remedy, agents, _ in chosen]
     for gone, number in enumerate(numbers[::-1] if backwards else numbers):
         states = [item["fix"] for item in world.json("ledger")]
         assert (states.count("applied"), states.count("undone")) == (len(numbers) - gone, gone)
@@ -153,12 +152,7 @@ def test_a_personal_fix_can_be_handed_to_the_team(world, name):
     assert users_files(world) == before
 
 
-def test_a_file_that_git_would_not_see_is_not_passed_off_as_the_teams(world):
-    number = applied(world, REMEDIES["command"][0])
-    assert f"First run counsel do {number} --undo" in do(world, number, "--team", exit=1).stderr
-    do(world, number, "--undo")
-    (world.project / ".gitignore").write_text(".claude/commands/\n")
-    assert "git ignores .claude/commands/ship.md" in do(world, number, "--team", exit=1).stderr
+def test_a_private_file_is_not_passed_off_as_the_teams(world):
     old_file(world.project / "CLAUDE.local.md", "Mine.\n")
     number = planted(world, edit("Mine.", "Ours.", "CLAUDE.local.md"))
     assert "your own file" in do(world, number, "--team", exit=1).stderr

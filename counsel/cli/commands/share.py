@@ -16,6 +16,7 @@ from counsel.core.settings import load_settings
 from counsel.core.suggestions import EVERYWHERE, Suggestion
 from counsel.core.text import count
 from counsel.core.wrapping import listed
+from counsel.remedies.share.notes import notes_on
 from counsel.remedies.share.proposal import Proposal, make, propose
 from counsel.remedies.share.pull_request import pull_request
 from counsel.store.connection import Store
@@ -39,7 +40,7 @@ def command(
     project, items = _chosen(db, numbers, here)
     root = (live_root(os.getcwd()) if project == here else "") or project
     proposal = propose(db, settings, items, root, branch or "", base or "")
-    _show(proposal)
+    _show(db, proposal, in_full=dry_run)
     if not proposal.commits:
         raise CounselError("There is nothing to share, so no branch was made.")
     if proposal.is_made:
@@ -67,6 +68,9 @@ def _chosen(db: Store, numbers: tuple[int, ...], here: str) -> tuple[str, list[S
             raise CounselError(message, "Share each project's fixes by themselves.")
         return next(iter(projects), here), items
     standing = [item for item in ledger.every(db) if item.fix.state in ("applied", "missing")]
+    for item in (each for each in standing if each.project == here and not each.applied):
+        warn(f"#{item.id} is missing from disk, so it is shared only if you name it.")
+    standing = [item for item in standing if item.applied]
     if any(item.project == here for item in standing):
         return here, [item for item in standing if item.project in (here, EVERYWHERE)]
     others = sorted({shown(item.project) for item in standing if item.project})
@@ -74,18 +78,20 @@ def _chosen(db: Store, numbers: tuple[int, ...], here: str) -> tuple[str, list[S
     raise CounselError(f"No fix is applied in {shown(here)}.", hint)
 
 
-def _show(proposal: Proposal) -> None:
+def _show(db: Store, proposal: Proposal, *, in_full: bool) -> None:
     """On stderr, so that stdout has the pull request alone."""
     commits = [] if proposal.is_made else proposal.commits
     for commit in commits:
         head = styled((f"#{commit.shared.item.id} ", "bold cyan"), (commit.shared.subject, "bold"))
-        diffs = (diff_block(edit.diff) for edit in commit.edits)
-        print_blocks(head, *diffs, stderr=True)
-        warn("")
+        entries = [] if in_full else commit.hook_files
+        diff = "\n".join(edit.diff for edit in commit.edits if str(edit.path) not in entries)
+        print_blocks(head, diff_block(diff), stderr=True)
+        if entries:
+            warn(f"Entries that run it go in {listed(entries)}. --dry-run shows them.\n")
     for number, why in proposal.left_out:
         warn(f"#{number} is left out. {why}")
     if commits:
         where = f"{proposal.base_name}, in {shown(proposal.repository.root)}"
         warn(f"That is {count(len(commits), 'commit')} on top of {where}.")
-        for note in proposal.notes:
+        for note in notes_on(db, proposal):
             warn(note)

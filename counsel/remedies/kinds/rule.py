@@ -20,6 +20,7 @@ from counsel.remedies.instruction_text import as_instruction
 from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target
 from counsel.setup import git
+from counsel.setup.generated import source_of, why_generated
 from counsel.setup.places import instruction_files
 from counsel.setup.rules import CLAUDE, OTHERS
 
@@ -97,7 +98,11 @@ def _team_files(target: Target, size: int) -> list[Path]:
     agents_md, files = root / "AGENTS.md", []
     shared = [root / name for name in _claudes_names(root)]
     # A file of the team's shows that someone's agent reads it.
-    agents = {*target.agents, *[CLAUDE] * bool(shared), *[OTHERS] * agents_md.exists()}
+    shown_by = {CLAUDE: shared[:1], OTHERS: [agents_md]}
+    agents = {
+        *target.agents,
+        *(a for a, own in shown_by.items() if any(_is_the_teams(root, f) for f in own)),
+    }
     if agents - {CLAUDE}:
         if "codex" in agents:
             _check_that_codex_would_see(target, size)
@@ -111,6 +116,14 @@ def _team_files(target: Target, size: int) -> list[Path]:
             shared[0] if shared else agents_md if agents_md.exists() else root / "CLAUDE.md"
         )
     return files
+
+
+def _is_the_teams(root: Path, file: Path) -> bool:
+    """And not private, or written by a program from a source that is out of sight."""
+    if not (file.exists() and is_within(os.path.realpath(file), os.path.realpath(root))):
+        return False
+    lasts = not why_generated(str(root), str(file)) or source_of(str(root), str(file), "")
+    return bool(lasts) and not git.ignored(str(root), [file.relative_to(root).as_posix()])
 
 
 def _claudes_names(root: Path) -> list[str]:

@@ -50,9 +50,9 @@ def _claim(claims: str, call: str, claimant: str) -> bool:
     os.makedirs(claims, exist_ok=True)
     for old in os.scandir(claims):
         with suppress(OSError):
-            if old.stat().st_mtime < time.time() - _CLAIM_SECONDS:
+            if old.name.endswith(".claim") and old.stat().st_mtime < time.time() - _CLAIM_SECONDS:
                 os.remove(old)
-    path = os.path.join(claims, call)
+    path = os.path.join(claims, f"{call}.claim")
     with suppress(FileExistsError), open(path, "x", encoding="utf-8") as file:
         return bool(file.write(claimant))
     with open(path, encoding="utf-8") as file:

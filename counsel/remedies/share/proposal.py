@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
@@ -12,14 +12,13 @@ from counsel.core.paths import shown
 from counsel.core.projects import is_here, live_root
 from counsel.core.settings import Settings
 from counsel.core.suggestions import TAKEN, Suggestion
-from counsel.core.text import count as counted
-from counsel.core.wrapping import listed
 from counsel.remedies import applied
 from counsel.remedies.files import edits
 from counsel.remedies.files.changes import Block, OwnFile
 from counsel.remedies.files.edits import AnyChange, Edit
 from counsel.remedies.files.inclusions import Inclusion, ignoring
 from counsel.remedies.files.lines import decoded, plain
+from counsel.remedies.files.scripts import ScriptHook
 from counsel.remedies.kinds.edit import Edit as EditRemedy
 from counsel.remedies.lasting import made_to_last
 from counsel.remedies.plan import check_again, facts_for, target_for
@@ -29,7 +28,7 @@ from counsel.remedies.share import retirement
 from counsel.remedies.share.copy import Copy
 from counsel.remedies.share.pull_request import Shared, commit_message
 from counsel.remedies.share.repository import Blob, Repository
-from counsel.remedies.target import Target, is_bare
+from counsel.remedies.target import Target
 from counsel.remedies.team import check_that_it_may_be_seen, seen_by_git
 from counsel.store.connection import Store
 
@@ -42,6 +41,14 @@ class Commit:
     files: dict[str, Blob] = field(default_factory=dict)
     edits: list[Edit] = field(default_factory=list)  # with paths from the repository's root
     changes: dict[int, list[AnyChange]] = field(default_factory=dict)  # for each step
+
+    @property
+    def hook_files(self) -> list[str]:
+        """The settings that gain nothing but an entry to run a script."""
+        changes = [change for each in self.changes.values() for change in each]
+        others = {change.path for change in changes if not isinstance(change, ScriptHook)}
+        only = {os.path.relpath(c.path, c.root) for c in changes if c.path not in others}
+        return [str(edit.path) for edit in self.edits if str(edit.path) in only]
 
     @property
     def message(self) -> str:
@@ -57,7 +64,6 @@ class Proposal:
     is_made: bool = False  # that branch is there already, with these very changes
     commits: list[Commit] = field(default_factory=list)
     left_out: list[tuple[int, str]] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
 
 
 def propose(
@@ -81,7 +87,6 @@ def propose(
         if files and not branch:
             _name(proposal, copy.git.tree_with(commit, files))
     proposal.left_out.sort()
-    proposal.notes += _notes(proposal)
     return proposal
 
 
@@ -214,37 +219,3 @@ def _check_that_a_merge_loses_nothing(
                     "branch would overwrite that.",
                     "Move that file, or commit it with git add -f.",
                 )
-
-
-def _notes(proposal: Proposal) -> Iterator[str]:
-    git, names = proposal.repository, [n for commit in proposal.commits for n in commit.files]
-    if not names or proposal.is_made:
-        return
-    trunk = git.ask("symbolic-ref", "-q", "--short", "refs/remotes/origin/HEAD")
-    trunk = trunk or next(
-        filter(git.commit_at, ("origin/main", "origin/master", "main", "master")), ""
-    )
-    if trunk and int(ahead := git.ask("rev-list", "--count", f"{trunk}..{proposal.base}") or 0):
-        yield (
-            f"{proposal.base_name} has {counted(int(ahead), 'commit')} that {trunk} lacks, which "
-            f"the branch would carry too. To start without: --base {trunk}"
-        )
-    if not git.has_identity:
-        yield "git has no user.name or user.email here, so the commits are counsel's."
-    if is_bare(git.root):
-        return
-    # `git status` would refresh the index, and run the repository's filters.
-    asked = ("--literal-pathspecs", "ls-files", "-z", "--exclude-standard")
-    if new := git.line(*asked, "--others", "--", *names).split("\0")[:-1]:
-        yield f"git will not merge over {listed(new)}, which you have not committed."
-    if changed := [n for n in git.line(*asked, "--", *names).split("\0")[:-1] if _differs(git, n)]:
-        yield (
-            f"Your uncommitted changes to {listed(changed)} stay here as they are. Give git "
-            "--autostash when you merge or pull the branch."
-        )
-
-
-def _differs(git: Repository, name: str) -> bool:
-    path = Path(git.root, name)
-    now = plain(decoded(path.read_bytes())).strip() if path.is_file() else ""
-    return now != plain(git.ask("cat-file", "blob", f"HEAD:{name}"))

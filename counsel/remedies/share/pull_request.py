@@ -15,9 +15,12 @@ from counsel.core.redaction import redact
 from counsel.core.suggestions import Period, Suggestion
 from counsel.core.text import count, one_line
 from counsel.core.wrapping import clipped, listed
+from counsel.remedies.agent_hooks import teams
 from counsel.remedies.instruction_text import as_instruction, slug
 from counsel.remedies.kinds.command import Command
 from counsel.remedies.kinds.edit import Edit
+from counsel.remedies.kinds.guard import Guard
+from counsel.remedies.kinds.hook import Hook
 from counsel.remedies.kinds.subagent import Subagent
 from counsel.remedies.live.copies import SCRIPTS
 from counsel.remedies.remedy import Remedy
@@ -38,12 +41,20 @@ class Shared:
 
     @property
     def subject(self) -> str:
-        remedy = self.remedies[0][0]
-        if isinstance(remedy, Edit):
-            return clipped(f"Correct {listed(sorted({edit.file for edit in remedy.edits}))}", 72)
-        if isinstance(remedy, Command):
-            return f"Add the command /{slug(remedy.name)}"
-        return clipped(f"{remedy.label}: {_what(remedy)}", 72)
+        match remedy := self.remedies[0][0]:
+            case Edit():
+                said = f"Correct {listed(list(dict.fromkeys(edit.file for edit in remedy.edits)))}"
+            case Command():
+                said = f"Add the command /{slug(remedy.name)}"
+            case Guard():
+                what = f"edits to `{remedy.path}`" if remedy.path else f"use of `{remedy.command}`"
+                said = f"Stop agents' {what}"
+            case Hook():
+                when = remedy.when.replace("new_", "in a new_").replace("_", " ")
+                said = f"Have agents run `{remedy.command}` {when}"
+            case _:
+                said = f"{remedy.label}: {_what(remedy)}"
+        return clipped(said, 72)
 
 
 def commit_message(shared: Shared) -> str:
@@ -67,7 +78,11 @@ def pull_request(every: Sequence[Shared], gate: Visibility | None = None) -> str
     ]
     for place, shared in enumerate(every, 1):
         remedies = [remedy for remedy, _ in shared.remedies]
-        title = shared.subject if isinstance(remedies[0], Edit | Command) else remedies[0].label
+        title = (
+            label
+            if shared.subject.startswith(f"{(label := remedies[0].label)}: ")
+            else shared.subject
+        )
         files = f"In {listed([f'`{name}`' for name in shared.files])}."
         parts += [f"## {place}. {title}", *map(_what, remedies)]
         parts += from_the_logs(shared.item, gate) if gate else ()
@@ -133,7 +148,7 @@ def _before_merging(every: Sequence[Shared]) -> Iterator[str]:
             "generated. It needs Python 3.9 or later, and no counsel. If it cannot run, the "
             "agent carries on."
         )
-        yield "Codex runs a new hook only once you accept its prompt at start-up."
+        yield from (team.caveat for team in teams().values())
     if ignored := [f"`{name}`" for shared in every for name in shared.were_ignored]:
         yield (
             f"git ignored {listed(ignored)} until now. If you have a file of your own there, "

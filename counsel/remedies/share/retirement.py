@@ -22,7 +22,7 @@ from counsel.core.projects import git_folder, is_here
 from counsel.core.settings import load_settings
 from counsel.core.suggestions import TAKEN, Suggestion
 from counsel.remedies import applied
-from counsel.remedies.agent_hooks import agent_of
+from counsel.remedies.agent_hooks import team_agent_of, teams
 from counsel.remedies.codex_trust import untrusted_events
 from counsel.remedies.facts import Facts
 from counsel.remedies.files import edits
@@ -58,6 +58,12 @@ def moved(change: AnyChange, root: str) -> AnyChange:
     return replace(change, path=root + change.path.removeprefix(change.root), root=root)
 
 
+def is_personal(write: Attempt) -> bool:
+    """A correction was made in the team's own file, and so has no second copy."""
+    changes = applied.changes_of([write])
+    return not (write.team or any(isinstance(each, Amendment | Rematch) for each in changes))
+
+
 def follow_shared_fixes(facts: Facts) -> None:
     """Retire each personal copy that is no longer needed, and count what the scripts caught."""
     db, project = facts.db, facts.setup.project
@@ -82,11 +88,16 @@ def _retire(facts: Facts, item: Suggestion, share: Attempt) -> None:
         a.id > share.id and a.step == share.step and a.result in ("done", "undone")
         for a in attempts
     )
-    is_one_copy = any(isinstance(change, Amendment | Rematch) for change in personal)
-    if is_changed_since or is_one_copy or any(write.team for write in own):
+    if is_changed_since or not all(map(is_personal, own)):
         return
-    roots = _checkouts_in_use(facts)
-    if not (roots and all(_is_in_force(db, item, team, root, share.detail) for root in roots)):
+    lately = [s for s in facts.sessions.values() if s.ended >= clock.now() - _IN_USE]
+    # A checkout that is on an older branch still needs the personal copy.
+    roots = list(dict.fromkeys([item.project, *(session.root for session in lately)]))
+    roots = [root for root in roots if is_here(root) and not is_bare(root)]
+    unread = {a for a in map(team_agent_of, team) if a and not teams()[a].is_read_in_subfolders}
+    if own and any(s.agent in unread and s.cwd != s.root for s in lately):
+        return
+    if not (roots and all(_is_in_force(item, team, root, share.detail) for root in roots)):
         return
     others = applied.changes_of([write for write in applied.writes(db) if write not in own])
     going = [c for c in applied.unshared(personal, others) if not c.root or is_here(c.root)]
@@ -113,16 +124,7 @@ def _retire(facts: Facts, item: Suggestion, share: Attempt) -> None:
         ledger.note(db, item, f"the team's copy took over{', and yours was retired' * bool(own)}")
 
 
-def _checkouts_in_use(facts: Facts) -> list[str]:
-    """One that is on an older branch still needs the personal copy."""
-    lately = (s.root for s in facts.sessions.values() if s.ended >= clock.now() - _IN_USE)
-    roots = dict.fromkeys([facts.setup.project, *lately])
-    return [root for root in roots if is_here(root) and not is_bare(root)]
-
-
-def _is_in_force(
-    db: Store, item: Suggestion, team: Sequence[AnyChange], root: str, branch: str
-) -> bool:
+def _is_in_force(item: Suggestion, team: Sequence[AnyChange], root: str, branch: str) -> bool:
     """Whether the agents that had the friction get the team's copy in that checkout."""
     changes = [moved(change, root) for change in team]
     draft, real = Draft(), os.path.realpath(root)
@@ -134,7 +136,7 @@ def _is_in_force(
     ):
         return False
     for hook in (change for change in changes if isinstance(change, ScriptHook)):
-        is_asked = (agent := agent_of(hook)) in item.agents and CLIENTS[agent].asks_for_trust
+        is_asked = (agent := team_agent_of(hook)) in item.agents and CLIENTS[agent].asks_for_trust
         if is_asked and untrusted_events(Path(hook.path), hook.handlers_in):
             return False
     rules = {os.path.realpath(change.path) for change in changes if isinstance(change, Block)}
