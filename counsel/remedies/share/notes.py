@@ -41,11 +41,8 @@ def notes_on(db: Store, proposal: Proposal) -> Iterator[str]:
 
 
 def _writes(db: Store, proposal: Proposal) -> list[Attempt]:
-    return [
-        w
-        for w in applied.writes(db)
-        if w.suggestion in {c.shared.item.id for c in proposal.commits}
-    ]
+    shared = {(each.shared.item.id, step) for each in proposal.commits for step in each.changes}
+    return [write for write in applied.writes(db) if (write.suggestion, write.step) in shared]
 
 
 def _what_stands_in_the_way(db: Store, proposal: Proposal, names: list[str]) -> Iterator[str]:

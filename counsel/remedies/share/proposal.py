@@ -138,7 +138,8 @@ def _add(db: Store, settings: Settings, proposal: Proposal, copy: Copy, item: Su
     """A suggestion's remedies go in one commit. One that cannot does not hold back the others."""
     commit = Commit(Shared(item))
     target = replace(target_for(db, item, team=True), project=copy.root)
-    steps = sorted({write.step for write in applied.writes(db, item.id)} or {item.step})
+    written = {min(write.step, len(item.remedies) - 1) for write in applied.writes(db, item.id)}
+    steps = sorted(written or {item.step})
     for step in steps:
         try:
             remedy = _shareable(db, settings, item, step)
