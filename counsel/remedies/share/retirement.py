@@ -121,7 +121,8 @@ def _retire(facts: Facts, item: Suggestion, share: Attempt) -> None:
         changes = msgspec.json.encode([moved(change, roots[0]) for change in team])
         ledger.start_attempt(db, write, changes, team=True)
         ledger.end_attempt(db, write, "done", None if own else "It came through git.")
-        ledger.note(db, item, f"the team's copy took over{', and yours was retired' * bool(own)}")
+        kind = item.remedies[share.step].kind
+        ledger.note(db, item, f"the team's {kind} took over{', and yours was retired' * bool(own)}")
 
 
 def _is_in_force(item: Suggestion, team: Sequence[AnyChange], root: str, branch: str) -> bool:
