@@ -20,8 +20,9 @@ from counsel.remedies.instruction_text import as_instruction
 from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target
 from counsel.setup import git
+from counsel.setup.generated import source_of, why_generated
 from counsel.setup.places import instruction_files
-from counsel.setup.rules import CLAUDE
+from counsel.setup.rules import CLAUDE, OTHERS
 
 _LONGEST = 800
 _SAME_RULE = 0.7
@@ -95,20 +96,42 @@ def _block(target: Target, path: Path, text: str) -> Block:
 def _team_files(target: Target, size: int) -> list[Path]:
     root = Path(target.project)
     agents_md, files = root / "AGENTS.md", []
-    if set(target.agents) - {CLAUDE}:
-        if "codex" in target.agents:
+    shared = [root / name for name in _claudes_names(root)]
+    # A file of the team's shows that someone's agent reads it.
+    shown_by = {CLAUDE: shared[:1], OTHERS: [agents_md]}
+    agents = {
+        *target.agents,
+        *(a for a, own in shown_by.items() if any(_is_the_teams(root, f) for f in own)),
+    }
+    if agents - {CLAUDE}:
+        if "codex" in agents:
             _check_that_codex_would_see(target, size)
         files.append(agents_md)
-    shared = [path for name in ("CLAUDE.md", ".claude/CLAUDE.md") if (path := root / name).exists()]
     real = os.path.realpath(agents_md)
     loaded = (f for f, readers in instruction_files(target.project).items() if CLAUDE in readers)
     reads_agents_md = any(os.path.realpath(file) == real for file in loaded)
-    if CLAUDE in target.agents and not (files and (reads_agents_md or not shared)):
+    if CLAUDE in agents and not (files and (reads_agents_md or not shared)):
         # A new CLAUDE.md would hide AGENTS.md.
         files.append(
             shared[0] if shared else agents_md if agents_md.exists() else root / "CLAUDE.md"
         )
     return files
+
+
+def _is_the_teams(root: Path, file: Path) -> bool:
+    """And not private, or written by a program from a source that is out of sight."""
+    if not (file.exists() and is_within(os.path.realpath(file), os.path.realpath(root))):
+        return False
+    lasts = not why_generated(str(root), str(file)) or source_of(str(root), str(file), "")
+    return bool(lasts) and not git.ignored(str(root), [file.relative_to(root).as_posix()])
+
+
+def _claudes_names(root: Path) -> list[str]:
+    """As the team spells them, which may be in lower case."""
+    there = [*root.glob("*.md"), *root.glob(".claude/*.md")]
+    names = (path.relative_to(root).as_posix() for path in there if path.exists())
+    found = [name for name in names if name.lower() in ("claude.md", ".claude/claude.md")]
+    return sorted(found, key=lambda name: (name.islower(), len(name)))
 
 
 def _followed(root: str, file: Path) -> Path:
