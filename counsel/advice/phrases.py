@@ -87,8 +87,8 @@ def _after_failed_trial(item: Suggestion) -> str:
         return ""
     if verdict == "hurts":
         return f"{do} --undo" if item.applied and item.fix.files else f"counsel dismiss {item.id}"
-    stronger = f"{do} --stronger  or  " if item.stronger else ""
-    return f"{stronger}counsel try {item.id} --reword" if verdict == "no effect" else ""
+    further = f"{do} --stronger" if item.stronger else "counsel sweep"
+    return f"{further}  or  counsel try {item.id} --reword" if verdict == "no effect" else ""
 
 
 def goes_stronger(item: Suggestion) -> bool:

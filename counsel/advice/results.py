@@ -114,7 +114,8 @@ class Result:
             notes.append(f"The estimate is net of {left_out}.")
         if item.verdict and item.verdict.model_change and savings:
             notes.append(f"The model changed too: {item.verdict.model_change}.")
-        # A trial's line goes here.
+        if item.tried and self.verdict in ("too early", "not measured"):
+            notes.append(f"Its trial. {item.tried.in_words}")
         notes.append(self.answer)
         if (offer := item.stronger) and (self.answer or diagnoses.has_failed(item)):
             notes.append(f"Stronger: {one_line(offer.summary or offer.text, 240)}")

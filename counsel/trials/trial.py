@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import cycle, islice
 
 from counsel.advice.gathering import facts_in
+from counsel.advice.setbacks import send_back
 from counsel.core import clock
 from counsel.core.errors import CounselError
 from counsel.core.events import key_of
@@ -35,6 +36,10 @@ _MOMENTS, _CANDIDATES, _ORDINARY = 6, 12, 3
 _SHORT, _THIRD, _OTHERS = 45_000, 2.0, 1.1  # tokens, and times the size of the one before
 _USUAL_PAIRS = 6
 _FOR_THE_JUDGE = 25_000  # tokens
+_IGNORED = (
+    "Its past moments were replayed with these words and without them, and the agent made the "
+    "mistake all the same."
+)
 
 
 @dataclass
@@ -74,6 +79,8 @@ def keep(db: Store, number: int, trial: Trial) -> None:
         if trial.moments and (not item.trial or replace(item.trial, at=trial.at) != trial):
             ledger.save(db, replace(item, trial=trial))
             ledger.note(db, item, f"a trial: {trial.verdict}")
+            if trial.verdict == "no effect" and not item.stronger:
+                send_back(db, item, _IGNORED, f"trial {trial.remedy}")
 
 
 def mistake_of(db: Store, item: Suggestion, facts: Facts) -> Mistake:

@@ -120,7 +120,9 @@ def _figures(shared: Shared) -> Iterator[str]:
         if backtest := item.remedies[step].backtest:
             which = f"the {item.remedies[step].kind}" if shared.remedies[1:] else "it"
             yield f"Backtest: {which} {backtest.summary}."
-    yield from _trial(item)
+    tried = {item.remedies[step].key for _, step in shared.remedies}
+    if item.trial and item.trial.remedy in tried:
+        yield f"Trial, by replaying past moments. {item.trial.in_words}"
     if verdict := item.verdict:
         state = "it dropped, and has come back" if verdict.relapsed else _VERDICTS[verdict.state]
         days = count((clock.now() - verdict.since) // clock.DAY, "day")
@@ -130,11 +132,6 @@ def _figures(shared: Shared) -> Iterator[str]:
             yield f"It has stepped in {count(verdict.catches, 'time')}."
     elif item.probe.can_count:
         yield "Verdict: none yet."
-
-
-def _trial(item: Suggestion) -> Iterator[str]:
-    """The line for a trial of the fix, with its verdict and counts only."""
-    yield from ()
 
 
 def _period(period: Period) -> str:
