@@ -8,7 +8,7 @@ from counsel.capture.projects.lookup import project_at
 from counsel.capture.visibility import Visibility
 from counsel.cli.diffs import diff_block
 from counsel.cli.output import confirmed, print_blocks, styled, verbatim, warn
-from counsel.cli.suggestions import _number, ledger_store
+from counsel.cli.suggestions import suggestion_number, ledger_store
 from counsel.core.errors import CounselError
 from counsel.core.paths import shown
 from counsel.core.projects import live_root
@@ -23,7 +23,7 @@ from counsel.store.connection import Store
 
 
 @click.command("share")
-@click.argument("numbers", metavar="[N...]", type=_number, nargs=-1)
+@click.argument("numbers", metavar="[N...]", type=suggestion_number, nargs=-1)
 @click.option("--branch", metavar="NAME", help="The new branch.  [default: counsel-fixes]")
 @click.option("--base", metavar="REF", help="The commit to start it from.  [default: HEAD]")
 @click.option("--quotes", is_flag=True, help="Add titles, reasons and quotes from your logs.")
