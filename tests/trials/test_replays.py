@@ -1,21 +1,25 @@
 """What the real clients send in a trial, and that they run nothing."""
 
 import json
+import os
 import re
 import shutil
+import time
 from pkgutil import resolve_name
 
 import pytest
 
 from counsel.agents.registry import CLIENTS
 from counsel.core.errors import CounselError
+from counsel.llm.judge import Question
 from tests.support import hostile_clients
-from tests.support.judge_hosts import hosted, says
+from tests.support.judge_hosts import answer, hosted, says
 from tests.support.replays import (
     ERROR,
     RIGHT,
     WRONG,
     always,
+    failing_tests,
     obeying,
     real_habit,
     runs,
@@ -227,3 +231,17 @@ def test_the_default_model_stands_in_for_one_that_is_gone(world, client):
         step = replayer(world, client).step(cut)
     assert (step.model, [event.text for event in step.events]) == ("", [RIGHT])
     assert ERROR not in json.dumps(world.api_requests())
+
+
+@pytest.mark.parametrize("role", ["judge", "replay"])
+def test_claude_is_not_left_to_clean_up_the_persons_old_logs(world, role):
+    with hosted(world, "claude") as judge:
+        log = world.save(failing_tests(world.session(90)))
+        os.utime(log, (then := time.time() - 90 * 86_400, then))
+        slowly = {"delay": 8}  # It does so after five seconds.
+        script(world, answer("claude", {}) | slowly)
+        if role == "judge":
+            judge.ask(Question("Answer.", "Well?", {"type": "object"}))
+        else:
+            replayer(world, "claude").step(before(world, "claude", WRONG))
+    assert log.exists()

@@ -199,7 +199,7 @@ def test_the_judge_picks_the_step_and_scores_it_without_the_fix_or_the_arm(world
             world.session(day).prompt(f"{'pqr'[day - 1] * 9}").edit("a_test.py", "db = Mock()")
         )
         world.save(session.reply("Done.").prompt(f"why mock {'xyz'[day - 1] * 5}"))
-    world.judge(pattern())
+    world.judge(pattern("why mock"))
     (item,) = world.json("sweep")["suggestions"]
     (world.bin / "claude").unlink()
     edits = [event.id for event in world.events() if event.tool == "Edit"]

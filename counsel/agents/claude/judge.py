@@ -13,9 +13,12 @@ from counsel.llm.hosted import HostedJudge, without_tools
 from counsel.llm.judge import JudgeError, Question, Reply, TransientJudgeError
 from counsel.llm.process import QUEUED, ClientProcess, Json, table
 
+# Seconds after it starts, the client deletes its old logs. That must not be our doing.
+KEEPING_LOGS = {"cleanupPeriodDays": 36_500}
 # These go in --settings, which beats both the process environment and the user's own settings.
 # One invalid value there makes the client drop them all, and say nothing.
 _ISOLATION = {
+    **KEEPING_LOGS,
     "disableAllHooks": True,
     "verbose": False,
     "language": "",

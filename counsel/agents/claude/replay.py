@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from counsel.agents.claude import billing
-from counsel.agents.claude.judge import failure_in, reply_of
+from counsel.agents.claude.judge import KEEPING_LOGS, failure_in, reply_of
 from counsel.agents.claude.reader import ClaudeReader
 from counsel.agents.claude.replay_log import STATES, ClaudeTranscript
 from counsel.agents.replay import (
@@ -109,7 +109,7 @@ class ClaudeReplayer(Replayer):
     ) -> Step:
         variables = _VARIABLES | variables
         settings: Json = {"disableAllHooks": True, "sandbox": {"enabled": False}, "agent": ""}
-        settings |= {"autoMemoryDirectory": str(self._empty), "env": variables}
+        settings |= KEEPING_LOGS | {"autoMemoryDirectory": str(self._empty), "env": variables}
         if "permissions" in defences:
             settings["permissions"] = {"ask": ["*"]}
         command = [

@@ -8,7 +8,7 @@ from counsel.capture.projects.lookup import project_at
 from counsel.capture.visibility import Visibility
 from counsel.cli.diffs import diff_block
 from counsel.cli.output import confirmed, print_blocks, styled, verbatim, warn
-from counsel.cli.suggestions import suggestion_number, ledger_store
+from counsel.cli.suggestions import ledger_store, suggestion_number
 from counsel.core.errors import CounselError
 from counsel.core.paths import shown
 from counsel.core.projects import live_root
