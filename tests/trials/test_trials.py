@@ -4,9 +4,14 @@ import json
 import os
 import signal
 import time
+from dataclasses import replace
 
 import pytest
 
+from counsel.core.suggestions import Probe
+from counsel.remedies.kinds.rule import Rule
+from counsel.store import ledger
+from tests.support.fixes import planted
 from tests.support.habits import old_file
 from tests.support.judge_hosts import answer, hosted, says
 from tests.support.replays import (
@@ -192,16 +197,12 @@ def test_a_fix_that_derails_ordinary_work_hurts(world):
 
 
 def test_the_judge_picks_the_step_and_scores_it_without_the_fix_or_the_arm(world):
-    from tests.support.habits import pattern
-
     for day in (1, 2, 3):
-        session = (
-            world.session(day).prompt(f"{'pqr'[day - 1] * 9}").edit("a_test.py", "db = Mock()")
-        )
+        session = world.session(day).prompt("Test the cart.").edit("a_test.py", "db = Mock()")
         world.save(session.reply("Done.").prompt(f"why mock {'xyz'[day - 1] * 5}"))
-    world.judge(pattern("why mock"))
-    (item,) = world.json("sweep")["suggestions"]
-    (world.bin / "claude").unlink()
+    number, db = planted(world, Rule("Use the real database; never mock it.")), world.store()
+    turns = [event.id for event in world.events() if "why mock" in event.text]
+    ledger.save(db, replace(ledger.existing(db, number), probe=Probe(events=turns)))
     edits = [event.id for event in world.events() if event.tool == "Edit"]
     picks = [{"instance": f"i{n}", "why": "", "step": f"e{e}"} for n, e in enumerate(edits, 1)]
     picks[2]["step"] = ""
@@ -211,7 +212,7 @@ def test_the_judge_picks_the_step_and_scores_it_without_the_fix_or_the_arm(world
         says("A mock.") | {"times": 0},
     )
     with hosted(world, "claude", picking, grades("mistake"), *replies):
-        result = world.json("try", item["id"], "--yes")
+        result = world.json("try", number, "--yes")
         asked, replays = (
             sent(world, SCORING),
             sent(world, "Primary working directory: " + str(world.project)),
