@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
+from io import BytesIO
 from typing import Any, BinaryIO
 
 import msgspec
@@ -87,3 +88,12 @@ class Lines:
 def _after_padding(text: str, position: int) -> int:
     padding = _PADDING.match(text, position)
     return padding.end() if padding else position
+
+
+def record_in(text: bytes, record_type: Any) -> Any:
+    """The one record in a text that may be flawed, or None."""
+    try:
+        return msgspec.json.decode(text, type=record_type)
+    except _UNREADABLE:
+        lines = Lines(BytesIO(text.replace(b"\n", b" ")), 0, record_type, lambda _: True)
+        return next((record for _, record in lines), None)

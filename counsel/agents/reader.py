@@ -1,14 +1,19 @@
 """What every adapter shares: sessions, open calls, and carrying on where a sync stopped."""
 
+import zlib
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
 from functools import lru_cache
-from typing import Any, BinaryIO, ClassVar
+from pathlib import Path
+from typing import Any, BinaryIO, ClassVar, NamedTuple
 
 import msgspec
 
 from counsel.agents.harness import own_words
 from counsel.agents.intake import admit, settle
 from counsel.agents.intake import redacted_name as _name
+from counsel.agents.lines import Lines
+from counsel.agents.names import Name
 from counsel.core import clock
 from counsel.core.events import (
     COUNTS,
@@ -29,6 +34,9 @@ from counsel.core.redaction import redact
 _MOST_OPEN_CALLS = 200
 _MOST_TOKENS = 2**40
 _LONGEST_WINDOW = 31 * 24 * 60  # minutes
+# Records are decoded in runs that fit the CPU's cache.
+_RUN_BYTES = 256 * 1024
+_SEAL_BYTES = 512
 
 
 @lru_cache(maxsize=4096)
@@ -48,6 +56,23 @@ class State(msgspec.Struct):
     memory: dict[str, Any] = {}  # the adapter's own
 
 
+class Reached(NamedTuple):
+    """Where a read stopped."""
+
+    offset: int  # at which the next one starts; from 0, it starts afresh
+    more: bool = False
+    oversized: int = 0  # lines that were too long to read
+    size: int = 0  # bytes read, where the log's size does not tell
+
+
+class Part(NamedTuple):
+    """One session of a database, which is synced as a log of its own."""
+
+    path: str
+    size: int  # an estimate
+    modified: int  # nanoseconds; with `size`, it changes whenever the session does
+
+
 class Reader(ABC):
     """Turns the records of one log into a batch. An adapter is a subclass."""
 
@@ -65,7 +90,7 @@ class Reader(ABC):
         self._source = key_of(path)
         self._retracted: set[int] = set()
         self._limits: list[LimitReading] = []
-        self.skipped = 0  # records that were decoded, and made no sense
+        self.skipped = 0  # records that could not be read, or made no sense
         self._latest = clock.horizon()
 
     @abstractmethod
@@ -79,7 +104,57 @@ class Reader(ABC):
 
     @staticmethod
     def open(path: str) -> BinaryIO:
+        if path.endswith(".zst"):
+            from counsel.agents.compressed import open_compressed
+
+            return open_compressed(path)
         return open(path, "rb", buffering=120 * 1024)
+
+    @staticmethod
+    def recognises(record: dict[str, Any]) -> bool:
+        """Whether a record shows that a file is this agent's."""
+        return False
+
+    @staticmethod
+    def parts(database: str) -> list[Part]:
+        """The sessions in one of this agent's databases. Trouble with it is an `OSError`."""
+        return []
+
+    @staticmethod
+    def names(path: str) -> Iterable[Name]:
+        """Those in one of this agent's `name_files`. A later one replaces an earlier one."""
+        return ()
+
+    @staticmethod
+    def drop_copies(session: str, is_private: Callable[[Event], bool]) -> None:
+        """Delete these calls from what counsel's hook keeps for this agent outside the store."""
+        return
+
+    @staticmethod
+    def mend_copies(folder: Path, mended: Callable[[Event], Event], *, only_look: bool) -> None:
+        """Redact those copies again. `folder` is the store's."""
+        return
+
+    @staticmethod
+    def seal(path: str, offset: int) -> int:
+        """A checksum of the first and last bytes already read, to notice a rewrite."""
+        with open(path, "rb", buffering=0) as file:
+            first = file.read(min(offset, _SEAL_BYTES))
+            file.seek(max(0, offset - _SEAL_BYTES))
+            return zlib.crc32(first + file.read(min(offset, _SEAL_BYTES)))
+
+    def read_from(self, offset: int, most: int) -> Reached:
+        """Take in about so many bytes of records. This is for a log that grows by lines."""
+        with self.open(self.path) as file:
+            file.seek(offset)
+            lines = Lines(file, offset, self.record_type, self.matters)
+            more, stop = True, offset + most
+            while more and lines.offset < stop:
+                records, more = lines.read(min(_RUN_BYTES, stop - lines.offset))
+                for self.offset, record in records:
+                    self.read(record)
+        self.skipped += lines.skipped
+        return Reached(lines.offset, more, lines.oversized)
 
     def locate(self, session: str, stamp: str | float | None, cwd: str | None = None) -> Session:
         """Say whose the records that follow are, and when and where they happened."""
@@ -206,6 +281,10 @@ class Reader(ABC):
     def retract_all(self) -> None:
         """What has been read so far was a copy, which an earlier version may have stored."""
         self._retracted.update(self.requests, (event.key for event in self.events))
+        self.discard_all()
+
+    def discard_all(self) -> None:
+        """What has been read so far is on record from another log, under the same keys."""
         self.events.clear()
         self.requests.clear()
         self.state.open_calls.clear()

@@ -1,5 +1,8 @@
 """The slash commands that come with a client."""
 
+from counsel.core.events import Kind
+
+_JOINERS = str.maketrans("", "", "-_:")
 # These say nothing about the work.
 HOUSEKEEPING = frozenset(
     "/clear /exit /quit /resume /login /logout /status /cost /usage /config /help /model /context "  # noqa: SIM905
@@ -14,3 +17,10 @@ STEERING = HOUSEKEEPING | frozenset(
 
 def only_steers(text: str) -> bool:
     return text.startswith("/") and text.split(maxsplit=1)[0] in STEERING
+
+
+def kind_of(typed: str) -> Kind:
+    """For a client that logs a command as it was typed. A path has a second slash."""
+    name = typed.split(maxsplit=1)[0]
+    is_command = name[0] == "/" and name[1:].translate(_JOINERS).isalnum()
+    return "slash" if is_command else "prompt"

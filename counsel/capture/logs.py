@@ -1,19 +1,15 @@
 """Finding log files."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from counsel.agents.claude.desktop import is_stray, session_records
 from counsel.agents.registry import AGENTS
 from counsel.core.errors import CounselError
-from counsel.core.paths import cursor_home
 from counsel.core.projects import is_within
 from counsel.core.settings import Settings
-
-_CODEX_INDEX = "session_index.jsonl"
-_NAME_FILES = ("custom-title.json", "sessions-index.json", _CODEX_INDEX)
 
 
 class Folder(NamedTuple):
@@ -29,6 +25,30 @@ class Log(NamedTuple):
     size: int
     modified: int  # nanoseconds
     imported: bool = False
+
+    @property
+    def is_database(self) -> bool:
+        return AGENTS[self.agent].is_database(self.path)
+
+
+def log_at(path: str, agent: str, user: str, status: os.stat_result | None = None) -> Log:
+    """The log as it is now."""
+    # A folder's listing may lag behind a database that is open.
+    is_database = AGENTS[agent].is_database(path)
+    status = status if status and not is_database else os.stat(path)
+    size, modified = status.st_size, status.st_mtime_ns
+    if is_database:
+        with suppress(FileNotFoundError):
+            # New rows wait there, often for as long as the client runs. An empty one says nothing.
+            if (wal := os.stat(f"{os.path.realpath(path)}-wal")).st_size:
+                size, modified = size + wal.st_size, max(modified, wal.st_mtime_ns)
+    return Log(path, agent, user, size, modified)
+
+
+def parts_of(database: Log) -> list[Log]:
+    """Its sessions, each as a log of its own."""
+    parts = AGENTS[database.agent].reader_class().parts(database.path)
+    return [database._replace(path=p.path, size=p.size, modified=p.modified) for p in parts]
 
 
 def account_name() -> str:
@@ -65,13 +85,13 @@ def find_logs(
     # A folder from the settings comes last, and says whose its logs are.
     for folder in reversed(folders):
         path, agent, user = folder
-        real, suffixes = os.path.realpath(path), AGENTS[agent].suffixes
-        for entry in _walk(top := str(path), problems):
-            name, found = entry.name, entry.path
-            if name in _NAME_FILES:
+        real, known = os.path.realpath(path), AGENTS[agent]
+        for entry in _walk(top := str(path), known.may_hold_logs, problems):
+            found = entry.path
+            if entry.name in known.name_files:
                 names.append(found)
                 continue
-            if not name.endswith(suffixes) or is_stray(found):
+            if not known.is_log(found):
                 continue
             try:
                 stat = entry.stat()
@@ -79,24 +99,31 @@ def find_logs(
                 place = os.path.realpath(found) if is_link else real + found.removeprefix(top)
                 if entry.is_file() and place not in seen:
                     seen.add(place)
-                    yield Log(found, agent, user, stat.st_size, stat.st_mtime_ns)
+                    yield log_at(found, agent, user, stat)
             except OSError as error:
                 problems.append(unreadable(found, error))
-    indexes = {str(f.path.parent / _CODEX_INDEX) for f in folders if f.agent == "codex"}
-    names += [*indexes, *map(str, session_records())]
-    names += map(str, cursor_home().glob("chats/*/*/meta.json"))
+    for agent, known in AGENTS.items():
+        names += map(str, known.other_name_files([f.path for f in folders if f.agent == agent]))
 
 
-def _walk(top: str, problems: list[str]) -> Iterator[os.DirEntry[str]]:
+def _walk(
+    top: str, may_hold_logs: Callable[[str], bool], problems: list[str]
+) -> Iterator[os.DirEntry[str]]:
     """All that is not a folder."""
+    if os.path.isfile(top):
+        folder, name = os.path.split(top)
+        yield from (entry for entry in _entries(folder or ".", problems) if entry.name == name)
+        return
     waiting, roots = [top] if os.path.exists(top) else [], [os.path.realpath(top)]
     while waiting:
         for entry in _entries(waiting.pop(), problems):
             try:
-                if entry.is_dir(follow_symlinks=False):
-                    waiting.append(entry.path)
-                elif not entry.is_dir():
+                if not entry.is_dir():
                     yield entry
+                elif not may_hold_logs(entry.path):
+                    continue
+                elif not entry.is_symlink():
+                    waiting.append(entry.path)
                 elif _is_new(real := os.path.realpath(entry), roots):
                     roots.append(real)
                     waiting.append(real)

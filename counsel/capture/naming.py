@@ -2,12 +2,18 @@
 
 import os
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING
 
+from counsel.agents.registry import AGENTS
 from counsel.core.events import key_of
 from counsel.store import sources, titles, withheld
 from counsel.store.connection import Store
 from counsel.store.sources import Cursor
 from counsel.store.upkeep import count_sessions, is_pruned
+
+if TYPE_CHECKING:
+    from counsel.agents.names import Name
 
 _APPLIED = "named"
 
@@ -27,14 +33,19 @@ def unread_names(db: Store, files: Iterable[str]) -> list[tuple[str, Cursor]]:
     return unread
 
 
+def _names_in(path: str) -> "list[Name]":
+    file = os.path.basename(path)
+    agent = next(a for a in AGENTS.values() if any(fnmatchcase(file, p) for p in a.name_files))
+    return [n for n in agent.reader_class().names(path) if type(n.session) is type(n.title) is str]
+
+
 def apply_names(db: Store, files: Iterable[str], problems: list[str]) -> None:
     from counsel.agents.intake import redacted_name
-    from counsel.agents.names import names_in
     from counsel.capture.logs import unreadable
 
     for path, cursor in unread_names(db, files):
         try:
-            names = {redacted_name(name.session): name for name in names_in(path)}
+            names = {redacted_name(name.session): name for name in _names_in(path)}
         except OSError as error:
             problems.append(unreadable(path, error))
             continue

@@ -1,13 +1,9 @@
 """Reading the new part of one log. This runs in worker processes."""
 
-import os
-import zlib
 from collections.abc import Mapping
-from importlib import import_module
 from typing import NamedTuple
 
-from counsel.agents.lines import LINE_LIMIT, Lines
-from counsel.agents.reader import Reader
+from counsel.agents.lines import LINE_LIMIT
 from counsel.agents.registry import AGENTS
 from counsel.capture.excluded.filtering import sifted
 from counsel.capture.logs import Log, unreadable
@@ -19,9 +15,6 @@ from counsel.store.writer import Rows, rows_of
 
 # A larger file is read in slices, so that memory stays flat.
 SLICE_BYTES = 24 * 1024 * 1024
-# Records are decoded in runs that fit the CPU's cache.
-_RUN_BYTES = 256 * 1024
-_SEAL_BYTES = 512
 
 
 class Reading(NamedTuple):
@@ -32,6 +25,7 @@ class Reading(NamedTuple):
     sessions: tuple[str, ...] = ()  # all that the log has had so far
     withheld: Mapping[str, int] = {}
     problem: str = ""
+    size: int = 0  # bytes read, where the log's size does not tell
 
 
 def read_logs(jobs: list[tuple[Log, Cursor]], exclusion: Exclusion) -> list[Reading]:
@@ -44,25 +38,13 @@ def read_logs(jobs: list[tuple[Log, Cursor]], exclusion: Exclusion) -> list[Read
     return readings
 
 
-def reader_class(agent: str) -> type[Reader]:
-    module, _, name = AGENTS[agent].reader.partition(":")
-    found: type[Reader] = getattr(import_module(module), name)
-    return found
-
-
 def _read(log: Log, cursor: Cursor, exclusion: Exclusion) -> Reading:
-    if not cursor.offset or log.size == cursor.size or cursor.seal != _seal(log, cursor.offset):
+    adapter = AGENTS[log.agent].reader_class()
+    has_grown = cursor.offset and log.size != cursor.size
+    if not has_grown or cursor.seal != adapter.seal(log.path, cursor.offset):
         cursor = Cursor(cursor.key, cursor.version)  # It is new, or was rewritten.
-    adapter = reader_class(log.agent)
     reader = adapter(log.path, log.agent, log.user, cursor.state, log.modified // 1_000_000)
-    with adapter.open(log.path) as file:
-        file.seek(cursor.offset)
-        lines = Lines(file, cursor.offset, adapter.record_type, adapter.matters)
-        more, stop = True, cursor.offset + SLICE_BYTES
-        while more and lines.offset < stop:
-            records, more = lines.read(min(_RUN_BYTES, stop - lines.offset))
-            for reader.offset, record in records:
-                reader.read(record)
+    offset, more, oversized, size = reader.read_from(cursor.offset, SLICE_BYTES)
     batch, state = reader.finish()
     sessions = reader.state.sessions
     for session in batch.sessions:
@@ -75,22 +57,12 @@ def _read(log: Log, cursor: Cursor, exclusion: Exclusion) -> Reading:
     moved = cursor._replace(
         size=-1 if more else log.size,
         modified=log.modified,
-        offset=lines.offset,
-        seal=_seal(log, lines.offset),
-        skipped=cursor.skipped + lines.skipped + reader.skipped,
+        offset=offset,
+        seal=adapter.seal(log.path, offset),
+        skipped=cursor.skipped + reader.skipped,
         state=state,
     )
     if sessions and all(withheld.get(name) == WHOLLY for name in sessions):
         moved, more = moved._replace(size=log.size), False
-    problem = (
-        f"Skipped a line of over {LINE_LIMIT >> 20} MB in {log.path}" if lines.oversized else ""
-    )
-    return Reading(log, moved, rows_of(batch), more, tuple(sessions), withheld, problem)
-
-
-def _seal(log: Log, offset: int) -> int:
-    """A checksum of the first and last bytes already read."""
-    with open(log.path, "rb", buffering=0) as file:
-        first = file.read(min(offset, _SEAL_BYTES))
-        file.seek(max(0, offset - _SEAL_BYTES), os.SEEK_SET)
-        return zlib.crc32(first + file.read(min(offset, _SEAL_BYTES)))
+    problem = f"Skipped a line of over {LINE_LIMIT >> 20} MB in {log.path}" if oversized else ""
+    return Reading(log, moved, rows_of(batch), more, tuple(sessions), withheld, problem, size)

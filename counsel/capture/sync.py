@@ -7,7 +7,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from counsel.agents.registry import AGENTS
-from counsel.capture.logs import Folder, Log, find_logs, log_folders
+from counsel.capture.logs import Folder, Log, find_logs, log_folders, parts_of, unreadable
 from counsel.capture.meanings import refresh_meanings
 from counsel.capture.naming import unread_names
 from counsel.core.events import key_of
@@ -87,9 +87,12 @@ def sync_logs(
         if held:
             exclusion = before_reading(db, exclude)
             # Another process may have read them while this one waited.
-            if jobs := _jobs(db, _changed(db, changed, exclude)):
+            changed = _changed(db, changed, exclude)
+            databases = _expand(db, changed, exclude, synced.problems)
+            if jobs := _jobs(db, changed):
                 with db.loading():
                     _read(db, jobs, exclude, exclusion, synced, progress)
+            _note_databases(db, databases, exclude)
             after_reading(db, exclude, synced)
     return synced
 
@@ -123,6 +126,32 @@ def _changed(db: Store, logs: dict[int, Log], exclude: list[str]) -> dict[int, L
     }
 
 
+def _expand(
+    db: Store, logs: dict[int, Log], exclude: list[str], problems: list[str]
+) -> dict[Log, dict[int, Log]]:
+    """Replace each database with those of its sessions that have changed, and return these."""
+    databases = {}
+    for key in [key for key, log in logs.items() if log.is_database]:
+        database = logs.pop(key)
+        try:
+            parts = {key_of(part.path): part for part in parts_of(database)}
+        except OSError as error:
+            problems.append(unreadable(database.path, error))
+            continue
+        databases[database] = _changed(db, parts, exclude)
+        logs.update(databases[database])
+    return databases
+
+
+def _note_databases(db: Store, databases: dict[Log, dict[int, Log]], exclude: list[str]) -> None:
+    """One whose sessions have all been read is not opened again until it changes."""
+    for log, parts in databases.items():
+        if not _changed(db, parts, exclude):
+            version = _version(log.agent, exclude)
+            with db.writing():
+                sources.advance(db, Cursor(key_of(log.path), version, log.size, log.modified))
+
+
 def _jobs(db: Store, logs: dict[int, Log]) -> list[Job]:
     jobs = []
     # Oldest first, so that copied history is credited to the session that it came from.
@@ -140,12 +169,12 @@ def _read(
     synced: Synced,
     progress: Progress | None,
 ) -> None:
-    from counsel.capture.reading import SLICE_BYTES, read_logs, reader_class
+    from counsel.capture.reading import SLICE_BYTES, read_logs
     from counsel.core.workers import map_in_order
 
     for agent in {log.agent for log, _ in jobs}:
-        reader_class(agent)  # once here, and not again in each worker
-    total = sum(map(_unread, jobs))
+        AGENTS[agent].reader_class()  # once here, and not again in each worker
+    total, passed = sum(map(_unread, jobs)), 0
     synced.logs_read = len(jobs)
     while jobs:
         tasks, jobs = list(_tasks(jobs)), []
@@ -157,11 +186,11 @@ def _read(
             with db.writing():
                 jobs += _keep(db, readings, exclude)
             synced.problems += [reading.problem for reading in readings if reading.problem]
-            synced.bytes_read += sum(
-                min(_unread(j), SLICE_BYTES) for task, _ in group for j in task
-            )
+            sizes = [min(_unread(job), SLICE_BYTES) for task, _ in group for job in task]
+            synced.bytes_read += sum(r.size or n for r, n in zip(readings, sizes, strict=True))
+            passed += sum(sizes)
             if progress:
-                progress(min(synced.bytes_read, total), total)
+                progress(min(passed, total), total)
 
 
 def _keep(db: Store, readings: list["Reading"], exclude: list[str]) -> list[Job]:

@@ -38,6 +38,8 @@ def likely_own(db: Store, logs: Iterable[Log], project: str) -> list[Log]:
 
 
 def _start_of(log: Log) -> str:
+    if log.is_database:
+        return ""
     try:
         with open(log.path, "rb") as file:
             found = _FOLDER.search(file.read(_HEAD).decode(errors="replace"))

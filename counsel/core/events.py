@@ -94,7 +94,8 @@ class Event:
     id: int = 0  # given by the store; ascends in the order of the file
 
     def mark(self, mark: Mark) -> None:
-        self.marks = f"{self.marks} {mark}".lstrip()
+        if not self.has(mark):
+            self.marks = f"{self.marks} {mark}".lstrip()
 
     def has(self, mark: Mark) -> bool:
         return mark in self.marks

@@ -13,7 +13,8 @@ FILE_NAME = "mood.cache"
 # Time alone can change the mood, as when an hour has passed since the last work.
 _SECONDS = 60
 _COARSEST_FILE_TIME = 2  # seconds
-_BEARS_ON_IT = ("COUNSEL_", "CLAUDE_CONFIG", "CODEX_HOME", "XDG_", "HOME", "USER", "LOGNAME")
+_BEARS_ON_IT = ("COUNSEL_", "XDG_", "USER", "LOGNAME")
+_NAMES_A_PLACE = ("HOME", "_CONFIG_DIR", "_DB")  # as an agent's variables do
 
 
 class Moment:
@@ -47,7 +48,9 @@ def recalled() -> str:
 
 
 def _state_of(files: list[str]) -> str:
-    names = sorted(name for name in os.environ if name.startswith(_BEARS_ON_IT))
+    names = sorted(
+        n for n in os.environ if n.startswith(_BEARS_ON_IT) or n.endswith(_NAMES_A_PLACE)
+    )
     found: list[object] = [(name, os.environ[name]) for name in names]
     for path in files:
         # SQLite makes an empty journal whenever the store is opened, and removes it again.
@@ -57,6 +60,9 @@ def _state_of(files: list[str]) -> str:
 
 
 def _has_changed(folder: str, since: float) -> bool:
+    if os.path.isfile(folder):  # a database, whose new rows wait in a file beside it
+        files = filter(os.path.exists, [folder, f"{os.path.realpath(folder)}-wal"])
+        return any(os.stat(file).st_mtime >= since for file in files)
     waiting = [folder] if os.path.isdir(folder) else []
     while waiting:
         with os.scandir(waiting.pop()) as entries:

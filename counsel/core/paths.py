@@ -21,31 +21,20 @@ def settings_file() -> Path:
     return user_config_path("counsel", appauthor=False) / "config.toml"
 
 
+def homes(variable: str, default: str) -> list[Path]:
+    """An agent's folders. Other tools that read its logs take several, with commas between them."""
+    given = os.environ.get(variable, "")
+    parts = [given] if os.path.isdir(os.path.expanduser(given)) else given.split(",")
+    named = [part.strip() for part in parts if part.strip()]
+    return [Path(part).expanduser() for part in named or [default]]
+
+
 def claude_home() -> Path:
-    return claude_homes()[0]
-
-
-def claude_homes() -> list[Path]:
-    return _homes("CLAUDE_CONFIG_DIR") or [Path("~/.claude").expanduser()]
+    return homes("CLAUDE_CONFIG_DIR", "~/.claude")[0]
 
 
 def codex_home() -> Path:
-    return codex_homes()[0]
-
-
-def codex_homes() -> list[Path]:
-    return _homes("CODEX_HOME") or [Path("~/.codex").expanduser()]
-
-
-def _homes(variable: str) -> list[Path]:
-    """Other tools that read these logs take several folders, with commas between them."""
-    given = os.environ.get(variable, "")
-    parts = [given] if os.path.isdir(os.path.expanduser(given)) else given.split(",")
-    return [Path(part.strip()).expanduser() for part in parts if part.strip()]
-
-
-def cursor_home() -> Path:
-    return Path("~/.cursor").expanduser()
+    return homes("CODEX_HOME", "~/.codex")[0]
 
 
 def bundled(folder: str, name: str) -> str:

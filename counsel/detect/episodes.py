@@ -34,6 +34,8 @@ _SELF_CORRECTING = regex(
     r"File has (?:not been read|been modified)|String to replace not found|Found \d+ matches"
     r"|Failed to find expected lines|No changes to make|InputValidationError|not in plan mode"
     r"|^CONFLICT|Automatic merge failed|nothing to commit|stdin is closed"
+    r"|^No match found|^Multiple matches found|^Could not find (?:oldString|an exact match)"
+    r"|^Found multiple matches|^Failed to edit, "
 )
 _HAND_OFFS = ("ExitPlanMode", "EnterPlanMode", "AskUserQuestion")
 

@@ -7,10 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from counsel.agents.cursor.profile import cursor_home
 from counsel.agents.registry import CLIENTS
 from counsel.core.errors import CounselError
 from counsel.core.locks import locked
-from counsel.core.paths import claude_home, codex_home, cursor_home, shown
+from counsel.core.paths import claude_home, codex_home, shown
 from counsel.core.toml import parsed_toml
 from counsel.remedies import agent_hooks as hooks
 from counsel.remedies.files import edits

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from counsel.agents.cursor.spool import drop_endings
+from counsel.agents.registry import AGENTS
 from counsel.capture.excluded import hidden_advice, set_aside
 from counsel.capture.excluded.reach import exclusion_in
 from counsel.capture.projects.lookup import project_at
@@ -115,11 +115,12 @@ def prune(db: Store, settings: Settings, pruning: Pruning) -> bool:
     place = exclusion_in(db, pruning.folders)
     with locked(db.folder, "sync"):
         # Files go first: once the sessions have left the store, nothing would point to them.
-        for session in pruning.sessions:
-            if session.agent == "cursor":
-                drop_endings(session.id, lambda call: True)
-        for name in {event.session for event in pruning.visits}:
-            drop_endings(name, place.touches)
+        for agent in AGENTS.values():
+            drop = agent.reader_class().drop_copies
+            for name in (s.id for s in pruning.sessions if s.agent == agent.name):
+                drop(name, lambda call: True)
+            for name in {event.session for event in pruning.visits}:
+                drop(name, place.touches)
         with db.writing():
             for session in pruning.set_aside:
                 if not record.session(db, session.id):

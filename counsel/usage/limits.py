@@ -127,7 +127,9 @@ def _readings(db: Store, user: str, since: int) -> list[LimitReading]:
     if user == me:
         rows = limit_log.latest(str(db.folder), _LOG_BYTES)
         readings += [
-            LimitReading("claude-code", me, "", minutes, at, used, resets)
+            LimitReading(agent, me, "", minutes, at, used, resets)
+            for agent, client in CLIENTS.items()
+            if client.has_status_line
             for at, minutes, used, resets in rows
             if at <= now
         ]
@@ -140,8 +142,9 @@ def _windows(
     now = clock.now()
     own = [reading for reading in readings if reading.agent == agent]
     current = {(r.name, r.minutes): r for r in own if r.resets > now}
-    # Codex gives all of a plan's windows at once, and not every plan has both.
-    latest = [r.minutes for r in own if r.at == own[-1].at and not r.name and agent == "codex"]
+    # A log gives all of a plan's windows at once, and not every plan has both.
+    logged = [] if CLIENTS[agent].has_status_line else own
+    latest = [r.minutes for r in logged if r.at == own[-1].at and not r.name]
     kinds = sorted({*current, *(("", m) for m in latest or limit_log.WINDOWS.values())})
     starts = {
         kind: (current[kind].resets if kind in current else now) - kind[1] * clock.MINUTE

@@ -1,10 +1,14 @@
 """Which skill an event calls on."""
 
+import re
+
+from counsel.agents.registry import AGENTS
 from counsel.core.events import Event
 from counsel.core.patterns import regex
 
 # Agents with no tool for skills read the skill's file from one of their own folders.
-_SKILL_FILE = regex(r"\.(?:codex|agents|cursor)/(?:[^\s'\"/]+/){0,8}?([\w.:-]+)/SKILL\.md")
+_FOLDERS = "|".join(re.escape(name) for agent in AGENTS.values() for name in agent.skill_folders)
+_SKILL_FILE = regex(rf"(?:{_FOLDERS})/(?:[^\s'\"/]+/){{0,8}}?([\w.:-]+)/SKILL\.md")
 _PLUGIN_COMMAND = regex(r"/([\w.-]+:[\w.:-]+)")
 
 

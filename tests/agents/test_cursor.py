@@ -70,6 +70,17 @@ def test_a_transcript_gives_words_calls_times_and_the_project(world):
     assert (clock.iso(events[0].at), events[0].cwd) == ("2027-01-01T22:28:00Z", str(world.project))
 
 
+def test_a_task_notice_is_not_the_persons_whatever_query_comes_with_it(world):
+    notice = "<system_notification>\nThe following task has finished.\n</system_notification>\n"
+    told = prompt("Perform any necessary follow-up actions.", "Jan 1, 2027, 3:29 PM")
+    block = told["message"]["content"][0]
+    block["text"] = block["text"].replace("<user_query>", f"{notice}<user_query>")
+    transcript(world, told, prompt(f"{notice}Carry on."), prompt("What is <system_notification>?"))
+    assert [event.text for event in world.events() if event.is_turn] == [
+        "What is <system_notification>?"
+    ]
+
+
 def test_a_project_from_another_machine_is_recognised_in_its_paths(world):
     transcript(world, use("Read", path="/Users/me/my-shop/src/a.py"), project="/Users/me/my-shop")
     assert world.store().execute("SELECT project FROM sessions").fetchone() == (

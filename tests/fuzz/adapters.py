@@ -11,6 +11,7 @@ import random
 import resource
 import shutil
 import signal
+import sqlite3
 import sys
 import tempfile
 import time
@@ -25,8 +26,11 @@ from counsel.capture.traces import sync_file
 from counsel.core.errors import CounselError
 from counsel.core.settings import Settings
 from counsel.store.connection import open_store
+from tests.support.other_agents import as_document
 
 SAMPLES = Path(__file__).parents[1] / "samples"
+DATABASES = [file.read_text() for file in sorted(SAMPLES.glob("opencode/*.sql"))]
+TABLES = ("session", "message", "part", "session_v2", "session_message")
 MEMORY_BYTES = 1024**3
 STALL_SECONDS = 3
 SECRET = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
@@ -82,6 +86,8 @@ def seeds():
     return {
         "claude-code": records("claude/projects/**/*.jsonl"),
         "codex": records("codex/**/*.jsonl"),
+        "copilot": records("copilot/**/*.jsonl"),
+        "gemini": records("gemini/**/*.jsonl"),
         "cursor": [cursor * 2],
         "generic": [generic * 2],
     }
@@ -119,10 +125,65 @@ def garbled(records, chance):
     return b"".join(lines)
 
 
-def try_once(folder, agent, data, chance):
+def garbled_document(name, chance):
+    """A session as one object, from OpenCode's export or as an older Gemini CLI wrote it."""
+    if name == "opencode":
+        whole = json.loads((SAMPLES / "opencode/export.json").read_text())
+    else:
+        whole = as_document(next(SAMPLES.glob("gemini/shop/tmp/shop/chats/*.jsonl")))
+    for _ in range(chance.choice([1, 5, 30])):
+        whole = mutated(whole, chance)
+    return scratched(json.dumps(whole, indent=2).encode(), chance)
+
+
+def garbled_database(chance):
+    """Rows whose JSON or other columns are mutated, on pages that may be damaged."""
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "log.db")
+        with closing(sqlite3.connect(file)) as db, db:
+            db.executescript("PRAGMA synchronous = OFF; BEGIN;" + chance.choice(DATABASES))
+            for (table,) in db.execute("SELECT name FROM sqlite_master").fetchall():
+                for number, *_ in (
+                    db.execute(f"SELECT rowid FROM {table}") if table in TABLES else ()
+                ):
+                    for _ in range(chance.choice([0, 1, 1, 3])):
+                        _garble_row(db, table, number, chance)
+        return scratched(file.read_bytes(), chance)
+
+
+def _garble_row(db, table, number, chance):
+    row = db.execute(f"SELECT * FROM {table} WHERE rowid = ?", (number,))
+    values = dict(zip((column[0] for column in row.description), row.fetchone(), strict=True))
+    name = "data" if "data" in values and chance.random() < 0.9 else chance.choice(list(values))
+    with suppress(sqlite3.Error, ValueError, OverflowError, TypeError, RecursionError):
+        old = values[name]
+        new = (
+            json.dumps(mutated(json.loads(old), chance)) if name == "data" else mutated(old, chance)
+        )
+        db.execute(f"UPDATE {table} SET `{name}` = ? WHERE rowid = ?", (new, number))
+
+
+def scratched(data, chance):
+    data = bytearray(data)
+    for _ in range(chance.choice([0, 0, 1, 40])):
+        data[chance.randrange(len(data))] = chance.randrange(256)
+    return bytes(data)
+
+
+def any_log(logs, chance):
+    """An agent, a file's name, and its bytes."""
+    agent = chance.choice([*logs, "claude-code", "codex", "codex", "opencode", "opencode"])
+    if agent in ("gemini", "opencode") and chance.random() < 0.25:
+        return agent, "log.json", garbled_document(agent, chance)
+    if agent == "opencode":
+        return agent, "log.db", garbled_database(chance)
+    return agent, "log.jsonl", garbled(chance.choice(logs[agent]), chance)
+
+
+def try_once(folder, agent, name, data, chance):
     """Sync a log in two parts, so that saved state is exercised too."""
     os.environ.update(HOME=str(folder), COUNSEL_HOME=str(folder / "state"))
-    path = folder / "log.jsonl"
+    path = folder / name
     signal.setitimer(signal.ITIMER_VIRTUAL, STALL_SECONDS)
     for _ in range(3 * (agent == "cursor")):
         cursor_hook.receive(json.dumps(mutated(HOOK, chance)).encode())
@@ -149,12 +210,11 @@ def main(seconds, seed="0"):
     open_store(Path(empty.name)).close()
     deadline, runs = time.monotonic() + float(seconds), 0
     while time.monotonic() < deadline:
-        agent = chance.choice([*logs, "claude-code", "codex", "codex"])
-        data, runs = garbled(chance.choice(logs[agent]), chance), runs + 1
+        (agent, name, data), runs = any_log(logs, chance), runs + 1
         try:
             with tempfile.TemporaryDirectory() as folder:
                 shutil.copytree(empty.name, Path(folder, "state"))
-                try_once(Path(folder), agent, data, chance)
+                try_once(Path(folder), agent, name, data, chance)
         except Exception as error:  # noqa: BLE001 - any exception is a finding
             frames = traceback.extract_tb(error.__traceback__)[-4:]
             where = " < ".join(f"{Path(f.filename).name}:{f.lineno}" for f in reversed(frames))

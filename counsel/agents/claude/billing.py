@@ -5,7 +5,7 @@ import os
 import subprocess
 from typing import Any
 
-from counsel.core.paths import claude_home
+from counsel.agents.claude.profile import claude_home
 
 _CLOUDS = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
 _KEYS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "apiKeyHelper")

@@ -7,6 +7,7 @@ from typing import Any
 from counsel.agents.claude import hook_records
 from counsel.agents.claude.calls import MESSAGE, input_of, overwritten
 from counsel.agents.claude.desktop import shared_folders
+from counsel.agents.claude.names import names_in
 from counsel.agents.claude.records import Block, Fork, Quota, Record, Relayed, Worktree
 from counsel.agents.claude.requests import Requests
 from counsel.agents.claude.results import details_of, notice_in, with_announcements
@@ -39,6 +40,7 @@ _ERROR_TAGS = ("<tool_use_error>", "</tool_use_error>")
 
 class ClaudeReader(Reader):
     record_type = Record
+    names = staticmethod(names_in)
     _own_events = 0  # events before this place belong to the session that was forked
 
     def __init__(self, *args: Any) -> None:
@@ -49,6 +51,10 @@ class ClaudeReader(Reader):
     @staticmethod
     def matters(record: dict[str, Any]) -> bool:
         return record.get("type") in ("user", "assistant")
+
+    @staticmethod
+    def recognises(record: dict[str, Any]) -> bool:
+        return ClaudeReader.matters(record) and isinstance(record.get("message"), dict)
 
     def read(self, record: Record) -> None:
         kind, state = record.type, self.state

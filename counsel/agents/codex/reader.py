@@ -1,7 +1,7 @@
 """The adapter for Codex."""
 
 import os
-from typing import Any, BinaryIO
+from typing import Any
 
 from counsel.agents.claude.text import text_of
 from counsel.agents.codex.calls import Calls
@@ -18,6 +18,7 @@ from counsel.agents.codex.text import (
 from counsel.agents.codex.tiers import note_tier, tier_in
 from counsel.agents.hook_feedback import note_feedback
 from counsel.agents.intake import keep_instructions, settle
+from counsel.agents.names import Name, records_in
 from counsel.agents.reader import Reader
 from counsel.core import clock
 from counsel.core.events import SHELL, Event, Kind, Session, TitleRank, key_of
@@ -58,12 +59,13 @@ class CodexReader(Reader):
         return str(kind or record.get("type")) in _READ
 
     @staticmethod
-    def open(path: str) -> BinaryIO:
-        if not path.endswith(".zst"):
-            return Reader.open(path)
-        from counsel.agents.codex.compressed import open_compressed
+    def recognises(record: dict[str, Any]) -> bool:
+        is_old = "record_type" in record or record.keys() >= {"id", "timestamp", "instructions"}
+        return is_old or record.get("type") in ("session_meta", "response_item", "event_msg")
 
-        return open_compressed(path)
+    @staticmethod
+    def names(path: str) -> list[Name]:
+        return [Name(r.get("id"), r.get("thread_name"), TitleRank.LATEST) for r in records_in(path)]
 
     def read(self, record: Record) -> None:
         """Codex can import another agent's session, which is on record from that agent's log."""

@@ -15,18 +15,26 @@ from msgspec import Struct
 
 from counsel.agents.claude.records import Block, Message
 from counsel.agents.claude.text import text_of
-from counsel.agents.cursor.spool import Call, Ending, call_of, spool_file
+from counsel.agents.cursor.profile import cursor_home, cursor_spool
+from counsel.agents.cursor.spool import (
+    Call,
+    Ending,
+    call_of,
+    drop_endings,
+    mend_endings,
+    spool_file,
+)
 from counsel.agents.intake import settle
 from counsel.agents.lines import Lines
+from counsel.agents.names import Name, folder_name, records_in
 from counsel.agents.reader import Reader, State
-from counsel.agents.registry import cursor_spool
 from counsel.core import clock
-from counsel.core.events import Batch, Event, Kind, key_of
-from counsel.core.paths import cursor_home
+from counsel.core.events import Batch, Event, Kind, TitleRank, key_of
 from counsel.core.patterns import regex
 from counsel.core.redaction import redact
 
 _TRANSCRIPTS = "agent-transcripts"
+_NOTICE = "<system_notification"
 _STAMP = regex(r"<timestamp>\w+, ([^<(]{10,40}) \(UTC(?:([+-]\d\d?)(?::(\d\d))?)?\)")
 
 
@@ -40,6 +48,8 @@ class Record(Struct, gc=False):
 
 class CursorReader(Reader):
     record_type = Record
+    drop_copies = staticmethod(drop_endings)
+    mend_copies = staticmethod(mend_endings)
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
@@ -53,6 +63,17 @@ class CursorReader(Reader):
             self._by_subject.setdefault(str(ending.subject), []).append(ending)
         if not self._is_spool:
             self._start(path)
+
+    @staticmethod
+    def recognises(record: dict[str, Any]) -> bool:
+        return "role" in record and isinstance(record.get("message"), dict)
+
+    @staticmethod
+    def names(path: str) -> Iterator[Name]:
+        for record in records_in(path):
+            yield Name(
+                folder_name(path), record.get("title") or record.get("name"), TitleRank.LATEST
+            )
 
     def _start(self, transcript: Path) -> None:
         is_child = transcript.parent.name == "subagents"
@@ -89,8 +110,8 @@ class CursorReader(Reader):
         seen[str(subject)] = seen.get(str(subject), 0) + 1
         return f"{self._conversation} {subject} {seen[str(subject)]}"
 
-    def _say(self, kind: Kind, text: str) -> None:
-        self.add(kind, self._identity(key_of(f"{kind}{text}")), text)
+    def _say(self, kind: Kind, text: str) -> Event:
+        return self.add(kind, self._identity(key_of(f"{kind}{text}")), text)
 
     def _prompt(self, text: str) -> None:
         before, tagged, query = text.partition("<user_query>")
@@ -104,7 +125,10 @@ class CursorReader(Reader):
             is_same_minute = 0 <= self.state.at - at < clock.MINUTE
             self.locate(self.state.session, None if is_same_minute else at)
         if words := (query.rpartition("</user_query>")[0] or query or text).strip():
-            self._say("brief" if self.state.actor else "prompt", words)
+            said = self._say("brief" if self.state.actor else "prompt", words)
+            # Cursor follows its notice with a query of its own, whose wording varies.
+            if (tagged and _NOTICE in before) or words.startswith(_NOTICE):
+                said.kind = "brief"  # It keeps a prompt's key, under which it may be on record.
 
     def _end_of_turn(self, next_began: int) -> int:
         """Stamps are cut to the minute, which both turns may share if the hook saw both."""

@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from msgspec import Struct
-from msgspec.json import encode
+from msgspec.json import Encoder
+from msgspec.structs import replace
 
 from counsel.agents.claude.calls import input_of
 from counsel.agents.claude.text import text_of
 from counsel.agents.codex.text import patched_files
+from counsel.agents.cursor.profile import SPOOL, cursor_spool
 from counsel.agents.lines import Lines
-from counsel.agents.registry import cursor_spool
 from counsel.core.events import SHELL, Event, Outcome, key_of
 from counsel.core.files import write_atomically
 
@@ -73,19 +75,36 @@ def spool_file(conversation: str) -> Path:
     return cursor_spool() / f"{plain}.jsonl"
 
 
-def drop_endings(conversation: str, is_private: Callable[[Event], bool]) -> None:
-    if not (path := spool_file(conversation)).exists():
+def drop_endings(session: str, is_private: Callable[[Event], bool]) -> None:
+    if not (path := spool_file(session)).exists():
         return
-    with open(path, "rb") as file:
-        endings: list[Ending] = [found for _, found in Lines(file, 0, Ending, lambda _: False)]
-    kept = [encode(ending) + b"\n" for ending in endings if not is_private(_call(ending))]
-    if kept:
-        write_atomically(path, b"".join(kept))
+    if kept := [ending for ending in _endings_in(path) if not is_private(_call(ending))]:
+        write_atomically(path, Encoder().encode_lines(kept))
     else:
         path.unlink()
 
 
+def mend_endings(folder: Path, mended: Callable[[Event], Event], *, only_look: bool) -> None:
+    for path in folder.glob(f"{SPOOL}/*.jsonl"):
+        with suppress(FileNotFoundError):
+            old = _endings_in(path)
+            new = [_with_call(ending, mended(_call(ending))) for ending in old]
+            if new != old and not only_look:
+                write_atomically(path, Encoder().encode_lines(new))
+
+
+def _endings_in(path: Path) -> list[Ending]:
+    with open(path, "rb") as file:
+        return [found for _, found in Lines(file, 0, Ending, lambda _: False)]
+
+
 def _call(ending: Ending) -> Event:
     call = Event("", "call", ending.at, ending.text, ending.tool, output=ending.output)
-    call.cwd, call.path = ending.cwd, ending.details.get("path", "")
+    for name, value in (ending.details | {"cwd": ending.cwd}).items():
+        setattr(call, name, value)
     return call
+
+
+def _with_call(ending: Ending, call: Event) -> Ending:
+    details = {name: getattr(call, name) for name in ending.details}
+    return replace(ending, cwd=call.cwd, text=call.text, details=details, output=call.output)

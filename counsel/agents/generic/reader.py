@@ -59,6 +59,10 @@ class GenericReader(Reader):
     record_type = Fields
     _undated: int | None = None  # the place of the first event that awaits a time
 
+    @staticmethod
+    def recognises(record: Fields) -> bool:
+        return is_trace_line(record)
+
     def read(self, record: Fields) -> None:
         line = fields_of(record)
         if isinstance(line.get("run"), dict):

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from counsel.agents.cursor.spool import drop_endings
+from counsel.agents.registry import AGENTS
 from counsel.capture.excluded import hidden_advice, set_aside
 from counsel.capture.excluded.filtering import exposure
 from counsel.capture.excluded.reach import exclusion_in
@@ -65,8 +65,9 @@ def _set_aside(loss: Loss, exclusion: Exclusion, session: Session, checked: int)
     set_aside.add(db.folder, taken)
     loss.add(session, set_aside.events_in(taken))
     bundles.take_out(db, taken, rest)
-    if session.agent == "cursor":
-        drop_endings(session.id, lambda call: since == WHOLLY or exclusion.touches(call))
+    if agent := AGENTS.get(session.agent):
+        drop = agent.reader_class().drop_copies
+        drop(session.id, lambda call: since == WHOLLY or exclusion.touches(call))
 
 
 def _touches(exclusion: Exclusion, event: Event, kept: tuple[bytes, str] | None) -> bool:

@@ -1,4 +1,4 @@
-"""Redacting and classifying the record again: in the store, on the shelf and in Cursor's spool."""
+"""Redacting and classifying the record again: in the store, on the shelf and in a hook's copies."""
 
 import zlib
 from contextlib import suppress
@@ -6,18 +6,14 @@ from copy import copy
 from functools import partial
 from pathlib import Path
 
-import msgspec
-
-from counsel.agents.cursor.spool import Ending
 from counsel.agents.harness import own_words
 from counsel.agents.intake import redacted_name
-from counsel.agents.lines import Lines
 from counsel.agents.meaning import reinterpret
+from counsel.agents.registry import AGENTS
 from counsel.capture.excluded import set_aside
 from counsel.capture.repairs.advice import repair_advice
 from counsel.core.errors import CounselError
 from counsel.core.events import API_PREFIX, TERMINAL, Event, Session
-from counsel.core.files import write_atomically
 from counsel.core.redaction.printed import without_printed
 from counsel.core.redaction.stored import redact_again, values_removed
 from counsel.store import record, repairs, terminal
@@ -32,8 +28,11 @@ def repair(db: Store) -> None:
     mender = _Mender(has_wrapped_prompts=repairs.is_from_0_1_0(db))
     # Few events change, so other writers need not wait while all are read.
     changed = [each for session in all_sessions(db) for each in _changes(db, session, mender)]
-    files = [*db.folder.glob(f"{set_aside.FOLDER}/*.aside"), *db.folder.glob("cursor/*.jsonl")]
-    files = [file for file in files if _mend_file(file, mender, only_look=True)]
+    files = db.folder.glob(f"{set_aside.FOLDER}/*.aside")
+    flawed = [file for file in files if _mend_file(file, mender, only_look=True)]
+    readers = [agent.reader_class() for agent in AGENTS.values()]
+    for reader in readers:
+        reader.mend_copies(db.folder, mender.event, only_look=True)
     with db.writing():
         for event, output, had_secret in changed:
             repairs.replace_event(db, event)
@@ -46,8 +45,10 @@ def repair(db: Store) -> None:
         repairs.drop_derived(db)
         ask_for_review(db)
         request_scrub(db)
-    for file in files:
+    for file in flawed:
         _mend_file(file, mender)
+    for reader in readers:
+        reader.mend_copies(db.folder, mender.event, only_look=False)
     repairs.mark_done(db)
 
 
@@ -87,7 +88,8 @@ class _Mender:
 
 
 def _mending_events_of(session: Session, mender: _Mender) -> "partial[Event]":
-    is_described = session.agent == "generic" or session.id.startswith(API_PREFIX)
+    agent = AGENTS.get(session.agent)
+    is_described = bool(agent and agent.describes_calls) or session.id.startswith(API_PREFIX)
     return partial(mender.event, is_described=is_described)
 
 
@@ -108,17 +110,10 @@ def _changes(
 def _mend_file(file: Path, mender: _Mender, *, only_look: bool = False) -> bool:
     """Returns whether it had anything to mend. A damaged one must not stop every command."""
     with suppress(CounselError, FileNotFoundError):
-        if file.suffix == ".aside":
-            bundle = set_aside.read(file, Bundle)
-            is_changed = (mended := _mended_bundle(bundle, mender)) != bundle
-            if is_changed and not only_look:
-                set_aside.write(file, mended)
-            return is_changed
-        with open(file, "rb") as spool:
-            old: list[Ending] = [found for _, found in Lines(spool, 0, Ending, lambda _: False)]
-        is_changed = (new := [_mended_ending(ending, mender) for ending in old]) != old
+        bundle = set_aside.read(file, Bundle)
+        is_changed = (mended := _mended_bundle(bundle, mender)) != bundle
         if is_changed and not only_look:
-            write_atomically(file, msgspec.json.Encoder().encode_lines(new))
+            set_aside.write(file, mended)
         return is_changed
     return False
 
@@ -136,14 +131,3 @@ def _mended_bundle(old: Bundle, mender: _Mender) -> Bundle:
         for row in new.get(table, ()):
             row.update({name: mender.text(row[name]) for name in row.keys() & names})
     return new
-
-
-def _mended_ending(old: Ending, mender: _Mender) -> Ending:
-    call = Event("", "call", old.at, old.text, old.tool, output=old.output, cwd=old.cwd)
-    for name, value in old.details.items():
-        setattr(call, name, value)
-    call = mender.event(call)
-    details = {name: getattr(call, name) for name in old.details}
-    return msgspec.structs.replace(
-        old, cwd=call.cwd, text=call.text, details=details, output=call.output
-    )

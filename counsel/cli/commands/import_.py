@@ -16,7 +16,7 @@ _MOST_LISTED = 20
 @click.option("--user", default="", metavar="NAME", help="Whose work it is.  [default: you]")
 @json_option
 def command(file: str, user: str, as_json: bool) -> None:
-    """Record one trace, or one Claude Code, Codex or Cursor log.
+    """Record one trace, or one agent's log or database.
 
     Importing a file again adds only what is new in it.
     """
@@ -38,7 +38,8 @@ def command(file: str, user: str, as_json: bool) -> None:
         print_json(found | {"changed": trace.changed, "skipped_lines": skipped})
         return
     held = f"{count(len(trace.sessions), 'session')}, {count(events, 'event')}"
-    say(f"{'Read' if trace.changed else 'Nothing new in'} a {trace.agent} log: {held}.")
+    log = f"{'an' if trace.agent[0] in 'aeiou' else 'a'} {trace.agent} log"
+    say(f"{'Read' if trace.changed else 'Nothing new in'} {log}: {held}.")
     for name in trace.sessions[:_MOST_LISTED]:
         session = record.session(db, name)
         say(f"  {name}  {session.title if session else ''}".rstrip())

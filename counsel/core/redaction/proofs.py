@@ -33,6 +33,7 @@ _ID_PREFIX = (
     r"(?:[a-z]*toolu|call|ctc|rs|ws|msg|req|resp|chatcmpl|run|step|thread|asst|file|batch|org|user|acct"
     r"|cus|sub|si|pi|pm|ch|in|evt|price|prod|txn|cs|pk|dpl|prj|proj|team|session|task|job|trace"
     r"|span|id|sha\d*|md5|commit|tmp|index|chunk|cache|build|ssh|phc)[_.-](?!.*_secret_)"
+    r"|(?:ses|prt)_[0-9a-f]{12}[0-9A-Za-z]{14}$"  # OpenCode's: a time, then random letters
 )
 _ABOUT_A_SECRET = (
     r"\b(?:name|file|path|dir|url|uri|(?<!secret )(?<!^session )ids?|type|hash|digest|sha \d+|ref"

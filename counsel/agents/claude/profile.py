@@ -1,0 +1,50 @@
+"""Where Claude Code keeps things, and what it can do."""
+
+import os
+from pathlib import Path
+
+from counsel.agents.claude.desktop import cowork_folders, is_stray, session_records
+from counsel.agents.profile import Agent, Client
+from counsel.core.paths import homes
+
+
+def claude_home() -> Path:
+    return _homes()[0]
+
+
+def _homes() -> list[Path]:
+    return homes("CLAUDE_CONFIG_DIR", "~/.claude")
+
+
+def _folders() -> list[Path]:
+    folders = [home / "projects" for home in _homes()]
+    # Some versions of the client kept their logs here instead.
+    older = Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config").expanduser() / "claude/projects"
+    if not os.environ.get("CLAUDE_CONFIG_DIR") and os.path.isdir(older):
+        folders.append(older)
+    return folders + cowork_folders()
+
+
+AGENT = Agent(
+    "claude-code",
+    "counsel.agents.claude.reader:ClaudeReader",
+    5,
+    _folders,
+    "claude --resume {id}",
+    is_log=lambda path: path.endswith(".jsonl") and not is_stray(path),
+    name_files=("custom-title.json", "sessions-index.json", "local_*.json"),
+    other_name_files=lambda folders: session_records(),
+    client=Client(
+        title="Claude Code",
+        program="claude",
+        home=claude_home,
+        hook_file="settings.json",
+        project_hook_file=".claude/settings.local.json",
+        runs_remedies=True,
+        plugin_verbs=("install", "uninstall"),
+        plan_models=("claude",),
+        has_status_line=True,
+        login=("auth status", "auth login"),
+        judge="counsel.agents.claude.judge:ClaudeJudge",
+    ),
+)

@@ -1,0 +1,40 @@
+"""Where Copilot CLI keeps things."""
+
+import os
+from pathlib import Path
+
+from counsel.agents.profile import Agent
+from counsel.core.paths import homes
+
+LOG = "events.jsonl"
+
+
+def copilot_home() -> Path:
+    return _homes()[0]
+
+
+def _homes() -> list[Path]:
+    return homes("COPILOT_HOME", "~/.copilot")
+
+
+def _is_log(path: str) -> bool:
+    """A session has a folder of its own. The first versions gave it only a file."""
+    return path.endswith(".jsonl" if _is_a_session(path) else os.sep + LOG)
+
+
+def _is_a_session(path: str) -> bool:
+    return os.path.dirname(path).endswith(f"{os.sep}session-state")
+
+
+AGENT = Agent(
+    "copilot",
+    "counsel.agents.copilot.reader:CopilotReader",
+    1,
+    lambda: [home / "session-state" for home in _homes()],
+    "copilot --resume={id}",
+    title="Copilot CLI",
+    is_log=_is_log,
+    # Below a session's folder are checkpoints, and files that the agent made.
+    may_hold_logs=lambda folder: not _is_a_session(os.path.dirname(folder)),
+    name_files=("workspace.yaml",),
+)
