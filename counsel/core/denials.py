@@ -16,6 +16,7 @@ class Denials:
     """Claude Code's `Read` deny rules. Where one could be meant in two ways, both are covered."""
 
     def __init__(self, root: str, start: str = "") -> None:
+        root, start = root.replace("\0", ""), start.replace("\0", "")  # A log can say anything.
         roots = [root, start or root, project_of(root), os.path.realpath(root)]
         self._roots = list(dict.fromkeys(roots))
         folders = [

@@ -13,3 +13,8 @@ def test_a_secret_in_an_id_is_not_stored(world):
     Rollout(world).add("response_item", type="function_call", name="x", call_id=SECRET).save()
     assert [event.kind for event in world.events()] == ["call", "call"]
     assert not any(SECRET.encode() in data for data in files_in(world.state).values() if data)
+
+
+def test_a_folder_that_no_disk_could_have_stops_no_sync(world):
+    world.save(world.session(project="/a\0b").prompt("Go."))
+    assert [event.text for event in world.events()] == ["Go."]

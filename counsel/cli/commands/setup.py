@@ -42,7 +42,9 @@ def command(
     """
     chosen = list(dict.fromkeys(map(agent_named, agents))) or hooks.installed_agents()
     if not chosen:
-        raise CounselError("No agent is installed here.", "Name one with --agent.")
+        known = ", ".join(client.title for client in CLIENTS.values())
+        message = f"No agent is installed here that counsel can set up ({known})."
+        raise CounselError(message, "Name one with --agent.")
     if plugin:
         _print_plugin_commands(chosen)
         return
