@@ -115,8 +115,9 @@ def _upsert_session() -> str:
 
 def _upsert_event() -> str:
     # A result can arrive in a later sync than its call; a copy without it never erases it.
-    columns = ", ".join(_RESULT + _READING)
+    columns = ", ".join([*_RESULT, *_READING, "request"])
     fresh = ", ".join(f"excluded.{name}" for name in _RESULT + _READING)
+    fresh += ", iif(request, request, excluded.request)"  # which may be logged after its calls
     return f"""{_insert("events", _EVENT)}
         ON CONFLICT (key) DO UPDATE SET ({columns}, revision) = ({fresh}, excluded.revision)
             WHERE (excluded.outcome != '' OR outcome = '') AND ({columns}) IS NOT ({fresh})

@@ -60,6 +60,7 @@ def test_rows_are_recorded_once_as_a_live_client_adds_and_changes_them(world, cl
 
     assert story(world) == [*before, "prompt Build it.", "Bash make failed 2"]
     assert tokens(world)[:3] == (8, 735, 200)
+    assert world.events()[-1].request
 
 
 def test_only_what_is_new_is_read(world, client, monkeypatch):

@@ -23,7 +23,7 @@ _READ = ("user", "assistant", "shell", "compaction", "synthetic")
 _UNTITLED = regex(r"(?:New|Child) session - \d{4}-")
 _QUOTED = regex(r'"(?:[^"\\]|\\.)*"')
 _LOCAL_PROVIDERS = ("ollama", "lmstudio", "llama.cpp")
-_OWN_COMMAND = "The following tool was executed by the user"
+_OWN_ID = regex(r"[0-9A-Z]{26}")  # of a command that the person ran, in the first format
 _TO_SUBAGENTS = "You are a subagent spawned by another session.\n"
 
 
@@ -155,10 +155,6 @@ class OpenCodeReader(Reader):
             text_of(p.text) for p in parts if p.type == "text" and not (p.synthetic or p.ignored)
         ]
         text = "\n".join([text_of(message.text), *said]).strip()
-        if any(part.synthetic and part.text == _OWN_COMMAND for part in parts):
-            self._memory["own_command"] = self.state.at
-        elif self.state.at > self._memory.get("own_command", 0):
-            self._memory.pop("own_command", None)
         if any(part.type == "compaction" for part in parts):
             self.add("compaction", identity)
         names = (text_of(part.command) for part in parts if part.type == "subtask")
@@ -190,8 +186,9 @@ class OpenCodeReader(Reader):
                 calls.append(self._calls.call(each, part, request, is_headless=self._is_scripted))
             elif (text := text_of(part.text).strip()) and message.summary is not True:
                 self.add("reply", each, text, request=request)
-        if "own_command" in self._memory and not request and len(calls) == 1 and calls[0]:
-            calls[0].kind = "shell"
+        if not request and len(parts) == 1 and _OWN_ID.fullmatch(parts[0].callID or ""):
+            for call in filter(None, calls):
+                call.kind = "shell"
         self.locate(self.state.session, times.completed)
         kind, words = error_in(message.error)
         if "abort" not in kind.lower():

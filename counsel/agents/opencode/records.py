@@ -60,6 +60,7 @@ class Part(Struct, gc=False):
     synthetic: bool | None = None
     ignored: bool | None = None
     tool: str | None = None
+    callID: str | None = None
     name: str | None = None
     state: CallState | None = None
     time: Times | None = None
