@@ -13,7 +13,7 @@ from string import digits
 import pytest
 
 import counsel
-from counsel.capture.repairs import record as repairing
+from counsel.agents.cursor import spool
 from counsel.store import repairs, search_friction
 from counsel.store.connection import open_store
 from tests.store.leaky_release import LEAKY, SECRETS
@@ -114,7 +114,7 @@ def test_what_was_set_aside_comes_back_clean(world, no_logs):
 
 
 @pytest.mark.parametrize(
-    ("module", "step"), [(repairs, "drop_derived"), (repairing, "write_atomically")]
+    ("module", "step"), [(repairs, "drop_derived"), (spool, "write_atomically")]
 )
 def test_a_repair_that_is_stopped_is_finished_by_the_next_command(world, no_logs, module, step):
     with pytest.MonkeyPatch.context() as patch, pytest.raises(ZeroDivisionError):
