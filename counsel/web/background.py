@@ -1,7 +1,6 @@
 """The server's two background jobs: reading the logs as they grow, and reviewing the advice."""
 
 import logging
-import os
 import sqlite3
 import threading
 import time
@@ -10,7 +9,7 @@ from contextlib import contextmanager
 
 from counsel.advice.ledger import bring_up_to_date
 from counsel.advice.results import results
-from counsel.capture.logs import Log, find_logs, log_folders
+from counsel.capture.logs import Log, find_logs, log_at, log_folders
 from counsel.capture.sync import Synced, sync_logs
 from counsel.core.errors import CounselError
 from counsel.core.redaction import redact
@@ -86,10 +85,9 @@ class LogFollower:
 
 def _again(log: Log) -> Log | None:
     try:
-        status = os.stat(log.path)
+        return log_at(log.path, log.agent, log.user)
     except OSError:
         return None
-    return log._replace(size=status.st_size, modified=status.st_mtime_ns)
 
 
 class Reviewer:

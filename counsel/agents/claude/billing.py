@@ -5,8 +5,8 @@ import os
 import subprocess
 from typing import Any
 
+from counsel.agents.claude.profile import claude_home
 from counsel.core.addresses import host_of, with_scheme
-from counsel.core.paths import claude_home
 
 CLOUDS = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
 _KEYS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "apiKeyHelper")
