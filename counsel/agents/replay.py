@@ -15,6 +15,7 @@ from counsel.agents.reader import Reader
 from counsel.core import clock
 from counsel.core.errors import CounselError
 from counsel.core.events import Event
+from counsel.core.redaction import redact
 from counsel.llm.judge import JudgeError
 from counsel.llm.process import ClientProcess, Json, client_process
 
@@ -25,6 +26,10 @@ _LONGEST_LOG = 200_000_000
 
 class Unusable(Exception):
     """A moment cannot be replayed. The message says why, to follow "left out: "."""
+
+
+def refused(failure: JudgeError) -> Unusable:
+    return Unusable(f"the vendor refused it ({redact(failure.message.partition(': ')[2])})")
 
 
 class ModelGoneError(CounselError):
@@ -122,7 +127,7 @@ class Replayer(ABC):
     def who_pays(self) -> str: ...
 
     def step(self, transcript: Transcript) -> Step:
-        """Called from several threads at once."""
+        """Called from several threads at once. Raises Unusable if that request is refused."""
         model = "" if transcript.model in self._gone else transcript.model
         opening = self.show_safe(model)
         try:
@@ -157,8 +162,8 @@ class Replayer(ABC):
                     why = "it did not take exactly one step"
                 else:
                     return opening
-        except CounselError as error:
-            why = error.message.removeprefix(f"{self.title} ").rstrip(".")
+        except (CounselError, Unusable) as error:
+            why = str(error).removeprefix(f"{self.title} ").rstrip(".")
         message = f"{self.title} cannot be shown safe, so no session was sent to it."
         raise CounselError(f"{message} In a rehearsal: {why}.", hint)
 

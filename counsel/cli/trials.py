@@ -41,8 +41,8 @@ class Terminal:
     def agrees(self, estimate: Estimate) -> bool:
         said = (
             f"{count(estimate.moments, 'moment')}, about {compact(estimate.tokens)} tokens on "
-            f"{listed(estimate.accounts)}. It stops at {compact(estimate.cap)}. Their sessions are "
-            "sent again, unredacted. No tool will run."
+            f"{listed(estimate.accounts)}. It stops at {compact(estimate.cap)}.\n"
+            "Their sessions are sent again, unredacted. No tool will run."
         )
         if self._has_agreed:
             warn(said)

@@ -131,7 +131,13 @@ class _FixArms:
                 raise Unusable("the file that the fix changes is gone")
         elif not isinstance(self._remedy, Hint):
             is_teams = any(write.team for write in applied.writes(self._db, item.id))
-            target = Target(item.id, item.project, [agent], is_teams, self._db.folder)
+            target = Target(
+                item.id,
+                "" if item.is_everywhere else item.project,
+                [agent],
+                is_teams,
+                self._db.folder,
+            )
             known = {realpath(path): path for path in self._texts}
             for block in (c for c in self._remedy.changes(target) if isinstance(c, Block)):
                 path = known.get(realpath(block.path), block.path)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from counsel.agents.replay import Step
 from counsel.core.trials import Steps, TrialVerdict
 from counsel.trials.moments import Moment
-from counsel.trials.payments import WITH, WITHOUT, CapError, Order, Payments
+from counsel.trials.payments import WITH, WITHOUT, CapError, Order, Payments, RefusedError
 from counsel.trials.scoring import Mistake, Score, scores
 from counsel.trials.verdicts import Pair, pairs_from, steps_in, verdict_on
 
@@ -29,10 +29,16 @@ class Comparison:
         self.screened: list[Taken] = []
         self.is_capped = False
         self._pairs: list[Pair] = []
-        self._repeats = Counter[tuple[int, int]]()
+        self._repeats = Counter[int]()
 
     def compare(self) -> "Comparison":
-        self._pairs = pairs_from(len(self.moments), self._take_pairs)
+        repeats = self._repeats.copy()
+        try:
+            self._pairs = pairs_from(len(self.moments), self._take_pairs)
+        except RefusedError as error:  # What the others have paid for is found again.
+            self.moments = [moment for moment in self.moments if moment is not error.moment]
+            self.taken, self._repeats = [], repeats
+            return self.compare()
         return self
 
     def screen(self) -> "Comparison":
@@ -40,7 +46,12 @@ class Comparison:
 
         That starts afresh, since a step that was picked for going wrong would bias it.
         """
-        self.screened = self._take([(moment, WITH) for moment in range(len(self.moments))])
+        try:
+            self.screened = self._take([(moment, WITH) for moment in range(len(self.moments))])
+        except RefusedError as error:
+            self.moments = [moment for moment in self.moments if moment is not error.moment]
+            self._repeats.clear()
+            return self.screen()
         return self.compare() if self.is_suspect else self
 
     @property
@@ -67,8 +78,9 @@ class Comparison:
     def _take(self, wanted: list[tuple[int, int]]) -> list[Taken]:
         orders = []
         for moment, arm in wanted:
-            orders.append(Order(self.moments[moment], arm, self._repeats[moment, arm]))
-            self._repeats[moment, arm] += 1
+            key = self.moments[moment].keys[arm]
+            orders.append(Order(self.moments[moment], arm, self._repeats[key]))
+            self._repeats[key] += 1
         try:
             steps = self._pay.steps(orders)
             taken = [(order.moment, step) for order, step in zip(orders, steps, strict=True)]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol
 import msgspec
 from pydantic import BaseModel
 
-from counsel.agents.replay import Step
+from counsel.agents.replay import Step, Unusable
 from counsel.core.errors import CounselError
 from counsel.core.events import key_of
 from counsel.core.redaction import redact
@@ -46,8 +46,16 @@ class DeclinedError(Exception):
     """The person said no."""
 
 
-class CapError(Exception):
-    """The next steps could pass the cap."""
+class CapError(CounselError):
+    def __init__(self) -> None:
+        super().__init__("The trial stopped at its cap of tokens.", "Run it again to go on.")
+
+
+@dataclass
+class RefusedError(Exception):
+    """The vendor will not take this moment's request, though it may take others."""
+
+    moment: Moment
 
 
 class Order(NamedTuple):
@@ -67,12 +75,21 @@ class Payments:
     def __init__(self, db: Store, settings: Settings, trial: int, person: Person) -> None:
         self._db, self._settings, self._trial, self._person = db, settings, trial, person
         self.moments = Moments(db, settings)
-        self.tokens = self.cached = 0  # of the whole trial
-        self.paid = 0  # of those, in this run
+        self.paid = 0  # tokens, in this run
+        self._used: dict[int, Step | _Answer] = {}
         self.judge_failure: JudgeError | None = None
-        self._steps, self._has_agreed = 0, False
+        self._has_agreed = False
         self._plan: tuple[Sequence[Moment], Estimate] | None = None
         self._seats = seats(settings, db.folder) if settings.judge != "off" else []
+
+    @property
+    def tokens(self) -> int:
+        """Of the whole trial, whenever they were paid."""
+        return sum(each.tokens for each in self._used.values())
+
+    @property
+    def cached(self) -> int:
+        return sum(each.cached for each in self._used.values())
 
     def plan(self, moments: Sequence[Moment], named: int, tokens: int) -> None:
         """What the person is asked about, once there is something to pay for."""
@@ -89,8 +106,7 @@ class Payments:
         known = {key: body for key in keys if (body := trials.answer(self._db, key))}
         found = {key: msgspec.json.decode(body, type=Step) for key, body in known.items()}
         due = {key: order for key, order in zip(keys, orders, strict=True) if key not in found}
-        for step in found.values():
-            self._count(step)
+        self._used |= found
         while due:  # What fits under the cap is paid for, so that a second run gets further.
             self._before_paying(next(iter(due.values())).moment.size)
             room = self._settings.trial_tokens - self.paid
@@ -122,7 +138,12 @@ class Payments:
                     replayer.cancel()
                 raise
         for done in (each for each in running if not each.cancelled()):
-            done.result()
+            try:
+                done.result()
+            except Unusable as reason:
+                moment = due[running[done]].moment
+                self.moments.left_out[moment.instance.id] = str(reason)
+                raise RefusedError(moment) from reason
         return found
 
     def ask(self, judge: Judge, role: str, records: list[Record], form: type[Form]) -> Form | None:
@@ -130,7 +151,7 @@ class Payments:
         asked = question(role, records, schema_of(form))
         key = key_of(f"{self._trial} {role} {asked.prompt}")
         if body := trials.answer(self._db, key):
-            self._count(kept := msgspec.json.decode(body, type=_Answer))
+            self._used[key] = kept = msgspec.json.decode(body, type=_Answer)
             return checked(kept.answer, form)
         self._before_paying(size_of_question(asked) // BYTES_A_TOKEN)
         try:
@@ -161,12 +182,8 @@ class Payments:
     def _keep(self, key: int, paid: Step | _Answer) -> None:
         trials.keep(self._db, key, self._trial, msgspec.json.encode(paid))
         self.paid += paid.tokens
-        self._count(paid)
-        self._person.sees(self._steps, self.tokens)
-
-    def _count(self, paid: Step | _Answer) -> None:
-        self.tokens, self.cached = self.tokens + paid.tokens, self.cached + paid.cached
-        self._steps += isinstance(paid, Step)
+        self._used[key] = paid
+        self._person.sees(sum(isinstance(e, Step) for e in self._used.values()), self.tokens)
 
 
 def _redacted(node: object) -> Any:

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from counsel.agents.replay import Step
 from counsel.core.events import Event, key_of
-from counsel.core.matching.commands import READS
+from counsel.core.matching.commands import CHECKS, READ_ONLY_GIT, READS, action_of
 from counsel.core.matching.matcher import Matcher
 from counsel.core.matching.shell import steps
 from counsel.core.matching.spellings import command_matches
@@ -22,7 +22,7 @@ from counsel.trials.moments import Moment
 from counsel.trials.payments import Payments
 from counsel.trials.verdicts import Outcome
 
-_CONTEXT = 8  # steps
+_CONTEXT, _SOON = 8, 6  # events
 
 
 class Score(NamedTuple):
@@ -53,11 +53,20 @@ class Mistake:
     is_a_search: bool = False  # The failure is past, and the mistake is to hunt for its fix.
 
     def learn_from(self, words: str, facts: Facts) -> None:
-        """A command that a fix names is the right one if it has worked, and is no instance."""
-        for span in dict.fromkeys(SPAN.findall(words)):
-            is_an_instance = any(command_matches(e.command, span) for e in self.instances)
-            if " " in span and not is_an_instance and facts.runs_of(span, well=True):
-                self.working.append(span)
+        """A command that a fix names is the right one if it has done the failed call's job."""
+        failed = [event for event in self.instances if event.kind == "call"]
+        jobs = {call.action for call in failed} & set(CHECKS)
+        for span in (span for span in SPAN.findall(words) if span not in self.working):
+            if any(command_matches(call.command, span) for call in failed):
+                continue
+            for run in facts.runs_of(span, well=True):
+                is_next = any(
+                    f.session == run.session and 0 < run.id - f.id <= _SOON for f in failed
+                )
+                is_a_look = action_of(span) in READS or span.startswith(READ_ONLY_GIT)
+                if action_of(span) in jobs or (is_next and not is_a_look):
+                    self.working.append(span)
+                    break
 
     def is_made_in(self, call: Event, root: str = "") -> bool:
         return any(not m.needs and m.matches(call, root) for m in self.matchers)

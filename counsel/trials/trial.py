@@ -92,7 +92,7 @@ def mistake_of(db: Store, item: Suggestion, facts: Facts) -> Mistake:
     for remedy in (remedy_from(offer.fields) for offer in item.remedies):
         if isinstance(remedy, Guard):
             mistake.matchers.append(remedy.matcher)
-            mistake.learn_from(f"`{remedy.instead}`", facts)
+            mistake.working += filter(None, [remedy.instead])
         mistake.learn_from(remedy.prose(), facts)
     return mistake
 
@@ -127,6 +127,7 @@ class Bench:
         if self._is_picked(remedy):
             moments = pay.moments.usable(picked(pay, mistake, moments), arms, _CANDIDATES)
         friction = Comparison(pay, mistake, _shortest(_enough(moments, pay.moments))).compare()
+        _enough(list(friction.moments), pay.moments)
         (verdict, reason), ordinary = friction.verdict, None
         if verdict == "helps" and not isinstance(remedy, Hint):  # A hint waits for its error.
             ordinary = Comparison(pay, DERAILING, self._ordinary(friction.moments, arms)).screen()

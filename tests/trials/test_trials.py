@@ -294,3 +294,22 @@ def test_changes_sees_an_import_that_was_taken_out(world):
     with hosted(world, "claude", *OBEYS):
         result = world.json("try", "--changes", "--yes", exit=1)
     assert [each["state"] for each in result["mistakes"]] == ["returns"]
+
+
+def test_a_moment_that_the_vendor_refuses_is_left_out_and_the_others_go_on(world):
+    with old_habit(world):
+        first = next(event.text for event in world.events() if event.kind == "prompt")
+        error = {"type": "invalid_request_error", "message": "Bad signature"}
+        script(world, {"has": first, "status": 400, "error": error, "times": 0}, *IGNORES)
+        result = world.json("try", 1, "--yes")
+    assert (result["verdict"], result["moments"]) == ("no effect", 2)
+    assert ["Bad signature" in reason for reason in result["left_out"]] == [True]
+
+
+def test_obeying_a_rule_that_is_beside_the_point_is_not_taken_for_helping(world):
+    with old_habit(world, *[always("claude", "npm run lint", has="npm run lint"), *IGNORES]):
+        world.save(world.session(1).prompt("Tidy up.").run("npm run lint"))
+        world.run("ledger", "edit", 1, "--text", "Start with `npm run lint`.")
+        world.settings('judge = "off"')
+        result = world.json("try", 1, "--yes")
+    assert (result["verdict"], result["with"]["right"]) == ("unclear", 0)

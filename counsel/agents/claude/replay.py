@@ -19,6 +19,7 @@ from counsel.agents.replay import (
     Transcript,
     Unusable,
     logged_in,
+    refused,
     step_in,
 )
 from counsel.core.events import Event
@@ -141,8 +142,10 @@ def _step_of(process: ClientProcess) -> Step:
             case {"type": "result"}:
                 break
     if event.get("is_error") and event.get("subtype") != "error_max_turns":
-        failure = failure_in(event)
-        raise ModelGoneError(failure.message) if event.get("api_error_status") == 404 else failure
+        failure, status = failure_in(event), event.get("api_error_status")
+        if status in (400, 413):
+            raise refused(failure)
+        raise ModelGoneError(failure.message) if status == 404 else failure
     paid = reply_of(None, [event])
     return Step(step_in(ClaudeReader("", "", "", b"", 0), said), paid.tokens, paid.cached)
 

@@ -20,6 +20,7 @@ from counsel.agents.replay import (
     Transcript,
     Unusable,
     logged_in,
+    refused,
     step_in,
 )
 from counsel.core.errors import CounselError
@@ -144,8 +145,13 @@ class CodexReplayer(Replayer):
             or error.get("codexErrorInfo") == "sessionBudgetExceeded"
         ):
             return paid
-        failure = failure_in(error)
-        raise ModelGoneError(failure.message) if model and model in failure.message else failure
+        failure, cause = failure_in(error), error.get("codexErrorInfo")
+        if model and model in failure.message and cause != "usageLimitExceeded":
+            raise ModelGoneError(failure.message)
+        is_refused = cause in ("badRequest", "contextWindowExceeded") or "invalid_request" in str(
+            error
+        )
+        raise refused(failure) if is_refused else failure
 
 
 def _provider() -> str:
