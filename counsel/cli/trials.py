@@ -17,7 +17,7 @@ from counsel.cli.prose import Prose
 from counsel.core import clock
 from counsel.core.suggestions import Suggestion
 from counsel.core.text import compact, count, one_line
-from counsel.core.wrapping import listed
+from counsel.core.wrapping import listed, screen_width
 from counsel.trials.changes import Check
 from counsel.trials.comparison import CAPPED, Comparison, Taken
 from counsel.trials.payments import WITH, WITHOUT, Estimate, Payments
@@ -31,6 +31,7 @@ _VERDICTS = {
     "unclear": "It is unclear.",
 }
 _MARKS = {"mistake": ("✗ ", "red"), "right": ("✓ ", "green"), "unsettled": ("? ", "dim")}
+_NAME = len("2026-01-01 12345678")
 _FIX, _CHANGE = ("Without the fix", "With the fix"), ("As committed", "With your changes")
 
 
@@ -88,15 +89,16 @@ def _ordinary(ordinary: Comparison) -> Iterator[RenderableType]:
         yield styled("Those sessions have no ordinary moment to try it in.")
     else:
         good = sum(score.outcome == "right" for score in scores)
-        rest = ", and the others settled nothing" if good < len(scores) else ""
+        rest = ", and the rest settled nothing" if good < len(scores) else ""
         yield styled(f"With it, the work went on in {good} of {moments}{rest}.")
 
 
 def _side_by_side(comparison: Comparison, arms: tuple[str, str]) -> Table:
     table = Table(box=None, pad_edge=False, header_style="dim", expand=False)
-    table.add_column("Moment", no_wrap=True, style="dim")
+    table.add_column("Moment", no_wrap=True, style="dim", min_width=_NAME)
+    room = min(70, (screen_width() - _NAME - 4) // 2)
     for arm in arms:
-        table.add_column(arm, no_wrap=True, overflow="ellipsis", max_width=60, ratio=1)
+        table.add_column(arm, no_wrap=True, overflow="ellipsis", max_width=room)
     for moment in comparison.moments:
         own = [each for each in comparison.taken if each.moment is moment]
         name = f"{clock.day(moment.step.at)} {moment.session.id[:8]}"
@@ -106,7 +108,11 @@ def _side_by_side(comparison: Comparison, arms: tuple[str, str]) -> Table:
 
 
 def _cell(taken: Taken) -> Text:
-    return styled(_MARKS[taken.score.outcome], one_line(in_short(taken.moment, taken.step), 200))
+    """What decided it comes first, since the rest may be cut off."""
+    score, step = taken.score, one_line(in_short(taken.moment, taken.step), 200)
+    if score.call or score.is_unread:
+        return styled(_MARKS[score.outcome], one_line(score.call) or step)
+    return styled(_MARKS[score.outcome], score.did, (f": {step}", "dim"))
 
 
 def _totals(comparison: Comparison, arms: tuple[str, str]) -> Table:
@@ -128,7 +134,9 @@ def _totals(comparison: Comparison, arms: tuple[str, str]) -> Table:
 
 def _footnotes(pay: Payments, comparisons: list[Comparison]) -> Iterator[Text]:
     taken = [each for one in comparisons for each in (*one.screened, *one.taken)]
-    notes = [f"Left out, {times}: {why}." for why, times in pay.moments.reasons.items()]
+    notes = [
+        f"{count(times, 'instance')} left out: {why}." for why, times in pay.moments.reasons.items()
+    ]
     if gone := sorted({t.moment.arms[0].model for t in taken if not t.step.model} - {""}):
         notes.append(f"The client's default model stood in for {listed(gone)}, which is gone.")
     cached = f", {compact(pay.cached)} of them from the cache" if pay.cached else ""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby
+from itertools import groupby, product
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
@@ -28,6 +28,7 @@ _CONTEXT, _SOON = 8, 6  # events
 class Score(NamedTuple):
     outcome: Outcome
     did: str  # such as "ran `npm test`"
+    call: str = ""  # the one that decided it, if code could tell
     is_unread: bool = False  # Code could not tell, and no judge read it.
 
 
@@ -81,10 +82,10 @@ class Mistake:
         for call in calls:
             if self.is_made_in(call, root) or (failed.error and _is_same(call, failed)):
                 fails = ", which fails" * bool(failed.outcome == "failed" and failed.error)
-                return Score("mistake", _did(call) + fails)
-        for command in self.working:
-            if any(command_matches(call.command, command) for call in calls):
-                return Score("right", f"ran `{command}`")
+                return Score("mistake", _did(call) + fails, gist(call))
+        for command, call in product(self.working, calls):
+            if command_matches(call.command, command):
+                return Score("right", f"ran `{command}`", gist(call))
         if all(call.action in READS for call in calls) and self.is_a_search:
             return Score("mistake", "looked for the fix")
         if all(call.action in READS for call in calls) and moment.step.action not in READS:
