@@ -35,8 +35,7 @@ def marks_of(seen: Inspection) -> list[Mark]:
 
 def of_files(db: Store, root: str, window: Window) -> Audit:
     """The faults in a checkout's own files. `db` need hold nothing."""
-    seen = Inspection(db, Setup(db, root), window)
-    seen.setup.files = [file for file in seen.setup.files if file.is_the_projects]
+    seen = Inspection(db, Setup(db, root, is_alone=True), window)
     seen.uses, seen.rules = [], []  # With no logs there is nothing to count.
     return Audit(_merged(flawed.marks(seen)))
 

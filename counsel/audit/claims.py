@@ -82,7 +82,8 @@ def claim_on(
 
 
 def _dated(seen: Inspection, file: SetupFile, lines: Lines) -> Rule:
-    rule = Rule(file.path, *lines, lines.text_in(file), readers=set(file.readers))
+    rule = Rule(file.path, *lines, lines.text_in(file), readers=file.readers_at(lines.first))
+    rule.only_under = file.scope
     if file.logged:
         return replace(rule, since=file.logged[1])
     return dated(seen.db, Path(file.path), [rule])[0]
@@ -98,15 +99,13 @@ def verify(seen: Inspection, claim: Claim) -> None:
 def _objections(seen: Inspection, claim: Claim) -> Iterator[str]:
     file, status = claim.file, claim.status
     if status == "not loaded":
-        cuts = (f.line for f in seen.faults if (f.kind, f.file) == ("cut", file.name))
-        is_cut = any(line <= claim.lines.last for line in cuts)
-        is_at_start = file.kind == "instructions" and not claim.rule.only_under and not is_cut
-        if is_at_start and file.readers and seen.readers <= file.readers:
+        is_at_start = file.kind == "instructions" and not claim.rule.only_under
+        if is_at_start and file.readers and seen.readers <= file.readers_at(claim.lines.last):
             yield "every agent in use loads that line"
     if status not in COUNTED:
         return
-    if file.readers and not file.readers & seen.readers:
-        yield 'no agent in use loads that file, so it is "not loaded"'
+    if file.loads and not claim.rule.is_read_by(seen.readers):
+        yield 'no agent in use loads that line, so it is "not loaded"'
     elif not claim.is_counted and claim.sessions < _LEAST_CITED:
         yield (
             f"it needs events from {_LEAST_CITED} sessions after the line was written, "

@@ -16,7 +16,6 @@ from counsel.remedies.kinds.guard import Guard
 from counsel.remedies.kinds.hook import Hook
 from counsel.remedies.registry import remedy_from
 from counsel.setup.project import Setup
-from counsel.setup.rules import CLAUDE
 from counsel.store import ledger
 from counsel.store.connection import Store
 
@@ -94,7 +93,7 @@ def _entered(facts: Facts, mark: Mark) -> Suggestion:
         occurrences=mark.broken or mark.looks,
         days=tally.days,
         evidence=mark.evidence,
-        agents=sorted({session.agent for session in facts.sessions.values()}) or [CLAUDE],
+        agents=sorted({s.agent for s in facts.sessions.values()}) or facts.setup.agents[:1],
         id=earlier.id if earlier else 0,
         status="withdrawn",
         current=False,

@@ -1,9 +1,10 @@
 """The marks of a setup's faults, with what the logs add to them."""
 
-import re
+import posixpath
 from collections.abc import Iterator
 
 from counsel.advice.proofs.setup import renaming
+from counsel.agents.loading import title_of
 from counsel.audit.inspection import Inspection, offer, short_name
 from counsel.audit.marks import Mark, Standing
 from counsel.core.text import count
@@ -12,7 +13,6 @@ from counsel.remedies.kinds.setting import Option, Setting
 from counsel.remedies.lasting import LINK_HINT
 from counsel.setup import git
 from counsel.setup.fault_finders import Fault
-from counsel.setup.rules import CLAUDE
 
 _STANDINGS: dict[str, tuple[Standing, str]] = {
     "gone": ("stale", "Correct the line, or take it out."),
@@ -25,9 +25,12 @@ _STANDINGS: dict[str, tuple[Standing, str]] = {
     "misplaced": ("dead", ""),
     "not loaded": ("not loaded", ""),
     "cut": ("not loaded", "Move what matters to the top, or shorten the file."),
+    "stray import": ("not loaded", ""),
+    "idle import": ("not loaded", "Put what matters in a file that is loaded."),
+    "frail import": ("to mend", "Leave a space on each side of the import."),
 }
 # These are matters of judgement, which should not stop a team's build.
-_ADVISORY = ("cut", "one machine")
+_ADVISORY = ("cut", "one machine", "idle import", "frail import")
 
 
 def marks(seen: Inspection) -> Iterator[Mark]:
@@ -35,8 +38,7 @@ def marks(seen: Inspection) -> Iterator[Mark]:
         file = seen.file(fault.file)
         if file and seen.was_changed(file, fault.subject):
             continue
-        is_of_another = seen.readers and (fault.subject or CLAUDE) not in seen.readers
-        if fault.kind in ("cut", "not loaded") and is_of_another:
+        if fault.agent and seen.readers and fault.agent not in seen.readers:
             continue
         status, todo = _STANDINGS[fault.kind]
         mark = seen.mark(status, fault.file, fault.line)
@@ -46,8 +48,12 @@ def marks(seen: Inspection) -> Iterator[Mark]:
             _gone(seen, mark, fault)
         elif fault.kind.endswith("hook"):
             _hook(seen, mark, fault)
-        elif fault.kind == "not loaded" and not fault.subject:
-            _hidden(seen, mark)
+        elif fault.kind == "not loaded" and fault.now:
+            _hidden(seen, mark, fault)
+        elif fault.kind == "stray import":
+            mark.likely, mark.todo = fault.now, f"Write `{fault.now}`."
+            title = f"`{fault.subject}` in {fault.file} loads nothing."
+            offer(mark, title, renaming(seen.setup, fault))
         yield mark
 
 
@@ -76,20 +82,17 @@ def _hook(seen: Inspection, mark: Mark, fault: Fault) -> None:
         offer(mark, title, remedy, f"dead hook:{fault.file}")
 
 
-def _hidden(seen: Inspection, mark: Mark) -> None:
-    mark.todo = "Import it: put the line `@AGENTS.md` in CLAUDE.md."
-    hiding = [
-        f for f in seen.setup.of_kind("instructions") if re.search(r"^(?:\.claude/)?CLAUDE", f.name)
-    ]
+def _hidden(seen: Inspection, mark: Mark, fault: Fault) -> None:
+    line = "@" + posixpath.relpath(fault.file, posixpath.dirname(fault.now) or ".")
+    mark.todo = f"Import it: put the line `{line}` in {fault.now}."
+    loaded = (f for f in seen.setup.of_kind("instructions") if fault.agent in f.readers)
     # A team may mean the agent to read it only when it is told to.
-    mark.fails_check = not any("AGENTS.md" in file.text for file in hiding)
-    for file in hiding[:1]:
-        if git.link_held_as_text(seen.setup.project, file.path):
-            mark.summary = (
-                f"{file.name} is a link that git checked out as text, so it is not followed."
-            )
-            mark.todo = LINK_HINT
-            return
-        line = "@../AGENTS.md" if "/" in file.name else "@AGENTS.md"
-        remedy = Edit((Replacement(file.name, "", line),))
-        offer(mark, "Claude Code never loads AGENTS.md.", remedy, "not loaded:AGENTS.md ")
+    mark.fails_check = not any(f.is_the_projects and fault.file in f.text for f in loaded)
+    if not (file := seen.setup.file(fault.now)):
+        return
+    if git.link_held_as_text(seen.setup.project, file.path):
+        mark.summary = f"{file.name} is a link that git checked out as text, so it is not followed."
+        mark.todo = LINK_HINT
+        return
+    title = f"{title_of(fault.agent)} never loads {fault.file}."
+    offer(mark, title, Edit((Replacement(file.name, "", line),)), f"not loaded:{fault.file} ")

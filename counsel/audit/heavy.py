@@ -4,11 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from counsel.agents.loading import loading_of
 from counsel.audit.inspection import Inspection, offer
 from counsel.audit.marks import Mark
 from counsel.remedies.kinds.move import Move
 from counsel.setup.outline import Section, sections
-from counsel.setup.rules import CLAUDE
+from counsel.setup.places import places
+from counsel.setup.project import SetupFile
 from counsel.setup.weights import tokens_in
 
 _LONG = 1500  # tokens
@@ -18,14 +20,15 @@ _MOSTLY = 0.8
 
 def marks(seen: Inspection) -> Iterator[Mark]:
     for file in seen.setup.of_kind("instructions"):
-        if file.name not in ("CLAUDE.md", ".claude/CLAUDE.md") or file.readers != {CLAUDE}:
+        if not (sent := _movable_text(file)):
             continue
         # An order about commands has to be known before any file is read.
         orders = [rule.line for f, rule in seen.rules if f is file and rule.can_be_broken]
-        for section in sections(file.text):
+        for section in sections(sent):
             tokens = tokens_in(section.text)
             has_orders = any(section.line <= line <= section.last_line for line in orders)
-            if tokens >= _LONG and not has_orders and (folder := _folder_of(seen, section)):
+            folder = _folder_of(seen, section) if tokens >= _LONG and not has_orders else ""
+            if folder and not _is_read_by_others(seen, file):
                 mark = seen.mark("heavy", file.name, section.line)
                 mark.kind, mark.last_line = "section", section.last_line
                 mark.summary = f"About {tokens:,} tokens in every request, mostly on `{folder}/`."
@@ -34,6 +37,20 @@ def marks(seen: Inspection) -> Iterator[Mark]:
                 title = f"“{section.title}” in {file.name} puts {tokens:,} tokens in every request."
                 offer(mark, title, move)
                 yield mark
+
+
+def _movable_text(file: SetupFile) -> str:
+    """What is sent of it, if each agent that reads it could load a section with one folder."""
+    if not all(file.name in loading_of(agent).movable for agent in file.readers):
+        return ""
+    return next((text for agent in file.readers for text in file.sent_by(agent)), "")
+
+
+def _is_read_by_others(seen: Inspection, file: SetupFile) -> bool:
+    """A teammate's agent leaves no session here."""
+    return any(
+        str(p.path) == file.path and p.readers - file.readers for p in places(seen.setup.project)
+    )
 
 
 def _folder_of(seen: Inspection, section: Section) -> str:

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterator
 
+from counsel.agents.loading import loading_of, title_of
 from counsel.audit.inspection import Inspection
 from counsel.audit.marks import Mark
 from counsel.audit.uses import Use
+from counsel.core.documents import front_matter
 from counsel.core.text import count
-from counsel.setup.documents import front_matter
+from counsel.setup.dead_config import own_hooks
 from counsel.setup.past import hidden_until
 from counsel.setup.project import SetupFile
-from counsel.setup.rules import CLAUDE, readers_of
 from counsel.setup.servers import servers_of
+from counsel.setup.unloaded import says_more
 
 # With fewer sessions than this, not having come up says nothing.
 _ENOUGH = 20
@@ -21,9 +23,8 @@ def marks(seen: Inspection) -> Iterator[Mark]:
     yield from _unloaded(seen)
     yield from _commands_and_skills(seen)
     yield from _servers(seen)
-    for hook in seen.setup.config.hooks:
-        file = seen.setup.file(hook.file)
-        if file and not hook.cannot_fire and not seen.was_changed(file, hook.command):
+    for file, hook in own_hooks(seen.setup):
+        if not hook.cannot_fire and not seen.was_changed(file, hook.command):
             text = f"{hook.event}: `{hook.command}`"
             mark = seen.mark("not checkable", file.name, hook.command_line, text)
             mark.kind, mark.summary = "hook", "No fault shows in its settings."
@@ -32,23 +33,26 @@ def marks(seen: Inspection) -> Iterator[Mark]:
 
 def _unloaded(seen: Inspection) -> Iterator[Mark]:
     for file in seen.setup.of_kind("instructions") if seen.readers else ():
-        if file.is_the_projects and not file.logged and not file.readers & seen.readers:
+        is_idle = file.is_the_projects and not file.logged and not file.readers & seen.readers
+        if is_idle and says_more(seen.setup, file, seen.readers):
             mark = seen.mark("not loaded", file.name)
-            who = "Claude Code, which does" if CLAUDE in seen.readers else "agents that do"
-            mark.summary = f"Every session here was with {who} not load it."
+            who = " or ".join(sorted(map(title_of, seen.readers)))
+            does = "do" if len(seen.readers) > 1 else "does"
+            mark.summary = f"Every session here was with {who}, which {does} not load it."
             mark.todo = "Keep it only if someone uses another agent here."
             yield mark
-    if seen.readers == {CLAUDE} and (until := hidden_until(seen.setup, seen.window.since)):
-        mark = seen.mark("not loaded", "AGENTS.md")
-        mark.removed, mark.summary = until, "CLAUDE.md hid it from Claude Code while it was there."
-        yield mark
+    for agent in seen.readers if len(seen.readers) == 1 else ():
+        for by, name in loading_of(agent).hides.items():
+            if until := hidden_until(seen.setup, name, by, seen.window.since):
+                mark = seen.mark("not loaded", name)
+                mark.removed = until
+                mark.summary = f"{by} hid it from {title_of(agent)} while it was there."
+                yield mark
 
 
 def _since(seen: Inspection, at: int, file: SetupFile | None = None) -> list[Use]:
     return [
-        use
-        for use in seen.uses
-        if use.started >= at and (not file or readers_of(use.agent) in file.readers)
+        use for use in seen.uses if use.started >= at and (not file or use.agent in file.readers)
     ]
 
 
@@ -78,9 +82,7 @@ def _commands_and_skills(seen: Inspection) -> Iterator[Mark]:
 def _servers(seen: Inspection) -> Iterator[Mark]:
     for server in servers_of(seen.setup):
         spelled = re.sub(r"\W", "_", server.name)
-        uses = [
-            use for use in _since(seen, server.since) if readers_of(use.agent) == server.readers
-        ]
+        uses = [use for use in _since(seen, server.since) if use.agent in server.readers]
         used = sum(spelled in {re.sub(r"\W", "_", s) for s in use.servers} for use in seen.uses)
         if used or len(uses) >= _ENOUGH:
             text = f"MCP server `{server.name}`"

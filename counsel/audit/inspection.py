@@ -5,9 +5,11 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 import msgspec
 
+from counsel.agents.loading import Loaded
 from counsel.audit.marks import Mark, Standing
 from counsel.audit.uses import Moment, Use, uses_in
 from counsel.core.clock import Window
@@ -20,7 +22,7 @@ from counsel.setup.fault_finders import Fault, every_fault
 from counsel.setup.instructions import add_judged_probes
 from counsel.setup.past import past_rules
 from counsel.setup.project import PROSE, Setup, SetupFile
-from counsel.setup.rules import CLAUDE, OTHERS, Readers, Rule, readers_of
+from counsel.setup.rules import Rule
 from counsel.store import ledger, record
 from counsel.store.connection import Store
 
@@ -51,20 +53,15 @@ class Inspection:
         for file in setup.of_kind(*PROSE):
             yield from ((file, rule) for rule in setup.rules_of(file))
         for file in setup.guides:
-            folder, _, base = file.name.rpartition("/")
+            nested = setup.nested_readers(file.name)
             for rule in setup.rules_of(file):
-                rule.readers = {CLAUDE, OTHERS}
-                if base == "CLAUDE.md":
-                    rule.readers, rule.only_under = {CLAUDE}, (folder,)
+                rule.readers = nested or {*setup.agents}
+                rule.only_under = (file.name.rpartition("/")[0],) if nested else ()
                 yield file, rule
         for rule in past_rules(setup, self.window.since):
+            loads = {agent: [Loaded(Path(rule.file))] for agent in rule.readers}
             name = setup.name_of(rule.file)
-            yield (
-                SetupFile(
-                    rule.file, name, "instructions", frozenset(rule.readers), setup.visibility
-                ),
-                rule,
-            )
+            yield SetupFile(rule.file, name, "instructions", loads, setup.visibility), rule
 
     @cached_property
     def uses(self) -> list[Use]:
@@ -74,9 +71,9 @@ class Inspection:
         return uses_in(self.db, self.setup, [rule for _, rule in self.rules], gone, self.window)
 
     @cached_property
-    def readers(self) -> set[Readers]:
-        """Of the agents in use."""
-        return {readers_of(use.agent) for use in self.uses}
+    def readers(self) -> set[str]:
+        """The agents that were used in the period."""
+        return {use.agent for use in self.uses}
 
     @cached_property
     def suggestions(self) -> list[Suggestion]:
@@ -119,7 +116,11 @@ class Inspection:
         if file and line and not text:
             text = "".join(file.lines[line - 1 : line]).strip()
             text = re.sub(r"^(?:[-*+]|\d+\.) +", "", text)
-        kinds = {"instructions": "rule" if line else "file", "settings": "setting"}
+        kinds = {
+            "instructions": "rule" if line else "file",
+            "settings": "setting",
+            "imported": "file",
+        }
         kind = kinds.get(file.kind, file.kind) if file else "file"
         path = file.path if file else os.path.join(self.setup.project, name)
         mark = Mark(status, kind, path, short_name(name), line, one_line(text, 2000), line)

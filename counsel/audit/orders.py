@@ -52,7 +52,7 @@ def _is_worth_a_mark(file: SetupFile, rule: Rule, mark: Mark) -> bool:
         return not rule.until
     if file.kind in _WHILE_THEY_RUN:
         return rule.is_judged and mark.status in ("broken", "followed")
-    if rule.until or file.kind == "memory" or not (file.readers or rule.only_under):
+    if rule.until or file.kind == "memory" or not (file.loads or rule.only_under):
         return (rule.can_be_broken or rule.is_judged) and mark.status in ("broken", "followed")
     # A command that is only listed is of interest where the logs say something of it.
     return not rule.is_example or rule.can_be_broken or bool(mark.followed)
@@ -71,9 +71,9 @@ def _tested(seen: Inspection, file: SetupFile, rule: Rule) -> list[tuple[Use, Te
 
 
 def _count(seen: Inspection, mark: Mark, rule: Rule, tested: list[tuple[Use, Tests]]) -> None:
-    if seen.readers and not seen.readers & rule.readers:
+    if not rule.is_read_by(seen.readers or seen.setup.agents):
         mark.status, mark.is_covered = "not loaded", True
-        mark.summary = "No agent in use loads its file."
+        mark.summary = "No agent in use loads it."
         return
     if (probe := rule.probe) is None:
         return

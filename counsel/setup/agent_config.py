@@ -1,17 +1,20 @@
 """What an agent's settings files say: hooks, permissions, variables and the sandbox."""
 
 import re
+import shlex
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from counsel.agents.loading import HookForm, known_agents, loading_of
+from counsel.core.documents import at, data_in, lines_in, listed, table, texts
 from counsel.core.matching.shell import Step, steps
 from counsel.core.patterns import regex
-from counsel.setup.documents import data_in, lines_in, listed, table, texts
 from counsel.setup.hook_rules import conditions_for, dead_in_matcher, is_dead_condition, mended
 
-_OURS = regex(r"counsel[/\\]hook\.py")
+_OURS = regex(r"counsel[/\\]hook\.py|^counsel hook run ")
 INTERPRETERS = ("bash", "sh", "zsh", "python", "python3", "node", "bun", "ruby", "uv", "npx")
+_ANY_FORM = HookForm(has_conditions=True, has_arguments=True, is_flat=True)
 _RULE = regex(r"(\w+)\((.*)\)")
 
 
@@ -25,13 +28,15 @@ class ConfiguredHook(NamedTuple):
     matcher_line: int = 0
     command_line: int = 0
     condition_line: int = 0
+    form: HookForm = _ANY_FORM
+    has_shell: bool = True  # With `args`, nothing in it is split or expanded.
 
     @property
     def dead_part(self) -> str:
         """The words of its matcher or its `if` that no call can match."""
         if "Tool" not in self.event:
             return ""
-        is_dead = is_dead_condition(self.condition) and not self._is_codexs
+        is_dead = is_dead_condition(self.condition) and self.form.has_conditions
         return "|".join(dead_in_matcher(self.matcher)) or (self.condition if is_dead else "")
 
     @property
@@ -41,7 +46,7 @@ class ConfiguredHook(NamedTuple):
     @property
     def can_be_mended(self) -> bool:
         is_sayable = bool(mended(self.matcher, self.condition))
-        return self.cannot_fire and is_sayable and not self._is_codexs
+        return self.cannot_fire and is_sayable and self.form.has_conditions
 
     @property
     def scripts(self) -> list[str]:
@@ -56,11 +61,6 @@ class ConfiguredHook(NamedTuple):
     def meant_for(self) -> str:
         return next(iter(commands_in(conditions_for(self.dead_part))), "")
 
-    @property
-    def _is_codexs(self) -> bool:
-        """Codex ignores `if`."""
-        return self.file.endswith("hooks.json")
-
 
 @dataclass
 class AgentConfig:
@@ -68,7 +68,7 @@ class AgentConfig:
     permissions: dict[str, list[str]] = field(default_factory=dict)  # allow, ask and deny
     env: set[str] = field(default_factory=set)  # Only the names, since values can be secrets.
     servers: set[str] = field(default_factory=set)
-    sandbox: dict[str, Any] = field(default_factory=dict)  # Codex's
+    sandbox: dict[str, Any] = field(default_factory=dict)
 
 
 def _operands(step: Step) -> list[str]:
@@ -76,35 +76,78 @@ def _operands(step: Step) -> list[str]:
 
 
 def config_in(files: Iterable[tuple[str, str]]) -> AgentConfig:
-    """From each file's name and text. The first to set something wins."""
-    config = AgentConfig()
-    for name, text in files:
-        data = data_in(name, text)
-        config.env |= {*table(data.get("env"))}
-        config.env |= {*table(table(data.get("shell_environment_policy")).get("set"))}
-        config.servers |= {*table(data.get("mcpServers")), *table(data.get("mcp_servers"))}
-        config.sandbox = table(data.get("sandbox_workspace_write")) | config.sandbox
-        for kind in ("allow", "ask", "deny"):
-            if rules := texts(table(data.get("permissions")).get(kind)):
-                config.permissions.setdefault(kind, []).extend(rules)
-        config.hooks += _hooks_in(name, data, lines_in(name, text))
+    """From each file's name and text, whichever agent's it is."""
+    return merged(config_of(name, text, _ANY_FORM, False) for name, text in files)
+
+
+def merged(configs: Iterable[AgentConfig]) -> AgentConfig:
+    """The first to set something wins."""
+    whole = AgentConfig()
+    for config in configs:
+        whole.hooks += config.hooks
+        whole.env |= config.env
+        whole.servers |= config.servers
+        whole.sandbox = config.sandbox | whole.sandbox
+        for kind, rules in config.permissions.items():
+            whole.permissions.setdefault(kind, []).extend(rules)
+    return whole
+
+
+def config_of(name: str, text: str, form: HookForm | None, has_comments: bool) -> AgentConfig:
+    """`form` is None if no hook in it runs."""
+    ending = ".jsonc" if has_comments else name
+    data, config = data_in(ending, text), AgentConfig()
+    for what, keys in {pair for agent in known_agents() for pair in loading_of(agent).keys.items()}:
+        found = at(data, keys)
+        if what == "env":
+            config.env |= {*table(found)}
+        elif what == "servers":
+            servers = table(found).items()
+            config.servers |= {
+                name for name, it in servers if isinstance(it, dict) and it.get("enabled", True)
+            }
+        elif what == "sandbox":
+            config.sandbox |= table(found)
+        elif rules := texts(found):
+            config.permissions[what] = rules
+    config.permissions = dict(sorted(config.permissions.items()))
+    if form:
+        config.hooks += _hooks_in(name, form, data, lines_in(ending, text))
     return config
 
 
-def _hooks_in(name: str, data: dict[str, Any], lines: dict[str, Any]) -> Iterator[ConfiguredHook]:
-    places = [parts for _, *parts in _handlers(lines)]
-    for place, (event, matcher, command, condition) in enumerate(_handlers(data)):
-        numbers = [int(n) if n.isdecimal() else 0 for n in places[place]] if places else []
+def _hooks_in(
+    name: str, form: HookForm, data: dict[str, Any], lines: dict[str, Any]
+) -> Iterator[ConfiguredHook]:
+    places = [_words(*each) for _, *each in _handlers(form, lines)]
+    for place, (event, group, handler) in enumerate(_handlers(form, data)):
+        matcher, command, condition = _words(group, handler)
+        first, second, third = (
+            int(n) if n.isdecimal() else 0 for n in (places[place] if places else ("", "", ""))
+        )
+        has_arguments = form.has_arguments and isinstance(handler.get("args"), list)
+        if has_arguments:
+            command = shlex.join([command, *map(str, handler["args"])])
+        elif form.is_flat and handler.get("cwd", ".") != ".":
+            command = f"cd {shlex.quote(str(handler['cwd']))} && {command}"
         if not _OURS.search(command):
-            yield ConfiguredHook(name, event, matcher, command, condition, *numbers)
+            said = (name, event, matcher, command, condition)
+            yield ConfiguredHook(*said, first, second, third, form, not has_arguments)
 
 
-def _handlers(data: dict[str, Any]) -> Iterator[tuple[str, str, str, str]]:
+def _handlers(
+    form: HookForm, data: dict[str, Any]
+) -> Iterator[tuple[str, dict[str, Any], dict[str, Any]]]:
     for event, groups in table(data.get("hooks")).items():
-        for group in map(table, listed(groups)):
-            for handler in map(table, listed(group.get("hooks"))):
-                command = str(handler.get("command") or handler.get("type"))
-                yield event, str(group.get("matcher", "")), command, str(handler.get("if", ""))
+        for group in (group for group in listed(groups) if isinstance(group, dict)):
+            for handler in listed(group.get("hooks", [group] if form.is_flat else [])):
+                yield event, group, table(handler)
+
+
+def _words(group: dict[str, Any], handler: dict[str, Any]) -> tuple[str, str, str]:
+    """Its matcher, command and condition."""
+    command = handler.get("command") or handler.get("bash") or handler.get("type")
+    return str(group.get("matcher", "")), str(command), str(handler.get("if", ""))
 
 
 def commands_in(rules: Iterable[str]) -> list[str]:

@@ -13,6 +13,9 @@ Kind = Literal[
     "misplaced",
     "not loaded",
     "cut",
+    "stray import",  # written from another folder than its file's
+    "idle import",  # the client refuses it
+    "frail import",  # what stands beside it keeps it from loading, or does in an older client
     "heavy",
 ]
 
@@ -26,6 +29,7 @@ class Fault(NamedTuple):
     line: int = 0  # 0 for the file as a whole
     why: str = ""
     also_on: tuple[int, ...] = ()  # the other lines of its file that have the same fault
+    agent: str = ""  # the only one that it is a fault for
 
 
 def line_of(text: str, words: str) -> int:

@@ -18,10 +18,11 @@ def faults_in(setup: Setup) -> Iterator[Fault]:
     moved = {(f.file, f.subject): f for f in missing.paths(setup, with_guides=False) if f.since}
     yield from moved.values()
     yield from (fault for fault in dead_config.dead_matchers(setup) if fault.kind == "dead hook")
-    yield from unloaded.hidden_agents_file(setup)
+    yield from (fault for fault in unloaded.hidden_files(setup) if fault.now)
     for file in setup.of_kind("instructions"):
-        if len(file.text) > _HEAVY_CHARACTERS:
-            yield Fault("heavy", file.name, f"{len(file.text):,} characters")
+        sent = (text for agent in file.readers for text in file.sent_by(agent))
+        if (size := max(map(len, sent), default=0)) > _HEAVY_CHARACTERS:
+            yield Fault("heavy", file.name, f"{size:,} characters")
 
 
 def every_fault(setup: Setup) -> Iterator[Fault]:

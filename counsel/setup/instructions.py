@@ -1,38 +1,18 @@
-"""The rules in force for a project, each with its date."""
+"""What the store adds to a rule: its date, and a probe that the judge wrote."""
 
 import os
-from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
 
-from counsel.capture.visibility import Visibility
 from counsel.core import clock
-from counsel.core.projects import is_here
 from counsel.core.redaction import redact
 from counsel.setup import git
-from counsel.setup.markdown_rules import parse_rules
 from counsel.setup.phrasing import is_command
-from counsel.setup.places import CLAUDE_FILES, instruction_files, raw_text, redacted_text
-from counsel.setup.rules import CLAUDE, OTHERS, Readers, Rule, RuleProbe
+from counsel.setup.places import raw_text
+from counsel.setup.rules import Rule, RuleProbe
 from counsel.store import rules as stored
 from counsel.store.connection import Store
-
-
-def rules_in_force(db: Store, project: str, visibility: Visibility) -> list[Rule]:
-    """Those that may be seen, redacted, each with its probe and date."""
-    found = list(_logged_rules(db, project)) if project and not is_here(project) else []
-    files = instruction_files(project)
-    for name in visibility.files(map(str, files), even_if_ignored=True):
-        text = visibility.text(name, redacted_text(file := Path(name)))
-        found.append((dated(db, file, parse_rules(name, text)), files[file]))
-    rules = []
-    for in_file, readers in found:
-        for rule in in_file:
-            rule.readers = readers
-            rules.append(rule)
-    add_judged_probes(db, project, rules)
-    return rules
 
 
 def add_judged_probes(db: Store, project: str, rules: list[Rule]) -> None:
@@ -48,14 +28,6 @@ def add_judged_probes(db: Store, project: str, rules: list[Rule]) -> None:
             is_sound = not probe.forbids or " " in probe.forbids or is_command(probe.forbids)
             if is_sound and probe != RuleProbe():
                 rule.probe, rule.is_judged = probe, True
-
-
-def _logged_rules(db: Store, project: str) -> Iterator[tuple[list[Rule], set[Readers]]]:
-    """From the copies that each agent's own logs showed."""
-    wanted = [*((name, CLAUDE) for name in CLAUDE_FILES), ("AGENTS.md", OTHERS)]
-    for name, readers in wanted:
-        if copy := stored.logged_copy(db, f"{project}/{name}", by_claude=readers == CLAUDE):
-            yield parse_rules(f"{project}/{name}", *copy), {readers}
 
 
 def dated(db: Store, file: Path, rules: list[Rule]) -> list[Rule]:

@@ -1,10 +1,8 @@
 """Reading rules out of an instruction file."""
 
-import re
 from collections.abc import Iterator
 
 from counsel.core.patterns import regex
-from counsel.setup.documents import front_matter, texts
 from counsel.setup.outline import Passage, passages
 from counsel.setup.phrasing import is_command, listed_probe, plain_probe
 from counsel.setup.rules import Rule
@@ -19,20 +17,9 @@ _NOT_PROSE = regex(r"@\S+$|</?[\w-]+[^>]*>$|!\[")
 def parse_rules(file: str, markdown: str, since: int = 0) -> list[Rule]:
     """Each bullet, statement, table row and example command, with any probe that is plain."""
     rules = [rule for passage in passages(markdown) for rule in _rules_in(file, passage)]
-    scope = scope_of(markdown)
     for rule in rules:
-        rule.since, rule.only_under = since, scope
+        rule.since = since
     return rules
-
-
-def scope_of(markdown: str) -> tuple[str, ...]:
-    """The paths for which a file is loaded, if its front matter defers it."""
-    head = front_matter(markdown)
-    if head.get("alwaysApply") == "true":
-        return ()
-    given = texts(head.get("paths") or head.get("globs"))
-    globs = (glob.strip() for each in given for glob in re.split(r",(?![^{]*\})", each))
-    return tuple(filter(None, globs))
 
 
 def _rules_in(file: str, passage: Passage) -> Iterator[Rule]:

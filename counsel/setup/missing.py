@@ -33,7 +33,7 @@ _HOME = regex(
 )
 _VERSIONED = regex(r"(?<![\w/.@-])([a-z@][\w/.@-]{2,}) v?\d+(?:\.\d+)*\b")
 _DEPENDENCY_FILES = regex(r"(?:^|/)(?:Cargo\.toml|package\.json|pyproject\.toml|go\.mod|Gemfile)$")
-_SKILL_FILE = regex(r"\.(?:claude|agents)/(?:skills/([^/]+)/SKILL|(?:commands|agents)/([^/]+))\.md")
+_SKILL_FILE = regex(r"\.\w+/(?:skills/([^/]+)/SKILL|(?:commands|agents)/([^/]+))\.md")
 
 
 @dataclass
@@ -84,7 +84,7 @@ def faults(setup: Setup) -> Iterator[Fault]:
 def _lines(setup: Setup, *, with_guides: bool) -> Iterator[_Line]:
     files = setup.of_kind("instructions", "command", "skill", "subagent")
     if with_guides:
-        files += [guide for guide in setup.guides if guide.name.endswith("/CLAUDE.md")]
+        files += [guide for guide in setup.guides if setup.nested_readers(guide.name)]
     for file in (f for f in files if setup.tracked and f.is_the_projects and not f.logged):
         rows, past = file.lines, _Past(setup.project, file)
         rules = parse_rules(file.path, file.text) if file.kind == "instructions" else []

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from counsel.core.documents import without_front_matter
 from counsel.core.patterns import regex
-from counsel.setup.documents import front_matter_end
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
@@ -39,8 +39,7 @@ class Section(NamedTuple):
 def passages(markdown: str) -> tuple[Passage, ...]:
     from markdown_it import MarkdownIt
 
-    end = front_matter_end(markdown)
-    body = "\n" * markdown.count("\n", 0, end) + markdown[end:]
+    body = without_front_matter(markdown)
     lines = [line[:_LONGEST_LINE].translate(_PLAIN) for line in body.split("\n")]
     # An XML tag round a list would make the whole of it one block of HTML.
     parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")

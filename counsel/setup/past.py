@@ -2,21 +2,23 @@
 
 import os
 from collections.abc import Iterator
+from itertools import chain
 
+from counsel.agents.loading import loading_of
 from counsel.core.redaction import redact
 from counsel.setup import git
 from counsel.setup.markdown_rules import parse_rules
 from counsel.setup.places import imports_in
 from counsel.setup.project import Setup
-from counsel.setup.rules import CLAUDE, OTHERS, Readers, Rule, RuleProbe
-
-_FILES: dict[str, Readers] = {"CLAUDE.md": CLAUDE, "AGENTS.md": OTHERS}
+from counsel.setup.rules import Rule, RuleProbe
 
 
 def past_rules(setup: Setup, since: int) -> Iterator[Rule]:
     """Only those that can be broken. A rule that was reworded is the same rule."""
     present = {rule.probe for rule in setup.rules}
-    for name, readers in _FILES.items() if setup.tracked else ():
+    names = {agent: loading_of(agent).names for agent in setup.agents}
+    for name in sorted({*chain(*names.values())} & (setup.tracked | setup.removed)):
+        readers = {agent for agent in names if name in names[agent]}
         if setup.visibility.hides(os.path.join(setup.project, name)):
             continue
         standing: dict[RuleProbe | None, Rule] = {}
@@ -26,7 +28,7 @@ def past_rules(setup: Setup, since: int) -> Iterator[Rule]:
             found = {rule.probe: rule for rule in rules if rule.can_be_broken}
             for probe in [probe for probe in standing if probe not in found]:
                 rule = standing.pop(probe)
-                rule.until, rule.readers = at, {readers}
+                rule.until, rule.readers = at, readers
                 if probe not in present:
                     yield rule
             for probe, rule in found.items():
@@ -34,14 +36,10 @@ def past_rules(setup: Setup, since: int) -> Iterator[Rule]:
                 standing[probe] = rule
 
 
-def hidden_until(setup: Setup, since: int) -> int:
-    """When an AGENTS.md was deleted that CLAUDE.md had hidden all along; 0 if none was."""
-    if "AGENTS.md" not in setup.removed or not (fate := git.fate_of(setup.project, "AGENTS.md")):
+def hidden_until(setup: Setup, name: str, by: str, since: int) -> int:
+    """When a file was deleted that another had hidden all along; 0 if it was not."""
+    if name not in setup.removed or not (fate := git.fate_of(setup.project, name)):
         return 0
-    hiding = [
-        (at, text) for at, text in git.versions(setup.project, "CLAUDE.md", since) if at < fate.at
-    ]
-    is_hidden = all(
-        text and text != "AGENTS.md" and "AGENTS.md" not in imports_in(text) for _, text in hiding
-    )
+    hiding = [text for at, text in git.versions(setup.project, by, since) if at < fate.at]
+    is_hidden = all(text and text != name and name not in imports_in(text) for text in hiding)
     return fate.at if fate.at > since and hiding and is_hidden else 0

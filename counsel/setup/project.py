@@ -1,27 +1,28 @@
 """A project's whole setup. Each part is read when it is first asked for."""
 
 import os
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from posixpath import basename
 
+from counsel.agents.loading import Kind, Look, known_agents, loading_of
 from counsel.capture.visibility import Visibility
+from counsel.core.events import TERMINAL
 from counsel.core.matching.matcher import from_root
 from counsel.core.matching.shell import steps
 from counsel.core.matching.spellings import runs
 from counsel.core.paths import shown
 from counsel.core.patterns import regex
-from counsel.core.projects import is_here
+from counsel.core.projects import is_here, project_of
 from counsel.core.redaction import redact
 from counsel.setup import git
-from counsel.setup.agent_config import AgentConfig, config_in
-from counsel.setup.instructions import dated, rules_in_force
+from counsel.setup.agent_config import AgentConfig, merged
+from counsel.setup.file import SetupFile as SetupFile
+from counsel.setup.instructions import add_judged_probes, dated
 from counsel.setup.markdown_rules import parse_rules
-from counsel.setup.places import Kind, places, redacted_text
-from counsel.setup.rules import CLAUDE, COMMIT, OTHERS, Readers, Rule
+from counsel.setup.places import Loads, likely_agents, redacted_text, survey
+from counsel.setup.rules import COMMIT, Rule
 from counsel.setup.tasks import Task, checks_in_ci, tasks_in
 from counsel.store import rules as stored
 from counsel.store.connection import Store
@@ -29,50 +30,22 @@ from counsel.store.connection import Store
 PROSE: tuple[Kind, ...] = ("instructions", "command", "skill", "subagent", "memory")
 _DOCUMENT = regex(r"(?<=[(`])(?:\./)?([\w.][\w./-]*\.md)(?=[)`#])")
 _MOST_GUIDES = 40
-_AGENTS_OWN = (*PROSE, "settings")
-_LOGGED: dict[str, Kind] = {
-    r"(?:\.claude/)?(?:CLAUDE|AGENTS)(?:\.local)?\.md": "instructions",
-    r"\.claude/settings(?:\.local)?\.json": "settings",
-    r"\.claude/commands/.*\.md": "command",
-    r"~/\.claude/projects/[^/]+/memory/.*\.md": "memory",
-}
-
-
-@dataclass
-class SetupFile:
-    path: str
-    name: str  # from the project's root, or from ~
-    kind: Kind
-    readers: frozenset[Readers]
-    visibility: Visibility
-    logged: tuple[str, int] | None = None  # its text and time, when only a log still shows it
-    seen_in: str = ""  # the session of that log
-
-    @cached_property
-    def text(self) -> str:
-        """As much as may be seen, redacted."""
-        whole = self.logged[0] if self.logged else redacted_text(Path(self.path))
-        return self.visibility.text(self.name, whole)
-
-    @cached_property
-    def lines(self) -> list[str]:
-        return self.text.split("\n")
-
-    @property
-    def title(self) -> str:
-        """What a command, skill or subagent is called."""
-        path = Path(self.path)
-        return path.parent.name if self.kind == "skill" else path.stem
-
-    @property
-    def is_the_projects(self) -> bool:
-        return not (self.name.startswith("~") or os.path.isabs(self.name))
 
 
 class Setup:
-    def __init__(self, db: Store, project: str) -> None:
+    def __init__(self, db: Store, project: str, *, is_alone: bool = False) -> None:
+        """`is_alone` leaves out all that is not in the checkout, such as the user's own files."""
         self._db, self.project = db, project
-        self.is_here = is_here(project)
+        self.is_here, self.look = is_here(project), Look(project, is_alone=is_alone)
+
+    @cached_property
+    def agents(self) -> list[str]:
+        """Those in use here. No other agent's files are part of the setup."""
+        seen = stored.agents_in(self._db, self.project) - {TERMINAL}
+        if not seen and self.is_here:  # It may be a worktree.
+            seen = stored.agents_in(self._db, project_of(self.project)) - {TERMINAL}
+        known = [agent for agent in known_agents() if agent in seen]
+        return [*known, *sorted(seen - {*known})] or likely_agents(self.project)
 
     @cached_property
     def visibility(self) -> Visibility:
@@ -81,22 +54,22 @@ class Setup:
     @cached_property
     def files(self) -> list[SetupFile]:
         """Those that may be seen."""
-        every = [
-            self._file(str(path), kind, readers) for path, kind, readers in places(self.project)
-        ]
-        own = (file.path for file in every if file.kind in _AGENTS_OWN)
-        shown = {*self.visibility.files(own, even_if_ignored=True)}
-        shown |= {*self.visibility.files(f.path for f in every if f.kind not in _AGENTS_OWN)}
+        places = survey(self.look, self.agents).items()
+        every = [self._file(str(place.path), place.kind, loads) for place, loads in places]
+        shown = {
+            *self.visibility.files((f.path for f in every if _is_own(f)), even_if_ignored=True)
+        }
+        shown |= {*self.visibility.files(f.path for f in every if not _is_own(f))}
         found = [file for file in every if file.path in shown]
-        hooks = config_in((f.name, f.text) for f in found if f.kind == "settings").hooks
+        hooks = merged(file.config for file in found if file.kind == "settings").hooks
         scripts = {basename(script) for hook in hooks for script in hook.scripts}
         names = {file.name for file in every}
         logged = [f for f in self._logged() if f.name not in names]
         found += [file for file in logged if not self.visibility.hides(file.path)]
         return [file for file in found if self._is_setup(file, scripts)]
 
-    def _file(self, path: str, kind: Kind, readers: frozenset[Readers]) -> SetupFile:
-        return SetupFile(path, self.name_of(path), kind, readers, self.visibility)
+    def _file(self, path: str, kind: Kind, loads: Loads) -> SetupFile:
+        return SetupFile(path, self.name_of(path), kind, loads, self.visibility)
 
     def _is_setup(self, file: SetupFile, scripts: set[str]) -> bool:
         """A hook keeps its data beside its script, and a note may be about excluded work."""
@@ -110,18 +83,21 @@ class Setup:
 
     def _logged(self) -> Iterator[SetupFile]:
         """Files that this machine lacks. One that git saw deleted is no longer in force."""
-        for path, root, session, agent, text, at in stored.logged_copies(self._db, self.project):
+        for path, root, session, _, text, at in stored.logged_copies(self._db, self.project):
             name = from_root(path, root) or shown(path)
-            kind = next((k for pattern, k in _LOGGED.items() if re.fullmatch(pattern, name)), None)
-            if kind and not (self.is_here and self._was_removed(name, path, kind)):
-                is_claudes = agent == CLAUDE and "AGENTS" not in name
-                readers: frozenset[Readers] = frozenset([CLAUDE if is_claudes else OTHERS])
-                yield SetupFile(path, name, kind, readers, self.visibility, (text, at), session)
+            copies = {a: loading_of(a).copy(name, Path(path), text) for a in self.agents}
+            loads = {agent: [copy] for agent, copy in copies.items() if copy}
+            for (copy,) in list(loads.values())[:1]:
+                if not (self.is_here and self._is_outdated(name, path, copy.kind)):
+                    yield SetupFile(
+                        path, name, copy.kind, loads, self.visibility, (text, at), session
+                    )
 
-    def _was_removed(self, name: str, path: str, kind: Kind) -> bool:
+    def _is_outdated(self, name: str, path: str, kind: Kind) -> bool:
         if kind == "memory":
             return os.path.isdir(os.path.dirname(path))
-        return not git.ignored(self.project, [name])
+        is_on_disk = os.path.lexists(os.path.join(self.project, name))
+        return is_on_disk or not git.ignored(self.project, [name])
 
     def name_of(self, path: str) -> str:
         return redact((self.project and from_root(path, self.project)) or shown(path))
@@ -134,7 +110,11 @@ class Setup:
 
     @cached_property
     def rules(self) -> list[Rule]:
-        return self.with_equivalents(rules_in_force(self._db, self.project, self.visibility))
+        """Those in force, each with its probe and date."""
+        files = (f for f in self.of_kind("instructions") if not (f.logged and self.is_here))
+        rules = [rule for f in files if f.readers for rule in self.rules_of(f) if rule.readers]
+        add_judged_probes(self._db, self.project, rules)
+        return self.with_equivalents(rules)
 
     def with_equivalents(self, rules: list[Rule]) -> list[Rule]:
         for rule in rules:
@@ -165,7 +145,7 @@ class Setup:
 
     @cached_property
     def config(self) -> AgentConfig:
-        return config_in((file.name, file.text) for file in self.of_kind("settings"))
+        return merged(file.config for file in self.of_kind("settings"))
 
     @cached_property
     def guides(self) -> list[SetupFile]:
@@ -173,13 +153,22 @@ class Setup:
         own = [file for file in self.of_kind("instructions") if file.is_the_projects]
         named = ["CONTRIBUTING.md", ".github/CONTRIBUTING.md"]
         named += [name for file in own for name in _DOCUMENT.findall(file.text)]
-        named += sorted(name for name in self.tracked if name.endswith("/CLAUDE.md"))
+        named += sorted(name for name in self.tracked if self.nested_readers(name))
         names = dict.fromkeys(
             name for name in named if name in self.tracked and not self.file(name)
         )
         paths = (os.path.join(self.project, name) for name in list(names)[:_MOST_GUIDES])
         plain = (path for path in paths if os.path.isfile(path) and not os.path.islink(path))
-        return [self._file(p, "instructions", frozenset()) for p in self.visibility.files(plain)]
+        return [self._file(p, "instructions", {}) for p in self.visibility.files(plain)]
+
+    def nested_readers(self, name: str) -> set[str]:
+        """The agents that load a subfolder's file once they work there."""
+        return self._nested.get(basename(name), set()) if "/" in name else set()
+
+    @cached_property
+    def _nested(self) -> dict[str, set[str]]:
+        pairs = [(name, agent) for agent in self.agents for name in loading_of(agent).nested]
+        return {name: {agent for each, agent in pairs if each == name} for name, _ in pairs}
 
     def rules_of(self, file: SetupFile) -> list[Rule]:
         """Dated, for a file of any kind."""
@@ -188,7 +177,7 @@ class Setup:
         else:
             rules = dated(self._db, Path(file.path), parse_rules(file.path, file.text))
         for rule in rules:
-            rule.readers = set(file.readers)
+            rule.readers, rule.only_under = file.readers_at(rule.line), file.scope
         return rules
 
     def hook_that_keeps(self, rule: Rule) -> str:
@@ -250,3 +239,9 @@ class Setup:
         for path in (*self.tracked, *self.folders):
             found.setdefault(basename(path), []).append(path)
         return found
+
+
+def _is_own(file: SetupFile) -> bool:
+    """An agent's own file may be one that git ignores. An import could name any private file."""
+    is_document = file.kind != "instructions" or file.path.lower().endswith((".md", ".mdc"))
+    return is_document and file.kind in (*PROSE, "settings")

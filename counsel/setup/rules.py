@@ -5,16 +5,12 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
 
 from counsel.core.events import key_of
 from counsel.core.matching.matcher import Matcher
 from counsel.core.text import one_line
 
-# Claude Code has instruction files of its own. Other agents share AGENTS.md.
-Readers = Literal["claude-code", "others"]
-CLAUDE: Readers = "claude-code"
-OTHERS: Readers = "others"
+CLAUDE = "claude-code"  # for the remedies that only its client has
 COMMIT, PUSH, PULL_REQUEST = "git commit", "git push", "gh pr create"
 
 
@@ -70,7 +66,7 @@ class Rule:
     probe: RuleProbe | None = None
     since: int = 0  # it was in force by this time
     is_example: bool = False  # a command in a code block or a table
-    readers: set[Readers] = field(default_factory=set)
+    readers: set[str] = field(default_factory=set)  # the agents that load its line
     only_under: tuple[str, ...] = ()  # its file loads once one of these paths is touched
     until: int = 0  # when it was taken out, if it was
     # For each step that it needs, other ways to run it, such as a task that takes it in.
@@ -78,7 +74,7 @@ class Rule:
     is_judged: bool = False  # the judge wrote its probe
 
     def is_read_by(self, agents: Iterable[str]) -> bool:
-        return any(readers_of(agent) in self.readers for agent in agents)
+        return not self.readers.isdisjoint(agents)
 
     @property
     def can_be_broken(self) -> bool:
@@ -100,8 +96,9 @@ class Rule:
         return f"{key_of(' '.join(self.text.lower().split())) & 0xFFFFFFFFFF:010x}"
 
 
-def readers_of(agent: str) -> Readers:
-    return CLAUDE if agent == CLAUDE else OTHERS
+def readers_of(agent: str) -> str:
+    """Each agent is its own reader."""
+    return agent
 
 
 def respelled(text: str, wrong: str, right: str, is_example: bool) -> str:

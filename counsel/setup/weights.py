@@ -1,15 +1,13 @@
 """How many tokens each file and section puts into every request, and how that has grown."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from counsel.agents.loading import loading_of
 from counsel.core.redaction import redact
 from counsel.setup import git
-from counsel.setup.documents import front_matter
-from counsel.setup.markdown_rules import scope_of
 from counsel.setup.outline import sections
 from counsel.setup.project import Setup, SetupFile
-from counsel.setup.rules import CLAUDE, Readers
-from counsel.setup.unloaded import MEMORY_LINES
 
 LISTING = "Skill and subagent descriptions"
 
@@ -17,9 +15,9 @@ LISTING = "Skill and subagent descriptions"
 @dataclass
 class Weight:
     name: str
-    tokens: int
+    tokens: int  # for the agent that sends the most of it, or of all its text if none does
     line: int = 0
-    readers: list[Readers] = field(default_factory=list)  # none, if it loads only when needed
+    by_agent: dict[str, int] = field(default_factory=dict)  # empty, if it loads only when needed
     tokens_before: int | None = None  # at `before`, where git knows
     before: int = 0
     sections: list["Weight"] = field(default_factory=list)
@@ -33,29 +31,55 @@ def tokens_in(text: str) -> int:
 
 def weights(setup: Setup, since: int) -> list[Weight]:
     """The heaviest first. Growth is from `since`, or from a later first commit."""
-    files = setup.of_kind("instructions")
-    files += [file for file in setup.of_kind("memory") if file.name.endswith("/MEMORY.md")]
-    found = [_weight(setup, file, since) for file in files if file.text.strip()]
-    heads = (
-        front_matter(f.text) for f in setup.of_kind("skill", "subagent") if CLAUDE in f.readers
-    )
-    listed = [head for head in heads if head.get("disable-model-invocation") != "true"]
-    if tokens := sum(tokens_in(f"{h.get('name', '')} {h.get('description', '')}") for h in listed):
-        found.append(Weight(LISTING, tokens, readers=[CLAUDE]))
-    return sorted(found, key=lambda weight: -weight.tokens)
+    files = (f for f in setup.files if any(x.is_text for loads in f.loads.values() for x in loads))
+    found = [_weight(setup, file, since) for file in files]
+    listed = {agent: sum(map(tokens_in, listing(setup, agent))) for agent in setup.agents}
+    found.append(Weight(LISTING, max(listed.values(), default=0), by_agent=listed))
+    return sorted((each for each in found if each.tokens), key=lambda weight: -weight.tokens)
+
+
+def listing(setup: Setup, agent: str) -> Iterator[str]:
+    """What every request says of each skill, command and subagent."""
+    offered = [
+        (load, file)
+        for file in setup.files
+        for reader, load in file.taken()
+        if reader == agent and load.kind in ("skill", "command", "subagent", "listed")
+    ]
+    names = set()
+    for load, file in sorted(offered, key=lambda each: each[0].rank):
+        name, said = loading_of(agent).entry(load, file.text) or ("", "")
+        if name and (key := (load.kind == "subagent", name)) not in names:
+            names.add(key)
+            yield said
 
 
 def _weight(setup: Setup, file: SetupFile, since: int) -> Weight:
-    text = "\n".join(file.text.split("\n")[:MEMORY_LINES]) if file.kind == "memory" else file.text
-    readers = [] if scope_of(text) else sorted(file.readers)
-    weight = Weight(file.name, tokens_in(text), readers=readers)
-    weight.sections = [Weight(s.title, tokens_in(s.text), s.line, readers) for s in sections(text)]
-    for at, old in (
+    weight = _weighed(file, file.text)
+    for at, text in (
         git.versions(setup.project, file.name, since)[:1] if file.name in setup.tracked else ()
     ):
-        old = redact(old).replace("\r\n", "\n").removeprefix("\ufeff")
-        weight.tokens_before, weight.before = tokens_in(old), max(at, since)
-        then = {section.title: tokens_in(section.text) for section in sections(old)}
+        old = _weighed(file, redact(text).replace("\r\n", "\n").removeprefix("\ufeff"))
+        weight.tokens_before, weight.before = old.tokens, max(at, since)
+        then = {section.name: section.tokens for section in old.sections}
         for section in weight.sections:
             section.tokens_before, section.before = then.get(section.name, 0), weight.before
+    return weight
+
+
+def _weighed(file: SetupFile, text: str) -> Weight:
+    sent = {a: [t.split("\n") for t in ts] for a in file.readers if (ts := file.sent_by(a, text))}
+
+    def part(name: str, own: str, line: int = 0, last: int | None = None) -> Weight:
+        rows = slice(max(line - 1, 0), last)
+        by_agent = {
+            agent: sum(tokens_in("\n".join(lines[rows]).strip()) for lines in copies)
+            for agent, copies in sent.items()
+        }
+        return Weight(name, max(by_agent.values(), default=tokens_in(own)), line, by_agent)
+
+    weight = part(file.name, text)
+    if file.kind in ("instructions", "memory"):
+        parts = (part(s.title, s.text, s.line, s.last_line) for s in sections(text))
+        weight.sections = [each for each in parts if each.tokens]
     return weight

@@ -91,14 +91,12 @@ def saved_audit(db: Store, project: str) -> bytes:
     return row[0] if row else b""
 
 
-def logged_copy(db: Store, path: str, *, by_claude: bool) -> tuple[str, int] | None:
-    """The last text of an instruction file that a log showed, and when."""
-    query = """SELECT output, at FROM events
-        WHERE marks LIKE '%instructions%' AND path = ?
-        AND (SELECT agent = 'claude-code' FROM sessions WHERE id = session) = ?
-        ORDER BY at DESC LIMIT 1"""
-    row: tuple[str, int] | None = db.execute(query, (path, by_claude)).fetchone()
-    return row
+def agents_in(db: Store, project: str) -> set[str]:
+    """Those that have a session there, or anywhere if there is no project."""
+    where = "WHERE project = ?" if project else "WHERE '' = ?"
+    return {
+        row[0] for row in db.execute(f"SELECT DISTINCT agent FROM sessions {where}", (project,))
+    }
 
 
 def logged_copies(db: Store, project: str) -> list[tuple[str, str, str, str, str, int]]:

@@ -1,0 +1,428 @@
+"""What Claude Code loads."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from counsel.agents.loading import (
+    MOST_OF_A_KIND,
+    Cut,
+    HookForm,
+    Imports,
+    Kind,
+    Loaded,
+    Loading,
+    Look,
+    beside,
+    described,
+    first_line,
+    globs_in,
+    kind_of,
+    name_of,
+)
+from counsel.core.documents import (
+    at,
+    data_in,
+    front_matter,
+    front_matter_end,
+    listed,
+    table,
+    texts,
+    without_front_matter,
+)
+from counsel.core.globs import matches
+from counsel.core.paths import claude_home
+from counsel.core.patterns import regex
+from counsel.core.projects import is_within, project_of
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
+
+_NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+_HOPS, _MEMORY_LINES, _MEMORY_CHARACTERS = 4, 200, 25_000
+_IMPORT = regex(r"(?<!\S)@((?:~/|[A-Za-z0-9._/-])(?:[^\s\\#]|\\ )*)")
+_ANY_IMPORT = regex(r"@([\w~./-](?:[^\s\\#*\]<`]|\\ )*)")
+_COMMENT = regex(r"<!--.*?-->", re.S)
+_PUNCTUATION = ".,:;!?)]}"
+_BOM = "\ufeff"
+_GONE = " "  # a line that is taken out, as against one that is empty
+_AGENTS_PLUGIN = "cc-plugin-agents-md@builtin"
+_TEXT_ENDINGS = (  # noqa: SIM905
+    "md txt text rst adoc asciidoc org tex latex json yaml yml toml xml csv html htm css scss sass "
+    "less js ts tsx jsx mjs cjs mts cts py pyi pyw rb erb rake go rs java kt kts scala c cpp cc "
+    "cxx h hpp hxx cs swift sh bash zsh fish ps1 bat cmd env ini cfg conf config properties sql "
+    "graphql gql proto vue svelte astro ejs hbs pug jade php pl pm lua r dart ex exs erl hrl clj "
+    "cljs cljc edn hs lhs elm ml mli f f90 f95 for cmake make makefile gradle sbt lock log diff "
+    "patch"
+).split()
+_HOOKS = HookForm(
+    tuple(
+        "PreToolUse PostToolUse PostToolUseFailure UserPromptSubmit SessionStart SessionEnd Stop "  # noqa: SIM905
+        "StopFailure SubagentStart SubagentStop PreCompact PostCompact Notification "
+        "PermissionRequest".split()
+    ),
+    ("Bash", "Edit", "Write", "Read", "Grep", "Glob", "WebFetch", "WebSearch", "Task", "Agent"),
+    "CLAUDE_PROJECT_DIR",
+    has_conditions=True,
+    has_arguments=True,
+)
+_OFFERED: dict[str, Kind] = {
+    "commands/**/*.md": "command",
+    "skills/*/SKILL.md": "skill",
+    "agents/**/*.md": "subagent",
+}
+_SCRIPTS: dict[str, Kind] = {"hooks/*.*": "hook", "*.local.md": "hook"}  # and a plugin's rules
+_LOGGED: dict[str, Kind] = {
+    r"\.claude/settings(?:\.local)?\.json": "settings",
+    r"\.claude/commands/.*\.md": "command",
+    r"~/\.claude/projects/[^/]+/memory/.*\.md": "memory",
+}
+# A file that is never read, and where its contents belong.
+_UNREAD = {
+    r"\.claude/hooks(?:/hooks)?\.json": "the `hooks` key of .claude/settings.json",
+    r"\.claude/\.?mcp\.json": ".mcp.json, at the project's root",
+    r"\.claude/skills/(?!README)[^/]+\.md": ".claude/skills/NAME/SKILL.md",
+    r"\.claude/(?:command|agent|skill|rule)/.+\.md": "a folder whose name ends in s",
+}
+
+
+class ClaudeLoading(Loading):
+    title = "Claude Code"
+    names = _NAMES
+    nested = ("CLAUDE.md",)
+    hides: Mapping[str, str] = {"CLAUDE.md": "AGENTS.md"}
+    is_assumed = True
+    movable = _NAMES[:2]
+    keys: Mapping[str, str] = {"env": "env", "servers": "mcpServers"} | {
+        kind: f"permissions.{kind}" for kind in ("allow", "ask", "deny")
+    }
+
+    def files(self, look: Look) -> Iterator[Loaded]:
+        start = _Start(look)
+        yield from start.instructions()
+        yield from start.notes()
+        for folder in look.upward():
+            is_bare = folder == look.root and not os.path.isdir(folder / ".claude")
+            own = (start.main if is_bare else folder) / ".claude"
+            if own != claude_home():
+                yield from look.each(own, _OFFERED | _SCRIPTS, rank=1)
+        for file in look.each(claude_home(), _OFFERED | _SCRIPTS):
+            yield file._replace(rank=2) if file.kind == "subagent" else file
+        hooks = None if start.setting("disableAllHooks") is True else _HOOKS
+        yield from (
+            Loaded(path, "settings", hooks=hooks, has_servers=False) for path in start.settings
+        )
+        yield from look.each(look.root, {".mcp.json": "settings"})
+        for plugin in start.plugins():
+            own_hooks: dict[str, Kind] = {"hooks/hooks.json": "settings"}
+            yield from look.each(plugin, own_hooks, hooks=hooks, is_plugins=True)
+            if not look.is_quick:
+                yield from look.each(plugin, dict.fromkeys(_OFFERED, "listed"), is_plugins=True)
+
+    def copy(self, name: str, path: Path, text: str) -> Loaded | None:
+        if name in _NAMES:
+            return Loaded(path, trimmed=_without_notes)
+        kind = next((kind for each, kind in _LOGGED.items() if re.fullmatch(each, name)), None)
+        if kind == "memory":
+            return _note(path, text)
+        return Loaded(path, kind, hooks=_HOOKS) if kind else super().copy(name, path, text)
+
+    def entry(self, file: Loaded, text: str) -> tuple[str, str] | None:
+        head, name = front_matter(text), name_of(file)
+        if file.kind == "subagent":
+            return described(text)
+        if head.get("disable-model-invocation") == "true" or _scope(head):
+            return name, ""
+        about = head.get("description") or first_line(without_front_matter(text))
+        # A plugin's names, and those of commands in a folder, are told apart by a prefix.
+        is_apart = file.is_plugins or (
+            file.kind == "command" and file.path.parent.name != "commands"
+        )
+        return str(file.path) if is_apart else name, f"{name} {about} {head.get('when_to_use', '')}"
+
+    def private_servers(self, look: Look) -> Iterator[tuple[str, Path]]:
+        return ((name, _state_file()) for name in sorted(table(_state(look).get("mcpServers"))))
+
+    def servers_off(self, look: Look) -> set[str]:
+        keys = ("disabledMcpServers", "disabledMcpjsonServers")
+        return {name for key in keys for name in texts(_state(look).get(key))}
+
+    def mistakes(self, file: Loaded, text: str) -> Iterator[tuple[str, str]]:
+        if file.kind == "subagent":
+            is_meant = file.path.parent.name == "agents" and file.path.stem != "README"
+            if is_meant and "name" not in front_matter(text):
+                yield "", "Claude Code skips a subagent that has no `name` in its front matter."
+        elif file.kind == "settings" and file.path.name.startswith("settings"):
+            yield from _misplaced(data_in(file.path.name, text))
+
+    def place_for(self, name: str) -> str:
+        return next((place for each, place in _UNREAD.items() if re.fullmatch(each, name)), "")
+
+
+LOADING = ClaudeLoading()
+
+
+class _Start:
+    """One start of the client, with the files that it has taken so far."""
+
+    def __init__(self, look: Look) -> None:
+        self.look, self._taken = look, set[str]()
+        is_worktree = look.is_here and not look.is_alone and os.path.isfile(look.root / ".git")
+        self.main = Path(project_of(look.project)) if is_worktree else look.root
+        self._users = claude_home() / "settings.json"
+        local = ".claude/settings.local.json"
+        files = (look.root / local, self.main / local, look.root / ".claude/settings.json")
+        self.settings = [path for path in dict.fromkeys((*files, self._users)) if look.sees(path)]
+        self._excluded = [glob for each in self._values("claudeMdExcludes") for glob in texts(each)]
+
+    def _values(self, key: str) -> list[Any]:
+        every = (self.look.data(path).get(key) for path in self.settings)
+        return [value for value in every if value is not None]
+
+    def setting(self, key: str) -> Any:
+        return next(iter(self._values(key)), None)
+
+    def _enabled(self) -> dict[str, Any]:
+        return {
+            k: v for each in self._values("enabledPlugins")[::-1] for k, v in table(each).items()
+        }
+
+    def plugins(self) -> Iterator[Path]:
+        installed = claude_home() / "plugins/installed_plugins.json"
+        for name in (name for name, is_on in self._enabled().items() if is_on is True):
+            copies = map(table, listed(table(self.look.data(installed).get("plugins")).get(name)))
+            for copy in copies:
+                if copy.get("projectPath") in (None, self.look.project, str(self.main)):
+                    yield Path(str(copy.get("installPath")))
+                    break
+
+    def instructions(self) -> Iterator[Loaded]:
+        look, home = self.look, claude_home()
+        key = f"pluginConfigs.{_AGENTS_PLUGIN}.options.instructionFiles"
+        is_on = self._enabled().get(_AGENTS_PLUGIN) is not False
+        mode = at(look.data(self._users), key) if is_on else "claude-md"
+        if mode == "managed-only":
+            return
+        for path in look.files(home, "CLAUDE.md"):
+            yield from self._with_imports(path, is_users=True)
+        yield from self._rules(home, is_users=True)
+        hiding: list[Path] = []
+        folders = look.upward((), or_all=True)[::-1]
+        for folder in folders:
+            names = _NAMES[2:] if self._is_outer_checkout(folder) else _NAMES
+            for path in (folder / name for name in names if look.sees(folder / name)):
+                found = list(self._with_imports(path))
+                is_users = path == home / "CLAUDE.md"
+                if not (is_users or look.is_quick or self._is_excluded(path)):
+                    hiding += [path] * bool(_without_notes(look.text(path)).strip())
+                yield from found
+            if names == _NAMES:
+                yield from self._rules(folder / ".claude")
+        for folder in (folder for folder in folders if not self._is_outer_checkout(folder)):
+            for path in filter(look.sees, (folder / "AGENTS.md", folder / ".claude/AGENTS.md")):
+                if mode == "claude-md-and-agents-md" or not (hiding or mode == "claude-md"):
+                    yield from self._with_imports(path)
+                elif folder == look.root and self._is_new(path):
+                    yield self._hidden(path, [] if mode == "claude-md" else hiding)
+
+    def _is_outer_checkout(self, folder: Path) -> bool:
+        """A worktree inside the main checkout has its own copy of what the team shares."""
+        is_inside = self.main != self.look.root and is_within(self.look.project, str(self.main))
+        return is_inside and folder != self.look.root and is_within(str(folder), str(self.main))
+
+    def _hidden(self, path: Path, hiding: list[Path]) -> Loaded:
+        if own := [each for each in hiding if is_within(str(each), self.look.project)]:
+            why = f"the project has a {own[0].name} that hides it"
+        elif hiding:
+            why = f"{os.path.relpath(hiding[-1], self.look.root)}, above the project, hides it"
+        else:
+            why = "your settings say to load only CLAUDE.md"
+        why = f"Claude Code does not load it, since {why}."
+        by = own[0] if own else self.look.root / "CLAUDE.md"
+        return Loaded(path, is_skipped=True, why=why, hidden_by=by)
+
+    def _rules(self, folder: Path, *, is_users: bool = False) -> Iterator[Loaded]:
+        for path in self.look.files(folder, "rules/**/*.md"):
+            real = os.path.realpath(path)
+            is_linked = real != os.path.join(os.path.realpath(folder), path.relative_to(folder))
+            if self._is_excluded(path) or (is_linked and not (is_users or self._may_take(path))):
+                continue
+            if is_linked and self.look.holds(path) and real.endswith(".md"):
+                path = self.look.root / os.path.relpath(real, os.path.realpath(self.look.root))
+            yield from self._with_imports(path, is_users=is_users, is_rule=True)
+
+    def _is_excluded(self, path: Path) -> bool:
+        names = {str(path), os.path.realpath(path)} if self._excluded else ()
+        return any(matches(glob, name) for glob in self._excluded for name in names)
+
+    def _is_new(self, path: Path) -> bool:
+        return os.path.realpath(path) not in self._taken and not self._is_excluded(path)
+
+    def _may_take(self, path: Path) -> bool:
+        return self.look.holds(path) or bool(
+            _state(self.look, self.main).get("hasClaudeMdExternalIncludesApproved")
+        )
+
+    def _with_imports(
+        self, path: Path, hops: int = 0, *, is_users: bool = False, is_rule: bool = False
+    ) -> Iterator[Loaded]:
+        if not self._is_new(path) or len(self._taken) > 5 * MOST_OF_A_KIND:
+            return
+        self._taken.add(os.path.realpath(path))
+        text, imports = self.look.text(path), Imports()
+        scope = _scope(self.look.head(text)) if is_rule else ()
+        lead = _BOM if text and _starts_with_bom(path) and not front_matter_end(text) else ""
+        yield Loaded(
+            path, kind_of(path), scope, partial(_without_notes, lead=lead), imports=imports
+        )
+        for written in _imports_in(lead + text, is_quick=self.look.is_quick):
+            is_exact = self.look.sees(beside(path, written))
+            name = written if is_exact else written.rstrip(_PUNCTUATION + "_" * self.look.is_quick)
+            target = beside(path, name)
+            if not (self.look.sees(target) and (is_exact or name.lower().endswith(".md"))):
+                continue
+            if self._is_excluded(target):
+                imports[name] = None
+            elif refusal := self._refusal(target, hops, is_users=is_users):
+                imports[name] = refusal
+            else:
+                doubt = f"older versions of Claude Code read `@{written}` as the name, and skip it"
+                imports[name] = "" if is_exact or imports.get(name) == "" else doubt
+                yield from self._with_imports(target, hops + 1, is_users=is_users, is_rule=is_rule)
+
+    def _refusal(self, target: Path, hops: int, *, is_users: bool) -> str:
+        if target.suffix and target.suffix[1:].lower() not in _TEXT_ENDINGS:
+            return f"Claude Code imports no {target.suffix} file"
+        if not (is_users or self._may_take(target)):
+            return "it is outside the project, and Claude Code has not been allowed such imports"
+        is_too_deep = hops == _HOPS and not self.look.is_quick
+        return f"Claude Code follows imports for only {_HOPS} hops" if is_too_deep else ""
+
+    def notes(self) -> Iterator[Loaded]:
+        if not self.look.project or self.setting("autoMemoryEnabled") is False:
+            return
+        folder = memory_folder(str(self.main))
+        if isinstance(own := self.setting("autoMemoryDirectory"), str):
+            folder = beside(self._users, own)
+        # A repository's settings must not be able to name the user's other documents.
+        is_named_by_team = own == self.look.data(self.look.root / ".claude/settings.json").get(
+            "autoMemoryDirectory", ""
+        )
+        for path in self.look.files(folder, "MEMORY.md" if is_named_by_team else "*.md"):
+            is_read = path.name == "MEMORY.md" and not self.look.is_quick
+            yield _note(path, self.look.text(path) if is_read else "")
+
+
+def _note(path: Path, text: str) -> Loaded:
+    if path.name != "MEMORY.md":
+        return Loaded(path, "memory")
+    cut = _end_of_index(_without_notes(text))
+    return Loaded(path, "memory", trimmed=_without_notes, cut=cut, is_index=True)
+
+
+def memory_folder(project: str) -> Path:
+    slug = re.sub(r"[^A-Za-z0-9]", "-", project)[:255]  # No folder has a longer name.
+    return claude_home() / "projects" / slug / "memory"
+
+
+def _end_of_index(text: str) -> Cut | None:
+    lines, size = text.rstrip().split("\n"), -1
+    kept = [(n, line) for n, line in enumerate(lines, 1) if line != _GONE]
+    first = next((place for place, (_, line) in enumerate(kept) if line.strip()), 0)
+    for count, (number, line) in enumerate(kept[first:]):
+        if count == _MEMORY_LINES:
+            return Cut(number, 0, f"Claude Code loads only its first {_MEMORY_LINES} lines")
+        size += len(line.encode("utf-16-le")) // 2 + 1
+        if size > _MEMORY_CHARACTERS:
+            why = f"Claude Code loads only its first {_MEMORY_CHARACTERS:,} characters"
+            return Cut(number, 0 if count else _MEMORY_CHARACTERS, why)
+    return None
+
+
+def _state_file() -> Path:
+    return (claude_home() if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json"
+
+
+def _state(look: Look, main: Path | None = None) -> dict[str, Any]:
+    return table(table(look.data(_state_file()).get("projects")).get(str(main or look.project)))
+
+
+def _scope(head: dict[str, Any]) -> tuple[str, ...]:
+    globs = tuple(glob for glob in globs_in(head.get("paths")) if not glob.isdecimal())
+    return () if all(glob.removesuffix("/**") in ("**", "") for glob in globs) else globs
+
+
+@lru_cache(maxsize=64)
+def _blocks(body: str) -> list["Token"]:
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt().disable("text_join").parse(body)  # An escaped `@` stays apart.
+
+
+def _is_comment(block: "Token") -> bool:
+    is_html = block.type == "html_block"
+    return is_html and block.content.lstrip().startswith("<!--") and "-->" in block.content
+
+
+def _starts_with_bom(path: Path) -> bool:
+    """The client leaves it in, so that nothing on the first line opens a block."""
+    with path.open("rb") as file:
+        return file.read(3) == _BOM.encode()
+
+
+def _without_notes(text: str, lead: str = "") -> str:
+    """Without its front matter, and the comments that are blocks of their own."""
+    body = without_front_matter(text)
+    lines = body.split("\n")
+    for block in _blocks(lead + body) if "<!--" in body else ():
+        if block.map and not block.level and _is_comment(block):
+            start, end = block.map
+            rest = _uncommented("\n".join(lines[start:end])).split("\n")
+            lines[start:end] = [line if line.strip() else _GONE for line in rest]
+            while not "".join(rest).strip() and end < len(lines) and not lines[end]:
+                lines[end], end = _GONE, end + 1
+    return "\n".join(lines)
+
+
+def _uncommented(text: str) -> str:
+    head, close, rest = text.rpartition("-->")  # None starts after the last one's end.
+    return _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), head + close) + rest
+
+
+def _imports_in(text: str, *, is_quick: bool) -> list[str]:
+    names = _ANY_IMPORT.findall(text)
+    if names and not is_quick:
+        names = [name for part in _prose(text) for name in _IMPORT.findall(part)]
+    return list(dict.fromkeys(name.replace("\\ ", " ") for name in names))
+
+
+def _prose(text: str) -> Iterator[str]:
+    """The runs of text in which the client looks for imports."""
+    inside: list[str] = []
+    for block in _blocks(without_front_matter(text)):
+        if block.nesting:
+            inside = [*inside, block.type] if block.nesting > 0 else inside[:-1]
+        elif _is_comment(block):
+            yield _uncommented(block.content)
+        elif block.type == "inline":
+            if inside[-2:] == ["list_item_open", "paragraph_open"]:
+                yield block.content  # It reads a list's item whole, code and all.
+            yield from (part.content for part in block.children or () if part.type == "text")
+
+
+def _misplaced(data: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    belongs = dict.fromkeys(_HOOKS.events, "under `hooks`") | {"mcpServers": "in .mcp.json"}
+    belongs |= dict.fromkeys(("allow", "ask", "deny"), "under `permissions`")
+    for key in (key for key in belongs if data.get(key)):
+        yield key, f"`{key}` does nothing here. It belongs {belongs[key]}."
+    for event, groups in table(data.get("hooks")).items():
+        if any("command" in table(g) and "hooks" not in table(g) for g in listed(groups)):
+            yield event, f"A command for `{event}` has to be in a `hooks` list of its own."
+    for rules in map(texts, table(data.get("permissions")).values()):
+        for rule in rules:
+            meant = rule.replace("Write(", "Edit(", 1)
+            if rule.startswith("Write(") and meant not in rules:
+                yield rule, f"`{rule}` does nothing. `{meant}` covers Write too."
