@@ -66,6 +66,7 @@ class Loaded(NamedTuple):
     imports: Imports | None = None  # None where `@` means nothing
     is_skipped: bool = False  # the client passes it over, though people expect it to be read
     why: str = ""  # it is skipped, if that is a fault whichever other agent reads it
+    doubt: str = ""  # why it may not load on every machine
     hidden_by: Path | None = None  # the file in which an import would bring it back
     rank: int = 0  # of those that share a name, the lowest is offered
     hooks: HookForm | None = None  # None if no hook in it runs
@@ -100,6 +101,13 @@ class Look:
     def holds(self, path: Path) -> bool:
         """Whether it is in the project, once links are followed."""
         return self.is_here and is_within(os.path.realpath(path), os.path.realpath(self.root))
+
+    def resolved(self, path: Path) -> Path:
+        """With its links followed, but not those on the way to the project."""
+        real = os.path.realpath(path)
+        if self.holds(path):
+            return self.root / os.path.relpath(real, os.path.realpath(self.root))
+        return Path(real)
 
     def sees(self, path: Path) -> bool:
         is_in_view = not self.is_alone or is_within(str(path), self.project)
@@ -245,6 +253,11 @@ def beside(file: Path, name: str) -> Path:
     named = os.path.expanduser(name) if name.startswith("~/") else name
     folder = os.path.dirname(os.path.realpath(file) if os.path.islink(file) else file)
     return Path(os.path.normpath(os.path.join(folder, named)))
+
+
+def unsent(text: str) -> str:
+    """For a file whose words the client has already sent from another."""
+    return "\n" * text.count("\n")
 
 
 def globs_in(value: object) -> tuple[str, ...]:

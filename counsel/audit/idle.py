@@ -41,6 +41,10 @@ def _unloaded(seen: Inspection) -> Iterator[Mark]:
             mark.summary = f"Every session here was with {who}, which {does} not load it."
             mark.todo = "Keep it only if someone uses another agent here."
             yield mark
+        for doubt in {load.doubt for agent, load in file.taken() if agent in seen.readers} - {""}:
+            mark = seen.mark("to mend", file.name)
+            mark.summary, mark.todo = doubt, "Give it the name that the agent looks for."
+            yield mark
     for agent in seen.readers if len(seen.readers) == 1 else ():
         for by, name in loading_of(agent).hides.items():
             if until := hidden_until(seen.setup, name, by, seen.window.since):

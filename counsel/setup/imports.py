@@ -40,13 +40,15 @@ def faults(setup: Setup) -> Iterator[Fault]:
                     kind: Kind = "idle import" if remark else "frail import"
                     yield fault._replace(kind=kind, why=f"`@{name}` loads nothing: {why}.")
                 elif (meant := _meant(setup, name)) and os.path.realpath(meant) not in loaded:
-                    now = os.path.relpath(meant, beside(load.path, ".")).replace(os.sep, "/")
+                    now = os.path.relpath(meant, setup.look.resolved(load.path).parent).replace(
+                        os.sep, "/"
+                    )
                     why = f"`@{name}` loads nothing: an import starts from the folder of its file."
                     yield fault._replace(kind="stray import", now=f"@{now}", why=why)
 
 
 def _target(load: Loaded, name: str) -> str:
-    return os.path.realpath(beside(load.path, name))
+    return os.path.realpath(beside(Path(os.path.realpath(load.path)), name))
 
 
 def _mentions(file: SetupFile) -> Iterator[tuple[int, str]]:

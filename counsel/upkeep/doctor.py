@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from counsel.advice import ledger
+from counsel.agents.codex.loading import untrusted_in_plugin
 from counsel.agents.codex.text import parsed
 from counsel.agents.registry import CLIENTS
 from counsel.capture.logs import find_logs, log_folders
@@ -33,7 +34,7 @@ from counsel.store import sources, upkeep
 from counsel.store.connection import FILE_NAME, Store, explained, open_store
 from counsel.sweep.pipeline import LAST_ERROR
 from counsel.terminal.presence import last_problem
-from counsel.upkeep.parts import Part, has_plugin, parts_of
+from counsel.upkeep.parts import PLUGIN_ID, Part, has_plugin, parts_of
 
 _LOGIN_SECONDS = 30
 
@@ -181,18 +182,22 @@ def _hooks(agent: str) -> Iterator[Check]:
     install = f"counsel setup --agent {agent}"
     if status.switched_off and status.events:
         yield Check(name, False, status.summary, f"Take that out of {shown(status.file)}.")
-    elif not status.has_session_hooks and agent == "claude-code" and has_plugin(agent):
-        yield _from_plugin(name)
+    elif not status.has_session_hooks and has_plugin(agent):
+        waiting = untrusted_in_plugin(PLUGIN_ID) if CLIENTS[agent].asks_for_trust else []
+        yield _untrusted(name, waiting) if waiting else _from_plugin(name)
     elif not status.has_session_hooks:
         yield Check(name, True, "not installed, so sweeps run only when you ask", install)
     elif not status.complete:
         yield Check(name, False, "they are incomplete, or run another copy of counsel", install)
     elif CLIENTS[agent].asks_for_trust and (waiting := untrusted_events(status.file)):
-        yield Check(
-            name, False, f"not trusted for {', '.join(dict.fromkeys(waiting))}", hooks.TRUST_NOTE
-        )
+        yield _untrusted(name, waiting)
     else:
         yield Check(name, True, status.summary)
+
+
+def _untrusted(name: str, events: list[str]) -> Check:
+    detail = f"not trusted for {', '.join(dict.fromkeys(events))}"
+    return Check(name, False, detail, hooks.TRUST_NOTE)
 
 
 def _part(part: Part) -> Iterator[Check]:

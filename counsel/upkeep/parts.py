@@ -49,9 +49,8 @@ class Part:
 
     @property
     def is_from_plugin(self) -> bool:
-        """Codex is not known to run a plugin's hooks, and no plugin can set a status line."""
-        own = ("statusline",) if self.agent == "claude-code" else ("statusline", "hooks")
-        return self.name not in own and has_plugin(self.agent)
+        """No plugin can set a status line."""
+        return self.name != "statusline" and has_plugin(self.agent)
 
     def to_add(self, folder: Path) -> list[Edit]:
         """Empty when it is in place."""

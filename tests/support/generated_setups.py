@@ -159,6 +159,7 @@ class Generated:
             self._git("commit", "-qm", "Start")
             self.start = self.path(self.random.choice(["../shop-fix", ".claude/worktrees/fix"]))
             self._git("worktree", "add", "-q", str(self.start))
+            self.write("docs/f.json", "")  # Outside a project, counsel reads only documents.
 
     def _git(self, *words):
         who = ["-c", "user.name=Dev", "-c", "user.email=dev@example.com"]

@@ -22,6 +22,7 @@ from counsel.agents.loading import (
     globs_in,
     kind_of,
     name_of,
+    unsent,
 )
 from counsel.core.documents import (
     at,
@@ -42,8 +43,10 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 _NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+_AGENTS_NAMES = ("AGENTS.md", ".claude/AGENTS.md")
+_LOWER_CASE = "Claude Code finds it only on a disk that ignores case, and this one does not."
 _HOPS, _MEMORY_LINES, _MEMORY_CHARACTERS = 4, 200, 25_000
-_IMPORT = regex(r"(?<!\S)@((?:~/|[A-Za-z0-9._/-])(?:[^\s\\#]|\\ )*)")
+_IMPORT = regex(r"(?<![^\s\ufeff])@((?:~/|[A-Za-z0-9._/-])(?:[^\s\\#]|\\ )*)")
 _ANY_IMPORT = regex(r"@([\w~./-](?:[^\s\\#*\]<`]|\\ )*)")
 _COMMENT = regex(r"<!--.*?-->", re.S)
 _PUNCTUATION = ".,:;!?)]}"
@@ -206,27 +209,36 @@ class _Start:
         mode = at(look.data(self._users), key) if is_on else "claude-md"
         if mode == "managed-only":
             return
-        for path in look.files(home, "CLAUDE.md"):
-            yield from self._with_imports(path, is_users=True)
-        yield from self._rules(home, is_users=True)
-        hiding: list[Path] = []
         folders = look.upward((), or_all=True)[::-1]
+        shared = [folder for folder in folders if not self._is_outer_checkout(folder)]
+        own = [f for path in look.files(home, "CLAUDE.md") for f in self._take(path, is_users=True)]
+        own += self._rules(home, is_users=True)
+        hiding: list[Path] = []
         for folder in folders:
-            names = _NAMES[2:] if self._is_outer_checkout(folder) else _NAMES
-            for path in (folder / name for name in names if look.sees(folder / name)):
-                found = list(self._with_imports(path))
-                is_users = path == home / "CLAUDE.md"
-                if not (is_users or look.is_quick or self._is_excluded(path)):
-                    hiding += [path] * bool(_without_notes(look.text(path)).strip())
-                yield from found
-            if names == _NAMES:
-                yield from self._rules(folder / ".claude")
-        for folder in (folder for folder in folders if not self._is_outer_checkout(folder)):
-            for path in filter(look.sees, (folder / "AGENTS.md", folder / ".claude/AGENTS.md")):
-                if mode == "claude-md-and-agents-md" or not (hiding or mode == "claude-md"):
-                    yield from self._with_imports(path)
-                elif folder == look.root and self._is_new(path):
-                    yield self._hidden(path, [] if mode == "claude-md" else hiding)
+            for path in self._own_files(folder, _NAMES if folder in shared else _NAMES[2:]):
+                doubt = "" if path.name.startswith("CLAUDE") else _LOWER_CASE
+                own += (f._replace(doubt=doubt) if f.path == path else f for f in self._take(path))
+                is_the_projects = path != home / "CLAUDE.md" and not self._is_excluded(path)
+                hiding += [path] if is_the_projects and self._words(Loaded(path)) else []
+            own += self._rules(folder / ".claude") if folder in shared else ()
+        yield from own
+        for path in (path for f in shared for path in self._own_files(f, _AGENTS_NAMES)):
+            if mode == "claude-md-and-agents-md" or not (hiding or mode == "claude-md"):
+                said = {self._words(file) for file in own if not file.scope}
+                for file in self._take(path):
+                    yield file._replace(trimmed=unsent) if self._words(file) in said else file
+            elif is_within(str(path), look.project) and self._is_new(path):
+                yield self._hidden(path, [] if mode == "claude-md" else hiding)
+
+    def _own_files(self, folder: Path, names: tuple[str, ...]) -> list[Path]:
+        found = [folder / name for name in names if self.look.sees(folder / name)]
+        if found or names != _NAMES or folder != self.look.root:
+            return found
+        # A team on macOS or Windows may never notice that its name is in lower case.
+        return [path for name in names if self.look.sees(path := folder / name.lower())]
+
+    def _words(self, file: Loaded) -> str:
+        return "" if self.look.is_quick else _without_notes(self.look.text(file.path)).strip()
 
     def _is_outer_checkout(self, folder: Path) -> bool:
         """A worktree inside the main checkout has its own copy of what the team shares."""
@@ -246,13 +258,9 @@ class _Start:
 
     def _rules(self, folder: Path, *, is_users: bool = False) -> Iterator[Loaded]:
         for path in self.look.files(folder, "rules/**/*.md"):
-            real = os.path.realpath(path)
-            is_linked = real != os.path.join(os.path.realpath(folder), path.relative_to(folder))
-            if self._is_excluded(path) or (is_linked and not (is_users or self._may_take(path))):
-                continue
-            if is_linked and self.look.holds(path) and real.endswith(".md"):
-                path = self.look.root / os.path.relpath(real, os.path.realpath(self.look.root))
-            yield from self._with_imports(path, is_users=is_users, is_rule=True)
+            plain = os.path.join(os.path.realpath(folder), path.relative_to(folder))
+            if is_users or os.path.realpath(path) == plain or self._may_take(path):
+                yield from self._take(path, is_users=is_users, is_rule=True)
 
     def _is_excluded(self, path: Path) -> bool:
         names = {str(path), os.path.realpath(path)} if self._excluded else ()
@@ -266,7 +274,7 @@ class _Start:
             _state(self.look, self.main).get("hasClaudeMdExternalIncludesApproved")
         )
 
-    def _with_imports(
+    def _take(
         self, path: Path, hops: int = 0, *, is_users: bool = False, is_rule: bool = False
     ) -> Iterator[Loaded]:
         if not self._is_new(path) or len(self._taken) > 5 * MOST_OF_A_KIND:
@@ -274,14 +282,16 @@ class _Start:
         self._taken.add(os.path.realpath(path))
         text, imports = self.look.text(path), Imports()
         scope = _scope(self.look.head(text)) if is_rule else ()
-        lead = _BOM if text and _starts_with_bom(path) and not front_matter_end(text) else ""
+        # The client leaves that mark in, so that nothing on the first line opens a block.
+        has_bom = text and not front_matter_end(text) and _opening(path).startswith(_BOM.encode())
+        lead, real = _BOM if has_bom else "", self.look.resolved(path) if "@" in text else path
         yield Loaded(
             path, kind_of(path), scope, partial(_without_notes, lead=lead), imports=imports
         )
         for written in _imports_in(lead + text, is_quick=self.look.is_quick):
-            is_exact = self.look.sees(beside(path, written))
+            is_exact = self.look.sees(beside(real, written))
             name = written if is_exact else written.rstrip(_PUNCTUATION + "_" * self.look.is_quick)
-            target = beside(path, name)
+            target = beside(real, name)
             if not (self.look.sees(target) and (is_exact or name.lower().endswith(".md"))):
                 continue
             if self._is_excluded(target):
@@ -291,7 +301,7 @@ class _Start:
             else:
                 doubt = f"older versions of Claude Code read `@{written}` as the name, and skip it"
                 imports[name] = "" if is_exact or imports.get(name) == "" else doubt
-                yield from self._with_imports(target, hops + 1, is_users=is_users, is_rule=is_rule)
+                yield from self._take(target, hops + 1, is_users=is_users, is_rule=is_rule)
 
     def _refusal(self, target: Path, hops: int, *, is_users: bool) -> str:
         if target.suffix and target.suffix[1:].lower() not in _TEXT_ENDINGS:
@@ -305,21 +315,20 @@ class _Start:
         if not self.look.project or self.setting("autoMemoryEnabled") is False:
             return
         folder = memory_folder(str(self.main))
-        if isinstance(own := self.setting("autoMemoryDirectory"), str):
-            folder = beside(self._users, own)
+        own = self.setting("autoMemoryDirectory")
+        folder = beside(self._users, own) if isinstance(own, str) else folder
         # A repository's settings must not be able to name the user's other documents.
-        is_named_by_team = own == self.look.data(self.look.root / ".claude/settings.json").get(
-            "autoMemoryDirectory", ""
-        )
-        for path in self.look.files(folder, "MEMORY.md" if is_named_by_team else "*.md"):
-            is_read = path.name == "MEMORY.md" and not self.look.is_quick
-            yield _note(path, self.look.text(path) if is_read else "")
+        is_users = own == self.look.data(self._users).get("autoMemoryDirectory")
+        for path in self.look.files(folder, "*.md" if is_users else "MEMORY.md"):
+            text = "" if self.look.is_quick or path.name != "MEMORY.md" else self.look.text(path)
+            has_returns = bool(text) and "<!--" not in text and b"\r\n" in _opening(path)
+            yield _note(path, text, 1 + has_returns)
 
 
-def _note(path: Path, text: str) -> Loaded:
+def _note(path: Path, text: str, line_end: int = 1) -> Loaded:
     if path.name != "MEMORY.md":
         return Loaded(path, "memory")
-    cut = _end_of_index(_without_notes(text))
+    cut = _end_of_index(_without_notes(text), line_end)
     return Loaded(path, "memory", trimmed=_without_notes, cut=cut, is_index=True)
 
 
@@ -328,14 +337,14 @@ def memory_folder(project: str) -> Path:
     return claude_home() / "projects" / slug / "memory"
 
 
-def _end_of_index(text: str) -> Cut | None:
+def _end_of_index(text: str, line_end: int) -> Cut | None:
     lines, size = text.rstrip().split("\n"), -1
     kept = [(n, line) for n, line in enumerate(lines, 1) if line != _GONE]
     first = next((place for place, (_, line) in enumerate(kept) if line.strip()), 0)
     for count, (number, line) in enumerate(kept[first:]):
         if count == _MEMORY_LINES:
             return Cut(number, 0, f"Claude Code loads only its first {_MEMORY_LINES} lines")
-        size += len(line.encode("utf-16-le")) // 2 + 1
+        size += len(line.encode("utf-16-le", "replace")) // 2 + line_end
         if size > _MEMORY_CHARACTERS:
             why = f"Claude Code loads only its first {_MEMORY_CHARACTERS:,} characters"
             return Cut(number, 0 if count else _MEMORY_CHARACTERS, why)
@@ -367,10 +376,10 @@ def _is_comment(block: "Token") -> bool:
     return is_html and block.content.lstrip().startswith("<!--") and "-->" in block.content
 
 
-def _starts_with_bom(path: Path) -> bool:
-    """The client leaves it in, so that nothing on the first line opens a block."""
+def _opening(path: Path) -> bytes:
+    """Reading a file as text loses its byte order mark and the form of its line ends."""
     with path.open("rb") as file:
-        return file.read(3) == _BOM.encode()
+        return file.read(4096)
 
 
 def _without_notes(text: str, lead: str = "") -> str:

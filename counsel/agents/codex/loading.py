@@ -16,7 +16,7 @@ from counsel.agents.loading import (
     kind_of,
     name_of,
 )
-from counsel.core.documents import table, texts
+from counsel.core.documents import at, table, texts
 from counsel.core.paths import codex_home, shown
 from counsel.core.projects import project_of
 
@@ -68,6 +68,16 @@ class CodexLoading(Loading):
 
 
 LOADING = CodexLoading()
+
+
+def untrusted_in_plugin(plugin: str) -> list[str]:
+    """The events whose hook in a plugin waits for the person's trust."""
+    state = table(at(_users(Look("")), "hooks.state"))
+    events = {"SessionStart": "session_start", "SessionEnd": "session_end"}
+    hooks = {e: table(state.get(f"{plugin}:hooks/hooks.json:{k}:0:0")) for e, k in events.items()}
+    return [
+        e for e, it in hooks.items() if not (it.get("trusted_hash") and it.get("enabled", True))
+    ]
 
 
 def _byte_limit(look: Look) -> int:

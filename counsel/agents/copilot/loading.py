@@ -18,14 +18,16 @@ from counsel.agents.loading import (
     globs_in,
     kind_of,
     name_of,
+    unsent,
 )
 from counsel.core.documents import front_matter, front_matter_end, texts, without_front_matter
+from counsel.core.globs import spellings
 from counsel.core.patterns import regex
 from counsel.core.projects import is_within
 
 _NAMES = (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md")
 _HOPS = 8
-_IMPORT = regex(r"""(?<![A-Za-z0-9._+-])@([^\s<>"'`()\[\]{},;]+)""")
+_IMPORT = regex(r"""(?<![A-Za-z0-9._+-])@([^\s<>"'`]+)""")
 _CODE = regex(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|`[^`\n]*`", re.M | re.S)
 _HOOKS = HookForm(is_flat=True)  # It knows each event by two spellings.
 _IN_PROJECT: dict[str, Kind] = {
@@ -36,7 +38,7 @@ _IN_PROJECT: dict[str, Kind] = {
     ".github/agents/**/*.md": "subagent",
     ".claude/agents/**/*.md": "subagent",
 }
-_SETTINGS = "{.github/hooks/*,{.github/copilot,.claude}/settings{,.local}}.json"
+_SETTINGS = "{.claude,.github/copilot}/settings{.local,}.json"
 
 
 class CopilotLoading(Loading):
@@ -59,10 +61,14 @@ class CopilotLoading(Loading):
         yield from look.each(home, {"agents/**/*.md": "subagent"})
         yield from look.each(home, {"skills/**/SKILL.md": "skill"}, rank=10)
         yield from look.each(Path.home(), {".agents/skills/**/SKILL.md": "skill"}, rank=11)
-        yield from look.each(look.root, {_SETTINGS: "settings"}, hooks=_HOOKS, has_servers=False)
+        settings = [path for name in spellings(_SETTINGS) for path in look.files(look.root, name)]
+        switches = (look.data(path).get("disableAllHooks") for path in settings)
+        hooks = None if next((on for on in switches if on is not None), False) else _HOOKS
+        for path in (*settings, *look.files(look.root, ".github/hooks/*.json")):
+            yield Loaded(path, "settings", hooks=hooks, has_servers=False)
         yield from look.each(look.root, {".mcp.json": "settings"})
-        yield from look.each(home, {"hooks/*.json": "settings"}, hooks=_HOOKS)
-        yield from look.each(home, {"settings.json": "settings"}, hooks=_HOOKS, has_comments=True)
+        yield from look.each(home, {"hooks/*.json": "settings"}, hooks=hooks)
+        yield from look.each(home, {"settings.json": "settings"}, hooks=hooks, has_comments=True)
         yield from look.each(home, {"mcp-config.json": "settings"})
 
     def entry(self, file: Loaded, text: str) -> tuple[str, str] | None:
@@ -89,17 +95,12 @@ def _instructions(look: Look, home: Path, folders: list[Path]) -> Iterator[Loade
         text = look.text(path).strip()
         is_copy, hops = text in said, 0 if path.name.upper() == "GEMINI.MD" else _HOPS
         said.add(text)
-        if is_copy:
-            yield Loaded(path, trimmed=_nothing)
+        if is_copy:  # The same words are sent once, whichever files have them.
+            yield Loaded(path, trimmed=unsent)
         elif hops:
             yield from _with_imports(look, path, bounds, hops, {os.path.realpath(path)})
         else:
             yield Loaded(path)
-
-
-def _nothing(text: str) -> str:
-    """The same words are sent once, whichever files have them."""
-    return "\n" * text.count("\n")
 
 
 def _with_imports(
@@ -108,9 +109,9 @@ def _with_imports(
     imports, text = Imports(), look.text(path)
     yield Loaded(path, kind_of(path), imports=imports)
     for written in _IMPORT.findall(_CODE.sub(" ", text)) if "@" in text else ():
-        name = written.rstrip(".:!?")
+        name = written.rstrip(".,:;!?)]}")
         target = beside(path, name)
-        if not (re.search(r"[./]", name) and name[-1] != "/" and look.sees(target)):
+        if not (re.search(r"[./]", name) and not name.endswith("/") and look.sees(target)):
             continue
         if name.startswith(("~", "/")):
             imports[name] = "Copilot CLI imports only by a relative path"
