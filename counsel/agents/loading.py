@@ -2,6 +2,7 @@
 
 import os
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from importlib import import_module
@@ -236,6 +237,18 @@ def raw_text(file: Path, most: int = LARGEST_FILE) -> str:
         return ""
     with file.open(encoding="utf-8-sig", errors="replace") as handle:
         return handle.read(most)
+
+
+def opening(file: Path) -> bytes:
+    """Reading a file as text loses its byte order mark and the form of its line ends."""
+    if not os.access(file, os.R_OK):
+        return b""
+    with file.open("rb") as handle:
+        return handle.read(4096)
+
+
+def has_bom(file: Path) -> bool:
+    return opening(file).startswith(BOM_UTF8)
 
 
 def is_what_it_seems(path: Path) -> bool:

@@ -52,8 +52,6 @@ def marks(seen: Inspection) -> Iterator[Mark]:
             _hidden(seen, mark, fault)
         elif fault.kind == "stray import":
             mark.likely, mark.todo = fault.now, f"Write `{fault.now}`."
-            title = f"`{fault.subject}` in {fault.file} loads nothing."
-            offer(mark, title, renaming(seen.setup, fault))
         yield mark
 
 

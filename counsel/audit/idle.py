@@ -34,7 +34,8 @@ def marks(seen: Inspection) -> Iterator[Mark]:
 def _unloaded(seen: Inspection) -> Iterator[Mark]:
     for file in seen.setup.of_kind("instructions") if seen.readers else ():
         is_idle = file.is_the_projects and not file.logged and not file.readers & seen.readers
-        if is_idle and says_more(seen.setup, file, seen.readers):
+        is_explained = any(x.why for agent in seen.readers for x in file.loads.get(agent, ()))
+        if is_idle and not is_explained and says_more(seen.setup, file, seen.readers):
             mark = seen.mark("not loaded", file.name)
             who = " or ".join(sorted(map(title_of, seen.readers)))
             does = "do" if len(seen.readers) > 1 else "does"

@@ -7,8 +7,8 @@ from typing import Any
 from counsel.core.patterns import regex
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
-_COMMENT = regex(rf"({_STRING})|//[^\n]*|/\*.*?(?:\*/|\Z)", re.S)
-_LAST_COMMA = regex(rf"({_STRING})|,(?=\s*[]}}])")
+_COMMENT = regex(rf"({_STRING}?)|//[^\n]*|/\*.*?(?:\*/|\Z)", re.S)
+_LAST_COMMA = regex(rf"({_STRING}?)|,(?=\s*[]}}])")
 _FRONT_MATTER = regex(r"---[ \t]*\r?\n(?:.*?\n)??---", re.S)
 
 

@@ -40,9 +40,8 @@ def faults(setup: Setup) -> Iterator[Fault]:
                     kind: Kind = "idle import" if remark else "frail import"
                     yield fault._replace(kind=kind, why=f"`@{name}` loads nothing: {why}.")
                 elif (meant := _meant(setup, name)) and os.path.realpath(meant) not in loaded:
-                    now = os.path.relpath(meant, setup.look.resolved(load.path).parent).replace(
-                        os.sep, "/"
-                    )
+                    folder = setup.look.resolved(load.path).parent
+                    now = os.path.relpath(meant, folder).replace(os.sep, "/")
                     why = f"`@{name}` loads nothing: an import starts from the folder of its file."
                     yield fault._replace(kind="stray import", now=f"@{now}", why=why)
 

@@ -19,14 +19,15 @@ def readers(world):
 
 def test_each_agent_reads_its_own_instruction_files(world):
     old_file(world.project / "AGENTS.md", "x")
-    assert readers(world) == {"AGENTS.md": ["claude-code", "others"]}
+    assert readers(world) == {"AGENTS.md": ["claude-code", "codex"]}
     old_file(world.project / "CLAUDE.local.md", "x")
     old_file(world.project / "AGENTS.override.md", "x")
     old_file(world.claude / "rules/a.md", "x")
     assert readers(world) == {
         "CLAUDE.local.md": ["claude-code"],
         "~/.claude/rules/a.md": ["claude-code"],
-        "AGENTS.override.md": ["others"],
+        "AGENTS.override.md": ["codex"],
+        "AGENTS.md": [],
     }
 
 

@@ -250,7 +250,9 @@ class Generated:
         files = f"{self._own('opencode.json')} {self._own('opencode.jsonc')} "
         files += "~/.config/opencode/opencode.json ~/.config/opencode/opencode.jsonc"
         for name in self.some(files):
-            globs = self.some("docs/*.md **/c.md {d,TEAM}.md AGENTS.md docs/f.json .claude/rules/*")
+            globs = self.some(
+                "docs/*.md docs/**/c.md {d,TEAM}.md AGENTS.md docs/f.json .claude/rules/*"
+            )
             globs += self.some("~/k.md", 0.5 * name.startswith("~"))
             self.write(name, "// Ours\n" + json.dumps({"instructions": globs}))
 

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,8 +20,10 @@ from counsel.agents.loading import (
     described,
     first_line,
     globs_in,
+    has_bom,
     kind_of,
     name_of,
+    opening,
     unsent,
 )
 from counsel.core.documents import (
@@ -40,6 +42,7 @@ from counsel.core.patterns import regex
 from counsel.core.projects import is_within, project_of
 
 if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
 _NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
@@ -50,6 +53,7 @@ _IMPORT = regex(r"(?<![^\s\ufeff])@((?:~/|[A-Za-z0-9._/-])(?:[^\s\\#]|\\ )*)")
 _ANY_IMPORT = regex(r"@([\w~./-](?:[^\s\\#*\]<`]|\\ )*)")
 _COMMENT = regex(r"<!--.*?-->", re.S)
 _PUNCTUATION = ".,:;!?)]}"
+_LONGEST_PARAGRAPH = 20_000
 _BOM = "\ufeff"
 _GONE = " "  # a line that is taken out, as against one that is empty
 _AGENTS_PLUGIN = "cc-plugin-agents-md@builtin"
@@ -211,24 +215,34 @@ class _Start:
             return
         folders = look.upward((), or_all=True)[::-1]
         shared = [folder for folder in folders if not self._is_outer_checkout(folder)]
-        own = [f for path in look.files(home, "CLAUDE.md") for f in self._take(path, is_users=True)]
-        own += self._rules(home, is_users=True)
+        for path in look.files(home, "CLAUDE.md"):
+            yield from self._take(path, is_users=True)
+        yield from self._rules(home, is_users=True)
+        own: list[Loaded] = []
         hiding: list[Path] = []
         for folder in folders:
             for path in self._own_files(folder, _NAMES if folder in shared else _NAMES[2:]):
                 doubt = "" if path.name.startswith("CLAUDE") else _LOWER_CASE
                 own += (f._replace(doubt=doubt) if f.path == path else f for f in self._take(path))
                 is_the_projects = path != home / "CLAUDE.md" and not self._is_excluded(path)
-                hiding += [path] if is_the_projects and self._words(Loaded(path)) else []
+                hiding += [path] if is_the_projects and self._words(path) else []
             own += self._rules(folder / ".claude") if folder in shared else ()
         yield from own
-        for path in (path for f in shared for path in self._own_files(f, _AGENTS_NAMES)):
-            if mode == "claude-md-and-agents-md" or not (hiding or mode == "claude-md"):
-                said = {self._words(file) for file in own if not file.scope}
-                for file in self._take(path):
-                    yield file._replace(trimmed=unsent) if self._words(file) in said else file
-            elif is_within(str(path), look.project) and self._is_new(path):
+        others = [path for folder in shared for path in self._own_files(folder, _AGENTS_NAMES)]
+        if mode == "claude-md-and-agents-md" or not (hiding or mode == "claude-md"):
+            yield from self._added(others, own)
+            return
+        for path in others:
+            if is_within(str(path), look.project) and self._is_new(path):
                 yield self._hidden(path, [] if mode == "claude-md" else hiding)
+
+    def _added(self, paths: list[Path], own: list[Loaded]) -> Iterator[Loaded]:
+        """A plugin of the client's reads AGENTS.md afresh, and then leaves out what is sent."""
+        said = {self._words(file.path) for file in own if paths and not file.scope}
+        earlier, self._taken = self._taken, set()
+        for file in (file for path in paths for file in self._take(path)):
+            if os.path.realpath(file.path) not in earlier:
+                yield file._replace(trimmed=unsent) if self._words(file.path) in said else file
 
     def _own_files(self, folder: Path, names: tuple[str, ...]) -> list[Path]:
         found = [folder / name for name in names if self.look.sees(folder / name)]
@@ -237,8 +251,8 @@ class _Start:
         # A team on macOS or Windows may never notice that its name is in lower case.
         return [path for name in names if self.look.sees(path := folder / name.lower())]
 
-    def _words(self, file: Loaded) -> str:
-        return "" if self.look.is_quick else _without_notes(self.look.text(file.path)).strip()
+    def _words(self, path: Path) -> str:
+        return "" if self.look.is_quick else _without_notes(self.look.text(path)).strip()
 
     def _is_outer_checkout(self, folder: Path) -> bool:
         """A worktree inside the main checkout has its own copy of what the team shares."""
@@ -283,8 +297,8 @@ class _Start:
         text, imports = self.look.text(path), Imports()
         scope = _scope(self.look.head(text)) if is_rule else ()
         # The client leaves that mark in, so that nothing on the first line opens a block.
-        has_bom = text and not front_matter_end(text) and _opening(path).startswith(_BOM.encode())
-        lead, real = _BOM if has_bom else "", self.look.resolved(path) if "@" in text else path
+        is_marked = text and not front_matter_end(text) and has_bom(path)
+        lead, real = _BOM if is_marked else "", self.look.resolved(path) if "@" in text else path
         yield Loaded(
             path, kind_of(path), scope, partial(_without_notes, lead=lead), imports=imports
         )
@@ -321,7 +335,7 @@ class _Start:
         is_users = own == self.look.data(self._users).get("autoMemoryDirectory")
         for path in self.look.files(folder, "*.md" if is_users else "MEMORY.md"):
             text = "" if self.look.is_quick or path.name != "MEMORY.md" else self.look.text(path)
-            has_returns = bool(text) and "<!--" not in text and b"\r\n" in _opening(path)
+            has_returns = bool(text) and "<!--" not in text and b"\r\n" in opening(path)
             yield _note(path, text, 1 + has_returns)
 
 
@@ -364,22 +378,24 @@ def _scope(head: dict[str, Any]) -> tuple[str, ...]:
     return () if all(glob.removesuffix("/**") in ("**", "") for glob in globs) else globs
 
 
-@lru_cache(maxsize=64)
-def _blocks(body: str) -> list["Token"]:
+@cache
+def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    return MarkdownIt().disable("text_join").parse(body)  # An escaped `@` stays apart.
+    return MarkdownIt().disable("text_join")  # An escaped `@` stays apart.
+
+
+@lru_cache(maxsize=64)
+def _blocks(body: str) -> list["Token"]:
+    """Their own text is not parsed, since that is slow and seldom needed."""
+    blocks: list[Token] = []
+    _parser().block.parse(body, _parser(), {}, blocks)
+    return blocks
 
 
 def _is_comment(block: "Token") -> bool:
     is_html = block.type == "html_block"
     return is_html and block.content.lstrip().startswith("<!--") and "-->" in block.content
-
-
-def _opening(path: Path) -> bytes:
-    """Reading a file as text loses its byte order mark and the form of its line ends."""
-    with path.open("rb") as file:
-        return file.read(4096)
 
 
 def _without_notes(text: str, lead: str = "") -> str:
@@ -416,10 +432,11 @@ def _prose(text: str) -> Iterator[str]:
             inside = [*inside, block.type] if block.nesting > 0 else inside[:-1]
         elif _is_comment(block):
             yield _uncommented(block.content)
-        elif block.type == "inline":
+        elif block.type == "inline" and "@" in block.content:
             if inside[-2:] == ["list_item_open", "paragraph_open"]:
                 yield block.content  # It reads a list's item whole, code and all.
-            yield from (part.content for part in block.children or () if part.type == "text")
+            (line,) = _parser().parseInline(block.content[:_LONGEST_PARAGRAPH])
+            yield from (part.content for part in line.children or () if part.type == "text")
 
 
 def _misplaced(data: dict[str, Any]) -> Iterator[tuple[str, str]]:

@@ -73,11 +73,10 @@ LOADING = CodexLoading()
 def untrusted_in_plugin(plugin: str) -> list[str]:
     """The events whose hook in a plugin waits for the person's trust."""
     state = table(at(_users(Look("")), "hooks.state"))
+    switched_on = (key for key, hook in state.items() if at(hook, "enabled") is not False)
+    trusted = {key for key in switched_on if at(state[key], "trusted_hash")}
     events = {"SessionStart": "session_start", "SessionEnd": "session_end"}
-    hooks = {e: table(state.get(f"{plugin}:hooks/hooks.json:{k}:0:0")) for e, k in events.items()}
-    return [
-        e for e, it in hooks.items() if not (it.get("trusted_hash") and it.get("enabled", True))
-    ]
+    return [e for e, key in events.items() if f"{plugin}:hooks/hooks.json:{key}:0:0" not in trusted]
 
 
 def _byte_limit(look: Look) -> int:

@@ -1,1 +1,1 @@
-"""Copilot CLI."""
+"""GitHub Copilot CLI."""

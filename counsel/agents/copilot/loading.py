@@ -16,6 +16,7 @@ from counsel.agents.loading import (
     beside,
     first_line,
     globs_in,
+    has_bom,
     kind_of,
     name_of,
     unsent,
@@ -62,6 +63,7 @@ class CopilotLoading(Loading):
         yield from look.each(home, {"skills/**/SKILL.md": "skill"}, rank=10)
         yield from look.each(Path.home(), {".agents/skills/**/SKILL.md": "skill"}, rank=11)
         settings = [path for name in spellings(_SETTINGS) for path in look.files(look.root, name)]
+        settings = [path for path in settings if not has_bom(path)]  # It cannot read those.
         switches = (look.data(path).get("disableAllHooks") for path in settings)
         hooks = None if next((on for on in switches if on is not None), False) else _HOOKS
         for path in (*settings, *look.files(look.root, ".github/hooks/*.json")):
