@@ -97,6 +97,7 @@ class Look:
         self.project, self.root, self.is_here = project, Path(project), is_here(project)
         self.is_quick = is_quick  # It parses no Markdown or YAML, and so may find too much.
         self.is_alone = is_alone  # It sees only the checkout, as a team's build does.
+        self._found: dict[tuple[str, str], list[Path]] = {}
         self._data: dict[Path, dict[str, Any]] = {}
 
     def holds(self, path: Path) -> bool:
@@ -114,11 +115,12 @@ class Look:
         is_in_view = not self.is_alone or is_within(str(path), self.project)
         return is_in_view and path.is_absolute() and os.path.isfile(path)
 
-    def files(self, folder: Path, *globs: str) -> list[Path]:
-        if not (folder.is_absolute() and os.path.isdir(folder)):
-            return []
-        found = (path for glob in globs for path in files_in(folder, glob) if self.sees(path))
-        return sorted(dict.fromkeys(found))[:MOST_OF_A_KIND]
+    def files(self, folder: Path, glob: str) -> list[Path]:
+        if (key := (str(folder), glob)) not in self._found:  # Agents share some folders.
+            found = files_in(folder, glob) if os.path.isabs(key[0]) else ()
+            own = {path for path in found if not self.is_alone or self.sees(path)}
+            self._found[key] = sorted(own)[:MOST_OF_A_KIND]
+        return self._found[key]
 
     def each(self, folder: Path, kinds: Mapping[str, Kind], **how: Any) -> Iterator[Loaded]:
         for glob, kind in kinds.items():

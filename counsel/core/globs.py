@@ -4,6 +4,8 @@ import os
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 
 _MOST_SPELLINGS, _MOST_FOLDERS = 64, 2000
@@ -36,33 +38,47 @@ def matches(glob: str, path: str) -> bool:
 
 def files_in(folder: Path, glob: str) -> Iterator[Path]:
     """In the order of their names, and a folder's own files before those below it."""
-    for spelling in spellings(glob):
-        parts = spelling.split("/")
+    for start, parts in _starts(glob):
+        if parts:
+            yield from map(Path, _walk(os.path.join(folder, start), parts))
+        elif os.path.isfile(path := os.path.join(folder, start)):
+            yield Path(path)
+
+
+@lru_cache(maxsize=256)
+def _starts(glob: str) -> list[tuple[str, list[str]]]:
+    """For each spelling, the path that it plainly names, and its parts from the first star on."""
+    found = []
+    for parts in (spelling.split("/") for spelling in spellings(glob)):
         plain = next((n for n, part in enumerate(parts) if {*"*?["} & {*part}), len(parts))
-        start = os.path.join(folder, *parts[:plain])
-        if plain < len(parts):
-            yield from map(Path, _walk(start, parts[plain:]))
-        elif os.path.isfile(start):
-            yield Path(start)
+        found.append((os.sep.join(parts[:plain]), parts[plain:]))
+    return found
 
 
 def _walk(start: str, parts: list[str]) -> Iterator[str]:
-    waiting, seen = [(start, _past_stars(parts, {0}))], set[str]()
-    while waiting and len(seen) < _MOST_FOLDERS:
-        folder, reached = waiting.pop(0)
+    waiting, seen = [(start, _past_stars(parts, {0}))], set[object]()
+    for folder, reached in islice(waiting, _MOST_FOLDERS):
         try:
-            names = sorted(os.listdir(folder))
+            stat = os.stat(folder)
+            with os.scandir(folder) as listing:
+                entries = sorted(listing, key=lambda entry: entry.name)
         except (OSError, ValueError):
             continue
-        if (real := os.path.realpath(folder)) in seen and "**" in parts:  # A link can lead back.
+        key = (stat.st_dev, stat.st_ino or folder)
+        if key in seen and "**" in parts:  # A link can lead back.
             continue
-        seen.add(real)
-        for name in names:
-            path, inside = os.path.join(folder, name), _entering(parts, reached, name)
-            if len(parts) in inside and os.path.isfile(path):
-                yield path
-            elif inside - {len(parts)} and name not in _NEVER_ENTERED and os.path.isdir(path):
-                waiting.append((path, inside))
+        seen.add(key)
+        for entry in entries:
+            if _is_folder(entry):
+                inside = _entering(parts, reached, entry.name) - {len(parts)}
+                if inside and entry.name not in _NEVER_ENTERED:
+                    waiting.append((entry.path, inside))
+            elif len(parts) - 1 in reached and fnmatchcase(entry.name, parts[-1]):
+                yield from filter(os.path.isfile, [entry.path])
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    return os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir()
 
 
 def _entering(parts: list[str], reached: set[int], name: str) -> set[int]:

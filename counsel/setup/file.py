@@ -1,7 +1,7 @@
 """One file of a setup, and what each agent in use makes of it."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -68,6 +68,18 @@ class SetupFile:
         """What goes into every request, once for each time that it does. `text` stands in."""
         loads = (load for reader, load in self.taken() if reader == agent and not load.scope)
         return [load.sent(self.text if text is None else text) for load in loads if load.is_text]
+
+    def note_for(self, agents: Collection[str]) -> str:
+        """What these agents do not get of it, in words for the judge."""
+        notes = []
+        for load in (load for agent, load in self.taken() if agent in agents):
+            if load.scope:
+                notes.append(f"it loads only once one of {', '.join(load.scope)} is touched")
+            if load.cut:
+                notes.append(f"{load.cut.why}, and so nothing from line {load.cut.line} on")
+            if "<!--" in self.text and "<!--" not in load.trimmed(self.text):
+                notes.append("its HTML comments are not sent")
+        return "; ".join(dict.fromkeys(notes))
 
     @cached_property
     def config(self) -> AgentConfig:

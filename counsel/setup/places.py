@@ -103,11 +103,10 @@ def redacted_text(file: Path) -> str:
     return clean.replace("[redacted:private-key]", "[redacted:private-key]" + "\n" * lost, 1)
 
 
-def files_stamp(project: str, agents: Iterable[str] | None = None) -> list[tuple[str, int, int]]:
+def files_stamp(project: str) -> list[tuple[str, int, int]]:
     """Different whenever the setup is. It is taken at the start of most commands."""
     look = Look(project, is_quick=True)
-    agents = known_agents() if agents is None else agents
-    files = [*(f for agent in agents for f in loading_of(agent).files(look)), *_shared(look)]
+    files = [*(f for a in known_agents() for f in loading_of(a).files(look)), *_shared(look)]
     paths = [
         *(str(f.path) for f in files),
         os.path.join(project, ".gitignore"),

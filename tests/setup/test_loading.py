@@ -66,12 +66,12 @@ def test_a_parents_file_hides_agents_md_here_and_not_in_the_teams_build(world):
     assert world.json("rules", "--check") == []
 
 
-def test_an_import_from_the_wrong_folder_fails_the_check_and_is_mended(world):
+def test_an_import_from_the_wrong_folder_fails_the_check_and_says_what_works(world):
     commit(world, {".claude/CLAUDE.md": "# Notes\n\n@docs/release.md\n", "docs/release.md": RULE})
     (mark,) = world.json("rules", "--check", exit=1)
     assert (mark["line"], mark["likely"]) == (3, "@../docs/release.md")
     used_by(world, "claude-code")
-    world.run("rules", "--fix", input="y\n")
+    commit(world, {".claude/CLAUDE.md": f"# Notes\n\n{mark['likely']}\n"})
     assert troubles(world) == []
     assert "docs/release.md" in costs(world)
 
@@ -116,6 +116,7 @@ def test_each_agent_is_charged_for_what_it_sends(world):
     (file,) = setup_of(world).of_kind("instructions")
     assert [text.strip() for text in file.sent_by("claude-code")] == [RULE.strip()]
     assert file.sent_by("codex") == [file.text]
+    assert ("comments" in file.note_for(["claude-code"]), file.note_for(["codex"])) == (True, "")
 
 
 def test_an_imported_file_that_is_no_document_is_weighed_and_gives_no_rules(world):

@@ -40,10 +40,12 @@ class CodexLoading(Loading):
     def files(self, look: Look) -> Iterator[Loaded]:
         home = codex_home()
         yield from _instructions(look)
-        own = [home / name for name in _NAMES if look.text(home / name).strip()]
-        yield from map(Loaded, own[:1])
+        users = [home / name for name in _NAMES if look.text(home / name).strip()]
+        yield from map(Loaded, users[:1])
         for folder in look.upward():
-            yield from look.each(folder, {"{.agents,.codex}/skills/**/SKILL.md": "skill"})
+            yield from look.each(
+                folder, {f"{own}/skills/**/SKILL.md": "skill" for own in (".agents", ".codex")}
+            )
         yield from look.each(Path.home(), {".agents/skills/**/SKILL.md": "skill"})
         yield from look.each(home, {"skills/[!.]*/**/SKILL.md": "skill"})  # but not its own
         for folder in (look.root / ".codex", home):

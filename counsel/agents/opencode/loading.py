@@ -14,6 +14,7 @@ _IN_ITS_FOLDER: dict[str, Kind] = {
     "{command,commands}/**/*.md": "command",
     "{agent,agents}/**/*.md": "subagent",
 }
+_SHARED: dict[str, Kind] = {f"{own}/skills/**/SKILL.md": "skill" for own in (".claude", ".agents")}
 
 
 class OpenCodeLoading(Loading):
@@ -44,9 +45,7 @@ class OpenCodeLoading(Loading):
         for rank, folder in enumerate([*(folder / ".opencode" for folder in folders), home]):
             yield from look.each(folder, _IN_ITS_FOLDER, rank=rank)
         for rank, folder in enumerate([*folders, Path.home()], 100):
-            yield from look.each(
-                folder, {".{claude,agents}/skills/**/SKILL.md": "skill"}, rank=rank
-            )
+            yield from look.each(folder, _SHARED, rank=rank)
         yield from (Loaded(path, "settings", has_comments=True) for path in (*own, *users))
 
     def entry(self, file: Loaded, text: str) -> tuple[str, str] | None:
