@@ -118,7 +118,7 @@ class ClaudeLoading(Loading):
                 yield from look.each(own, _OFFERED | _SCRIPTS, rank=1)
         for file in look.each(claude_home(), _OFFERED | _SCRIPTS):
             yield file._replace(rank=2) if file.kind == "subagent" else file
-        hooks = None if start.setting("disableAllHooks") is True else _HOOKS
+        hooks = _HOOKS if start.runs_hooks() else None
         yield from (
             Loaded(path, "settings", hooks=hooks, has_servers=False) for path in start.settings
         )
@@ -191,6 +191,14 @@ class _Start:
 
     def setting(self, key: str) -> Any:
         return next(iter(self._values(key)), None)
+
+    def runs_hooks(self) -> bool:
+        """The team's file can switch them off, but not on again."""
+        for path in self.settings:
+            is_off = self.look.data(path).get("disableAllHooks")
+            if is_off is True or (is_off is False and path.name == "settings.local.json"):
+                return not is_off
+        return True
 
     def _enabled(self) -> dict[str, Any]:
         return {
@@ -273,12 +281,13 @@ class _Start:
     def _rules(self, folder: Path, *, is_users: bool = False) -> Iterator[Loaded]:
         for path in self.look.files(folder, "rules/**/*.md"):
             plain = os.path.join(os.path.realpath(folder), path.relative_to(folder))
-            if is_users or os.path.realpath(path) == plain or self._may_take(path):
+            real = Path(os.path.realpath(path))
+            is_allowed = is_users or str(real) == plain or self._may_take(path)
+            if is_allowed and not self._is_excluded(real):
                 yield from self._take(path, is_users=is_users, is_rule=True)
 
     def _is_excluded(self, path: Path) -> bool:
-        names = {str(path), os.path.realpath(path)} if self._excluded else ()
-        return any(matches(glob, name) for glob in self._excluded for name in names)
+        return any(matches(glob, str(path)) for glob in self._excluded)
 
     def _is_new(self, path: Path) -> bool:
         return os.path.realpath(path) not in self._taken and not self._is_excluded(path)
@@ -435,7 +444,7 @@ def _prose(text: str) -> Iterator[str]:
         elif block.type == "inline" and "@" in block.content:
             if inside[-2:] == ["list_item_open", "paragraph_open"]:
                 yield block.content  # It reads a list's item whole, code and all.
-            (line,) = _parser().parseInline(block.content[:_LONGEST_PARAGRAPH])
+            (line,) = _parser().parseInline(block.content[:_LONGEST_PARAGRAPH].lstrip(_BOM))
             yield from (part.content for part in line.children or () if part.type == "text")
 
 
