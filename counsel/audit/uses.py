@@ -28,7 +28,8 @@ from counsel.usage.skills import skill_of
 
 _NAME = f"setup_uses/{VERSION}"
 RAN_NO_TEST = "ran no test"
-_SETUP_FILE = regex(r"[\w./-]{1,300}\.md\b|\.claude/settings[\w.]*")
+_SETUP_FILE = regex(r"[\w./-]{1,300}\.md\b|\.\w{1,20}/settings[\w.]*")
+_AGENTS_OWN = regex(r"(?:^|/)\.\w+/|[A-Z]{4}")  # in a hidden folder, or named in capitals
 Moment = tuple[int, int]  # an event's id and time
 Run = Literal["passed", "judged the code", "failed"]
 
@@ -164,11 +165,11 @@ def _note_calls(use: Use, events: Sequence[Event], gone: list[str]) -> None:
             for subject in (subject for subject in gone if subject in named):
                 if not event.command or subject.split()[-1] in f"{event.error} {event.output}":
                     use.misses.setdefault(subject, []).append((event.id, event.at))
-        elif ".md" in named or ".claude/" in named:
+        elif ".md" in named or "/settings" in named:
             for path in _SETUP_FILE.findall(named):
                 if event.action != "write":
                     use.read.add(path)
-                elif re.search(r"\.claude/|CLAUDE|AGENTS", path):
+                elif _AGENTS_OWN.search(path):
                     use.written.setdefault(path, []).append((event.id, event.at))
 
 

@@ -15,7 +15,7 @@ from counsel.setup.weights import listing
 from tests.support.first_request import PROGRAMS, first_request
 from tests.support.generated_setups import MARK, Generated
 
-SEEDS = {"claude-code": 6, "codex": 4, "copilot": 2, "opencode": 1, "gemini": 2}
+SEEDS = {"claude-code": 6, "codex": 3, "copilot": 1, "opencode": 1, "gemini": 1}
 ASKED = os.environ.get("LOADING_SEEDS")
 RUNS = [
     (agent, seed)

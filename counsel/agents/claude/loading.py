@@ -407,9 +407,15 @@ def _is_comment(block: "Token") -> bool:
     return is_html and block.content.lstrip().startswith("<!--") and "-->" in block.content
 
 
+def _body(text: str) -> str:
+    """The client takes the space after front matter for a part of it."""
+    body = without_front_matter(text)
+    return re.sub(r"\A(\n*)[ \t]+", r"\1", body) if front_matter_end(text) else body
+
+
 def _without_notes(text: str, lead: str = "") -> str:
     """Without its front matter, and the comments that are blocks of their own."""
-    body = without_front_matter(text)
+    body = _body(text)
     lines = body.split("\n")
     for block in _blocks(lead + body) if "<!--" in body else ():
         if block.map and not block.level and _is_comment(block):
@@ -436,7 +442,7 @@ def _imports_in(text: str, *, is_quick: bool) -> list[str]:
 def _prose(text: str) -> Iterator[str]:
     """The runs of text in which the client looks for imports."""
     inside: list[str] = []
-    for block in _blocks(without_front_matter(text)):
+    for block in _blocks(_body(text)):
         if block.nesting:
             inside = [*inside, block.type] if block.nesting > 0 else inside[:-1]
         elif _is_comment(block):
