@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from counsel.agents.loading import globs_in
+from counsel.core.documents import front_matter
 from counsel.core.patterns import regex
 from counsel.setup.outline import Passage, passages
 from counsel.setup.phrasing import is_command, listed_probe, plain_probe
@@ -20,6 +22,14 @@ def parse_rules(file: str, markdown: str, since: int = 0) -> list[Rule]:
     for rule in rules:
         rule.since = since
     return rules
+
+
+def scope_of(markdown: str) -> tuple[str, ...]:
+    """The paths that a text's front matter defers it to. For a file, ask `SetupFile.scope`."""
+    head = front_matter(markdown)
+    if head.get("alwaysApply") == "true":
+        return ()
+    return globs_in(head.get("paths") or head.get("globs"))
 
 
 def _rules_in(file: str, passage: Passage) -> Iterator[Rule]:
