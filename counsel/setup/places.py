@@ -76,14 +76,15 @@ def readers_in(loads: Loads) -> frozenset[str]:
     return frozenset(a for a, files in loads.items() if not all(f.is_skipped for f in files))
 
 
-def places(project: str) -> list[Place]:
-    """For every agent that the project's team is likely to use."""
-    return list(survey(Look(project), likely_agents(project)))
+def places(project: str, agents: Iterable[str] = ()) -> list[Place]:
+    """For these agents, and for every one that the project's team is likely to use."""
+    return list(survey(Look(project), dict.fromkeys([*likely_agents(project), *agents])))
 
 
-def instruction_files(project: str) -> dict[Path, frozenset[str]]:
+def instruction_files(project: str, agents: Iterable[str] = ()) -> dict[Path, frozenset[str]]:
     """Each file in force there, the project's first, and which agents read it."""
-    return {p.path: p.readers for p in places(project) if p.kind == "instructions" and p.readers}
+    found = places(project, agents)
+    return {path: readers for path, kind, readers in found if kind == "instructions" and readers}
 
 
 def why_unread(project: str, agent: str, file: Path, more: int) -> str:
