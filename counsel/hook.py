@@ -59,7 +59,7 @@ def _notice(here: int, elsewhere: int) -> str:
 
 
 def _has_slash_command() -> bool:
-    from counsel.core.paths import claude_home
+    from counsel.agents.claude.profile import claude_home
 
     is_there = "CLAUDE_PLUGIN_ROOT" in os.environ or (claude_home() / "skills/counsel").is_dir()
     return is_there and "CLAUDE_PROJECT_DIR" in os.environ  # Only Claude Code sets that.

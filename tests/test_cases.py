@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.world import SHARED
 
-FOLDERS = (".", "privacy", "hooks", "edits", "record", "advice")
+FOLDERS = (".", "privacy", "hooks", "edits", "record", "advice", "loading")
 CASES = [case for folder in FOLDERS for case in sorted((SHARED / "cases" / folder).glob("*.py"))]
 # A commit stays stopped while its check fails. So the check passes once, and then would fail if a
 # scratch file made it run again.

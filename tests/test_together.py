@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 
-from counsel.remedies.agent_hooks import command_for
+from counsel.remedies.hook_command import command_for
 from counsel.sdk import Client
 from tests.support.habits import accepted, bare_pytest, mock_complaints, pattern
 from tests.support.served import client, new_key, served

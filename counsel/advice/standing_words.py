@@ -13,7 +13,6 @@ from counsel.remedies.kinds.move import Move
 from counsel.remedies.kinds.rule import Rule
 from counsel.remedies.kinds.subagent import Subagent
 from counsel.remedies.registry import remedy_from
-from counsel.setup.markdown_rules import scope_of
 from counsel.setup.weights import tokens_in
 from counsel.store import signals
 from counsel.store.scores import Idle
@@ -26,7 +25,7 @@ _SESSIONS_A_DAY, _DAYS_WORKED = 2 / 3, 1 / 3
 
 def always_loads(name: str, facts: Facts) -> bool:
     file = facts.setup.file(name)
-    return file is not None and file.kind == "instructions" and not scope_of(file.text)
+    return file is not None and file.kind == "instructions" and not file.scope
 
 
 def tokens_of(item: Suggestion, facts: Facts) -> int:

@@ -11,10 +11,10 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
+from counsel.agents.claude.denials import Denials
 from counsel.agents.registry import CLIENTS
 from counsel.capture.excluded.reach import exclusion_in
 from counsel.capture.logs import account_name
-from counsel.core.denials import Denials
 from counsel.core.events import DELEGATES, LOCAL, TERMINAL, Event, Session
 from counsel.core.exclusion import Exclusion
 from counsel.core.git import ignored

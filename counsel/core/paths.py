@@ -29,14 +29,6 @@ def homes(variable: str, default: str) -> list[Path]:
     return [Path(part).expanduser() for part in named or [default]]
 
 
-def claude_home() -> Path:
-    return homes("CLAUDE_CONFIG_DIR", "~/.claude")[0]
-
-
-def codex_home() -> Path:
-    return homes("CODEX_HOME", "~/.codex")[0]
-
-
 def bundled(folder: str, name: str) -> str:
     """The text of a file that ships in `prompts/` or `hooks/`."""
     from importlib.resources import files

@@ -6,7 +6,6 @@ from counsel.core.events import Event
 from counsel.core.matching.matcher import Matcher
 from counsel.detect.leads import Family, History, Lead
 from counsel.setup.fault_finders import Fault, faults_in
-from counsel.setup.rules import CLAUDE
 
 
 def leads(history: History) -> Iterator[Lead]:
@@ -26,8 +25,14 @@ def leads(history: History) -> Iterator[Lead]:
         missed = history.calls(Matcher(commands=[fault.now for fault in dead if fault.now]))
         # One that was blocked met a hook that works.
         let_by = (call for call in missed if call.outcome != "blocked")
-        by_claude = (call for call in let_by if history.sessions[call.session].agent == CLAUDE)
-        yield Lead("dead hook", file, map(history.occurrence, by_claude), dead)
+        agents = _agents(history, dead[0])
+        own = (call for call in let_by if history.sessions[call.session].agent in agents)
+        yield Lead("dead hook", file, map(history.occurrence, own), dead)
+
+
+def _agents(history: History, fault: Fault) -> set[str]:
+    file = history.setup.file(fault.file)
+    return {fault.agent} if fault.agent else set(file.readers if file else ())
 
 
 def _met(history: History, fault: Fault) -> list[Event]:
@@ -37,7 +42,8 @@ def _met(history: History, fault: Fault) -> list[Event]:
     if fault.kind == "heavy" and (grown := history.calls(Matcher(path=fault.file))):
         return grown
     # It bears on a session from its first turn.
-    turns = (t for t in reversed(history.turns) if history.sessions[t.session].agent == CLAUDE)
+    agents = _agents(history, fault)
+    turns = (t for t in reversed(history.turns) if history.sessions[t.session].agent in agents)
     return list({turn.session: turn for turn in turns}.values())
 
 

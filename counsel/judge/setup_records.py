@@ -12,10 +12,8 @@ from counsel.core.text import one_line
 from counsel.judge.messages import Record, bytes_in, size_of
 from counsel.judge.tools import fitted
 from counsel.judge.view import View
-from counsel.setup.agent_config import config_in
 from counsel.setup.documents import front_matter
 from counsel.setup.project import SetupFile
-from counsel.setup.rules import readers_of
 from counsel.store import judging
 
 _OWN_TOOLS = ("Read", "Edit", "Write", "Bash", "Grep", "Glob")
@@ -44,7 +42,7 @@ def heading(view: View) -> Record:
 
 def instructions(view: View, room: int) -> Iterator[Record]:
     """Those that are loaded come first. One that does not fit ends at a line, and says so."""
-    readers = set(map(readers_of, view.agents))
+    readers = set(view.agents)
     files = [file for file in view.files if file.kind == "instructions"]
     for file in sorted(files, key=lambda f: (not f.readers & readers, bytes_in(f.text))):
         head: Record = {"file": file.name, "changed": _changed(view, file)}
@@ -52,6 +50,8 @@ def instructions(view: View, room: int) -> Iterator[Record]:
             head["note"] = "not on this machine now; this is how a log last showed it"
         if not (is_loaded := bool(file.readers & readers)):
             head["note"] = "the agent in these sessions does not load it"
+        elif note := file.note_for(readers):
+            head["note"] = "; ".join(filter(None, (str(head.get("note", "")), note)))
         lines, more = fitted(file.lines, room if is_loaded else min(room, 1500))
         head |= {"parts": list(_dated(view, file, lines))}
         yield head | ({"more": f"read it from start={len(lines) + 1}"} if more else {})
@@ -110,7 +110,7 @@ def _settings(view: View) -> Iterator[Record]:
 
 
 def settings_of(file: SetupFile, most: int = 200) -> Record:
-    config = config_in([(file.name, file.text)])
+    config = file.config
     fields = {
         "hooks": [f"{h.event} [{h.matcher}] {one_line(h.command, 8 * most)}" for h in config.hooks],
         **{kind: rules[:most] for kind, rules in config.permissions.items()},

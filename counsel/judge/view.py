@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from counsel.core.denials import Denials
+from counsel.agents.claude.denials import Denials
 from counsel.core.events import Event
 from counsel.core.git import tracked_though_ignored
 from counsel.core.patterns import regex
@@ -16,12 +16,14 @@ from counsel.llm.judge import JudgeError
 from counsel.remedies.facts import Facts
 from counsel.setup.places import redacted_text
 from counsel.setup.project import SetupFile
-from counsel.setup.rules import readers_of
 from counsel.store import record
 from counsel.store.judge_copy import Copy
 
 # The values of their variables can be secrets. Those of the setup are shown without them.
-_SETTINGS = regex(r"(?:^|/)(?:\.?mcp\.json|\.claude/settings[^/]*|\.codex/config\.toml)$")
+_SETTINGS = regex(
+    r"(?:^|/)(?:\.?mcp\.json|(?:\.claude|\.gemini|\.github/copilot)/settings[^/]*"
+    r"|\.codex/config\.toml|opencode\.jsonc?)$"
+)
 
 
 @dataclass
@@ -89,7 +91,7 @@ class View:
             return file.seen_in in self.visible
         # Another agent's own settings and personal instructions are not this vendor's to read.
         is_shared = file.kind == "instructions" and file.name in self.facts.setup.tracked
-        return is_shared or not file.readers.isdisjoint(map(readers_of, self.agents))
+        return is_shared or not file.readers.isdisjoint(self.agents)
 
     def file(self, name: str) -> SetupFile | None:
         return next((file for file in self.files if name in (file.name, file.path)), None)

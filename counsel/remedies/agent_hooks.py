@@ -1,10 +1,7 @@
 """Installing our hooks in each agent's settings."""
 
 import json
-import os
-import shlex
 import shutil
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,6 +18,7 @@ from counsel.remedies.files.agent_settings import Hooks, action_of_handler, our_
 from counsel.remedies.files.edits import AnyChange
 from counsel.remedies.files.personal import kept_out_of_git
 from counsel.remedies.files.scripts import ScriptHook
+from counsel.remedies.hook_command import command_for
 
 TRUST_NOTE = "Codex runs a new hook only once you trust it: start `codex` and accept its prompt."
 
@@ -126,18 +124,6 @@ def _filled(node: Any, command: Callable[[str], str]) -> Any:
     if not isinstance(node, dict):
         return node
     return {k: command(v) if k == "command" else _filled(v, command) for k, v in node.items()}
-
-
-def command_for(action: str, folder: Path) -> str:
-    """A shell command that is silent and succeeds, even once counsel has been removed."""
-    script = Path(__file__).parent.with_name("hook.py")
-    words = ["-I", "-S", str(script), action, str(folder)]
-    if action == "record":  # It redacts what it records, which takes our dependencies.
-        words = ["-P", "-m", "counsel.capture.cursor_hook"]
-    elif action == "slash":  # It reads the ledger.
-        words = ["-P", "-m", "counsel", "hook", "run", action]
-    home = f"COUNSEL_HOME={shlex.quote(str(folder))} " if os.environ.get("COUNSEL_HOME") else ""
-    return f"{home}{shlex.join([sys.executable, *words])} 2>/dev/null || true"
 
 
 def changes_for(

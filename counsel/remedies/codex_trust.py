@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+from counsel.agents.codex.profile import codex_home
 from counsel.core.errors import CounselError
-from counsel.core.paths import codex_home, shown
+from counsel.core.paths import shown
 from counsel.remedies.files.agent_settings import our_handlers, parsed
 from counsel.remedies.files.edits import read
 

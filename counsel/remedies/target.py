@@ -9,10 +9,11 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+from counsel.agents.claude.profile import claude_home
 from counsel.agents.registry import CLIENTS
 from counsel.core.errors import CounselError
 from counsel.core.guards import guard_file
-from counsel.core.paths import claude_home, shown
+from counsel.core.paths import shown
 from counsel.core.projects import git_folder, is_here, project_of, remote_of, worktrees_of
 from counsel.remedies.agent_hooks import hook_file, hooks_change, team_hooks
 from counsel.remedies.files.changes import OwnFile

@@ -1,6 +1,6 @@
 """A moment's two transcripts, which differ only by the fix, as the agent would receive it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from functools import cache, cached_property, partial
@@ -20,18 +20,19 @@ from counsel.remedies.live.messages import RULES_HEADING
 from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target
 from counsel.remedies.undo import undo_plan
-from counsel.setup.markdown_rules import scope_of
 from counsel.setup.project import Setup, SetupFile
-from counsel.setup.rules import readers_of
 from counsel.store.connection import Store
 from counsel.trials.moments import Arms, Moment
 
 _SAME_FILE = 0.3  # of a file's lines: a text that has so many is that file, as it was then
 
 
-def is_loaded_at_start(file: SetupFile, agent: str) -> bool:
-    is_standing = file.kind == "instructions" or file.name.endswith("/memory/MEMORY.md")
-    return is_standing and readers_of(agent) in file.readers and not scope_of(file.text)
+def sent_at_start(
+    files: Iterable[SetupFile], agent: str, texts: Mapping[str, str]
+) -> dict[str, str]:
+    """By path, what that agent gets of each. A file's entry in `texts` stands in for its text."""
+    sent = {file.path: file.sent_by(agent, texts.get(file.path)) for file in files}
+    return {path: each[0] for path, each in sent.items() if each and each[0].strip()}
 
 
 def edited(text: str, file: str, edits: Sequence[Replacement]) -> str:
@@ -72,9 +73,7 @@ class _FixArms:
 
     def of(self, moment: Moment, control: Transcript) -> tuple[Transcript, Transcript]:
         agent, remedy = moment.session.agent, self._remedy
-        today = {
-            f.path: self._texts[f.path] for f in self._setup.files if is_loaded_at_start(f, agent)
-        }
+        today = sent_at_start(self._setup.files, agent, self._texts)
         if not control.shows_instructions:
             control.give_instructions(today)
         edits = self._edits(agent)

@@ -10,13 +10,13 @@ from functools import partial
 from pathlib import Path
 
 from counsel.advice.gathering import facts_in, gather
+from counsel.agents.loading import Look
 from counsel.agents.replay import Transcript, Unusable
 from counsel.core import clock
 from counsel.core.errors import CounselError
 from counsel.core.events import key_of
 from counsel.core.git import output_of
 from counsel.core.paths import shown
-from counsel.core.projects import is_within
 from counsel.core.redaction import redact
 from counsel.core.settings import Settings
 from counsel.core.suggestions import EVERYWHERE
@@ -27,13 +27,13 @@ from counsel.remedies.facts import Facts
 from counsel.remedies.files.lines import plain
 from counsel.remedies.kinds.edit import Replacement
 from counsel.remedies.quotes import quote
-from counsel.setup.markdown_rules import parse_rules, scope_of
-from counsel.setup.places import instruction_files
+from counsel.setup.file import SetupFile
+from counsel.setup.markdown_rules import parse_rules
+from counsel.setup.places import survey
 from counsel.setup.project import Setup
-from counsel.setup.rules import readers_of
 from counsel.store import ledger, record, trials
 from counsel.store.connection import Store
-from counsel.trials.arms import edited, is_loaded_at_start
+from counsel.trials.arms import edited, sent_at_start
 from counsel.trials.comparison import Comparison
 from counsel.trials.moments import Moment
 from counsel.trials.payments import Payments, Person
@@ -55,35 +55,38 @@ class Changes:
         listed = output_of(root, "diff", "HEAD", "--name-only", "--no-renames", "-z").split("\0")
         listed += output_of(root, "ls-files", "-zo", "--exclude-standard").split("\0")
         differing = {os.path.join(root, name) for name in listed if name.lower().endswith(".md")}
-        self._then = self._committed_instructions() if differing else {}
+        self._then = self._committed_instructions() if differing else []
         own = setup.of_kind("instructions", "command", "skill")
         self._now = {file.path: file.text for file in own if not file.logged}
-        every = (p for p in {*self._now, *self._then} if differing & {p, os.path.realpath(p)})
+        every = (
+            p
+            for p in {*self._now, *(file.path for file in self._then)}
+            if differing & {p, os.path.realpath(p)}
+        )
         self.before = {path: self._committed(path) for path in sorted(every)}
 
-    def _committed_instructions(self) -> dict[str, set[str]]:
+    def _committed_instructions(self) -> list[SetupFile]:
         """Found as the clients would, since a change can drop an import or a whole file."""
-        root = self._setup.project
-        names = output_of(root, "ls-tree", "-rz", "--name-only", "HEAD").split("\0")
-        texts = [name for name in names if name.lower().endswith(".md")][:_MOST_FILES]
+        setup, found = self._setup, dict[str, SetupFile]()
+        names = output_of(setup.project, "ls-tree", "-rz", "--name-only", "HEAD").split("\0")
+        texts = dict.fromkeys([n for n in names if n.lower().endswith(".md")][:_MOST_FILES], ".")
+        texts |= {f.name: f.text for f in setup.of_kind("settings") if f.is_the_projects}
         with tempfile.TemporaryDirectory() as folder:
             copy = Path(os.path.realpath(folder))
-            for name in texts:
-                (copy / name).parent.mkdir(parents=True, exist_ok=True)
-                (copy / name).write_text(".")
-            loaded: dict[Path, set[str]] = {}
-            # Only what is loaded is worth reading, and that can name more.
-            while new := {
-                path: readers
-                for path, readers in instruction_files(str(copy)).items()
-                if is_within(str(path), str(copy)) and path not in loaded
-            }:
-                loaded |= new  # type: ignore[arg-type]
-                for path in new:
-                    path.write_text(self._committed(str(root / path.relative_to(copy))), "utf-8")
-        paths = {os.path.join(root, p.relative_to(copy)): readers for p, readers in loaded.items()}
-        seen = self._setup.visibility.files(paths, even_if_ignored=True)
-        return {path: paths[path] for path in seen}
+            while texts:  # Only what is loaded is worth reading, and that can name more.
+                for name, text in texts.items():
+                    if ".." not in Path(name).parts:
+                        (copy / name).parent.mkdir(parents=True, exist_ok=True)
+                        (copy / name).write_text(text, "utf-8")
+                known, found = found, {}
+                for place, loads in survey(Look(str(copy)), setup.agents).items():
+                    if place.kind == "instructions" and place.path.is_relative_to(copy):
+                        name = place.path.relative_to(copy).as_posix()
+                        path = os.path.join(setup.project, name)
+                        found[name] = SetupFile(path, name, place.kind, loads, setup.visibility)
+                texts = {n: self._committed(f.path) for n, f in found.items() if n not in known}
+        seen = setup.visibility.files([f.path for f in found.values()], even_if_ignored=True)
+        return [file for file in found.values() if file.path in seen]
 
     def _committed(self, path: str) -> str:
         root = os.path.realpath(self._setup.project)
@@ -112,14 +115,14 @@ class Changes:
         ]
 
     def arms(self, moment: Moment, control: Transcript) -> tuple[Transcript, Transcript]:
-        agent, files = moment.session.agent, self._setup.files
-        now = {file.path: file.text for file in files if is_loaded_at_start(file, agent)}
-        root, tracked = self._setup.project, self._setup.tracked
-        then = {p: text for p, text in now.items() if os.path.relpath(p, root) not in tracked}
-        then = {path: text for path, text in then.items() if path not in self.before}
-        for path in (p for p, readers in self._then.items() if readers_of(agent) in readers):
-            if (text := self._committed(path)).strip() and not scope_of(text):
-                then[path] = text
+        agent, setup = moment.session.agent, self._setup
+        now = sent_at_start(setup.files, agent, {})
+        # What git does not hold, or what is no Markdown, is taken to have been as it is.
+        own = {f.path for f in setup.of_kind("instructions") if f.name in setup.tracked}
+        then = {path: text for path, text in now.items() if path not in {*own, *self.before}}
+        then |= sent_at_start(
+            self._then, agent, {f.path: self._committed(f.path) for f in self._then}
+        )
         order = list(dict.fromkeys([*now, *then]))
         treated = deepcopy(control)
         for path in self.before.keys() - order:  # a command, a skill, or a rule for some paths

@@ -7,11 +7,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from counsel.agents.claude.profile import claude_home
+from counsel.agents.codex.profile import codex_home
 from counsel.agents.cursor.profile import cursor_home
 from counsel.agents.registry import CLIENTS
 from counsel.core.errors import CounselError
 from counsel.core.locks import locked
-from counsel.core.paths import claude_home, codex_home, shown
+from counsel.core.paths import shown
 from counsel.core.toml import parsed_toml
 from counsel.remedies import agent_hooks as hooks
 from counsel.remedies.files import edits

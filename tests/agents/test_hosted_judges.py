@@ -19,7 +19,7 @@ import pytest
 from pydantic import BaseModel, Field
 
 from counsel.agents.codex.home import judges_home
-from counsel.core.paths import codex_home
+from counsel.agents.codex.profile import codex_home
 from counsel.llm.judge import Conversation, JudgeError, Question, Tool
 from counsel.llm.process import client_process
 from tests.support.habits import files_in, old_file

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from counsel.core.paths import codex_home
+from counsel.agents.codex.profile import codex_home
 from tests.support.habits import files_in, mock_complaints, old_file, pattern
 from tests.support.hostile_clients import hostile_claude, hostile_codex, ran
 from tests.support.judge_hosts import HOSTS, hosted, says, script_for, tool_call

@@ -7,6 +7,7 @@ from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from counsel.agents.claude.profile import claude_home
 from counsel.agents.loading import (
     MOST_OF_A_KIND,
     Cut,
@@ -37,7 +38,6 @@ from counsel.core.documents import (
     without_front_matter,
 )
 from counsel.core.globs import matches
-from counsel.core.paths import claude_home
 from counsel.core.patterns import regex
 from counsel.core.projects import is_within, project_of
 

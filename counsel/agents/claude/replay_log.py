@@ -5,10 +5,10 @@ import uuid
 from collections.abc import Callable, Iterator, Mapping
 from copy import deepcopy
 
+from counsel.agents.claude.profile import claude_home
 from counsel.agents.claude.reader import ClaudeReader
 from counsel.agents.replay import Transcript, Unusable, records_up_to
 from counsel.core.events import Event
-from counsel.core.paths import claude_home
 from counsel.core.projects import is_within
 from counsel.llm.process import Json, table
 

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from counsel.core.paths import codex_home, shown
+from counsel.agents.codex.profile import codex_home
+from counsel.core.paths import shown
 from counsel.llm.judge import JudgeError
 from counsel.llm.process import ClientProcess, Json, table
 

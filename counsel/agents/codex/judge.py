@@ -10,8 +10,9 @@ from pathlib import Path
 from counsel.agents.codex import billing
 from counsel.agents.codex.app_server import AppServer, Refused
 from counsel.agents.codex.home import NAMESPACE
+from counsel.agents.codex.profile import codex_home
 from counsel.agents.codex.strict import strict, without_nulls
-from counsel.core.paths import codex_home, shown
+from counsel.core.paths import shown
 from counsel.core.settings import Settings
 from counsel.core.text import one_line
 from counsel.llm.dialogue import Dialogue

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from counsel.agents.codex.profile import codex_home
 from counsel.agents.loading import (
     LARGEST_FILE,
     Cut,
@@ -17,7 +18,7 @@ from counsel.agents.loading import (
     name_of,
 )
 from counsel.core.documents import at, table, texts
-from counsel.core.paths import codex_home, shown
+from counsel.core.paths import shown
 from counsel.core.projects import project_of
 
 _NAMES = ("AGENTS.override.md", "AGENTS.md")

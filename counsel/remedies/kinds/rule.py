@@ -5,28 +5,28 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from counsel.agents.claude.profile import claude_home
 from counsel.core.errors import CounselError
 from counsel.core.events import key_of
 from counsel.core.guards import load_guards
-from counsel.core.paths import claude_home, shown
 from counsel.core.projects import is_within
 from counsel.core.text import inert, likeness
 from counsel.detect.leads import Tally
 from counsel.remedies.agent_hooks import status
 from counsel.remedies.facts import Facts
 from counsel.remedies.files.changes import CREATED, Block
-from counsel.remedies.files.edits import AnyChange, read
+from counsel.remedies.files.edits import AnyChange
 from counsel.remedies.instruction_text import as_instruction
 from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target
 from counsel.setup import git
 from counsel.setup.generated import source_of, why_generated
-from counsel.setup.places import instruction_files
-from counsel.setup.rules import CLAUDE, OTHERS
+from counsel.setup.places import instruction_files, why_unread
+from counsel.setup.rules import CLAUDE
 
+_ANY_OTHER = "any agent that reads AGENTS.md"
 _LONGEST = 800
 _SAME_RULE = 0.7
-_CODEX_READS_BYTES = 32 * 1024
 # Past 10,000, a client gives the model only a part of what a hook says.
 _MOST_SAID = 9_000
 
@@ -98,7 +98,7 @@ def _team_files(target: Target, size: int) -> list[Path]:
     agents_md, files = root / "AGENTS.md", []
     shared = [root / name for name in _claudes_names(root)]
     # A file of the team's shows that someone's agent reads it.
-    shown_by = {CLAUDE: shared[:1], OTHERS: [agents_md]}
+    shown_by = {CLAUDE: shared[:1], _ANY_OTHER: [agents_md]}
     agents = {
         *target.agents,
         *(a for a, own in shown_by.items() if any(_is_the_teams(root, f) for f in own)),
@@ -141,8 +141,5 @@ def _followed(root: str, file: Path) -> Path:
 
 
 def _check_that_codex_would_see(target: Target, size: int) -> None:
-    file, hint = Path(target.project, "AGENTS.md"), "Leave out --team, which works all the same."
-    if file.with_name("AGENTS.override.md").exists():
-        raise CounselError(f"Codex reads AGENTS.override.md in place of {shown(file)}.", hint)
-    if len((read(file, target.project) or "").encode()) + size + 100 > _CODEX_READS_BYTES:
-        raise CounselError(f"Codex reads only the first 32 KB of {shown(file)}.", hint)
+    if why := why_unread(target.project, "codex", Path(target.project, "AGENTS.md"), size + 100):
+        raise CounselError(why, "Leave out --team, which works all the same.")

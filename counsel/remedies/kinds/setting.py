@@ -8,12 +8,12 @@ from typing import Literal
 
 from msgspec import Struct
 
+from counsel.agents.codex.profile import codex_home
 from counsel.core.errors import CounselError
 from counsel.core.events import Event
 from counsel.core.matching.failures import is_refused_by_the_system
 from counsel.core.matching.matcher import Matcher
 from counsel.core.matching.shell import steps
-from counsel.core.paths import codex_home
 from counsel.core.patterns import regex
 from counsel.core.suggestions import Backtest
 from counsel.core.text import count

@@ -36,7 +36,6 @@ from counsel.remedies.live.jobs import SECONDS
 from counsel.remedies.share.repository import Repository
 from counsel.remedies.target import is_bare, is_tracked
 from counsel.setup.places import instruction_files
-from counsel.setup.rules import CLAUDE, OTHERS
 from counsel.store import ledger, signals
 from counsel.store.connection import Store
 from counsel.store.ledger import Attempt
@@ -141,9 +140,9 @@ def _is_in_force(item: Suggestion, team: Sequence[AnyChange], root: str, branch:
         if is_asked and untrusted_events(Path(hook.path), hook.handlers_in):
             return False
     rules = {os.path.realpath(change.path) for change in changes if isinstance(change, Block)}
-    files = instruction_files(root).items() if rules else ()
+    files = instruction_files(root, item.agents).items() if rules else ()
     readers = {each for file, some in files if os.path.realpath(file) in rules for each in some}
-    return not rules or all((CLAUDE if a == CLAUDE else OTHERS) in readers for a in item.agents)
+    return not rules or readers >= {*item.agents}
 
 
 def _count_catches(facts: Facts, item: Suggestion, shared_id: str) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import Any
 
-from counsel.core.paths import claude_home
+from counsel.agents.claude.profile import claude_home
 from counsel.core.projects import project_of
 from counsel.core.spellings import comparable, composed
 
