@@ -2,9 +2,8 @@
 
 import json
 import os
-import shutil
-import signal
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -15,7 +14,10 @@ from queue import Empty, SimpleQueue
 from typing import IO, Any
 
 from counsel.core.guards import INSIDE_JUDGE
+from counsel.core.processes import ProcessTree, detached
+from counsel.core.shims import startable
 from counsel.core.text import one_line, without_escapes
+from counsel.llm import tidying
 from counsel.llm.judge import JudgeError
 
 Json = dict[str, Any]
@@ -34,7 +36,7 @@ class ClientProcess:
 
     def __init__(self, scratch: Path, watcher: IO[bytes] | None, patience: int) -> None:
         self.scratch, self._watcher, self._patience = scratch, watcher, patience
-        self._process: subprocess.Popen[bytes] | None = None
+        self._tree: ProcessTree | None = None
         self._read: SimpleQueue[bytes] = SimpleQueue()
         self._unsent: SimpleQueue[bytes] = SimpleQueue()
         self._stopped = False
@@ -55,17 +57,17 @@ class ClientProcess:
             errors = files.enter_context(self.file("stderr", "").open("wb"))
             given = stdin is not None and files.enter_context(self.file("stdin", stdin).open("rb"))
             try:
-                self._process = process = subprocess.Popen(
-                    command,
+                self._tree = ProcessTree(
+                    startable(command),
                     stdin=given or subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=errors,
                     cwd=cwd,
                     env={**env, INSIDE_JUDGE: "1"},
-                    start_new_session=True,
                 )
             except OSError as error:
                 raise JudgeError(f"The judge could not be started: {error}", QUEUED) from error
+        process = self._tree.process
         if self._watcher:
             self._watcher.write(b"%d\n" % process.pid)
         # A full or silent pipe must not keep us from timing out.
@@ -111,25 +113,18 @@ class ClientProcess:
     def end(self) -> None:
         self._signal()
         self.finish()
-        if self._process:
-            if os.name == "posix":  # Whatever it started may outlive it.
-                with suppress(OSError):
-                    os.killpg(self._process.pid, signal.SIGKILL)
-            self._process.wait()
+        if self._tree:
+            self._tree.end()  # Whatever it started may outlive it.
+            self._tree.process.wait()
+            self._tree.let_go()
 
     def _signal(self) -> None:
-        if not (process := self._process) or process.poll() is not None:
-            return
-        with suppress(OSError):
-            if os.name == "posix":
-                os.killpg(process.pid, signal.SIGTERM)
-            else:
-                tree = ["taskkill", "/F", "/T", "/PID", str(process.pid)]
-                subprocess.run(tree, capture_output=True, check=False)
+        if self._tree and self._tree.process.poll() is None:
+            self._tree.end(gently=True)
 
     def _wait(self) -> int | None:
         with suppress(subprocess.TimeoutExpired):
-            return self._process.wait(_GRACE_SECONDS) if self._process else None
+            return self._tree.process.wait(_GRACE_SECONDS) if self._tree else None
         return None
 
     def _last_words(self) -> str:
@@ -161,7 +156,7 @@ def client_process(folder: Path, patience: int) -> Iterator[ClientProcess]:
     with ExitStack() as stack:
         scratch = Path(tempfile.mkdtemp(prefix="run-", dir=folder)).absolute()
         watcher = stack.enter_context(_watching(scratch))
-        stack.callback(shutil.rmtree, scratch, ignore_errors=True)
+        stack.callback(tidying.remove, str(scratch))
         process = ClientProcess(scratch, watcher, patience)
         stack.callback(process.end)
         yield process
@@ -169,17 +164,18 @@ def client_process(folder: Path, patience: int) -> Iterator[ClientProcess]:
 
 @contextmanager
 def _watching(scratch: Path) -> Iterator[IO[bytes] | None]:
-    if os.name != "posix":
-        yield None
-        return
-    with subprocess.Popen(
-        ["/bin/sh", "-c", _WATCHER, scratch],
+    if os.name == "nt":
+        watch, env = [sys.executable, "-I", "-S", tidying.__file__], None
+    else:
+        path = os.defpath + os.pathsep + os.environ.get("PATH", "")
+        watch, env = ["/bin/sh", "-c", _WATCHER], {"PATH": path}
+    with detached(
+        [*watch, str(scratch)],
         bufsize=0,
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
-        env={"PATH": os.defpath + os.pathsep + os.environ.get("PATH", "")},
-        start_new_session=True,
+        env=env,
     ) as watcher:
         try:
             yield watcher.stdin
@@ -193,7 +189,7 @@ def _remove_stale(folder: Path) -> None:
     for scratch in folder.glob("run-*"):
         with suppress(OSError):
             if time.time() - scratch.stat().st_mtime > _STALE_SECONDS:
-                shutil.rmtree(scratch)
+                tidying.remove(str(scratch))
 
 
 def table(value: object) -> Json:

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -116,7 +117,15 @@ def _link_login(own: Path, scratch: Path) -> bool:
     try:
         for name in _LOGIN_FILES:
             if (own / name).exists():
-                (scratch / name).symlink_to(own / name)
-    except OSError:  # Windows lets few users make links.
+                _link(own / name, scratch / name)
+    except OSError:
         return False
     return True
+
+
+def _link(file: Path, link: Path) -> None:
+    with suppress(OSError):
+        link.symlink_to(file)
+    # Windows lets few users make that kind. A hard link serves, since Codex writes in place.
+    if not link.exists():
+        link.hardlink_to(file.resolve())
