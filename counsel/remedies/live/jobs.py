@@ -16,8 +16,6 @@ _SHOWN_CHARACTERS = 3000
 def format_files(folder: str, payload: "Payload") -> "Payload | None":
     if not (entries := load_guards(folder, "format")):
         return None
-    from shlex import quote
-
     from counsel.core.matching.matcher import is_under
     from counsel.remedies.live.approval import checkout_for, refusal
     from counsel.remedies.live.copies import is_first
@@ -25,10 +23,8 @@ def format_files(folder: str, payload: "Payload") -> "Payload | None":
     paths = [os.path.realpath(c.path) for c in calls_in(payload) if os.path.isfile(c.path)]
     refused = ""
     for entry in entries:
-        # Its own quotes would undo ours.
-        command = entry["run"].replace('"{file}"', "{file}").replace("'{file}'", "{file}")
         jobs = {
-            (command.replace("{file}", quote(path)), root): None
+            (_with_file(entry["run"], path), root): None
             for path in paths
             if (root := checkout_for(entry, os.path.dirname(path)))
             if any(is_under(path, root, glob) for glob in entry["files"])
@@ -39,6 +35,17 @@ def format_files(folder: str, payload: "Payload") -> "Payload | None":
             elif is_first(folder, entry, payload):
                 run(each, root, _FORMAT_SECONDS)
     return notice(refused)
+
+
+def _with_file(command: str, path: str) -> str:
+    from counsel.core.shells import POSIX, quoted, shell_for_commands
+
+    kind, _ = shell_for_commands()
+    word = quoted(path.replace(os.sep, "/") if kind == POSIX else path, kind)
+    # Its own quotes would undo ours.
+    return (
+        command.replace('"{file}"', "{file}").replace("'{file}'", "{file}").replace("{file}", word)
+    )
 
 
 def prepare(folder: str, payload: "Payload") -> "Payload | None":
@@ -73,19 +80,39 @@ def run(command: str, root: str, seconds: float) -> str:
     import sys
     import tempfile
 
+    from counsel.core.processes import ProcessTree
+    from counsel.core.shells import CMD, in_shell, shell_for_commands
+
+    kind, shell = shell_for_commands()
+    line = in_shell(kind, shell, _for_cmd(command) if kind == CMD else command)
     # The client ends the hook when the person interrupts, and the command has to end with it.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     # A file, unlike a pipe, is not held open by a daemon that the command leaves behind.
     with tempfile.TemporaryFile() as log:
         streams = {"stdin": subprocess.DEVNULL, "stdout": log.fileno(), "stderr": log.fileno()}
-        process = subprocess.Popen(command, shell=True, cwd=root, start_new_session=True, **streams)  # type: ignore[call-overload]
+        tree = ProcessTree(line, cwd=root, **streams)
         try:
-            code = process.wait(seconds)
+            code = tree.process.wait(seconds)
         except subprocess.TimeoutExpired:
             return f"It did not finish in {SECONDS // 60} minutes, and was ended."
         finally:
-            if process.poll() is None:
-                os.killpg(process.pid, signal.SIGKILL)
+            if tree.process.poll() is None:
+                tree.end()
+            tree.let_go()
         log.seek(max(0, log.seek(0, os.SEEK_END) - _SHOWN_CHARACTERS))
         output = log.read().decode(errors="replace").strip()
     return (output or f"It exited with {code}.") if code else ""
+
+
+def _for_cmd(command: str) -> str:
+    """It knows no single quotes, and no forward slash in the path of a program."""
+    import re
+
+    from counsel.core.shells import CMD, quoted
+
+    def mended(found: "re.Match[str]") -> str:
+        if found[1] is not None:
+            return quoted(found[1], CMD)
+        return found[0].replace("/", "\\") if found[2] else found[0]
+
+    return re.sub(r""""[^"]*"|'([^']*)'|((?:^|&&|\|\|) *[\w.-]+/[\w./-]+)""", mended, command)
