@@ -1,18 +1,55 @@
-"""The command line by which a client starts our hook."""
+"""The command lines by which a client starts our hook and our status line."""
 
 import os
+import re
 import shlex
 import sys
 from pathlib import Path
 
+_PACKAGE = Path(__file__).parents[1]
+# On Windows a client picks Git Bash, PowerShell or cmd.exe each time, so one line serves all three.
+# cmd.exe sees one argument between the two double quotes, and obeys what follows. The other two
+# discard errors (PowerShell reads an unset variable there), and exit before that. PowerShell heeds
+# a trap wherever it stands. There is no comment, since a client may put more after the line.
+_ENDING = """ .'"' 2>${null-/dev/null}; exit 0; trap {continue}; '" 2>nul & exit 0 & '"""
+
 
 def command_for(action: str, folder: Path) -> str:
     """A shell command that is silent and succeeds, even once counsel has been removed."""
-    script = Path(__file__).parent.with_name("hook.py")
-    words = ["-I", "-S", str(script), action, str(folder)]
+    flags, words = ["-I", "-S"], [str(_PACKAGE / "hook.py"), action, str(folder)]
     if action == "record":  # It redacts what it records, which takes our dependencies.
-        words = ["-P", "-m", "counsel.capture.cursor_hook"]
+        flags, words = ["-P"], ["-m", "counsel.capture.cursor_hook"]
     elif action == "slash":  # It reads the ledger.
-        words = ["-P", "-m", "counsel", "hook", "run", action]
-    home = f"COUNSEL_HOME={shlex.quote(str(folder))} " if os.environ.get("COUNSEL_HOME") else ""
-    return f"{home}{shlex.join([sys.executable, *words])} 2>/dev/null || true"
+        flags, words = ["-P"], ["-m", "counsel", "hook", "run", action]
+    has_home = bool(os.environ.get("COUNSEL_HOME"))
+    if is_windows():
+        return _for_windows(flags, [f"COUNSEL_HOME={folder}"] * has_home + words)
+    home = f"COUNSEL_HOME={shlex.quote(str(folder))} " * has_home
+    return f"{home}{shlex.join([sys.executable, *flags, *words])} 2>/dev/null || true"
+
+
+def status_line_command(folder: Path) -> str:
+    flags, words = ["-I", "-S"], [str(_PACKAGE / "statusline.py"), str(folder)]
+    if is_windows():
+        return _for_windows(flags, words)
+    return shlex.join([sys.executable, *flags, *words])
+
+
+def is_windows() -> bool:
+    return os.name == "nt"
+
+
+def _for_windows(flags: list[str], words: list[str]) -> str:
+    start = [sys.executable, *flags, "-Xutf8", str(_PACKAGE / "start.py")]
+    return " ".join(map(_for_every_shell, [*start, *words])) + _ENDING
+
+
+def _for_every_shell(word: str) -> str:
+    """It starts unquoted, or PowerShell would take a program for a string."""
+    word = word.replace("\\", "/")
+    if re.fullmatch(r"[\w:./-]+", word):
+        return word
+    split = max(1, word.find("/"))
+    # Git Bash and PowerShell act on these even in double quotes. cmd.exe cannot have them too.
+    rest = re.sub("[$`“”„]", r'''"'\g<0>'"''', word[split:])
+    return word[:split] + f'"{rest}"'.replace('""', "")
