@@ -30,6 +30,7 @@ from counsel.remedies.codex_trust import untrusted_events
 from counsel.remedies.files import edits
 from counsel.remedies.files.agent_settings import Hooks, our_handlers
 from counsel.remedies.files.agent_settings import parsed as read_settings_file
+from counsel.remedies.hook_command import command_for
 from counsel.store import sources, upkeep
 from counsel.store.connection import FILE_NAME, Store, explained, open_store
 from counsel.sweep.pipeline import LAST_ERROR
@@ -259,8 +260,7 @@ def _fix_faults(db: Store, item: Suggestion) -> Iterator[Check]:
 def _runs_this_counsel(db: Store, change: Hooks) -> bool:
     installed = read_settings_file(change.path, edits.read(Path(change.path), change.root))["hooks"]
     return all(
-        hooks.command_for(action, db.folder)
-        in (h["command"] for h in our_handlers(installed[event]))
+        command_for(action, db.folder) in (h["command"] for h in our_handlers(installed[event]))
         for _, event, action in change.entries
     )
 
