@@ -23,8 +23,15 @@ class Taken(NamedTuple):
 
 
 class Comparison:
-    def __init__(self, pay: Payments, mistake: Mistake, moments: Sequence[Moment]) -> None:
-        self._pay, self.mistake, self.moments = pay, mistake, moments
+    def __init__(
+        self,
+        pay: Payments,
+        mistake: Mistake,
+        moments: Sequence[Moment],
+        spare: Sequence[Moment] = (),
+    ) -> None:
+        self._pay, self.mistake, self.moments = pay, mistake, [*moments, *spare]
+        self._first = len(moments)
         self.taken: list[Taken] = []  # in pairs
         self.screened: list[Taken] = []
         self.is_capped = False
@@ -34,7 +41,8 @@ class Comparison:
     def compare(self) -> "Comparison":
         repeats = self._repeats.copy()
         try:
-            self._pairs = pairs_from(len(self.moments), self._take_pairs)
+            first = min(self._first, len(self.moments))
+            self._pairs = pairs_from(first, self._take_pairs, len(self.moments) - first)
         except RefusedError as error:  # What the others have paid for is found again.
             self.moments = [moment for moment in self.moments if moment is not error.moment]
             self.taken, self._repeats = [], repeats

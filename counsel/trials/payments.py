@@ -149,7 +149,7 @@ class Payments:
     def ask(self, judge: Judge, role: str, records: list[Record], form: type[Form]) -> Form | None:
         """None if the judge fails, after which it is asked no more."""
         asked = question(role, records, schema_of(form))
-        key = key_of(f"{self._trial} {role} {asked.prompt}")
+        key = key_of(f"{self._trial} {asked.system} {asked.prompt}")
         if body := trials.answer(self._db, key):
             self._used[key] = kept = msgspec.json.decode(body, type=_Answer)
             return checked(kept.answer, form)

@@ -126,11 +126,14 @@ class Bench:
         mistake.learn_from(remedy.prose(), self.facts)
         if self._is_picked(remedy):
             moments = pay.moments.usable(picked(pay, mistake, moments), arms, _CANDIDATES)
-        friction = Comparison(pay, mistake, _shortest(_enough(moments, pay.moments))).compare()
+        first = _shortest(_enough(moments, pay.moments))
+        most = _THIRD * max(_SHORT, *(moment.size for moment in first))
+        spare = [m for m in moments if m.size <= most and not any(m is each for each in first)]
+        friction = Comparison(pay, mistake, first, spare).compare()
         _enough(list(friction.moments), pay.moments)
         (verdict, reason), ordinary = friction.verdict, None
         if verdict == "helps" and not isinstance(remedy, Hint):  # A hint waits for its error.
-            ordinary = Comparison(pay, DERAILING, self._ordinary(friction.moments, arms)).screen()
+            ordinary = Comparison(pay, DERAILING, self._ordinary(first, arms)).screen()
             if ordinary.verdict[0] == "hurts":
                 verdict, reason = "hurts", "It ends the mistake, and derails ordinary work."
             elif ordinary.steps(WITH).mistakes > ordinary.steps(WITHOUT).mistakes + 1:

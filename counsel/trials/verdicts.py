@@ -16,7 +16,7 @@ from counsel.core.trials import Steps, TrialVerdict
 Outcome = Literal["mistake", "right", "unsettled"]
 LEAST_PAIRS, MOST_PAIRS = 5, 12
 LEAST_MOMENTS = 2  # One could be a quirk of its session.
-_MOST_REPEATS = 4
+_MOST_REPEATS, _MOST_EXPLORED = 4, 7
 _A_LOSS = 2.5  # wins that it takes to make up for one
 
 
@@ -26,27 +26,34 @@ class Pair(NamedTuple):
     with_fix: Outcome
 
 
-def pairs_from(moments: int, take: Callable[[list[int]], list[Pair]]) -> list[Pair]:
-    """Take pairs until the verdict is settled, or `take` has no more to give."""
+def pairs_from(moments: int, take: Callable[[list[int]], list[Pair]], spare: int = 0) -> list[Pair]:
+    """Take pairs until the verdict is settled, or `take` has no more to give.
+
+    The `spare` moments come after the others, and only if too few of those go wrong.
+    """
     pairs: list[Pair] = []
-    while (wanted := _next_moments(pairs, moments)) and (more := take(wanted)):
+    while (wanted := _next_moments(pairs, moments, spare)) and (more := take(wanted)):
         pairs += more
     return pairs
 
 
-def _next_moments(pairs: Sequence[Pair], moments: int) -> list[int]:
+def _next_moments(pairs: Sequence[Pair], moments: int, spare: int) -> list[int]:
     """No more than could be needed. Each gets a turn, and then those that have gone wrong."""
     if _settled(pairs):
         return []
     taken = Counter(pair.moment for pair in pairs)
     wrong = {pair.moment for pair in pairs if "mistake" in pair}
-    if len(pairs) >= LEAST_PAIRS and len(wrong) < LEAST_MOMENTS:
-        return [moment for moment in range(moments) if not taken[moment]]
-    worth = [m for m in range(moments) if m in wrong or not taken[m] or len(pairs) < LEAST_PAIRS]
-    turns = sorted((turn, m) for m in worth for turn in range(taken[m], _MOST_REPEATS))
-    turns = turns[: MOST_PAIRS - len(pairs)]
-    needed = min(_lacking(some, others) for _, some, others in _races(pairs))
-    return [moment for _, moment in turns[: max(1, needed)]]
+    worth = wrong | {moment for moment in range(moments) if not taken[moment]}
+    needed = max(1, min(_lacking(some, others) for _, some, others in _races(pairs)))
+    if pairs and len(wrong) < LEAST_MOMENTS:
+        every = range(min(moments + spare, _MOST_EXPLORED))
+        if untried := [moment for moment in every if not taken[moment]]:
+            return untried[:LEAST_MOMENTS]
+        worth, needed = set(every), max(0, LEAST_PAIRS - len(pairs))
+    turns = sorted(
+        (turn, m) for m in worth for turn in range(taken[m], _MOST_REPEATS if pairs else 1)
+    )
+    return [moment for _, moment in turns[: min(needed, MOST_PAIRS - len(pairs))]]
 
 
 def _races(pairs: Sequence[Pair]) -> list[tuple[TrialVerdict, list[int], list[int]]]:

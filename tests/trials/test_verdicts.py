@@ -87,3 +87,16 @@ def test_an_unclear_verdict_says_why(without, with_fix, why):
     assert verdict == "unclear"
     assert why in reason
     assert len(pairs) == (12 if without == "mistake" else 6)
+
+
+def test_spare_moments_are_taken_only_when_the_first_do_not_go_wrong():
+    def taken(wrong):
+        def take(wanted):
+            return [Pair(m, "mistake" if m in wrong else "right", "right") for m in wanted]
+
+        pairs = pairs_from(3, take, spare=6)
+        return verdict_on(pairs)[0], {pair.moment for pair in pairs}
+
+    assert taken({0, 1, 2}) == ("helps", {0, 1, 2})
+    assert taken({3, 4}) == ("helps", {0, 1, 2, 3, 4})
+    assert taken(set()) == ("unclear", set(range(7)))
