@@ -6,9 +6,8 @@ from counsel.advice.candidates import Candidates
 from counsel.advice.entries import matcher_of, suggestion_for
 from counsel.advice.proposals import Proposal, is_same, overlap
 from counsel.core import clock
-from counsel.core.patterns import regex
 from counsel.core.suggestions import EVERYWHERE, UNDECIDED, Offer, Status, Suggestion
-from counsel.core.text import likeness
+from counsel.core.text import restates
 from counsel.detect.leads import Tally
 from counsel.detect.risks import keys_among
 from counsel.remedies.facts import Facts
@@ -16,9 +15,7 @@ from counsel.store import diagnoses, ledger, signals
 from counsel.store.connection import Store
 
 EXPIRY = 30 * clock.DAY
-_SAME_WORDS = 0.7
 _COVERED = "#{} covers it, in every project"
-_CODE = regex(r"`[^`]+`")
 
 
 def follow_projects(db: Store) -> None:
@@ -87,12 +84,7 @@ def _is_answered(proposal: Proposal, item: Suggestion) -> bool:
 def says_the_same(offer: Offer, item: Suggestion) -> bool:
     """As one of the remedies that this suggestion has for every project."""
     general = (each for each in item.remedies if each.is_everywhere or not item.project)
-    return any(
-        each.kind == offer.kind
-        and likeness(each.text, offer.text) >= _SAME_WORDS
-        and set(_CODE.findall(each.text)) >= set(_CODE.findall(offer.text))
-        for each in general
-    )
+    return any(each.kind == offer.kind and restates(offer.text, each.text) for each in general)
 
 
 def decision_on(proposal: Proposal, facts: Facts) -> str:

@@ -13,7 +13,6 @@ from counsel.core.versions import VERSION
 from counsel.store import judging, signals
 from counsel.store import ledger as stored
 from counsel.store.connection import Store
-from counsel.store.diagnoses import has_failed
 from counsel.store.record import current_revision
 from counsel.store.stamps import Stamp
 
@@ -142,7 +141,7 @@ def has_taken(db: Store, project: str) -> bool:
 
 def failing(db: Store) -> list[Suggestion]:
     """Fixes that have lapsed or relapsed."""
-    return list(filter(has_failed, stored.suggestions(db)))
+    return [item for item in stored.suggestions(db) if item.has_failed]
 
 
 def publish(db: Store) -> None:

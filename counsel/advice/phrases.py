@@ -1,10 +1,11 @@
 """A suggestion's figures in words, the same on every surface."""
 
-from counsel.agents.registry import agent_name
+from counsel.agents.registry import CLIENTS, agent_name
 from counsel.core import clock
 from counsel.core.paths import shown
 from counsel.core.projects import project_name
 from counsel.core.suggestions import (
+    ACCEPTABLE,
     BASELINE,
     TAKEN,
     UNDECIDED,
@@ -15,6 +16,7 @@ from counsel.core.suggestions import (
     Verdict,
 )
 from counsel.core.text import compact, count
+from counsel.core.trials import WORDS
 from counsel.core.wrapping import listed
 
 _BARS = "▁▂▃▄▅▆▇█"
@@ -57,7 +59,8 @@ def next_command(item: Suggestion) -> str:
     if item.status != "withdrawn" and (after_trial := _after_failed_trial(item)):
         return after_trial
     if item.status in UNDECIDED:
-        return "" if item.status == "withdrawn" else do
+        choices = [] if item.status == "withdrawn" else [do, try_command(item)]
+        return "  or  ".join(filter(None, choices))
     undo = f"{do} --undo" if item.applied and item.fix.files else ""
     if item.status == "dismissed":
         return undo
@@ -80,6 +83,19 @@ def next_command(item: Suggestion) -> str:
     return do if is_due else ""
 
 
+def try_command(item: Suggestion) -> str:
+    """For words that wait for a decision, have moments to replay, and have had no trial."""
+    is_due = item.status == "pending" and item.remedy.kind in WORDS and not item.tried
+    has_moments = item.probe.events and any(CLIENTS[a].replay for a in CLIENTS.keys() & item.agents)
+    return f"counsel try {item.id}" if is_due and has_moments else ""
+
+
+def wants_more(item: Suggestion) -> bool:
+    """Whether its remedy has failed, in real work or in a trial."""
+    is_ignored = item.tried is not None and item.tried.verdict == "no effect"
+    return item.has_failed or (is_ignored and item.status in (*ACCEPTABLE, "accepted"))
+
+
 def _after_failed_trial(item: Suggestion) -> str:
     """What real sessions have shown since counts for more."""
     do, verdict = f"counsel do {item.id}", item.tried and item.tried.verdict
@@ -99,7 +115,7 @@ def goes_stronger(item: Suggestion) -> bool:
 def waiting_remedies(item: Suggestion) -> list[tuple[str, Offer]]:
     """Those that are not applied and have become worth a look, each with its heading."""
     milder = [("Not done", item.milder)] if item.milder and item.status in TAKEN else []
-    further = item.remedies[item.step + 1 :] if item.has_failed else []
+    further = item.remedies[item.step + 1 :] if wants_more(item) else []
     return [*milder, *(("Then" if n else "Stronger", offer) for n, offer in enumerate(further))]
 
 

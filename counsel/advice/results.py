@@ -8,7 +8,7 @@ from msgspec import to_builtins
 from counsel.advice import ledger
 from counsel.advice.phrases import next_command
 from counsel.core import clock
-from counsel.core.suggestions import EVERYWHERE, TAKEN, Cost, Suggestion, Verdict
+from counsel.core.suggestions import TAKEN, Cost, Suggestion, Verdict
 from counsel.core.text import count, one_line
 from counsel.core.wrapping import listed
 from counsel.store import diagnoses, scores
@@ -87,7 +87,7 @@ class Result:
 
     @property
     def command(self) -> str:
-        if self.idle and not diagnoses.has_failed(self.item):
+        if self.idle and not self.item.has_failed:
             return f"counsel do {self.item.id} --undo"
         is_wanted = self.item.status in TAKEN and self.item.fix.state != "undone"
         return next_command(self.item) if is_wanted else ""
@@ -117,7 +117,7 @@ class Result:
         if item.tried and self.verdict in ("too early", "not measured"):
             notes.append(f"Its trial. {item.tried.in_words}")
         notes.append(self.answer)
-        if (offer := item.stronger) and (self.answer or diagnoses.has_failed(item)):
+        if (offer := item.stronger) and (self.answer or item.has_failed):
             notes.append(f"Stronger: {one_line(offer.summary or offer.text, 240)}")
         return list(filter(None, [*notes, self.offer]))
 
@@ -142,6 +142,7 @@ class Result:
             "basis": basis and {name: basis[name] for name in basis if name != "since"},
             "context_tokens": self.tokens,
             "idle": to_builtins(self.idle),
+            "trial": item.tried and item.tried.as_json(),
             "notes": self.notes,
             "next": self.command or None,
         }
@@ -170,7 +171,7 @@ class Results:
 
 def results(db: Store, project: str | None = None) -> Results:
     """As of the last review. A project's include those for every project."""
-    own = (s for s in ledger.every(db) if project is None or s.project in (project, EVERYWHERE))
+    own = (item for item in ledger.every(db) if item.holds_in(project))
     rows = [result_of(db, item) for item in own if item.status in TAKEN or item.applied]
     return Results(sorted(rows, key=lambda row: _ORDER.index(row.verdict)))
 

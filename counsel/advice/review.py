@@ -21,10 +21,10 @@ from counsel.core.suggestions import BASELINE, EVERYWHERE, TAKEN, Suggestion
 from counsel.detect.leads import Tally
 from counsel.remedies import applied
 from counsel.remedies.facts import Facts
+from counsel.remedies.share.retirement import follow_shared_fixes
 from counsel.setup.project import Setup
 from counsel.store import ledger, scores, signals
 from counsel.store.connection import Store
-from counsel.store.diagnoses import has_failed
 from counsel.store.scores import Score
 
 
@@ -73,6 +73,7 @@ def review(facts: Facts) -> list[Suggestion]:
 
 def _measure(facts: Facts) -> None:
     db = facts.db
+    follow_shared_fixes(facts)
     own = [item for item in ledger.suggestions(db) if item.project == facts.setup.project]
     for item in own:
         item.fix = applied.fix_of(db, item.id)
@@ -88,7 +89,7 @@ def _measure(facts: Facts) -> None:
         for item in taken:
             friction = follow_through(item, leads, longer)
             _keep_score(item, friction, longer)
-            if item.verdict and has_failed(item):
+            if item.verdict and item.has_failed:
                 setbacks.offer_proven(item, friction, leads, longer)
                 account = setbacks.account_of(db, item, item.verdict)
                 setbacks.send_back(db, item, account, occasion_of(db, item))

@@ -24,8 +24,6 @@ from counsel.store import diagnoses, ledger, signals
 from counsel.store.connection import Store
 from counsel.store.diagnoses import Diagnosis, Setback
 
-_ONE_OF_EACH = ("guard", "hint", "hook")  # counsel's hook keeps one file of each for a fix
-
 
 def send_back(
     db: Store, item: Suggestion, account: str, occasion: str, sessions: Sequence[str] = ()
@@ -75,8 +73,6 @@ def objections_after(item: Suggestion, remedy: Remedy, facts: Facts) -> Iterator
     tried, offer = item.remedies[: item.step + 1], remedy.offer()
     if any(offer.fields == each.fields for each in tried):
         yield "that is the remedy that did not work"
-    elif offer.kind in _ONE_OF_EACH and any(offer.kind == each.kind for each in tried):
-        yield f"it has a {offer.kind} already, and cannot hold two; choose another kind"
     had_words = any(_instructs(remedy_from(each.fields), facts) for each in tried)
     only_adds = not isinstance(remedy, Edit) or all(e.old in e.new for e in remedy.edits)
     if had_words and only_adds and _instructs(remedy, facts):

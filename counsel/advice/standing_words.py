@@ -48,10 +48,11 @@ def tokens_of(item: Suggestion, facts: Facts) -> int:
 
 
 def idleness(item: Suggestion, friction: Tally, facts: Facts) -> Idle | None:
-    """Only a personal fix: the record does not show what a team's does for the others."""
+    """Only a personal fix for one project: its sessions do not show what it does elsewhere."""
     writes, now = applied.writes(facts.db, item.id), clock.now()
     least = _QUIET_DAYS.get(item.remedy.kind)
-    if not (least and item.applied and writes) or any(write.team for write in writes):
+    is_shared = item.is_everywhere or any(write.team for write in writes)
+    if is_shared or not (least and item.applied and writes):
         return None
     since = writes[-1].at
     if now - since < least * clock.DAY:

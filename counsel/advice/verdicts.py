@@ -28,8 +28,8 @@ def fixed_at(db: Store, item: Suggestion) -> int:
     history = ledger.history(db, item.id)
     afresh = max((change.at for change in history if change.note == ledger.AFRESH), default=0)
     attempts = [a for a in ledger.attempts(db, item.id) if a.result in ("done", "replaced")]
-    # Writing a milder remedy again does not start the stronger one's clock afresh.
-    attempts = [a for a in attempts if a.at >= afresh and (a.verb == "undo" or a.step >= item.step)]
+    # Writing or undoing a milder remedy does not start the stronger one's clock afresh.
+    attempts = [a for a in attempts if a.at >= afresh and a.step >= item.step]
     if not attempts:
         taken = (new.at for old, new in pairwise(history) if old.status not in TAKEN)
         return max(taken, default=history[0].at)

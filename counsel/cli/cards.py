@@ -16,6 +16,7 @@ from counsel.advice.phrases import (
     seen_in,
     verdict_lines,
     waiting_remedies,
+    wants_more,
 )
 from counsel.cli.output import styled
 from counsel.cli.prose import Prose
@@ -40,9 +41,16 @@ Row = tuple[str | Text, Text | Prose]
 
 
 def card(
-    item: Suggestion, *, full: bool = False, demo: bool = False, with_next: bool = True
+    item: Suggestion,
+    *,
+    full: bool = False,
+    demo: bool = False,
+    with_next: bool = True,
+    answer: str = "",
 ) -> RenderableType:
-    return _titled(item, [*_rows(item, full), *(_next_row(item, demo) if with_next else ())])
+    """`answer` is what the judge made of a remedy that did not work."""
+    rows = [*_rows(item, full), *([("Judge", styled(answer))] if answer else ())]
+    return _titled(item, [*rows, *(_next_row(item, demo) if with_next else ())])
 
 
 def verdict_card(item: Suggestion) -> RenderableType:
@@ -85,7 +93,7 @@ def _rows(item: Suggestion, full: bool) -> Iterator[Row]:
     yield from _remedy_rows("Fix", item.remedy, full)
     if trial := item.tried:
         yield "Trial", styled((trial.in_words, TRIAL_STYLES[trial.verdict]))
-    stronger = None if item.has_failed else item.stronger
+    stronger = None if wants_more(item) else item.stronger
     if stronger and full:
         yield from _remedy_rows("Stronger", stronger, full)
     elif stronger and stronger.kind == "guard" and stronger.backtest:

@@ -51,8 +51,7 @@ def _say_what_follows(db: Store, plan: Plan) -> None:
         if item.has_failed:
             say(f"It has not held. Next: {next_command(item)}")
     elif plan.tier == "WRITE":
-        both = ", once for each remedy" if plan.step < item.step else ""
-        say(f"{measuring(item)} To take it out: counsel do {item.id} --undo{both}")
+        say(f"{measuring(item)} To take it out: counsel do {item.id} --undo")
         if item.milder:
             say(f"The milder remedy is not applied. To see it: counsel do {item.id}")
     elif isinstance(plan, Handover) and item.fix.handed_over and confirmed("Is the repair done?"):

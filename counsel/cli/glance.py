@@ -16,7 +16,7 @@ from counsel.core.days import the_last
 from counsel.core.paths import shown
 from counsel.core.projects import project_name
 from counsel.core.settings import Settings
-from counsel.core.suggestions import EVERYWHERE, TAKEN, Suggestion
+from counsel.core.suggestions import TAKEN, Suggestion
 from counsel.core.text import count
 from counsel.core.wrapping import clipped
 from counsel.sessions.listing import list_sessions
@@ -39,7 +39,7 @@ def print_glance() -> None:
             ("All projects", "bold"), ("  (this folder has no sessions on record)", "dim")
         )
     items = ledger.listed(db)
-    own = [item for item in items if project is None or item.project in (project, EVERYWHERE)]
+    own = [item for item in items if item.holds_in(project)]
     waiting = [item for item in own if item.is_waiting]
     elsewhere = sum(item.is_waiting for item in items) - len(waiting)
     rows = [

@@ -9,7 +9,7 @@ import re
 from typing import Any
 
 from counsel.advice import applying, by_hand, decisions, ledger
-from counsel.advice.phrases import goes_stronger
+from counsel.advice.phrases import goes_stronger, try_command, wants_more
 from counsel.capture.projects.lookup import project_at
 from counsel.cli.cards import card
 from counsel.cli.fixes import marked_as_done, plan_blocks
@@ -104,7 +104,7 @@ def _waiting(db: Store, project: str) -> list[Suggestion]:
 
 def _overview(db: Store, project: str) -> str:
     name = project_name(project)
-    failed = [item for item in ledger.every(db) if item.has_failed and item.holds_in(project)]
+    failed = [item for item in ledger.failing(db) if item.holds_in(project)]
     news = "".join(f"\n\n#{item.id} has not held. See: /counsel {item.id}" for item in failed)
     if not (waiting := _waiting(db, project)):
         return f"Nothing is pending in {name}. In a terminal, counsel report looks for more.{news}"
@@ -128,8 +128,10 @@ def _shown(item: Suggestion, waiting: list[Suggestion]) -> str:
     others = [(str(each.id), each.title) for each in waiting if each.id != number]
     lines = [as_text(card(item, with_next=False), width=_WIDTH).rstrip(), ""]
     lines += [f"/counsel {words:<18}{does}" for words, does in choices]
-    if item.has_failed and not item.stronger:
+    if wants_more(item) and not item.stronger:
         lines.append("In a terminal, counsel sweep looks for a stronger remedy.")
+    if command := try_command(item):
+        lines.append(f"In a terminal, {command} tests it on past moments.")
     if others:
         lines += ["", "Also pending:"]
         lines += [f"/counsel {n:<4}{clipped(title, _WIDTH - 13)}" for n, title in others]

@@ -21,6 +21,7 @@ LEAST_DAYS = 2
 BASELINE = 30 * clock.DAY  # how far before a fix its verdict looks
 REFUSED = "counsel would not suggest this now"
 EVERYWHERE = ""  # the project of a suggestion that belongs to no single one
+_ONE_AT_A_TIME = ("guard", "hint", "hook")
 
 
 @dataclass(frozen=True, slots=True)
@@ -177,7 +178,17 @@ class Suggestion:
     def milder(self) -> Offer | None:
         """It may remove the cause, which the stronger one that is in force only works round."""
         skipped = self.fix.skipped if self.applied else ()
-        return self.remedies[skipped[0]] if skipped and skipped[0] < self.step else None
+        offer = self.remedies[skipped[0]] if skipped and skipped[0] < self.step else None
+        if offer and (trial := self.trial) and trial.remedy == offer.key:
+            is_idle = trial.verdict == "no effect" and offer.kind != "edit"
+            return None if is_idle or trial.verdict == "hurts" else offer
+        return offer
+
+    def rivals(self, step: int) -> list[int]:
+        """The steps whose place this one takes when it is written, its own among them."""
+        kinds = [offer.kind for offer in self.remedies]
+        kind = next((each for each in kinds[step : step + 1] if each in _ONE_AT_A_TIME), "")
+        return [place for place, each in enumerate(kinds) if place == step or each == kind]
 
     @property
     def has_failed(self) -> bool:

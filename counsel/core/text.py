@@ -10,6 +10,8 @@ _CONTROLS = regex(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff"
     "\ud800-\udfff\U000e0000-\U000e007f]"
 )
+_CODE = regex(r"`[^`]+`")
+_SAME_WORDS = 0.7
 
 
 def without_escapes(text: str) -> str:
@@ -42,6 +44,11 @@ def likeness(one: str, other: str) -> float:
     """The share of their words that two texts have in common, from 0 to 1."""
     these, those = content_words(one), content_words(other)
     return 2 * len(these & those) / (len(these) + len(those)) if these and those else 0.0
+
+
+def restates(text: str, said: str) -> bool:
+    """Whether it is much like what was said, and names no other command."""
+    return likeness(text, said) >= _SAME_WORDS and {*_CODE.findall(text)} <= {*_CODE.findall(said)}
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

@@ -132,7 +132,7 @@ class Investigator(Role):
         wider = everywhere.preferences(self._db, self.view.project)
         # The leads of a fix that has failed are looked into with that fix.
         own = (item for item in ledger.suggestions(self._db) if item.project == self.view.project)
-        spoken_for = [*wider, *filter(diagnoses.has_failed, own)]
+        spoken_for = [*wider, *(item for item in own if item.has_failed)]
         self._answered = {key for item in spoken_for for key in item.probe.leads}
 
     @property

@@ -62,6 +62,7 @@ def suggestion(db: Store, access: Access, id: EventId) -> Answer:
         raise CounselError("No suggestion has that id.", "Take one from `suggestions`.")
     evidence = [e.as_json() for e in item.evidence if access.sees(record.session(db, e.session))]
     why = {"why": item.why, "cause": item.cause} if _is_own(access, item) else {}
+    why |= {"trial": item.tried.in_words} if item.tried and why else {}
     return _row(access, item) | why | {"remedy": item.remedy.text, "evidence": evidence[:5]}
 
 

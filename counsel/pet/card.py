@@ -12,8 +12,10 @@ from counsel.advice.phrases import (
     in_force,
     next_command,
     seen_in,
+    try_command,
     verdict_lines,
     waiting_remedies,
+    wants_more,
 )
 from counsel.core import clock
 from counsel.core.suggestions import ACCEPTABLE, Offer, Suggestion
@@ -96,11 +98,14 @@ def _facts(item: Suggestion) -> Iterator[tuple[str, str]]:
         yield "Verdict", "\n".join(verdict_lines(item, item.verdict))
     else:
         yield from _case(item)
+    yield "Trial", item.tried.in_words if item.tried else ""
+    if command := try_command(item):
+        yield "Trial", f"None yet. In a terminal, {command} tests it on past moments."
     yield "In force", in_force(item)
     yield "Warning", item.caution
     for label, offer in waiting_remedies(item):
         yield label, _in_short(offer)
-    if item.has_failed and not item.stronger:
+    if wants_more(item) and not item.stronger:
         yield "Next", "The next sweep asks the judge for a stronger remedy: counsel sweep"
 
 

@@ -30,10 +30,9 @@ def look(db: Store, shown: Collection[int]) -> View:
     ledger.check_after_upgrade(db, settings := load_settings())
     adopted = ledger.unread(db, "adopted")
     new = {item.id for item in adopted + _to_announce(db)}
-    every = ledger.every(db)
-    failed = [item for item in every if item.has_failed]
+    failed = [ledger.find(db, item.id) for item in ledger.failing(db)]
     items = {item.id: item for item in adopted + failed + ledger.pending(db)}
-    for item in every:
+    for item in ledger.every(db):
         is_open = item.fix.state in ("not applied", "missing") or item.fix.handed_over
         if item.id in shown or (item.status == "accepted" and is_open) or item.caution:
             items.setdefault(item.id, item)

@@ -21,6 +21,7 @@ from counsel.remedies.files.agent_settings import Hooks, action_of_handler, our_
 from counsel.remedies.files.edits import AnyChange
 from counsel.remedies.files.personal import kept_out_of_git
 from counsel.remedies.files.scripts import ScriptHook
+from counsel.remedies.live.copies import SCRIPT
 
 TRUST_NOTE = "Codex runs a new hook only once you trust it: start `codex` and accept its prompt."
 
@@ -95,17 +96,15 @@ def hooks_change(agent: str, project: str | None, purpose: str | None, folder: P
     return Hooks(path, project or "", filled, versioned=versioned)
 
 
-def team_hooks(project: str, script: str, purpose: str) -> Iterator[ScriptHook]:
+def team_hooks(project: str, purpose: str) -> Iterator[ScriptHook]:
     """For every agent that can run one, since nobody knows which a teammate uses."""
     for agent, team in teams().items():
-        command = team.command.replace("SCRIPT", script)
+        command = team.command.replace("SCRIPT", SCRIPT)
         for event, groups in json.loads(bundled("hooks", f"{agent}.json"))[purpose].items():
             for group in groups:
                 filled = _filled(group, partial(command.replace, "ACTION"))
                 action = group["hooks"][0]["command"]
-                yield ScriptHook(
-                    str(Path(project, team.file)), project, script, event, action, filled
-                )
+                yield ScriptHook(str(Path(project, team.file)), project, event, action, filled)
 
 
 def team_agent_of(change: AnyChange) -> str:

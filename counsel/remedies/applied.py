@@ -13,7 +13,7 @@ from counsel.core.errors import CounselError
 from counsel.core.guards import CATCHES, GUARDS, load_guards
 from counsel.core.projects import is_within, remote_of
 from counsel.core.suggestions import Fix
-from counsel.remedies.agent_hooks import TRUST_NOTE, switched_off_note
+from counsel.remedies.agent_hooks import TRUST_NOTE, switched_off_note, team_agent_of
 from counsel.remedies.codex_trust import untrusted_events
 from counsel.remedies.files import edits, layers
 from counsel.remedies.files.agent_settings import Hooks, Permission
@@ -21,6 +21,7 @@ from counsel.remedies.files.amendments import Amendment
 from counsel.remedies.files.changes import Block, Exclusion, OwnFile
 from counsel.remedies.files.edits import AnyChange
 from counsel.remedies.files.rematch import Rematch
+from counsel.remedies.files.scripts import ScriptHook
 from counsel.remedies.live.approval import RUNNING_KINDS, refusal
 from counsel.remedies.permission_rules import is_loose
 from counsel.setup.hook_rules import is_dead_condition
@@ -131,6 +132,8 @@ def fix_of(db: Store, number: int) -> Fix:
         fix = Fix("handed over", tasks[-1].at) if tasks else Fix()
     taken = [attempt.step for attempt in standing(db, number)]
     tried = {a.step for a in every if a.verb == "apply" and a.result in ("undone", "replaced")}
+    if any(taken):  # A guard is no milder remedy than the guard that would give way to it.
+        tried.update(*map(ledger.existing(db, number).rivals, taken))
     return dataclasses.replace(
         fix,
         by_hand=marks[-1].at if marks else 0,
@@ -156,7 +159,7 @@ def _on_disk(db: Store, number: int, written: list[Attempt]) -> Fix:
     files = tuple(dict.fromkeys(c.path for c in (live if is_there else changes)))
     if not is_there:
         return Fix("missing", written[-1].at, files)
-    obstacles = [_obstacle(change, project) for change in live if isinstance(change, Hooks)]
+    obstacles = [obstacle_to(change, project, item.agents) for change in live]
     obstacles += _refusals(str(db.folder), number, project)
     return Fix("applied", written[-1].at, files, next(filter(None, obstacles), ""))
 
@@ -183,12 +186,21 @@ def _refusals(folder: str, number: int, project: str) -> list[str]:
     return [refusal(folder, kind, entry, os.path.realpath(project)) for kind, entry in own]
 
 
-def _obstacle(hooks: Hooks, project: str) -> str:
-    """Why an agent passes over a hook that is in its settings."""
-    if not hooks.path.endswith("hooks.json"):
+def obstacle_to(change: AnyChange, project: str, agents: Sequence[str]) -> str:
+    """Why an agent passes over a hook that is in its settings.
+
+    The team's script is entered for every agent, and only those that had the friction matter.
+    """
+    if not isinstance(change, Hooks | ScriptHook):
+        return ""
+    if isinstance(change, ScriptHook) and team_agent_of(change) not in agents:
+        return ""
+    if not change.path.endswith("hooks.json"):
         return switched_off_note(project)
     try:
-        return TRUST_NOTE if hooks.events.keys() & untrusted_events(Path(hooks.path)) else ""
+        if isinstance(change, ScriptHook):
+            return TRUST_NOTE if untrusted_events(Path(change.path), change.handlers_in) else ""
+        return TRUST_NOTE if change.events.keys() & untrusted_events(Path(change.path)) else ""
     except CounselError as error:
         return error.message
 

@@ -140,23 +140,26 @@ def _act(db: Store, plan: Plan, attended: bool) -> str:
 
 def _restart_clock(db: Store, plan: Plan) -> None:
     """The verdict is about the strongest remedy that stands. Rewording one, handing it over again
-    or adding a milder one does not start it again."""
+    or adding or undoing a milder one does not start it again."""
     item = ledger.existing(db, plan.item.id)
     was_handed_over = item.fix.handed_over and plan.tier != "WRITE" and plan.step == item.step
-    carries_on = plan.ends or was_handed_over or plan.step < item.step
+    is_rewritten = any(write.step == plan.step for write in plan.ends)
+    carries_on = plan.step < item.step or (not plan.is_undo and (is_rewritten or was_handed_over))
     offer = item.remedies[plan.step]
     offer.text = plan.remedy.text
     if offer.is_reworded:
         offer.lesson = remedy_from(plan.remedy.fields).lesson()
     if plan.tier == "WRITE":
+        for rival in item.rivals(plan.step):
+            item.remedies[rival].is_everywhere = False
         offer.is_everywhere = bool(item.project) and not (plan.item.project or plan.is_undo)
     item.step = max(item.step, plan.step)
     if plan.is_undo or not item.is_refused:
         item.warning = ""
-    if plan.is_undo:
+    if plan.is_undo and not carries_on:
         left = (*applied.writes(db, item.id), *applied.by_hand(db, item.id))
         item.step = min(max((attempt.step for attempt in left), default=0), len(item.remedies) - 1)
-    if plan.is_undo or not carries_on:
+    if not carries_on:
         item.status, item.verdict = "accepted" if item.status in TAKEN else item.status, None
     ledger.save(db, item, "the remedy was undone" if plan.is_undo else "a remedy was applied")
     ledger.save(db, replace(item, fix=applied.fix_of(db, item.id)))

@@ -25,8 +25,8 @@ def next_plan(
 
     def plan_at(step: int) -> Plan:
         chosen = item if stronger else replace(item, step=step)
-        offer = item.remedies[min(step, len(item.remedies) - 1)]
-        if item.project and (everywhere or offer.is_everywhere) and step < len(item.remedies):
+        is_wide = everywhere or any(item.remedies[s].is_everywhere for s in item.rivals(step))
+        if item.project and is_wide and step < len(item.remedies):
             chosen = widened(db, chosen, step, team=team)
         return plan_for(db, settings, chosen, team=team, stronger=stronger)
 

@@ -26,7 +26,7 @@ def widened(db: Store, item: Suggestion, step: int, *, team: bool) -> Suggestion
     if offer.kind not in _KINDS:
         message = f"#{item.id} is for its own project: no {offer.kind} is applied everywhere."
         raise CounselError(message, "Leave out --everywhere.")
-    if any(write.team for write in applied.writes(db, item.id) if write.step == step):
+    if any(write.team for write in applied.writes(db, item.id) if write.step in item.rivals(step)):
         raise CounselError(f"#{item.id} is in your team's files.", undo)
     names_it = item.project in offer.text or shown(item.project) in offer.text
     if names_it and not offer.is_everywhere:

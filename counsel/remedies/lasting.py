@@ -12,6 +12,7 @@ from counsel.remedies.files.changes import Block, Exclusion, OwnFile
 from counsel.remedies.files.edits import AnyChange, Draft
 from counsel.remedies.files.lines import cores, differing, lines_of, masked, plain
 from counsel.remedies.files.merging import carried
+from counsel.remedies.files.scripts import ScriptFile
 from counsel.setup import git
 from counsel.setup.generated import source_of, why_generated
 from counsel.setup.places import imports_in
@@ -28,7 +29,7 @@ def made_to_last(changes: Sequence[AnyChange]) -> tuple[list[AnyChange], list[st
         if isinstance(change, Exclusion):
             continue
         _check_for_links(change)
-        if isinstance(change, OwnFile) or not (why := _why_generated(change)):
+        if isinstance(change, OwnFile | ScriptFile) or not (why := _why_generated(change)):
             continue
         said = f"{shown(change.path)} is generated ({why})"
         if is_move or not (twin := _in_source(draft, change)):

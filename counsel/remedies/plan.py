@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from counsel.agents.registry import CLIENTS
@@ -25,7 +24,7 @@ from counsel.remedies.files.codex_config import ConfigValue
 from counsel.remedies.files.edits import AnyChange, Edit
 from counsel.remedies.files.inclusions import Inclusion
 from counsel.remedies.files.rematch import Rematch
-from counsel.remedies.files.scripts import ScriptHook
+from counsel.remedies.files.scripts import ScriptHook, ScriptSupport
 from counsel.remedies.kinds.guard import Guard
 from counsel.remedies.kinds.hook import Hook
 from counsel.remedies.lasting import made_to_last
@@ -35,7 +34,7 @@ from counsel.remedies.target import Target, TrackedFileError, is_bare, stays_in_
 from counsel.remedies.team import check_that_it_may_be_seen, seen_by_git
 from counsel.setup import git
 from counsel.setup.task_steps import hazard_in
-from counsel.store import ledger, record, signals
+from counsel.store import record, signals
 from counsel.store.connection import Store
 from counsel.store.ledger import Attempt
 from counsel.store.signals import Scope
@@ -70,13 +69,6 @@ class Plan:
             return "\n".join(edit.diff for edit in self.edits)
         return self.remedy.text
 
-    @property
-    def in_words(self) -> str:
-        """What it does, where the diff of a hook's or a setting's file says only how."""
-        is_plain = self.is_undo or self.remedy.kind in ("edit", "command", "subagent")
-        words = self.remedy.text if self.tier == "WRITE" and not is_plain else ""
-        return f"{words}\n{self.runs}".strip()
-
 
 def plan_for(
     db: Store, settings: Settings, item: Suggestion, *, team: bool = False, stronger: bool = False
@@ -84,26 +76,12 @@ def plan_for(
     """What applying it would do. It changes nothing."""
     if stronger and not item.stronger:
         raise CounselError(f"Suggestion {item.id} has no stronger remedy.")
-    plan = _plan(db, settings, item, item.step + 1 if stronger else _step_to_write(db, item), team)
-    if stronger or not plan.is_empty or (step := milder_step(db, item)) is None:
-        return plan
-    with suppress(CounselError):  # What it would change may have gone since.
-        if not (milder := _plan(db, settings, item, step, team)).is_empty:
-            stays = f"The {plan.remedy.kind} stays, and an undo takes that out first."
-            milder.note = f"{milder.note} {stays}".strip()
-            return milder
-    return plan
-
-
-def milder_step(db: Store, item: Suggestion) -> int | None:
-    """A remedy that was passed over for a stronger one. It may be what removes the cause."""
-    done = [a for a in ledger.attempts(db, item.id) if a.verb == "apply" and a.result == "done"]
-    return next((step for step in range(item.step) if all(a.step != step for a in done)), None)
+    return _plan(db, settings, item, item.step + 1 if stronger else _step_to_write(db, item), team)
 
 
 def _plan(db: Store, settings: Settings, item: Suggestion, step: int, team: bool) -> Plan:
     remedy = remedy_from(item.remedies[step].fields)
-    earlier = [attempt for attempt in applied.writes(db, item.id) if attempt.step == step]
+    earlier = [write for write in applied.writes(db, item.id) if write.step in item.rivals(step)]
     plan = Plan(item, step, remedy.tier, team=team or any(attempt.team for attempt in earlier))
     if plan.tier == "RUN" and not (plan.remedy.text and plan.remedy.text == remedy.described()):
         raise CounselError("That program is already installed, or can no longer be installed so.")
@@ -189,13 +167,13 @@ def _fill(facts: Facts, plan: Plan, remedy: Remedy, earlier: list[Attempt]) -> b
 
     def is_ours(change: AnyChange) -> bool:
         """What the user already had is not ours to take back later."""
-        is_common = isinstance(change, Hooks | ScriptHook | Exclusion | Inclusion | Amendment)
+        is_common = isinstance(change, Hooks | ScriptSupport | Exclusion | Inclusion | Amendment)
         if is_common or change in old or change in others:
             return True
         return change.path in replaced or bool(edits.edits_for(db.folder, make=[change]))
 
     plan.changes = list(filter(is_ours, wanted))
-    if all(isinstance(change, Exclusion | ScriptHook) for change in plan.changes):
+    if all(isinstance(change, Exclusion | ScriptSupport) for change in plan.changes):
         plan.changes = []
     plan.edits = edits.edits_for(db.folder, make=plan.changes, take_back=outdated)
     return bool(wanted)
@@ -226,6 +204,8 @@ def _wanted(facts: Facts, plan: Plan, remedy: Remedy) -> list[AnyChange]:
 
 def _notes(plan: Plan) -> Iterator[str]:
     project, paths = plan.item.project, [str(edit.path) for edit in plan.edits]
+    for old in (plan.item.remedies[write.step] for write in plan.ends if write.step != plan.step):
+        yield f"It takes the place of this {old.kind}: {old.text}"
     for hooks in (change for change in plan.changes if isinstance(change, Hooks)):
         if hooks.path.endswith("hooks.json"):
             if hooks.path in paths:

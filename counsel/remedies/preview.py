@@ -27,6 +27,8 @@ _CONDUCT = {
     "new_worktree": f"{_ENDED} After a failure the agent is told why, and carries on.",
     "before_stop": f"Then it gives up until the files change again. {_ENDED}",
 }
+_PLAIN = ("rule", "edit", "command", "subagent")  # Their diff has their very words.
+_MOST_RUNS = 8  # lines about what a hook runs
 _BEFORE_SHIPPING = f"It never gives up, and never stops what you run yourself. {_ENDED}"
 
 
@@ -46,7 +48,7 @@ def preview_of(plan: Plan, *, full: bool = False) -> Preview:
     notes = [f"Backtest: it {backtest.summary}." if backtest else "", plan.note]
     return Preview(
         f"{plan.tier}: {_action(plan)}",
-        "\n".join(filter(None, _words(plan))),
+        "\n".join(filter(None, _words(plan, full))),
         diff if plan.tier == "WRITE" else plan.preview,
         _in_short(ours),
         "\n".join(filter(None, notes)),
@@ -64,12 +66,13 @@ def _action(plan: Plan) -> str:
     return ("Undo" if plan.is_undo else plan.remedy.label) + ", in every project" * is_everywhere
 
 
-def _words(plan: Plan) -> Iterator[str]:
+def _words(plan: Plan, full: bool) -> Iterator[str]:
     remedy = plan.remedy
     if isinstance(plan, Handover):
         yield "It works under your usual permissions. counsel cannot undo what it changes."
     elif not any(_is_for_the_hook(edit) and (edit.after or plan.is_undo) for edit in plan.edits):
-        yield "" if remedy.kind == "rule" else plan.in_words  # Its diff has its very words.
+        is_plain = plan.is_undo or remedy.kind in _PLAIN or plan.tier != "WRITE"
+        yield "" if is_plain else remedy.text
     elif plan.is_undo:
         yield f"This goes: {remedy.text}"
     else:
@@ -78,7 +81,11 @@ def _words(plan: Plan) -> Iterator[str]:
             yield f"It lets `{instead}` through."
         moment = remedy.fields.get("when", remedy.kind)
         yield _CONDUCT.get(moment, _BEFORE_SHIPPING if remedy.kind == "hook" else "")
-        yield plan.runs
+    runs = plan.runs.splitlines()
+    most = len(runs) if full or len(runs) <= _MOST_RUNS + 1 else _MOST_RUNS
+    yield from runs[:most]
+    if runs[most:]:
+        yield f"  and {len(runs) - most} more. counsel do {plan.item.id} --full shows all."
 
 
 def _is_for_the_hook(edit: Edit) -> bool:

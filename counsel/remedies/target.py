@@ -18,7 +18,7 @@ from counsel.remedies.agent_hooks import hook_file, hooks_change, team_hooks
 from counsel.remedies.files.changes import OwnFile
 from counsel.remedies.files.edits import AnyChange
 from counsel.remedies.files.personal import kept_out_of_git
-from counsel.remedies.files.scripts import ScriptEntry, script_name
+from counsel.remedies.files.scripts import script_with
 from counsel.remedies.live.approval import RUNNING_KINDS, approvals
 from counsel.remedies.live.copies import shared_id
 from counsel.setup import git
@@ -117,7 +117,7 @@ class Target:
     ) -> Iterator[AnyChange]:
         """A file in counsel's folder that says what to do, and the hooks that read it.
 
-        For the team it is a script in the repository, in which `about` tells a reader what it does.
+        For the team it is an entry in their script, where `about` tells a reader what it does.
         """
         agents = [
             name for name, client in CLIENTS.items() if client.runs_remedies and name in self.agents
@@ -125,12 +125,9 @@ class Target:
         if not agents:
             return
         if self.team:
-            fix = _each_text({"about": about} | data, self.shareable)
-            script = script_name(kind)
-            yield ScriptEntry(
-                str(Path(self.project, script)), self.project, fix | {"id": shared_id(fix)}
-            )
-            yield from team_hooks(self.project, script, purpose)
+            fix = _each_text({"kind": kind, "about": about} | data, self.shareable)
+            yield from script_with(self.project, fix | {"id": shared_id(fix)})
+            yield from team_hooks(self.project, purpose)
             return
         where = {"id": str(self.number), "project": self.project}
         if remote := self.project and remote_of(self.project):

@@ -11,7 +11,7 @@ from counsel.remedies.files.changes import Exclusion, OwnFile
 from counsel.remedies.files.edits import AnyChange
 from counsel.remedies.files.inclusions import Inclusion, ignoring, inclusion_of
 from counsel.remedies.files.lines import MARKER, masked
-from counsel.remedies.files.scripts import ScriptEntry
+from counsel.remedies.files.scripts import ScriptEntry, ScriptFile
 from counsel.remedies.kinds.edit import Edit
 from counsel.remedies.remedy import Remedy
 from counsel.store import record
@@ -57,4 +57,4 @@ def seen_by_git(
 
 
 def _is_all_ours(change: AnyChange, path: str) -> bool:
-    return isinstance(change, OwnFile | ScriptEntry) and change.path == path
+    return isinstance(change, OwnFile | ScriptEntry | ScriptFile) and change.path == path

@@ -1,4 +1,4 @@
-"""Planning to take out the strongest remedy that was written for a suggestion."""
+"""Planning to take out the last remedy that was written for a suggestion."""
 
 import os
 
@@ -21,15 +21,15 @@ def undo_plan(db: Store, item: Suggestion) -> Plan:
         is_undone = item.fix.state == "undone"
         said = "Nothing is left to take out" if is_undone else "counsel has written nothing"
         raise CounselError(f"{said} for suggestion {item.id}.")
-    strongest = max(attempt.step for attempt in writes)
-    ends = [attempt for attempt in writes if attempt.step == strongest]
+    last = writes[-1].step
+    ends = [attempt for attempt in writes if attempt.step == last]
     project = _where_it_is_now(db, item, ends)
     others = applied.changes_of([a for a in applied.writes(db) if a not in ends], project)
     own = applied.changes_of(ends, project)
     changes = applied.unshared([*_left_behind(db, own), *own], others)
     planned, rewritten = layers.taken_out(db.folder, changes, applied.later_than(db, ends, project))
     edits.check_writable(planned)
-    plan = Plan(item, min(strongest, len(item.remedies) - 1), "WRITE", True, ends=ends)
+    plan = Plan(item, min(last, len(item.remedies) - 1), "WRITE", True, ends=ends)
     plan.changes, plan.edits, plan.rewritten = changes, planned, rewritten
     emptied = [f"#{a.suggestion}" for a in applied.writes(db) if rewritten.get(a.id) == []]
     if emptied:

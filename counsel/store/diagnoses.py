@@ -31,12 +31,7 @@ class Setback(NamedTuple):
 
     def holds_for(self, item: Suggestion) -> bool:
         is_open = item.status not in ("dismissed", "withdrawn", "expired")
-        return is_open and item.step == self.step and (not self.is_verdict or has_failed(item))
-
-
-def has_failed(item: Suggestion) -> bool:
-    is_back = item.status == "adopted" and item.verdict is not None and item.verdict.relapsed
-    return item.status == "lapsed" or is_back
+        return is_open and item.step == self.step and (not self.is_verdict or item.has_failed)
 
 
 @dataclass(slots=True)

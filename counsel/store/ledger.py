@@ -24,6 +24,7 @@ Result = Literal[
     "done",
     "undone",
     "replaced",
+    "shared",
 ]
 
 
@@ -37,7 +38,7 @@ class Attempt(NamedTuple):
     id: int
     suggestion: int
     at: int
-    verb: str  # "apply", "undo", or "by hand" for a fix that the person made
+    verb: str  # "apply", "undo", "share", or "by hand" for a fix that the person made
     tier: str
     step: int
     result: Result
@@ -141,6 +142,11 @@ def start_attempt(db: Store, attempt: int, changes: bytes, *, team: bool) -> Non
 
 def rewrite_attempt(db: Store, attempt: int, changes: bytes) -> None:
     db.execute("UPDATE attempts SET changes = ? WHERE id = ?", (changes, attempt))
+
+
+def make_the_teams(db: Store, attempt: int, changes: bytes) -> None:
+    """It keeps its time, from which the verdict is measured."""
+    db.execute("UPDATE attempts SET changes = ?, team = 1 WHERE id = ?", (changes, attempt))
 
 
 def end_attempt(db: Store, attempt: int, result: Result, detail: str | None = None) -> None:

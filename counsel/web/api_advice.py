@@ -15,15 +15,16 @@ from counsel.core.paths import shown
 from counsel.core.redaction import redact
 from counsel.core.suggestions import Status, Suggestion
 from counsel.core.text import inert
-from counsel.remedies.plan import plan_for
+from counsel.remedies.choice import next_plan
+from counsel.remedies.preview import preview_of
 from counsel.sessions.filters import chosen_project
+from counsel.sessions.project_names import names_of
 from counsel.store import browsing, record
 from counsel.web.access import scoped
 from counsel.web.api_record import Project
 from counsel.web.audits import foremost_project
 from counsel.web.cards import card_of
 from counsel.web.paging import Json, Page, Paged
-from counsel.web.projects import labels_of
 from counsel.web.refusals import refusing
 from counsel.web.site import Site, ThisSite
 
@@ -57,7 +58,7 @@ class Snooze(BaseModel):
 
 
 def _cards(site: Site, items: Sequence[Suggestion]) -> list[Json]:
-    projects = labels_of(record.projects(site.db))
+    projects = names_of(record.projects(site.db))
     return [card_of(item, projects, answer_on(site.db, item)) for item in items]
 
 
@@ -90,12 +91,19 @@ def get_suggestion(site: ThisSite, id: int) -> Json:
 
 
 @read.get("/suggestions/{id}/preview")
-def preview_remedy(site: ThisSite, id: int, stronger: bool = False) -> Json:
-    """The dry run: what `counsel do` would write, run or copy. Nothing is changed."""
-    plan = plan_for(site.db, site.settings, _found(site, id), stronger=stronger)
-    # A diff shows lines of the user's own files, which have never been through the store.
-    texts = {"preview": inert(redact(plan.preview)), "in_words": plan.in_words, "note": plan.note}
-    return {"tier": plan.tier, "applied": plan.is_empty} | texts
+def preview_remedy(site: ThisSite, id: int, stronger: bool = False, full: bool = False) -> Json:
+    """The dry run: what `counsel do` would write, run or copy. Nothing is changed.
+
+    With `full`, the diff has counsel's own files too.
+    """
+    item = _found(site, id)
+    plan = next_plan(site.db, site.settings, item, stronger=stronger)
+    said = preview_of(plan, full=full)
+    texts = {"action": said.action, "in_words": said.words, "preview": said.exact}
+    texts |= {"left_out": said.left_out, "note": plan.note}
+    state = {"tier": plan.tier, "applied": plan.is_empty, "is_milder": plan.step < item.step}
+    # They show lines of the user's own files, which have never been through the store.
+    return state | {name: inert(redact(text)) for name, text in texts.items()}
 
 
 @admin.post("/suggestions/{id}/edit")

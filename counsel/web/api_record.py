@@ -15,6 +15,7 @@ from counsel.sessions.events import SELECTORS, EventItem, list_events
 from counsel.sessions.filters import filters_from
 from counsel.sessions.ids import find_session
 from counsel.sessions.listing import SORTS, SessionItem, items, list_sessions
+from counsel.sessions.project_names import names_of
 from counsel.sessions.prompts import title_of
 from counsel.store import record, terminal, usage
 from counsel.store.filters import Filters
@@ -26,7 +27,6 @@ from counsel.usage.report import PERIODS
 from counsel.web.access import scoped
 from counsel.web.ingest import stored_id
 from counsel.web.paging import Json, Page, Paged
-from counsel.web.projects import labels_of
 from counsel.web.refusals import Refusal, refusing
 from counsel.web.site import Site, ThisSite
 
@@ -178,7 +178,7 @@ def get_overview(
 def get_choices(site: ThisSite) -> Json:
     """Every value that each filter can take, and the day that the server takes for today."""
     choices = reports.choices(site.db, site.settings)
-    return vars(choices) | {"project_labels": labels_of(choices.projects), "today": today()}
+    return vars(choices) | {"project_labels": names_of(choices.projects), "today": today()}
 
 
 @read.get("/stats/limits")

@@ -17,6 +17,10 @@ def card_of(item: Suggestion, projects: Mapping[str, str], answer: str) -> Json:
         "cost": phrases.cost_of(item),
         "remedy": _named(item.remedy),
         "stronger": item.stronger and _named(item.stronger),
+        "milder": item.milder and _named(item.milder),
+        "wants_more": phrases.wants_more(item) or bool(answer),
+        "trial": item.tried and item.tried.in_words,
+        "try": phrases.try_command(item),
         "verdict": item.verdict and phrases.verdict_lines(item, item.verdict),
         "answer": answer,
         "in_force": phrases.in_force(item),
@@ -46,7 +50,7 @@ def _named(remedy: Offer) -> Json:
 def _apply(item: Suggestion) -> str:
     if item.status in ("withdrawn", "dismissed") or (item.caution and item.is_refused):
         return ""
-    return phrases.next_command(item) if item.status in UNDECIDED else f"counsel do {item.id}"
+    return f"counsel do {item.id}"
 
 
 def _editable(item: Suggestion) -> str | None:

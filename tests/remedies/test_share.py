@@ -19,7 +19,11 @@ GUIDE = "# Shop\n\n## Commands\n\n- Run `make check`.\n\n## Licence\n\nMIT.\n"
 RULE, GUARD = Rule("Be brief."), Guard("Use pnpm.", "npm install")
 EDIT = Edit((Replacement("CLAUDE.md", "make check", "make verify"),))
 SHIP = Command("ship", "Ship it.", "Ship $ARGUMENTS.")
-SCRIPT_FILES = [".agent-hooks/guard.py", ".claude/settings.json", ".codex/hooks.json"]
+SCRIPT_FILES = [
+    *(f".agent-hooks/{name}" for name in (".gitattributes", "fixes.py", "generated.py")),
+    ".claude/settings.json",
+    ".codex/hooks.json",
+]
 
 
 @pytest.fixture(autouse=True)
@@ -157,7 +161,7 @@ def test_sharing_twice_makes_no_second_copy(world):
     assert share(world, exit=1).stderr.count("It is already in main.") == 3
     applied(world, Guard("No.", "wipe"))
     share(world)
-    assert files_of(world, f"{BRANCH}-2") == SCRIPT_FILES[:1]
+    assert files_of(world, f"{BRANCH}-2") == [".agent-hooks/fixes.py"]
 
 
 @pytest.mark.parametrize("name", ["main", "main/x", "a..b", "-x", "HEAD", "@{-1}"])
@@ -264,5 +268,5 @@ def test_settings_moves_and_both_remedies_of_a_suggestion_are_shared(world):
     assert len(subjects(world)) == 3
     assert "Bash(make test *)" in on_branch(world, ".claude/settings.json")
     assert "make check" in on_branch(world, ".claude/rules/commands.md")
-    assert "npm install" in on_branch(world, ".agent-hooks/guard.py")
+    assert "npm install" in on_branch(world, ".agent-hooks/fixes.py")
     assert "Be brief." in on_branch(world, "CLAUDE.md")

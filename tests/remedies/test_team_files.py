@@ -86,7 +86,8 @@ def test_a_personal_fix_becomes_the_teams_whatever_git_ignores(world, where, rul
     for remedy in (GUARD, SHIP, Guard("No.", "wipe")):
         do(world, applied(world, remedy), "--team")
     seen = set(changed_in_git(world).split()[1::2]) - {".gitignore", *untracked}
-    shared = {".agent-hooks/guard.py", ".claude/settings.json", ".codex/hooks.json"}
+    shared = {".claude/settings.json", ".codex/hooks.json"}
+    shared |= {f".agent-hooks/{name}" for name in (".gitattributes", "fixes.py", "generated.py")}
     assert seen == {*shared, ".claude/commands/ship.md"}
     assert not list(world.state.glob("guards/*"))
     assert "already applied" in do(world, 1, "--team").stdout
@@ -109,12 +110,12 @@ def test_an_ignored_file_with_the_persons_own_text_is_the_first_thing_said(world
 def test_undo_leaves_a_teammates_entry_running(world):
     real_project(world)
     applied(world, GUARD, "--team")
-    script = world.project / ".agent-hooks/guard.py"
-    theirs = '{"id": "1", "matcher": {"commands": ["wipe"]}, "message": "No."},'
+    script = world.project / ".agent-hooks/fixes.py"
+    theirs = '{"kind": "guard", "id": "1", "matcher": {"commands": ["wipe"]}, "message": "No."},'
     script.write_text(script.read_text().replace("FIXES = [", f"FIXES = [{theirs}"))
     do(world, 1, "--undo")
     assert ("wipe" in script.read_text(), "Use pnpm" in script.read_text()) == (True, False)
-    assert "guard.py" in (world.project / ".claude/settings.json").read_text()
+    assert "fixes.py" in (world.project / ".claude/settings.json").read_text()
 
 
 @pytest.mark.parametrize(

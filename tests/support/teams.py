@@ -5,10 +5,8 @@ import os
 import re
 import subprocess
 
-from counsel.advice.gathering import facts_in
+from counsel.advice.review import review_projects
 from counsel.core import clock
-from counsel.remedies.share.retirement import follow_shared_fixes
-from counsel.setup.project import Setup
 
 BRANCH = "counsel-fixes"
 # The system's own Python has no counsel. OLDEST_PYTHON names a folder with an older one.
@@ -38,10 +36,7 @@ def merge(world):
 
 
 def review(world):
-    """What each review does about shared fixes."""
-    db = world.store()
-    with db.writing():
-        follow_shared_fixes(facts_in(db, Setup(db, str(world.project)), clock.last_days(30)))
+    review_projects(world.store(), clock.last_days(30), {str(world.project): False})
 
 
 def answers(world, root, event, *, path=None, **payload):

@@ -69,6 +69,7 @@ def show(group_json: bool, number: int, as_json: bool) -> None:
     if as_json or group_json:
         print_json(item.as_json() | ledger.story(db, number))
         return
+    from counsel.advice.results import answer_on
     from counsel.cli.cards import card, labelled
 
     ledger.mark_read(db)
@@ -77,7 +78,7 @@ def show(group_json: bool, number: int, as_json: bool) -> None:
     rows = [
         (clock.minute(at), styled(text)) for at, text in sorted(lines, key=lambda line: line[0])
     ]
-    print_blocks(card(item, full=True), labelled(rows))
+    print_blocks(card(item, full=True, answer=answer_on(db, item)), labelled(rows))
 
 
 def _told(attempt: stored.Attempt) -> str:

@@ -8,7 +8,7 @@ from counsel.capture.projects.lookup import project_at
 from counsel.capture.visibility import Visibility
 from counsel.cli.diffs import diff_block
 from counsel.cli.output import confirmed, print_blocks, styled, verbatim, warn
-from counsel.cli.suggestions import suggestion_number, ledger_store
+from counsel.cli.suggestions import ledger_store, suggestion_number
 from counsel.core.errors import CounselError
 from counsel.core.paths import shown
 from counsel.core.projects import live_root
@@ -87,7 +87,7 @@ def _show(db: Store, proposal: Proposal, *, in_full: bool) -> None:
         diff = "\n".join(edit.diff for edit in commit.edits if str(edit.path) not in entries)
         print_blocks(head, diff_block(diff), stderr=True)
         if entries:
-            warn(f"Entries that run it go in {listed(entries)}. --dry-run shows them.\n")
+            warn(f"What runs it goes in {listed(entries)}. --dry-run shows that.\n")
     for number, why in proposal.left_out:
         warn(f"#{number} is left out. {why}")
     if commits:

@@ -21,8 +21,16 @@ from counsel.remedies.files.codex_config import ConfigValue
 from counsel.remedies.files.inclusions import Inclusion
 from counsel.remedies.files.lines import STRAY, body_of, decoded, encoded, lines_of, plain
 from counsel.remedies.files.rematch import Rematch
-from counsel.remedies.files.scripts import GENERATED, ScriptEntry, ScriptHook
+from counsel.remedies.files.scripts import (
+    GENERATED,
+    ScriptEntry,
+    ScriptFile,
+    ScriptHook,
+    ScriptSupport,
+    fixes_in,
+)
 from counsel.remedies.files.servers import TomlServer
+from counsel.remedies.live.copies import SCRIPT
 
 AnyChange = (
     Block
@@ -36,6 +44,7 @@ AnyChange = (
     | Hooks
     | ConfigValue
     | ScriptEntry
+    | ScriptFile
     | ScriptHook
 )
 _LARGEST = 5_000_000
@@ -60,12 +69,11 @@ class Edit:
 
 
 def _folded(text: str) -> str:
-    """The code in a team's script is counsel's own, and would bury the fix in a preview."""
-    head, line, code = text.partition(GENERATED)
-    if not (line and head.startswith('"""')):
+    """The library of a team's script is counsel's own code, and would bury the fix in a preview."""
+    if not text.startswith(GENERATED):
         return text
-    size = f"{len(lines_of(code)) - 1} lines of code, {key_of(plain(code)) & 0xFFFFFF:06x}"
-    return f"{head}{line}\n[{size}]\n"
+    head, *code = lines_of(text)
+    return f"{head}[{len(code):,} more lines, {key_of(plain(text)) & 0xFFFFFF:06x}]\n"
 
 
 class Draft:
@@ -87,14 +95,14 @@ class Draft:
 
     def take_back(self, folder: Path, changes: Sequence[Change]) -> None:
         for change in sorted(
-            changes, key=lambda change: isinstance(change, Exclusion | ScriptHook)
+            changes, key=lambda change: isinstance(change, Exclusion | ScriptSupport)
         ):
             if isinstance(change, Exclusion) and any(map(self._will_exist, change.files)):
                 continue
-            if isinstance(change, ScriptHook) and self._will_exist(
-                Path(change.root, change.script)
-            ):
-                continue
+            if isinstance(change, ScriptSupport):
+                script = self.script_in(change.root)
+                if change.serves(fixes_in(str(script.path), script.after)):
+                    continue
             edit, past = self.of(change), backups.past_settings(folder, Path(change.path))
             recalled: Sequence[Change] = (
                 change.recalled(past) if isinstance(change, Rematch) else ()
@@ -104,6 +112,9 @@ class Draft:
         for edit in self.edits:
             if edit.is_settings:
                 edit.after = backups.in_old_layout(folder, edit.path, edit.before, edit.after)
+
+    def script_in(self, root: str) -> Edit:
+        return self.of(Change(str(Path(root, SCRIPT)), root))
 
     def _will_exist(self, file: Path) -> bool:
         edit = self._edits.get(os.path.realpath(file))
@@ -119,6 +130,8 @@ def edits_for(
     for change in make:
         edit = draft.of(change)
         edit.after = change.made(edit.after)
+        if isinstance(change, ScriptFile) and draft.script_in(change.root) in draft.edits:
+            edit.after = change.renewed(edit.after or "")
     return draft.edits
 
 

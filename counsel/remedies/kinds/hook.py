@@ -119,9 +119,13 @@ class Hook(Remedy, frozen=True, tag="hook"):
         """For the preview. It is read from the disk each time, and never stored."""
         where = ", ".join(map(shown, (project, *clones)))
         where = "a checkout that has the script," if team else where
-        tasks = behind(self.command, project).tasks
+        alike: dict[str, list[str]] = {}  # A monorepo has the same task in each package.
+        for name, body in behind(self.command, project).tasks.items():
+            alike.setdefault(one_line(redact(body), 400), []).append(name)
         lines = [
-            f"  {name} = {one_line(redact(body), 400)}" for name, body in tasks.items() if body
+            f"  {first}{f' and {len(rest)} more' * bool(rest)} = {body}"
+            for body, (first, *rest) in alike.items()
+            if body
         ]
         heading = [f"Today `{self.command}` leads to:"] if lines else []
         return "\n".join(

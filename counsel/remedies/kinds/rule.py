@@ -10,7 +10,7 @@ from counsel.core.events import key_of
 from counsel.core.guards import load_guards
 from counsel.core.paths import claude_home, shown
 from counsel.core.projects import is_within
-from counsel.core.text import inert, likeness
+from counsel.core.text import inert, restates
 from counsel.detect.leads import Tally
 from counsel.remedies.agent_hooks import status
 from counsel.remedies.facts import Facts
@@ -25,7 +25,6 @@ from counsel.setup.places import instruction_files
 from counsel.setup.rules import CLAUDE, OTHERS
 
 _LONGEST = 800
-_SAME_RULE = 0.7
 _CODEX_READS_BYTES = 32 * 1024
 # Past 10,000, a client gives the model only a part of what a hook says.
 _MOST_SAID = 9_000
@@ -45,7 +44,7 @@ class Rule(Remedy, frozen=True, tag="rule"):
         if len(self.text) > _LONGEST:
             yield f"a rule is paid for in every request, so keep it under {_LONGEST} characters"
         for rule in facts.setup.rules:
-            is_same = self.text in rule.text or likeness(rule.text, self.text) >= _SAME_RULE
+            is_same = self.text in rule.text or restates(self.text, rule.text)
             if is_same and rule.is_read_by(tally.agents):
                 yield f"{facts.setup.name_of(rule.file)} line {rule.line} already says so"
 

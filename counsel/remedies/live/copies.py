@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from counsel.remedies.live.payloads import Payload
 
 SCRIPTS = ".agent-hooks"  # in the repository
+SCRIPT, LIBRARY = f"{SCRIPTS}/fixes.py", f"{SCRIPTS}/generated.py"
 NOTES = "agent-hooks"  # in git's own folder
 CLAIMS = "claims"
 _CLAIM_SECONDS = 3600

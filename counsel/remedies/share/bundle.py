@@ -11,6 +11,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+from counsel.remedies.live.actions import ACTIONS
+
 Name = tuple[str, str]  # a module, and something at its top level
 _STAND_INS = "counsel.remedies.share.standalone"
 _TOP = Path(__file__).parents[3]
@@ -109,7 +111,10 @@ class _Bundle:
         if at_once:
             skipped += [s for f in ast.walk(node) if isinstance(f, ast.FunctionDef) for s in f.body]
         found = (_resolved(name[0], each.id) for each in _globals_in(node, skipped))
-        return (each for each in found if each and self._node(each) is not node)
+        for each in (each for each in found if each and self._node(each) is not node):
+            if at_once and isinstance(node, ast.Assign | ast.AnnAssign):  # It may call that one.
+                yield from self._uses(each)
+            yield each
 
     def spelled(self, name: Name) -> str:
         """Two modules may each have a private name."""
@@ -179,10 +184,14 @@ def _span(node: ast.stmt, lines: list[str]) -> range:
     return range(first, (node.end_lineno or node.lineno) + 1)
 
 
-@cache
-def program(actions: tuple[tuple[str, Name], ...]) -> str:
-    """One that hands its payload to the function that its first argument names."""
-    bundle = _Bundle([*(name for _, name in actions), (_STAND_INS, "main")])
-    table = ", ".join(f'"{action}": {bundle.spelled(name)}' for action, name in actions)
-    start = f'if __name__ == "__main__":\n    main({{{table}}})\n'
-    return f"{bundle.imports()}\n\n\n{bundle.code()}\n\n\n{start}"
+def library() -> str:
+    """Its `main` hands a hook's payload to the function for the action in its first argument."""
+    answers = {
+        action: (f"counsel.remedies.live.{module}", function)
+        for action, (module, function, kind) in ACTIONS.items()
+        if kind != "rule" and action != "stop"  # A rule is plain text, and 0.1.0 alone wrote that.
+    }
+    bundle = _Bundle([(_STAND_INS, "main"), *answers.values()])
+    rows = "".join(f'    "{action}": {bundle.spelled(name)},\n' for action, name in answers.items())
+    head = f"from __future__ import annotations\n\n{bundle.imports()}"
+    return f"{head}\n\n\n{bundle.code()}\n\n\nANSWERS = {{\n{rows}}}\n"

@@ -18,7 +18,7 @@ from counsel.remedies.files.changes import Block, OwnFile
 from counsel.remedies.files.edits import AnyChange, Edit
 from counsel.remedies.files.inclusions import Inclusion, ignoring
 from counsel.remedies.files.lines import decoded, plain
-from counsel.remedies.files.scripts import ScriptHook
+from counsel.remedies.files.scripts import ScriptSupport
 from counsel.remedies.kinds.edit import Edit as EditRemedy
 from counsel.remedies.lasting import made_to_last
 from counsel.remedies.plan import check_again, facts_for, target_for
@@ -44,9 +44,9 @@ class Commit:
 
     @property
     def hook_files(self) -> list[str]:
-        """The settings that gain nothing but an entry to run a script."""
+        """Those that gain nothing but what runs the team's script."""
         changes = [change for each in self.changes.values() for change in each]
-        others = {change.path for change in changes if not isinstance(change, ScriptHook)}
+        others = {change.path for change in changes if not isinstance(change, ScriptSupport)}
         only = {os.path.relpath(c.path, c.root) for c in changes if c.path not in others}
         return [str(edit.path) for edit in self.edits if str(edit.path) in only]
 
@@ -172,6 +172,9 @@ def _add(db: Store, settings: Settings, proposal: Proposal, copy: Copy, item: Su
 def _shareable(db: Store, settings: Settings, item: Suggestion, step: int) -> Remedy:
     if not item.project:
         raise CounselError("It is for all of your projects, so no team's file holds it.")
+    if item.remedies[step].is_everywhere:  # Its retirement would take it out of all the others.
+        hint = f"counsel do {item.id} --undo, and then counsel do {item.id}, keeps it to this one."
+        raise CounselError("It is applied in all of your projects.", hint)
     if item.status not in TAKEN:
         verb = "ledger reopen" if item.status == "dismissed" else "accept"
         raise CounselError(f"It is {item.status}.", f"counsel {verb} {item.id}")

@@ -22,7 +22,7 @@ from counsel.remedies.kinds.edit import Edit
 from counsel.remedies.kinds.guard import Guard
 from counsel.remedies.kinds.hook import Hook
 from counsel.remedies.kinds.subagent import Subagent
-from counsel.remedies.live.copies import SCRIPTS
+from counsel.remedies.live.copies import LIBRARY, SCRIPT
 from counsel.remedies.remedy import Remedy
 
 _VERDICTS = {
@@ -139,11 +139,11 @@ def _period(period: Period) -> str:
 
 
 def _before_merging(every: Sequence[Shared]) -> Iterator[str]:
-    if any(name.startswith(SCRIPTS) for shared in every for name in shared.files):
+    if any(SCRIPT in shared.files for shared in every):
         yield (
-            f"Each script in `{SCRIPTS}/` lists what it does at its top, and the rest is "
-            "generated. It needs Python 3.9 or later, and no counsel. If it cannot run, the "
-            "agent carries on."
+            f"`{SCRIPT}` is the file to read. `{LIBRARY}` is counsel's code for matching and "
+            "running those fixes, and is the same for all of them. They need Python 3.9 or "
+            "later, and no counsel. If they cannot run, the agent carries on."
         )
         yield from (team.caveat for team in teams().values())
     if ignored := [f"`{name}`" for shared in every for name in shared.were_ignored]:

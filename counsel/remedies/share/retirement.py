@@ -8,12 +8,10 @@ import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import cast
 
 import msgspec
 from msgspec.structs import replace
 
-from counsel.agents.registry import CLIENTS
 from counsel.core import clock
 from counsel.core.errors import CounselError
 from counsel.core.guards import CATCHES, record_catch
@@ -23,14 +21,13 @@ from counsel.core.settings import load_settings
 from counsel.core.suggestions import TAKEN, Suggestion
 from counsel.remedies import applied
 from counsel.remedies.agent_hooks import team_agent_of, teams
-from counsel.remedies.codex_trust import untrusted_events
 from counsel.remedies.facts import Facts
 from counsel.remedies.files import edits
 from counsel.remedies.files.amendments import Amendment
 from counsel.remedies.files.changes import Block, OwnFile
 from counsel.remedies.files.edits import AnyChange, Draft
 from counsel.remedies.files.rematch import Rematch
-from counsel.remedies.files.scripts import ScriptEntry, ScriptHook
+from counsel.remedies.files.scripts import ScriptEntry
 from counsel.remedies.live.copies import CLAIMS, NOTES
 from counsel.remedies.live.jobs import SECONDS
 from counsel.remedies.share.repository import Repository
@@ -50,7 +47,7 @@ def note_shared(
 ) -> None:
     attempt = ledger.begin_attempt(db, item.id, _SHARE, "WRITE", step)
     ledger.start_attempt(db, attempt, msgspec.json.encode(changes), team=True)
-    ledger.end_attempt(db, attempt, cast(ledger.Result, "shared"), branch)
+    ledger.end_attempt(db, attempt, "shared", branch)
 
 
 def moved(change: AnyChange, root: str) -> AnyChange:
@@ -85,7 +82,7 @@ def _retire(facts: Facts, item: Suggestion, share: Attempt) -> None:
         applied.changes_of([share], item.project),
     )
     is_changed_since = any(
-        a.id > share.id and a.step == share.step and a.result in ("done", "undone")
+        a.id > share.id and a.step in item.rivals(share.step) and a.result in ("done", "undone")
         for a in attempts
     )
     if is_changed_since or not all(map(is_personal, own)):
@@ -112,14 +109,13 @@ def _retire(facts: Facts, item: Suggestion, share: Attempt) -> None:
     for root in roots:
         shutil.rmtree(Path(git_folder(root), NOTES, CLAIMS), ignore_errors=True)
     with db.writing():
-        # The write keeps its time, from which the verdict is measured.
         write = (
             own[-1].id if own else ledger.begin_attempt(db, item.id, "apply", "WRITE", share.step)
         )
         for earlier in own[:-1]:
             ledger.end_attempt(db, earlier.id, "replaced")
         changes = msgspec.json.encode([moved(change, roots[0]) for change in team])
-        ledger.start_attempt(db, write, changes, team=True)
+        ledger.make_the_teams(db, write, changes)
         ledger.end_attempt(db, write, "done", None if own else "It came through git.")
         kind = item.remedies[share.step].kind
         ledger.note(db, item, f"the team's {kind} took over{', and yours was retired' * bool(own)}")
@@ -136,10 +132,8 @@ def _is_in_force(item: Suggestion, team: Sequence[AnyChange], root: str, branch:
         is_tracked(real, os.path.realpath(change.path)) for change in changes
     ):
         return False
-    for hook in (change for change in changes if isinstance(change, ScriptHook)):
-        is_asked = (agent := team_agent_of(hook)) in item.agents and CLIENTS[agent].asks_for_trust
-        if is_asked and untrusted_events(Path(hook.path), hook.handlers_in):
-            return False
+    if any(applied.obstacle_to(change, root, item.agents) for change in changes):
+        return False
     rules = {os.path.realpath(change.path) for change in changes if isinstance(change, Block)}
     files = instruction_files(root).items() if rules else ()
     readers = {each for file, some in files if os.path.realpath(file) in rules for each in some}

@@ -6,7 +6,6 @@ This is all that differs between a team's script and counsel's own hook. It is n
 
 import json
 import os
-import re
 import sys
 import time
 from contextlib import suppress
@@ -18,7 +17,7 @@ from counsel.core.matching.routes import route
 from counsel.core.matching.shell import unquoted
 from counsel.core.projects import git_folder, live_root
 from counsel.remedies.live.approval import checkout_for
-from counsel.remedies.live.copies import team_folder
+from counsel.remedies.live.copies import SCRIPT, team_folder
 from counsel.setup.task_steps import hazard_in
 
 TYPE_CHECKING = False
@@ -28,20 +27,19 @@ if TYPE_CHECKING:
 
     from counsel.remedies.live.payloads import Payload
 
-    # These stand at the top of a script.
-    KIND: str
-    FIXES: list[Payload]
+    ANSWERS: dict[str, Callable[[str, Payload], Payload | None]]  # It ends the library.
 
+FIXES: "list[Payload]" = []
 ROOT = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
-regex = re.compile
 native = os.path.normpath
 
 
-def main(actions: "dict[str, Callable[[str, Payload], Payload | None]]") -> None:
+def main(fixes: "list[Payload]") -> None:
     """Whatever goes wrong here, the agent carries on."""
+    FIXES[:] = fixes
     with suppress(Exception):
         folder = team_folder(ROOT) or os.path.expanduser("~/.cache/agent-hooks")
-        if said := actions[sys.argv[1]](folder, json.loads(sys.stdin.buffer.read())):
+        if said := ANSWERS[sys.argv[1]](folder, json.loads(sys.stdin.buffer.read())):  # noqa: F821
             print(json.dumps(said))
 
 
@@ -49,7 +47,7 @@ def load_guards(folder: str, kind: str) -> "list[Payload]":
     """They are for the checkout that holds this script, and git's other checkouts of it."""
     above, name = os.path.split(os.path.realpath(git_folder(ROOT)))
     approved = [ROOT, above] if name == ".git" else [ROOT]
-    return [{**fix, "project": ROOT, "approved": approved} for fix in FIXES if kind == KIND]  # noqa: F821
+    return [{**f, "project": ROOT, "approved": approved} for f in FIXES if f.get("kind") == kind]
 
 
 def for_place(entries: "list[Payload]", place: str) -> "list[Payload]":
@@ -87,7 +85,7 @@ def caught(folder: str, entry: "Payload", kind: str, message: str = "") -> str:
 
 def notice(words: str) -> "Payload | None":
     """For the person, and not the agent."""
-    return {"systemMessage": f"{os.path.relpath(__file__, ROOT)}: {words}"} if words else None
+    return {"systemMessage": f"{SCRIPT}: {words}"} if words else None
 
 
 def pairwise(items: "list[Any]") -> "Iterator[tuple[Any, Any]]":

@@ -7,7 +7,7 @@ import { html, useRef, useState } from "../lib/ui.js";
 import { Failure } from "../parts/states.js";
 import { Badge, Facts, Prose } from "../parts/text.js";
 import { Evidence } from "./evidence.js";
-import { Editor, hasFailed, NextRemedy, Preview, Remedy } from "./remedy.js";
+import { Editor, hasFailed, NextRemedy, Preview, Remedy, Trial } from "./remedy.js";
 import { Commands, Standing, Unwritten } from "./standing.js";
 import { Verdict } from "./verdict.js";
 
@@ -76,10 +76,11 @@ export function Card({ item, reload, full = false }) {
       <section class="card-fix">
         <${Remedy} item=${item} full=${full} />
         ${editing && html`<${Editor} text=${item.words.editable} save=${(text) => act("edit", { text })} cancel=${stopEditing} />`}
+        <${Trial} item=${item} />
         <${Standing} item=${item} />
         <${NextRemedy} item=${item} full=${full} />
         ${!shown && html`<${Unwritten} item=${item} />`}
-        ${!shown && html`<${Commands} next=${isOpen ? "" : item.words.command} undo=${item.words.undo} />`}
+        ${!shown && html`<${Commands} next=${isOpen && !hasFailed(item) ? "" : item.words.command} undo=${item.words.undo} />`}
         <div class="actions">
           ${DECISIONS[statusOf(item)].map(
             (

@@ -6,21 +6,21 @@ import { html, useLayoutEffect, useRef } from "../lib/ui.js";
 import { Select } from "../parts/choosing.js";
 import { Diff } from "../parts/diff.js";
 import { Loaded } from "../parts/states.js";
-import { Copy, Prose } from "../parts/text.js";
+import { Badge, Copy, Prose } from "../parts/text.js";
 import { Evidence } from "./evidence.js";
 import { Commands } from "./standing.js";
 
 const PROMISES = { WRITE: "would write this", RUN: "would run this", COPY: "would copy this" };
 
 /** Its remedy did not work, so the next one is what matters. */
-export const hasFailed = (item) =>
-  item.status === "lapsed" || Boolean(item.verdict?.relapsed || item.words.answer);
+export const hasFailed = (item) => item.words.wants_more;
 
 export const Remedy = ({ item, full }) => html`
   <${Step} label="Fix" remedy=${item.remedy} words=${item.words.remedy} full=${full} />
 `;
 
 export const NextRemedy = ({ item, full }) => html`
+  ${item.milder && html`<${Step} label="Not done" remedy=${item.milder} words=${item.words.milder} full=${full} />`}
   ${item.words.answer && html`<p class="notice"><${Prose} text=${item.words.answer} /></p>`}
   ${
     item.stronger &&
@@ -39,6 +39,18 @@ const Step = ({ label, remedy, words, full }) => html`
   ${full && remedy.backtest?.good_calls.length > 0 && html`<${Evidence} items=${remedy.backtest.good_calls} />`}
 `;
 
+const TRIAL_TONES = { helps: "good", hurts: "bad" };
+
+/** A trial spends tokens, so only the terminal starts one. */
+export const Trial = ({ item: { trial, words } }) =>
+  trial
+    ? html`<p class="standing trial">
+        <${Badge} tone=${TRIAL_TONES[trial.verdict] ?? "warn"}>trial<//>${" "}
+        <span class="muted"><${Prose} text=${words.trial} /></span>
+      </p>`
+    : words.try &&
+      html`<p class="muted trial">To test it on past moments first, run <code>${words.try}</code>.</p>`;
+
 export function Editor({ text, save, cancel }) {
   const box = useRef();
   useLayoutEffect(() => box.current.focus(), []);
@@ -55,7 +67,7 @@ export function Preview({ item, which, setWhich }) {
   const stronger = which === "stronger";
   const plan = useData(withQuery(`/v1/suggestions/${item.id}/preview`, { stronger }), onAdvice);
   const choices = [
-    ["first", item.words.remedy.name],
+    ["first", (item.words.milder ?? item.words.remedy).name],
     ["stronger", `Stronger: ${item.words.stronger?.name}`],
   ];
   const flag = stronger ? " --stronger" : "";
@@ -69,12 +81,12 @@ export function Preview({ item, which, setWhich }) {
       </p>
       ${item.stronger && html`<${Select} label="Remedy" value=${which} options=${choices} onChange=${setWhich} />`}
     </header>
-    <${Loaded} from=${plan}>${({ tier, preview, in_words, note, applied }) => html`
+    <${Loaded} from=${plan}>${({ tier, preview, in_words, left_out, note, applied }) => html`
       ${applied && html`<p>It is already in your files.</p>`}
-      ${!applied && stronger && in_words && html`<p class="remedy"><${Prose} text=${in_words} /></p>`}
-      ${!applied && (tier === "WRITE" ? html`<${Diff} text=${preview} isPatch />` : html`<pre class="diff" tabindex="0"><span>${preview}</span></pre>`)}
+      ${!applied && in_words && html`<p class="remedy"><${Prose} text=${in_words} /></p>`}
+      ${!applied && preview && (tier === "WRITE" ? html`<${Diff} text=${preview} isPatch />` : html`<pre class="diff" tabindex="0"><span>${preview}</span></pre>`)}
       ${tier === "COPY" && html`<div><${Copy} text=${preview} label="Copy this text" kind="small" /></div>`}
-      ${note && html`<p class="muted"><${Prose} text=${note} /></p>`}
+      ${(applied ? [note] : [left_out, note]).map((said) => said && html`<p class="muted"><${Prose} text=${said} /></p>`)}
     `}<//>
     <${Commands} next=${isDue && item.words.apply ? item.words.apply + flag : ""} undo=${item.words.undo} />
   </section>`;

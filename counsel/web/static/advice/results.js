@@ -38,7 +38,7 @@ function Row({ row, where }) {
   return html`<div role="row">
     <div role="rowheader">
       <a href="/suggestions/${row.id}"><${Prose} text=${row.title} /></a>
-      <span class="muted">#${row.id} · ${row.kind}${where && ` · ${where}`}</span>
+      <span class="muted">#${row.id} · ${row.kind}${row.trial && ` · trial: ${row.trial.verdict}`}${where && ` · ${where}`}</span>
     </div>
     ${cell(1, html`<${Badge} tone=${TONES[row.verdict]}>${row.verdict}<//>`)}
     ${cell(2, share(row.before))}

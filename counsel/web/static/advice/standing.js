@@ -33,7 +33,7 @@ export function Unwritten({ item }) {
     item.fix === "applied" && item.words.is_reworded && `/v1/suggestions/${item.id}/preview`,
     onAdvice,
   );
-  if (item.fix !== "applied" || plan.data?.applied !== false) return null;
+  if (item.fix !== "applied" || plan.data?.applied !== false || plan.data.is_milder) return null;
   return html`<p class="notice warn">The earlier words are still the ones in force. To write yours:</p>
     <${Command} text="counsel do ${item.id}" />`;
 }
