@@ -1,10 +1,10 @@
-"""An invented month of work, to show what counsel does before it has read anything real."""
+"""Three invented weeks of work, to show what counsel does before it has read anything real."""
 
 import os
 import tempfile
 import uuid
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import chdir, closing, contextmanager
 from pathlib import Path
 
 from counsel.agents.claude.scripted import ScriptedSession
@@ -13,7 +13,7 @@ from counsel.core import clock
 from counsel.core.settings import Settings
 from counsel.store.connection import Store, open_store
 
-_TASKS = [
+TASKS = [
     ("cart", "The cart total ignores quantity"),
     ("coupons", "Expired coupons are still accepted"),
     ("tax", "Round tax per line, not per order"),
@@ -44,13 +44,15 @@ _BRIEF = (
     "Read the review comments on PR {}. Check each one against the code, and fix those that "
     "are real. Tell me which ones you rejected, and why."
 )
-_HOMES = ("HOME", "USERPROFILE", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "COUNSEL_HOME")
+SEED = ("python seed.py", "bash: python: command not found", "python3 seed.py")
+_HOMES = ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA")
+_THE_USERS = ("COUNSEL_", "CLAUDE_", "CODEX_", "CURSOR_", "SUPERMEMORY_", "XDG_", "GIT_")
 
 
 def invented_sessions(now: int, project: Path) -> Iterator[ScriptedSession]:
-    for number, (module, task) in enumerate(_TASKS):
+    for number, (module, task) in enumerate(TASKS):
         name = str(uuid.uuid5(uuid.NAMESPACE_OID, f"demo {number}"))
-        at = now - (len(_TASKS) + 1 - number) * clock.DAY + 20 * clock.HOUR
+        at = now - (len(TASKS) + 1 - number) * clock.DAY + 20 * clock.HOUR
         is_fresh = number % 4 == 0
         folder = project / f".claude/worktrees/{module}-{number}" if is_fresh else project
         session = ScriptedSession(folder, at, name).prompt(task)
@@ -59,6 +61,8 @@ def invented_sessions(now: int, project: Path) -> Iterator[ScriptedSession]:
             session.run("npm run lint", "sh: eslint: command not found", 127)
             session.run("npm ci", "added 412 packages")
         session.run("npm run lint")
+        if number % 7 in (1, 3, 6):
+            session.run(SEED[0], SEED[1], 127).run(SEED[2], "Seeded 40 products")
         if number % 3 != 1:
             session.run("npm run test", "Error: Missing DATABASE_URL", 1)
         session.run("npm run test:db", "Tests: 42 passed, 42 total")
@@ -69,28 +73,32 @@ def invented_sessions(now: int, project: Path) -> Iterator[ScriptedSession]:
         yield session
 
 
-def _write_history(home: Path) -> None:
-    project, now = home / "shop", clock.now()
-    project.joinpath(".git").mkdir(parents=True)
-    for name, text in _FILES.items():
-        (project / name).write_text(text)
-        os.utime(project / name, ((now - 60 * clock.DAY) / 1000,) * 2)
-    for session in invented_sessions(now, project):
-        session.save(home)
+@contextmanager
+def invented_project(days_ago: int = 0) -> Iterator[Path]:
+    """In a temporary home, so that nothing of the user's is read, changed or sent."""
+    saved, now = dict(os.environ), clock.now() - days_ago * clock.DAY
+    with tempfile.TemporaryDirectory(prefix="counsel-demo-", ignore_cleanup_errors=True) as folder:
+        home = Path(folder).resolve()
+        (project := home / "shop").joinpath(".git").mkdir(parents=True)
+        for name, text in _FILES.items():
+            (project / name).write_text(text)
+            os.utime(project / name, ((now - 60 * clock.DAY) / 1000,) * 2)
+        for session in invented_sessions(now, project):
+            session.save(home / ".claude")
+        try:
+            for name in (name for name in saved if name.startswith(_THE_USERS)):
+                del os.environ[name]
+            os.environ.update(dict.fromkeys(_HOMES, str(home)), COUNSEL_NOW=clock.iso(now))
+            os.environ.update(COUNSEL_HOME=str(home / "counsel"), COUNSEL_JUDGE="off")
+            with chdir(project):
+                yield project
+        finally:
+            os.environ.clear()
+            os.environ.update(saved)
 
 
 @contextmanager
 def demo_store() -> Iterator[Store]:
-    """A synced store in a temporary home, so that nothing of the user's is read or changed."""
-    saved = {name: os.environ.get(name) for name in _HOMES}
-    with tempfile.TemporaryDirectory(prefix="counsel-demo-") as folder:
-        try:
-            os.environ.update(dict.fromkeys(_HOMES, folder))
-            _write_history(Path(folder).resolve())
-            with closing(open_store()) as db:
-                sync(db, Settings())
-                yield db
-        finally:
-            for name, value in saved.items():
-                os.environ.pop(name)
-                os.environ.update({name: value} if value is not None else {})
+    with invented_project(), closing(open_store()) as db:
+        sync(db, Settings())
+        yield db

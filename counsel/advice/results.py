@@ -191,8 +191,7 @@ def result_of(db: Store, item: Suggestion) -> Result:
 
 def answer_on(db: Store, item: Suggestion) -> str:
     """Where the search for a better remedy stands, for the person."""
-    answer = diagnoses.after_setback(db, item.id)
-    if not (answer and answer.setback and answer.setback.holds_for(item)):
+    if not (answer := diagnoses.answer_to(db, item)):
         return ""
     if answer.stage == "shown":
         return f"The judge has another remedy. {answer.why}"

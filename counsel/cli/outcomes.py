@@ -48,7 +48,10 @@ def blocks_of(
     yield from _fixes(outcome)
     if not outcome.suggestions:
         yield styled(_silence(outcome))
-    yield from _leads(outcome, sweep, all_leads) if not demo else ()
+    if demo:
+        yield styled("To see the month that follows: ", ("counsel results --demo", "bold"))
+    else:
+        yield from _leads(outcome, sweep, all_leads)
     if more := _more_pending(outcome):
         yield styled(f"{more}. To go through all: ", ("counsel review", "bold"))
 

@@ -130,9 +130,9 @@ class Investigator(Role):
             )
         self._failed.gather()
         wider = everywhere.preferences(self._db, self.view.project)
-        # The leads of a fix that has failed are looked into with that fix.
+        # The leads of a fix that has failed, in work or in a trial, are looked into with that fix.
         own = (item for item in ledger.suggestions(self._db) if item.project == self.view.project)
-        spoken_for = [*wider, *(item for item in own if item.has_failed)]
+        spoken_for = [*wider, *(s for s in own if s.has_failed or diagnoses.answer_to(self._db, s))]
         self._answered = {key for item in spoken_for for key in item.probe.leads}
 
     @property

@@ -111,6 +111,12 @@ def after_setback(db: Store, suggestion: int) -> Diagnosis | None:
     return replace(msgspec.json.decode(row[1], type=Diagnosis), id=row[0]) if row else None
 
 
+def answer_to(db: Store, item: Suggestion) -> Diagnosis | None:
+    """What is asked or was answered, for as long as the suggestion needs another remedy."""
+    answer = after_setback(db, item.id)
+    return answer if answer and answer.setback and answer.setback.holds_for(item) else None
+
+
 def refuse(db: Store, project: str, diagnosis: Diagnosis, reason: str) -> None:
     save(db, project, replace(diagnosis, stage="refused", reason=reason))
 

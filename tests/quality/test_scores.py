@@ -1,8 +1,6 @@
 """What a sweep with no judge finds on the open practice histories. The scores may not fall."""
 
 import json
-import os
-import shlex
 import subprocess
 import sys
 
@@ -32,15 +30,8 @@ def tool(name, *args, **options):
 
 @pytest.mark.timeout(300)
 @pytest.mark.parametrize("name", SCORES)
-def test_the_scores_hold(world, histories, monkeypatch, name):
-    home = world.root / "owner"
-    tool("lay_out.py", histories / name, "--home", home)
-    for line in (home / "env.sh").read_text().splitlines():
-        verb, value = shlex.split(line)
-        if verb == "export":
-            monkeypatch.setenv(*value.split("=", 1))
-        else:
-            os.chdir(value)
+def test_the_scores_hold(world, histories, name):
+    world.lay_out_history(histories / name)
     world.run("sweep", "--full", "--no-judge")
     ledger, key = world.run("ledger", "--json").stdout, SHARED / f"practice/keys/{name}.json"
     score = json.loads(tool("score_advice.py", key, input=ledger))

@@ -146,5 +146,5 @@ def test_the_edit_is_still_offered_after_the_stronger_remedy_was_taken_first(wor
     assert "+Run `pnpm install`." in do(world, number).stdout
     assert (world.state / "guards/1.guard.json").exists()
     assert "already applied" in do(world, number).stdout
-    do(world, number, "--undo"), do(world, number, "--undo")
-    assert changed_in_git(world) == ""
+    do(world, number, "--undo")
+    assert (changed_in_git(world), state(world)) == ("", "applied")

@@ -55,6 +55,14 @@ class World:
         tool = SHARED / "tools/scale_logs.py"
         subprocess.run([sys.executable, tool, source, "--home", self.home], check=True)
 
+    def lay_out_history(self, history):
+        """Become the owner of a practice history, in its project on the day after its last log."""
+        tool, home = SHARED / "tools/lay_out.py", self.root / "owner"
+        command = [sys.executable, tool, history, "--home", home]
+        subprocess.run(command, check=True, capture_output=True)
+        for verb, value in map(shlex.split, (home / "env.sh").read_text().splitlines()):
+            os.environ.update([value.split("=", 1)]) if verb == "export" else os.chdir(value)
+
     def settings(self, toml):
         self.state.mkdir(exist_ok=True)
         (self.state / "config.toml").write_text(toml)

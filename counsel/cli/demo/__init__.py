@@ -1,0 +1,1 @@
+"""An invented month with counsel, for `results --demo`."""
