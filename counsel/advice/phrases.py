@@ -86,8 +86,8 @@ def next_command(item: Suggestion) -> str:
 def try_command(item: Suggestion) -> str:
     """For words that wait for a decision, have moments to replay, and have had no trial."""
     is_due = item.status == "pending" and item.remedy.kind in WORDS and not item.tried
-    has_moments = item.probe.events and any(CLIENTS[a].replay for a in CLIENTS.keys() & item.agents)
-    return f"counsel try {item.id}" if is_due and has_moments else ""
+    has_a_client = any(CLIENTS[agent].replay for agent in CLIENTS.keys() & item.agents)
+    return f"counsel try {item.id}" if is_due and has_a_client and item.probe.events[1:] else ""
 
 
 def wants_more(item: Suggestion) -> bool:

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 from counsel.advice.mood import Mood
 from counsel.core import clock
 from counsel.core.suggestions import Evidence, Period, Verdict
+from counsel.core.trials import Steps, Trial
 from counsel.pet.app import Pet
 from counsel.pet.face import face
 from counsel.remedies.kinds.install import Install
@@ -354,3 +355,14 @@ def test_every_face_has_its_own_shape_with_both_light_and_dark_in_it(app):
         assert min(solid) < 70 and max(solid) > 150
         shapes.add(tuple(pixel.alpha() > 200 and pixel.lightness() < 110 for pixel in pixels))
     assert len(shapes) == 5
+
+
+def test_a_card_shows_its_trial_or_the_command_for_one_and_starts_none(world, user):
+    user.open()
+    assert "In a terminal, counsel try 1" in user.reads
+    key = ledger.existing(open_store(), 1).remedy.key
+    change(trial=Trial("no effect", "", 3, Steps(5), Steps(5), remedy=key))
+    user.panel.close()
+    user.open()
+    assert "No effect: wrong in 5 of 5" in user.reads and "Add a guard" in user.reads
+    assert not any("Try" in each.text() for each in user.panel.findChildren(QPushButton))

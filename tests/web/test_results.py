@@ -4,6 +4,10 @@ import os
 from unittest import mock
 
 from counsel.core import clock
+from counsel.core.trials import Steps, Trial
+from counsel.store import ledger
+from counsel.trials.trial import keep
+from tests.support.fixes import do
 from tests.support.habits import bare_pytest, diagnosis, proper_pytest
 from tests.support.outcomes import ruled
 from tests.web.driving import PHONE, copied, fits
@@ -44,3 +48,15 @@ def test_a_lapsed_fix_shows_the_judges_remedy_and_its_command(world, visit, expe
     expect(page.locator(".card .notice")).to_contain_text("The rule comes too early.")
     expect(page.locator(".card")).to_contain_text("Stronger · Add a hint")
     assert copied(page, page.locator(".results .command").first) == "counsel do 1 --stronger"
+
+
+def test_a_trial_shows_on_the_card_and_in_the_results(world, visit, expect):
+    world.habit(bare_pytest)
+    world.advice()
+    expect(visit("/").locator(".card .trial")).to_contain_text("run counsel try 1")
+    key = ledger.existing(db := world.store(), 1).remedy.key
+    keep(db, 1, Trial("helps", "", 3, Steps(mistakes=5), Steps(right=5), remedy=key))
+    expect(visit("/").locator(".card .trial")).to_contain_text("Helps: wrong in 5 of 5")
+    do(world, 1)
+    world.run("results")
+    expect(visit("/").get_by_role("table", name="Fixes")).to_contain_text("trial: helps")
