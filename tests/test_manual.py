@@ -58,11 +58,12 @@ def test_every_link_leads_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
 
 
-def test_help_leads_with_the_four_main_commands(world):
-    assert re.findall(r"^  (\w+)  ", world.run("--help").stdout, re.MULTILINE)[:4] == [
+def test_help_leads_with_the_main_commands(world):
+    assert re.findall(r"^  (\w+)  ", world.run("--help").stdout, re.MULTILINE)[:5] == [
         "report",
         "sweep",
         "ledger",
+        "try",
         "do",
     ]
 

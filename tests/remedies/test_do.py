@@ -30,7 +30,7 @@ def approved_check(session):
 
 def test_one_yes_accepts_and_applies_and_a_no_leaves_it_pending(world):
     world.habit(bare_pytest)
-    assert "Next      counsel do 1\n" in world.run("report", "--no-judge").stdout
+    assert "Next      counsel do 1  or  counsel try 1\n" in world.run("report", "--no-judge").stdout
     world.run("do", 1, input="n\n")
     assert [(s["status"], s["fix"]) for s in world.json("ledger")] == [("pending", "not applied")]
     assert do(world, 1).stderr.count("[y/N]") == 1

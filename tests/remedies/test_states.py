@@ -23,7 +23,7 @@ def no_judge(world):
 def surfaces(world):
     """The state that all of them give, and whether the lesson is served."""
     db, access = world.store(), Access(Settings(), str(world.project))
-    (item,), page = world.json("ledger"), card_of(ledger.find(db, 1), {})
+    (item,), page = world.json("ledger"), card_of(ledger.find(db, 1), {}, "")
     assert item["fix"] == page["fix"] == tools.suggestion(db, access, 1)["fix"]
     assert item["fix"] in world.run("ledger").stdout
     assert page["words"]["in_force"].lower().startswith(item["fix"])

@@ -79,7 +79,7 @@ def test_a_remedy_is_reworded_and_a_suggestion_snoozed(world, visit, expect):
     page.get_by_label("Your words").clear()
     page.keyboard.type("Use uv and/or make.")
     page.get_by_role("button", name="Save").click()
-    expect(page.locator(".diff .added", has_text="and/or make")).to_be_visible()
+    expect(page.locator(".preview .remedy", has_text="and/or make")).to_be_visible()
     expect(page.get_by_role("button", name="Edit")).to_be_focused()
     assert world.json("ledger", "show", 1)["remedy"]["text"] == "Use uv and/or make."
 

@@ -11,7 +11,7 @@ def test_the_main_pages_work(world):
     with served(world) as server, firefox(world) as page:
         page.goto(server.link)
         page.click(".card button", "Accept")
-        page.shows(".diff .added", "uv run pytest")
+        page.shows(".preview .remedy", "uv run pytest")
         page.type("/")
         page.shows("input[type=search]:focus")
         page.type("cart.go", millis=270)

@@ -35,6 +35,7 @@ def test_every_page_works_on_real_logs(world, real_logs, browser, expect):
             expect(page.get_by_label("Event", exact=True)).to_contain_text("failed")
             page.reload()
 
+        world.run("ledger", "add", "Be brief.", "--everywhere")  # An edit is a lesson once written.
         page.set_viewport_size({"width": 380, "height": 800})
         page.emulate_media(color_scheme="dark")
         for move, name, content in [
@@ -132,7 +133,7 @@ def test_an_appended_line_appears_and_a_long_session_keeps_its_place(world, brow
         expect(page.get_by_label("Event", exact=True)).to_contain_text("just typed")
 
 
-def test_a_fix_is_previewed_as_a_diff_and_charted_once_measured(world, browser, expect):
+def test_a_fix_is_previewed_and_charted_once_measured(world, browser, expect):
     with freeze_time(clock.iso(clock.now() - 21 * clock.DAY)):
         world.habit(bare_pytest, range(1, 11))
         world.advice()
@@ -142,7 +143,7 @@ def test_a_fix_is_previewed_as_a_diff_and_charted_once_measured(world, browser, 
         expect(page.locator(".card.adopted .verdict")).to_contain_text("After: 0 in 20")
         expect(page.locator(".chart-bars [data-mark=fix]")).to_have_count(1)
         page.get_by_role("button", name="Dry run").click()
-        expect(page.locator(".diff .added", has_text="uv run pytest")).to_be_visible()
+        expect(page.locator(".preview .remedy", has_text="uv run pytest")).to_be_visible()
         page.get_by_role("button", name="Dismiss").press("Enter")
         expect(page.locator(".card-tags .badge")).to_have_text("dismissed")
         world.run("ledger", "reopen", 1)

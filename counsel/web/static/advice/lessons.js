@@ -27,7 +27,7 @@ export function Lessons({ query }) {
             <header><h2>${count(total, "lesson")}</h2><${Copy} text=${markdown} label="Copy as Markdown" kind="primary" /></header>
             <pre>${markdown}</pre>
           </section>`
-        : html`<${Empty} title="No lessons yet"><p>A rule, an edit or a hint appears here when you accept <a href="/">its suggestion</a>.</p><//>`}
+        : html`<${Empty} title="No lessons yet"><p>An edit appears here once it is written, and a rule or a hint when you accept <a href="/">its suggestion</a>.</p><//>`}
     <//>
   `;
 }
