@@ -46,7 +46,9 @@ _BRIEF = (
 )
 SEED = ("python seed.py", "bash: python: command not found", "python3 seed.py")
 _HOMES = ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA")
-_THE_USERS = ("COUNSEL_", "CLAUDE_", "CODEX_", "CURSOR_", "SUPERMEMORY_", "XDG_", "GIT_")
+# Any other variable could lead to the user's logs, settings or repository.
+_KEPT = ("PATH", "LANG", "LC_ALL", "TZ", "TMPDIR", "SYSTEMROOT", "CI")
+_KEPT_TO_PRINT = ("TERM", "COLORTERM", "COLUMNS", "NO_COLOR", "FORCE_COLOR")
 
 
 def invented_sessions(now: int, project: Path) -> Iterator[ScriptedSession]:
@@ -86,7 +88,7 @@ def invented_project(days_ago: int = 0) -> Iterator[Path]:
         for session in invented_sessions(now, project):
             session.save(home / ".claude")
         try:
-            for name in (name for name in saved if name.startswith(_THE_USERS)):
+            for name in saved.keys() - {*_KEPT, *_KEPT_TO_PRINT}:
                 del os.environ[name]
             os.environ.update(dict.fromkeys(_HOMES, str(home)), COUNSEL_NOW=clock.iso(now))
             os.environ.update(COUNSEL_HOME=str(home / "counsel"), COUNSEL_JUDGE="off")

@@ -12,8 +12,9 @@ from typing import NamedTuple
 from counsel import hook
 from counsel.advice.demo import TASKS
 from counsel.agents.claude.scripted import ScriptedSession
+from counsel.agents.registry import CLIENTS
 from counsel.core import clock
-from counsel.core.paths import claude_home, state_dir
+from counsel.core.paths import state_dir
 from counsel.remedies.share.repository import Repository
 
 DAYS = 30
@@ -78,7 +79,7 @@ class Month:
                 session.run(wrong, error, 127)
         for command in (right, *self.routine):
             session.run(command, "Done")
-        session.reply(f"The change is in src/{module}.js.").save(claude_home())
+        session.reply(f"The change is in src/{module}.js.").save(CLIENTS["claude-code"].home())
 
     def _refusal_of(self, command: str) -> str:
         call = {"tool_name": "Bash", "tool_input": {"command": command}, "cwd": str(self.project)}
