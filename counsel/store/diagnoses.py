@@ -31,12 +31,7 @@ class Setback(NamedTuple):
 
     def holds_for(self, item: Suggestion) -> bool:
         is_open = item.status not in ("dismissed", "withdrawn", "expired")
-        return is_open and item.step == self.step and (not self.is_verdict or has_failed(item))
-
-
-def has_failed(item: Suggestion) -> bool:
-    is_back = item.status == "adopted" and item.verdict is not None and item.verdict.relapsed
-    return item.status == "lapsed" or is_back
+        return is_open and item.step == self.step and (not self.is_verdict or item.has_failed)
 
 
 @dataclass(slots=True)
@@ -114,6 +109,12 @@ def after_setback(db: Store, suggestion: int) -> Diagnosis | None:
         WHERE json_extract(CAST(body AS TEXT), '$.setback[0]') = ?"""
     row = db.execute(query, (suggestion,)).fetchone()
     return replace(msgspec.json.decode(row[1], type=Diagnosis), id=row[0]) if row else None
+
+
+def answer_to(db: Store, item: Suggestion) -> Diagnosis | None:
+    """What is asked or was answered, for as long as the suggestion needs another remedy."""
+    answer = after_setback(db, item.id)
+    return answer if answer and answer.setback and answer.setback.holds_for(item) else None
 
 
 def refuse(db: Store, project: str, diagnosis: Diagnosis, reason: str) -> None:
