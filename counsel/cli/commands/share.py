@@ -87,7 +87,7 @@ def _show(db: Store, proposal: Proposal, *, in_full: bool) -> None:
         diff = "\n".join(edit.diff for edit in commit.edits if str(edit.path) not in entries)
         print_blocks(head, diff_block(diff), stderr=True)
         if entries:
-            warn(f"Entries that run it go in {listed(entries)}. --dry-run shows them.\n")
+            warn(f"What runs it goes in {listed(entries)}. --dry-run shows that.\n")
     for number, why in proposal.left_out:
         warn(f"#{number} is left out. {why}")
     if commits:
