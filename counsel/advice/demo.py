@@ -83,7 +83,7 @@ def invented_project(days_ago: int = 0) -> Iterator[Path]:
         home = Path(folder).resolve()
         (project := home / "shop").joinpath(".git").mkdir(parents=True)
         for name, text in _FILES.items():
-            (project / name).write_text(text)
+            (project / name).write_text(text, "utf-8")
             os.utime(project / name, ((now - 60 * clock.DAY) / 1000,) * 2)
         for session in invented_sessions(now, project):
             session.save(home / ".claude")

@@ -13,6 +13,7 @@ from counsel.agents.registry import AGENTS
 from counsel.core.documents import data_in, front_matter, texts
 from counsel.core.globs import files_in
 from counsel.core.projects import is_here, is_within
+from counsel.core.spellings import relative
 
 # "imported" is a file that is sent with the instructions and is no prose, such as package.json.
 # "listed" is a plugin's skill, command or subagent, which is not the user's to mend.
@@ -108,7 +109,7 @@ class Look:
         """With its links followed, but not those on the way to the project."""
         real = os.path.realpath(path)
         if self.holds(path):
-            return self.root / os.path.relpath(real, os.path.realpath(self.root))
+            return self.root / relative(real, os.path.realpath(self.root))
         return Path(real)
 
     def sees(self, path: Path) -> bool:

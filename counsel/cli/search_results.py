@@ -1,6 +1,5 @@
 """What `search` and `recall` share: taking free text, and showing where it was found."""
 
-import shlex
 import sys
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -13,6 +12,7 @@ from counsel.cli.tables import resume_lines
 from counsel.core import clock
 from counsel.core.events import Session
 from counsel.core.projects import project_name
+from counsel.core.shells import to_type
 from counsel.core.wrapping import clipped, screen_width
 from counsel.search.hits import update_index
 from counsel.search.models import require_extra
@@ -88,7 +88,7 @@ def show(session: Session, at: int, note: str, rows: Sequence[Row]) -> None:
         for place, step in enumerate(resume_lines(resume)):
             _print([(step, "green")], " " if place else "resume")
     else:
-        _print([(f"counsel show {shlex.quote(session.id)}", "green")], "show")
+        _print([(f"counsel show {to_type(session.id)}", "green")], "show")
     say()
 
 

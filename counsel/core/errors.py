@@ -17,6 +17,7 @@ class CounselError(Exception):
 
 def extra_hint(extra: str) -> str:
     """The `pip` on PATH may belong to another Python, where this name is not ours."""
-    import shlex  # The hook imports this module, and has no time for it.
+    from counsel.core import shells  # The hook imports this module, and has no time for it.
 
-    return f"{shlex.quote(sys.executable)} -m pip install 'counsel-cli[{extra}]'"
+    python = (shells.for_every_shell if sys.platform == "win32" else shells.to_type)(sys.executable)
+    return f"{python} -m pip install {shells.to_type(f'counsel-cli[{extra}]')}"

@@ -11,7 +11,7 @@ from counsel.core.events import SHELL, TERMINAL, Event, Session, key_of
 from counsel.core.matching.routes import paths_in, route
 from counsel.core.projects import live_root, project_of
 from counsel.core.redaction import redact
-from counsel.core.spellings import comparable, composed, joined, native
+from counsel.core.spellings import comparable, composed, joined, native, real_path
 from counsel.core.worktrees import layout_of
 
 WHOLLY = 0  # as a time from which a session is withheld
@@ -26,7 +26,7 @@ class Exclusion:
         """`mains` gives the main checkouts of other ones, perhaps deleted, by `checkout_key`."""
         given = [native(os.path.expanduser(folder)) for folder in folders]
         self.folders = [match for folder in given for match in [folder, *glob(folder)]]
-        spelled = {form for f in self.folders for form in (f, os.path.realpath(f), redact(f))}
+        spelled = {form for f in self.folders for form in (f, real_path(f), redact(f))}
         self._patterns = [_folded(form).rstrip("/").split("/") for form in sorted(spelled)]
         self._globs = ["/".join(parts) + "/*" for parts in self._patterns if "*" in "".join(parts)]
         home = os.path.expanduser("~")
@@ -90,7 +90,7 @@ class Exclusion:
 
     def _forms(self, path: str) -> Iterator[str]:
         """The path, where it really leads, and the same place in its main checkout."""
-        real = os.path.realpath(path) if os.path.isabs(path) and "\0" not in path else path
+        real = real_path(path) if os.path.isabs(path) and "\0" not in path else path
         for each in {path, real}:
             yield each
             root, main = self._checkout(each if os.path.isdir(each) else os.path.dirname(each))

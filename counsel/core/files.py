@@ -2,8 +2,11 @@
 
 import os
 import stat
+import time
 from contextlib import suppress
 from pathlib import Path
+
+_TRIES_ON_WINDOWS = 40
 
 
 def write_atomically(path: Path, data: bytes, new_mode: int = 0o644) -> None:
@@ -23,9 +26,18 @@ def write_atomically(path: Path, data: bytes, new_mode: int = 0o644) -> None:
         if target.exists():
             _inherit(name, target)
         os.chmod(name, mode)
-        os.replace(name, target)
+        _replace(name, target)
     finally:
         name.unlink(missing_ok=True)
+
+
+def _replace(new: Path, old: Path) -> None:
+    """Windows refuses while anything has the old one open, as a hook or a virus scanner may."""
+    for _ in range(_TRIES_ON_WINDOWS if os.name == "nt" else 0):
+        with suppress(PermissionError):
+            return os.replace(new, old)
+        time.sleep(0.05)
+    return os.replace(new, old)
 
 
 def _inherit(new: Path, old: Path) -> None:

@@ -11,6 +11,7 @@ GUARDS = "guards"  # a folder, with one JSON file for each remedy that the hook 
 CHECKED = "checked"  # a folder, with the state in which each check last saw each checkout
 CATCHES = "catches.log"
 PENDING = "pending.json"
+ECHO = "counsel_echo"  # in a payload from `doctor`, which the hook only gives back
 INSIDE_JUDGE = "COUNSEL_INSIDE_JUDGE"
 
 

@@ -8,8 +8,11 @@ from typing import Any, ClassVar, Literal
 
 from counsel.core.errors import CounselError
 from counsel.core.paths import settings_file, state_dir
+from counsel.core.patterns import regex
 
 _STRICT = {"extra": "forbid"}
+# A Windows path with its backslashes not doubled, in which TOML would read `\t` as a tab.
+_PASTED_PATH = regex(r'"(?:[A-Za-z]:|~|\\)\\(?!\\)[^"\n]*"')
 OWN = ("own",)  # as `judge_agents`: each client judges its own agent's sessions
 
 
@@ -103,10 +106,16 @@ def _from_file() -> dict[str, Any]:
         return {}
     import tomllib
 
+    data = path.read_bytes()
     try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise CounselError(f"{path} is not UTF-8 TOML: {error}", "Correct that file.") from error
+        # Windows PowerShell's `>` writes UTF-16.
+        text = data.decode("utf-16" if data[:2] == b"\xff\xfe" else "utf-8-sig")
+        table = tomllib.loads(_PASTED_PATH.sub(lambda path: path[0].replace("\\", "\\\\"), text))
+    except UnicodeDecodeError as error:
+        raise CounselError(f"{path} is not UTF-8: {error}", "Save it as UTF-8.") from error
+    except tomllib.TOMLDecodeError as error:
+        hint = "Put a path in 'single quotes'." if "\\" in text else "Correct that file."
+        raise CounselError(f"{path} is not TOML: {error}", hint) from error
     return {name.strip().lower().replace("-", "_"): value for name, value in table.items()}
 
 
@@ -145,6 +154,9 @@ def _validated(given: dict[str, Any]) -> Settings:
     for folder in settings.exclude:
         if not (os.path.isabs(os.path.expanduser(folder)) or folder[1:3] in (":\\", ":/")):
             raise CounselError(f"Setting exclude: {folder!r} is not a full path.", hint)
+        if min(folder) < " ":
+            why = "has a control character, from a backslash that is not doubled"
+            raise CounselError(f"Setting exclude: {folder!r} {why}.", hint)
     for name, value in vars(settings).items():
         least = 1 if name in ("days", "judge_timeout", "judge_workers") else 0
         if type(value) is int and value < least:

@@ -81,3 +81,14 @@ def to_type(word: str) -> str:
     if sys.platform != "win32":
         return shlex.quote(word)
     return word if re.fullmatch(r"[\w:./-]+", word) else f'"{word}"'
+
+
+def for_every_shell(word: str) -> str:
+    """For all three on Windows. It starts unquoted, or PowerShell would not run it."""
+    word = word.replace("\\", "/")
+    if re.fullmatch(r"[\w:./-]+", word):
+        return word
+    split = max(1, word.find("/"))
+    # Git Bash and PowerShell act on these even in double quotes. cmd.exe cannot have them too.
+    rest = re.sub("[$`“”„]", r'''"'\g<0>'"''', word[split:])
+    return word[:split] + f'"{rest}"'.replace('""', "")

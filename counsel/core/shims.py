@@ -14,7 +14,8 @@ _LONGEST_LINE = 8000
 _MOST_SHIMS = 4  # yarn's calls npm's
 # All that the shims of npm, pnpm and yarn do besides starting their program.
 _ROUTINE = regex(
-    r"(?i)|echo off|(?:rem |:).*|goto :?\w+|call :find_dp0|(?:set|end)local|exit /b.*|\)(?: else \()?"
+    r"(?i)|echo off|(?:rem |:).*|goto :?\w+|call :find_dp0|(?:set|end)local|exit /b.*"
+    r"|\)(?: else \()?"
     r'|if (?:exist "%~?dp0%?\\node\.exe"|not defined node_path) \('
     r'|set "?(?:dp0|_prog|pathext|node_path)=.*'
 )

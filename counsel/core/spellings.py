@@ -40,6 +40,43 @@ def composed(text: str) -> str:
     return normalize("NFC", text)
 
 
+def real_path(path: str) -> str:
+    """Where it leads, in the one spelling that all its others share."""
+    return as_on_disk(os.path.realpath(path))
+
+
+def as_on_disk(path: str) -> str:
+    """With the case that each name has on a disk that ignores case, and its accents composed."""
+    above, name = os.path.split(path)
+    if not name or not os.path.isabs(path):
+        return path
+    above = as_on_disk(above)
+    other = name.swapcase()
+    if not name.isascii() or (other != name and os.path.lexists(os.path.join(above, other))):
+        name = _listed_as(above, name)
+    return os.path.join(above, name)
+
+
+def _listed_as(folder: str, name: str) -> str:
+    try:
+        own, wanted = os.lstat(os.path.join(folder, name)), composed(name).casefold()
+        names = os.listdir(folder)
+        if name not in names:
+            name = next((each for each in names if composed(each).casefold() == wanted), name)
+        is_one = os.path.samestat(own, os.lstat(os.path.join(folder, composed(name))))
+    except (OSError, ValueError):
+        return name
+    return composed(name) if is_one else name
+
+
+def relative(path: "str | os.PathLike[str]", start: "str | os.PathLike[str]") -> str:
+    """With forward slashes, as git and Markdown have it. One on another drive stays whole."""
+    try:
+        return os.path.relpath(path, start).replace(os.sep, "/")
+    except ValueError:
+        return os.fspath(path).replace(os.sep, "/")
+
+
 def joined(folder: str, path: str) -> str:
     """Where a path leads from a folder, on whichever system wrote them."""
     if path == "~" or path.startswith("~/"):

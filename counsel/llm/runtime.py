@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from counsel.core.processes import detached
 from counsel.llm.endpoint import Endpoint
 from counsel.llm.judge import JudgeError
 
@@ -15,13 +16,12 @@ class Runtime:
     def __init__(self, model: Path) -> None:
         # Other users of the machine can reach the port, but do not have the key.
         self._model, self._key = model, os.urandom(16).hex()
-        self._process = subprocess.Popen(
+        self._process = detached(
             [sys.executable, "-P", "-m", __name__, str(model)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env=os.environ | {"COUNSEL_RUNTIME_KEY": self._key},
-            start_new_session=True,
             text=True,
         )
 

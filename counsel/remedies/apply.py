@@ -14,6 +14,7 @@ from counsel.core.locks import locked
 from counsel.core.paths import shown
 from counsel.core.redaction import redact
 from counsel.core.settings import Settings
+from counsel.core.shims import startable
 from counsel.core.suggestions import ACCEPTABLE, TAKEN, Suggestion
 from counsel.core.text import inert
 from counsel.remedies import applied, handover
@@ -180,7 +181,7 @@ def _run(argv: list[str], attended: bool) -> str:
     detached |= {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "errors": "replace"}
     try:
         done = subprocess.run(
-            argv, timeout=RUN_SECONDS, check=False, **{} if attended else detached
+            startable(argv), timeout=RUN_SECONDS, check=False, **{} if attended else detached
         )
     except subprocess.TimeoutExpired as error:
         raise CounselError(f"{argv[0]} was stopped after {RUN_SECONDS} s.") from error

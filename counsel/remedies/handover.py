@@ -1,7 +1,6 @@
 """Handing a repair to the person's own agent, which works under its usual permissions."""
 
 import os
-import shutil
 import signal
 import subprocess
 from dataclasses import dataclass
@@ -12,6 +11,8 @@ from counsel.core.errors import CounselError
 from counsel.core.patterns import regex
 from counsel.core.projects import is_here
 from counsel.core.settings import Settings
+from counsel.core.shells import on_path
+from counsel.core.shims import startable
 from counsel.core.suggestions import Suggestion
 from counsel.core.text import inert
 from counsel.remedies.plan import Plan
@@ -44,7 +45,7 @@ def to_a_new_agent(db: Store, settings: Settings, plan: Plan) -> Plan:
     folder = plan.item.project or os.getcwd()
     if _can_be_handed_over(settings, plan) and is_here(folder):
         for agent in _likeliest_agents(db, settings, plan.item):
-            program = shutil.which(CLIENTS[agent].program)
+            program = on_path(CLIENTS[agent].program)
             # Windows gives a batch file's arguments to a shell.
             if program and not program.lower().endswith((".cmd", ".bat")):
                 program = os.path.abspath(program)  # It is started in another folder.
@@ -81,7 +82,7 @@ def start(plan: Handover) -> str:
     usual = signal.signal(signal.SIGINT, lambda *_: None)
     try:
         env = os.environ | {"PWD": plan.folder}
-        code = subprocess.call([plan.program, plan.preview], cwd=plan.folder, env=env)
+        code = subprocess.call(startable([plan.program, plan.preview]), cwd=plan.folder, env=env)
     except OSError as error:
         hint = f"To copy the task instead: counsel do {plan.item.id} --copy"
         raise CounselError(f"Cannot start {name}: {error.strerror}.", hint) from error

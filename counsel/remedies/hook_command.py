@@ -1,17 +1,18 @@
 """The command lines by which a client starts our hook and our status line."""
 
 import os
-import re
 import shlex
 import sys
 from pathlib import Path
+
+from counsel.core.shells import for_every_shell
 
 _PACKAGE = Path(__file__).parents[1]
 # On Windows a client picks Git Bash, PowerShell or cmd.exe each time, so one line serves all three.
 # cmd.exe sees one argument between the two double quotes, and obeys what follows. The other two
 # discard errors (PowerShell reads an unset variable there), and exit before that. PowerShell heeds
 # a trap wherever it stands. There is no comment, since a client may put more after the line.
-_ENDING = """ .'"' 2>${null-/dev/null}; exit 0; trap {continue}; '" 2>nul & exit 0 & '"""
+WINDOWS_ENDING = """ .'"' 2>${null-/dev/null}; exit 0; trap {continue}; '" 2>nul & exit 0 & '"""
 
 
 def command_for(action: str, folder: Path) -> str:
@@ -41,15 +42,4 @@ def is_windows() -> bool:
 
 def _for_windows(flags: list[str], words: list[str]) -> str:
     start = [sys.executable, *flags, "-Xutf8", str(_PACKAGE / "start.py")]
-    return " ".join(map(_for_every_shell, [*start, *words])) + _ENDING
-
-
-def _for_every_shell(word: str) -> str:
-    """It starts unquoted, or PowerShell would take a program for a string."""
-    word = word.replace("\\", "/")
-    if re.fullmatch(r"[\w:./-]+", word):
-        return word
-    split = max(1, word.find("/"))
-    # Git Bash and PowerShell act on these even in double quotes. cmd.exe cannot have them too.
-    rest = re.sub("[$`“”„]", r'''"'\g<0>'"''', word[split:])
-    return word[:split] + f'"{rest}"'.replace('""', "")
+    return " ".join(map(for_every_shell, [*start, *words])) + WINDOWS_ENDING

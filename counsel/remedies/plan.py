@@ -10,6 +10,7 @@ from counsel.core.errors import CounselError
 from counsel.core.paths import shown
 from counsel.core.projects import is_here, project_of
 from counsel.core.settings import Settings
+from counsel.core.spellings import relative
 from counsel.core.suggestions import Offer, Suggestion, Tier
 from counsel.core.wrapping import listed
 from counsel.detect.leads import Tally
@@ -240,8 +241,8 @@ def _notes(plan: Plan) -> Iterator[str]:
             "your own folder. Other projects list it too, and it costs them no context."
         )
     tracked = git.tracked_files(project)
-    own = (os.path.relpath(c.path, project) for c in plan.changes if c.root == project)
-    if shared := sorted({os.path.relpath(path, project) for path in paths} & set(tracked)):
+    own = (relative(c.path, project) for c in plan.changes if c.root == project)
+    if shared := sorted({relative(path, project) for path in paths} & set(tracked)):
         yield f"git tracks {', '.join(shared)}: your team and worktrees get this once you commit."
     elif plan.remedy.kind != "edit" and any(stays_in_its_checkout(name, tracked) for name in own):
         yield f"A worktree that you make later needs counsel do {plan.item.id} again, or --team."

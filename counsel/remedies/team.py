@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from counsel.capture.visibility import WITHHELD, Visibility
 from counsel.core.errors import CounselError
 from counsel.core.patterns import regex
+from counsel.core.spellings import relative
 from counsel.core.suggestions import Suggestion
 from counsel.remedies.files.changes import Exclusion, OwnFile
 from counsel.remedies.files.edits import AnyChange
@@ -43,7 +44,7 @@ def seen_by_git(
     """What lets git see those of their files that it ignores. `old` is what counsel wrote."""
     freed = {entry for each in old if isinstance(each, Exclusion) for entry in each.entries}
     for path in dict.fromkeys(change.path for change in changes if change.root):
-        name = os.path.relpath(os.path.realpath(path), os.path.realpath(root)).replace(os.sep, "/")
+        name = relative(os.path.realpath(path), os.path.realpath(root))
         yield from (each for each in old if isinstance(each, Inclusion) and each.file == path)
         source, pattern = ignoring(root, name)
         if not source or pattern in freed:

@@ -16,7 +16,7 @@ from counsel.core.patterns import regex
 from counsel.core.projects import is_within, project_name, root_of
 from counsel.core.redaction import redact
 from counsel.core.shipping import pull_of
-from counsel.core.spellings import comparable, joined, native
+from counsel.core.spellings import comparable, joined, native, relative
 from counsel.core.worktrees import layout_of
 from counsel.sessions import repository
 from counsel.sessions.commits import makers_of
@@ -114,8 +114,8 @@ def _of_line(db: Store, path: str, number: int) -> list[Blamed]:
     is_telling = len(text) >= _TELLING and sum(line.strip() == text for line in lines) == 1
     if is_telling and (writers := [e for e in _changes(db, path) if _adds(e, {redact(text)})]):
         return _blamed(db, writers, "wrote the line")
-    sha = repository.commit_of_line(root, os.path.relpath(path, root), number, text)
-    return _of_commit(db, sha, root, os.path.relpath(path, root)) if sha else []
+    sha = repository.commit_of_line(root, relative(path, root), number, text)
+    return _of_commit(db, sha, root, relative(path, root)) if sha else []
 
 
 def _adds(call: Event, lines: set[str]) -> bool:

@@ -10,7 +10,7 @@ from counsel.core.events import Session
 from counsel.core.projects import project_name
 from counsel.core.remotes import normalised
 from counsel.core.settings import agent_named
-from counsel.core.spellings import joined
+from counsel.core.spellings import comparable, composed, joined
 from counsel.store import clues, record, upkeep
 from counsel.store.connection import Store
 from counsel.store.filters import Filters
@@ -54,6 +54,10 @@ def chosen_project(db: Store, given: str | None) -> str | None:
     is_path = os.path.exists(path) or project_name(given) != given
     if is_path and (project := project_at(db, joined(os.getcwd(), given))) in known:
         return project
+    # Where the folder is gone, no disk can say whether case matters.
+    alike = [each for each in known if comparable(each).casefold() == comparable(path).casefold()]
+    if len(alike) == 1 and not os.path.exists(alike[0]) and not os.path.exists(path):
+        return alike[0]
     if named := project_called(db, given, upkeep.all_sessions(db)):
         return named
     names = ", ".join(sorted({project_name(project) for project in known if project})[:30])
@@ -62,13 +66,13 @@ def chosen_project(db: Store, given: str | None) -> str | None:
 
 def project_called(db: Store, given: str, sessions: list[Session]) -> str | None:
     """By its folder's name, or else by its remote or the name of another of its checkouts."""
-    name = given.rstrip("/\\").casefold()
+    name = composed(given).rstrip("/\\").casefold()
     remote = f"/{normalised(given) or name}"
     for named in (
         {s.project for s in sessions if s.project == given},
-        {s.project for s in sessions if project_name(s.project).casefold() == name},
+        {s.project for s in sessions if composed(project_name(s.project)).casefold() == name},
         {project for project, origin in clues.origins(db) if f"/{origin}".endswith(remote)},
-        {s.project for s in sessions if project_name(s.root).casefold() == name},
+        {s.project for s in sessions if composed(project_name(s.root)).casefold() == name},
     ):
         if len(named := named - {""}) > 1:
             hint = "\n".join(sorted(named))

@@ -1,9 +1,10 @@
 """The command that takes a session up again."""
 
-import shlex
+import os
 
 from counsel.agents.registry import AGENTS
 from counsel.core.events import Session
+from counsel.core.shells import to_type
 from counsel.core.text import inert
 
 
@@ -13,5 +14,6 @@ def resume_command(session: Session) -> str | None:
     is_odd = inert(both) != both or "\n" in both or "[redacted" in both
     if not (agent and agent.resume) or is_odd or "-" in (session.id[:1], session.cwd[:1]):
         return None
-    command = agent.resume.format(id=shlex.quote(session.id))
-    return f"cd {shlex.quote(session.cwd)} && {command}" if session.cwd else command
+    command = agent.resume.format(id=to_type(session.id))
+    then = ";" if os.name == "nt" else " &&"  # Windows PowerShell has no &&.
+    return f"cd {to_type(session.cwd)}{then} {command}" if session.cwd else command

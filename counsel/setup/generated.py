@@ -10,6 +10,7 @@ from counsel.core.exclusion import Exclusion
 from counsel.core.patterns import regex
 from counsel.core.projects import is_within
 from counsel.core.settings import load_settings
+from counsel.core.spellings import relative
 from counsel.setup import git
 from counsel.setup.places import raw_text
 
@@ -43,13 +44,13 @@ def why_generated(root: str, path: str, line: int = 0) -> str:
         return "git's attributes say so"
     if marker := _marker_of(raw_text(Path(path)), line):
         return f"line {marker} says so"
-    if not root or os.path.relpath(os.path.realpath(path), os.path.realpath(root)).startswith(
+    if not root or relative(os.path.realpath(path), os.path.realpath(root)).startswith(
         _SOURCE_FOLDERS
     ):
         return ""
     own = (file for folder in _SOURCE_FOLDERS for file in Path(root, folder).rglob("*.md"))
     source = next(_feeding(root, path, sorted(own)), None)
-    return f"it repeats {os.path.relpath(source, root)}" if source else ""
+    return f"it repeats {relative(source, root)}" if source else ""
 
 
 def source_of(root: str, path: str, words: str) -> str:
@@ -60,7 +61,7 @@ def source_of(root: str, path: str, words: str) -> str:
         return ""
     names = git.files_with(root, sorted(sought, key=len)[-20:])
     found = [
-        os.path.relpath(file, root)
+        relative(file, root)
         for file in _feeding(root, path, [Path(root, name) for name in names])
         if rows <= _rows(raw_text(file)) and not why_generated(root, str(file))
     ]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from counsel.agents.loading import Loaded, beside, kind_of, title_of
 from counsel.core.patterns import regex
+from counsel.core.spellings import relative
 from counsel.setup.fault import Fault, Kind
 from counsel.setup.file import SetupFile
 from counsel.setup.outline import passages
@@ -41,7 +42,7 @@ def faults(setup: Setup) -> Iterator[Fault]:
                     yield fault._replace(kind=kind, why=f"`@{name}` loads nothing: {why}.")
                 elif (meant := _meant(setup, name)) and os.path.realpath(meant) not in loaded:
                     folder = setup.look.resolved(load.path).parent
-                    now = os.path.relpath(meant, folder).replace(os.sep, "/")
+                    now = relative(meant, folder)
                     why = f"`@{name}` loads nothing: an import starts from the folder of its file."
                     yield fault._replace(kind="stray import", now=f"@{now}", why=why)
 

@@ -14,6 +14,7 @@ from counsel.core.paths import settings_file
 from counsel.core.patterns import regex
 from counsel.core.projects import is_within
 from counsel.core.redaction import redact
+from counsel.core.spellings import as_on_disk
 
 Loads = dict[str, list[Loaded]]  # by agent, one for each time that it takes the file
 _IMPORT = regex(r"(?:^|\s)@([\w~./-]+\.md)\b")
@@ -63,7 +64,10 @@ def survey(look: Look, agents: Iterable[str]) -> dict[Place, Loads]:
 
 def _shared(look: Look) -> Iterator[Loaded]:
     for kind, globs in _FOR_ALL.items():
-        yield from look.each(look.root, dict.fromkeys(globs.split(), kind))
+        # Where case is ignored, `justfile` and `Justfile` both find the one file.
+        found = (file.path for file in look.each(look.root, dict.fromkeys(globs.split(), kind)))
+        named = (path.with_name(Path(as_on_disk(str(path))).name) for path in found)
+        yield from (Loaded(path, kind) for path in dict.fromkeys(named))
 
 
 def _place(loads: Loads) -> Place:

@@ -13,6 +13,7 @@ from counsel.core.matching.routes import route
 from counsel.core.matching.shell import Step, unquoted
 from counsel.core.patterns import regex
 from counsel.core.projects import is_within
+from counsel.core.spellings import as_on_disk, relative
 from counsel.setup.tasks import Task, tasks_in
 
 _FILES = {
@@ -146,7 +147,7 @@ def _started_by(step: Step, folder: str, root: str) -> Iterator[tuple[str, str, 
         text = _text(path, root)
         if text and ("/" not in words[0] or re.match(r"#!.*\b(?:ba|z)?sh\b|(?!#!)", text)):
             yield (
-                os.path.relpath(path, root),
+                relative(path, root),
                 _BESIDE.sub(lambda _: os.path.dirname(path), text),
                 folder,
             )
@@ -170,7 +171,7 @@ def _tasks(runner: str, names: list[str], folder: str, root: str) -> Iterator[tu
     defined = list(_defined(runner, folder, root))
     wanted = [name for name in names if "=" not in name]
     wanted = wanted or [task.command.split()[-1] for task in defined[:1]]
-    inside = os.path.relpath(folder, root)
+    inside = relative(folder, root)
     for pattern in wanted:
         for task in (each for each in defined if _is_called(each, pattern)):
             wanted += [name for name in task.needs if name not in wanted]
@@ -188,6 +189,9 @@ def _is_called(task: Task, pattern: str) -> bool:
 
 def _defined(runner: str, folder: str, root: str) -> Iterator[Task]:
     names = list(_FILES[runner])
+    if runner in ("make", "just"):  # Where case is ignored, two of their names are one file.
+        spelled = (as_on_disk(os.path.join(folder, name)) for name in names)
+        names = list(dict.fromkeys(map(os.path.basename, spelled)))
     if runner == "mise":
         names += [n for n in tracked_files(root) if n.startswith(("mise-tasks/", ".mise/tasks/"))]
     for name in names:

@@ -61,7 +61,7 @@ def note_problem(text: str, about: str = RECORDING) -> None:
 
 def last_problem(since: int, about: str = RECORDING) -> str:
     try:
-        at, _, text = (_folder() / f"{about}.problem").read_text(errors="replace").partition(" ")
+        at, _, text = (_folder() / f"{about}.problem").read_text("utf-8", "replace").partition(" ")
     except OSError:
         return ""
     return text if at.isdecimal() and int(at) >= since else ""

@@ -18,7 +18,7 @@ from counsel.core.projects import (
     root_of,
     worktrees_of,
 )
-from counsel.core.spellings import comparable
+from counsel.core.spellings import comparable, real_path
 from counsel.core.worktrees import layout_of
 
 Facts = dict[str, set[str]]  # a session's clues, by kind
@@ -98,7 +98,7 @@ class Groups:
         if folder in self._opened:
             return self.now(self._opened[folder])
         is_live = live_root(folder) == folder
-        real = os.path.realpath(folder) if is_live else folder
+        real = real_path(folder) if is_live else folder
         group = self._opened[folder] = self._named(f"folder {comparable(real)}")
         group.folders.add(folder)
         if is_live and (main := project_of(folder)) != folder:

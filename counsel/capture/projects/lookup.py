@@ -4,13 +4,21 @@ import os
 
 from counsel.core.projects import project_of, remote_of
 from counsel.core.redaction import redact
-from counsel.store import clues
+from counsel.core.spellings import as_on_disk, composed, real_path
+from counsel.store import clues, record
 from counsel.store.connection import Store
 
 
 def project_at(db: Store, folder: str) -> str:
     """Unlike `project_of`, this knows that a second clone belongs with the first."""
     project = project_of(folder)
-    real = project_of(os.path.realpath(folder)) if os.path.isabs(folder) else project
+    real = project_of(real_path(folder)) if os.path.isabs(folder) else project
     known = clues.project_with(db, {redact(project), redact(real)}, remote_of(folder))
-    return known or redact(project)
+    return known or _spelled_otherwise(db, real) or redact(project)
+
+
+def _spelled_otherwise(db: Store, real: str) -> str:
+    """A log has a folder as it was typed, which on some disks may be in any case."""
+    wanted = composed(real).casefold()
+    alike = (each for each in record.projects(db) if composed(each).casefold() == wanted)
+    return next((each for each in alike if as_on_disk(each) == real), "")

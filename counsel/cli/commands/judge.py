@@ -13,6 +13,7 @@ from counsel.cli.progress import synced_store
 from counsel.core.errors import CounselError
 from counsel.core.locks import locked
 from counsel.core.paths import state_dir
+from counsel.core.processes import detached
 from counsel.judge import manual
 from counsel.sweep.request import Sweep
 
@@ -104,13 +105,12 @@ def _overview(folder: Path, run: list[str]) -> None:
 def _start(output: Path, run: list[str]) -> None:
     output.parent.mkdir(mode=0o700, exist_ok=True)
     with output.open("wb") as log:
-        process = subprocess.Popen(
+        process = detached(
             [sys.executable, "-P", "-m", "counsel", "judge", "host", *run],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
             env=os.environ | {"COUNSEL_JUDGE": "manual"},
-            start_new_session=True,
         )
     while not _is_running(output.parent.parent):
         if process.poll() is not None:

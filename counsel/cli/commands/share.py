@@ -1,5 +1,4 @@
 import os
-import shlex
 
 import click
 
@@ -13,6 +12,7 @@ from counsel.core.errors import CounselError
 from counsel.core.paths import shown
 from counsel.core.projects import live_root
 from counsel.core.settings import load_settings
+from counsel.core.shells import to_type
 from counsel.core.suggestions import EVERYWHERE, Suggestion
 from counsel.core.text import count
 from counsel.core.wrapping import listed
@@ -54,8 +54,8 @@ def command(
         warn("Declined. Nothing was changed.")
         return
     if not dry_run:
-        there = "" if project == here else f"-C {shlex.quote(root)} "
-        warn(f"Next: git {there}push -u origin {shlex.quote(proposal.branch)}\n")
+        there = "" if project == here else f"-C {to_type(root)} "
+        warn(f"Next: git {there}push -u origin {to_type(proposal.branch)}\n")
     gate = Visibility.of(db, project) if quotes else None
     verbatim(pull_request([commit.shared for commit in proposal.commits], gate))
 

@@ -23,7 +23,8 @@ def _options_of(entry: Any) -> list[str] | None:
     """What follows `counsel mcp`. None for an entry that runs something else."""
     if not isinstance(entry, Mapping) or not isinstance(entry.get("args"), list):
         return None
-    words = [os.path.basename(str(entry.get("command"))), *map(str, entry["args"])]
+    program = os.path.basename(str(entry.get("command"))).removesuffix(".exe")
+    words = [program, *map(str, entry["args"])]
     for place in range(len(words)):
         if words[place : place + 2] == ["counsel", "mcp"]:
             return words[place + 2 :]

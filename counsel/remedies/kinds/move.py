@@ -8,6 +8,7 @@ from pathlib import Path
 from counsel.core.errors import CounselError
 from counsel.core.patterns import regex
 from counsel.core.projects import root_of
+from counsel.core.spellings import relative
 from counsel.core.suggestions import Backtest
 from counsel.detect.leads import Tally
 from counsel.remedies.facts import Facts
@@ -119,7 +120,7 @@ class Move(Remedy, frozen=True, tag="move"):
         folder = next(parent for parent in destination.parents if parent.is_dir())
         if os.path.realpath(root_of(str(folder))) != os.path.realpath(root_of(root)):
             return f"{self.destination} would be outside this repository"
-        name = os.path.relpath(destination, real_root)
+        name = relative(destination, real_root)
         if git.ignored(root, [name]) and not git.ignored(root, [self.file]):
             return f"git ignores {name}, so your team would lose the section"
         return ""

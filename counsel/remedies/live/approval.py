@@ -7,6 +7,7 @@ import os
 
 from counsel.core.guards import guard_file
 from counsel.core.projects import git_folder, live_root, project_of, remote_of, worktrees_of
+from counsel.core.spellings import as_on_disk, real_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,14 +18,14 @@ RUNNING_KINDS = ("format", "prepare", "check")
 
 def approvals(clones: "list[str]") -> dict[str, int]:
     """What a guard file keeps of the repositories that the person says yes to."""
-    return {os.path.realpath(clone): _born(clone) for clone in clones}
+    return {real_path(clone): _born(clone) for clone in clones}
 
 
 def checkout_for(entry: "Payload", place: str) -> str:
     """The root of the checkout around a place, if the person approved that repository's path."""
-    place = os.path.realpath(place)
+    place = real_path(place)
     root = live_root(place)
-    for clone in _approved(entry):
+    for clone in map(as_on_disk, _approved(entry)):
         if root == clone or (root and _is_a_worktree(root, clone)):
             return root
         if not root and f"{place}{os.sep}".startswith(clone + os.sep):  # It is no repository.
@@ -38,7 +39,8 @@ def refusal(folder: str, kind: str, entry: "Payload", root: str) -> str:
 
     number, clone = entry["id"], project_of(root)
     agreed = os.stat(guard_file(folder, number, kind)).st_mtime_ns
-    then, now = _approved(entry).get(clone), _born(clone)
+    births = {as_on_disk(path): born for path, born in _approved(entry).items()}
+    then, now = births.get(as_on_disk(clone)), _born(clone)
     if then is None or not then <= now <= agreed or not _has_its_remote(entry, clone):
         return (
             f"Hook {number} does not run, because {clone} is not the repository that you "
@@ -53,7 +55,7 @@ def refusal(folder: str, kind: str, entry: "Payload", root: str) -> str:
 
 def _approved(entry: "Payload") -> dict[str, int]:
     """A file from before 0.4.0 names only its project."""
-    named = {os.path.realpath(entry["project"]): 0} if entry["project"] else {}
+    named = {real_path(entry["project"]): 0} if entry["project"] else {}
     approved: dict[str, int] = entry.get("approved", named)
     return approved
 
@@ -78,5 +80,5 @@ def _born(clone: str) -> int:
 def _is_a_worktree(root: str, clone: str) -> bool:
     """Each of the two has to name the other, as git itself requires."""
     is_linked = os.path.isfile(os.path.join(root, ".git"))
-    shares = is_linked and os.path.realpath(git_folder(root)) == os.path.realpath(git_folder(clone))
-    return shares and root in map(os.path.realpath, worktrees_of(clone))
+    shares = is_linked and real_path(git_folder(root)) == real_path(git_folder(clone))
+    return shares and root in map(real_path, worktrees_of(clone))

@@ -9,6 +9,7 @@ from counsel.core.git import output_of
 from counsel.core.guards import CHECKED
 from counsel.core.matching.commands import is_checked_by, is_source
 from counsel.core.matching.matcher import SCRATCH
+from counsel.core.spellings import relative
 
 
 class Checkout:
@@ -97,7 +98,7 @@ def _files_in(root: str) -> list[str]:
         elif not name.endswith("/"):
             names += (f"{name}/{each}" for each in _files_in(inner))
     return names or [
-        os.path.relpath(os.path.join(folder, name), root)
+        relative(os.path.join(folder, name), root)
         for folder, _, files in os.walk(root)
         for name in files
     ]

@@ -9,6 +9,7 @@ from counsel.core.matching.routes import Stop, route
 from counsel.core.matching.shell import Step, unquoted
 from counsel.core.matching.spellings import command_matches, is_same_command
 from counsel.core.patterns import regex
+from counsel.core.spellings import native, real_path
 from counsel.remedies.live.approval import checkout_for
 from counsel.remedies.live.payloads import GIT_VERBS
 
@@ -66,8 +67,9 @@ def _ships(stop: Stop, commands: list[str]) -> bool:
 
 def _folders(stop: Stop, before: "Sequence[Stop]", cwd: str) -> "Sequence[str]":
     """A `cd` that fails leaves the shell where it was, unless its folder is made on the way."""
-    if stop.acts_in and all(map(os.path.isdir, stop.acts_in)):
-        return stop.acts_in
+    folders = [*map(native, stop.acts_in)]  # Git Bash writes D:\ as /d/.
+    if folders and all(map(os.path.isdir, folders)):
+        return folders
     is_new = any(s.step.words[:2] in (["git", "init"], ["git", "clone"]) for s in before)
     return [] if is_new else [cwd]
 
@@ -98,7 +100,7 @@ def _starts_with(stops: "Sequence[Stop]", check: str, root: str) -> bool:
     wanted, _ = route(check, root)
     return len(stops) >= len(wanted) and all(
         is_same_command(stop.step.typed, want.step.typed)
-        and [*map(os.path.realpath, stop.folders)] == [*map(os.path.realpath, want.folders)]
+        and [*map(real_path, stop.folders)] == [*map(real_path, want.folders)]
         for stop, want in zip(stops, wanted, strict=False)
     )
 
@@ -107,7 +109,7 @@ def _writes(stop: Stop, root: str) -> bool:
     step, action = stop.step, step_action(stop.step)
 
     def is_inside(path: str) -> bool:
-        path = os.path.realpath(path) + os.sep
+        path = real_path(path) + os.sep
         return path.startswith(root + os.sep) and f"{os.sep}.git{os.sep}" not in path
 
     if step.writes and any(map(is_inside, stop.paths[-len(step.writes) :])):

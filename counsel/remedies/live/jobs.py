@@ -17,10 +17,11 @@ def format_files(folder: str, payload: "Payload") -> "Payload | None":
     if not (entries := load_guards(folder, "format")):
         return None
     from counsel.core.matching.matcher import is_under
+    from counsel.core.spellings import real_path
     from counsel.remedies.live.approval import checkout_for, refusal
     from counsel.remedies.live.copies import is_first
 
-    paths = [os.path.realpath(c.path) for c in calls_in(payload) if os.path.isfile(c.path)]
+    paths = [real_path(c.path) for c in calls_in(payload) if os.path.isfile(c.path)]
     refused = ""
     for entry in entries:
         jobs = {

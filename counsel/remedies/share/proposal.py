@@ -11,6 +11,7 @@ from counsel.core.errors import CounselError
 from counsel.core.paths import shown
 from counsel.core.projects import is_here, live_root
 from counsel.core.settings import Settings
+from counsel.core.spellings import relative
 from counsel.core.suggestions import TAKEN, Suggestion
 from counsel.remedies import applied
 from counsel.remedies.files import edits
@@ -47,7 +48,7 @@ class Commit:
         """Those that gain nothing but what runs the team's script."""
         changes = [change for each in self.changes.values() for change in each]
         others = {change.path for change in changes if not isinstance(change, ScriptSupport)}
-        only = {os.path.relpath(c.path, c.root) for c in changes if c.path not in others}
+        only = {relative(c.path, c.root) for c in changes if c.path not in others}
         return [str(edit.path) for edit in self.edits if str(edit.path) in only]
 
     @property

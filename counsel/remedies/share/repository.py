@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from counsel.core.errors import CounselError
+from counsel.core.git import git_program
 
 # Nothing that the repository configures is run, and nothing is fetched.
 _SETTINGS = (
@@ -29,8 +30,9 @@ class Repository:
 
     def run(self, *words: str, given: bytes = b"", **variables: str) -> bytes:
         env = {name: value for name, value in os.environ.items() if name not in _OF_ANOTHER}
-        command = ["git", *(word for each in _SETTINGS for word in ("-c", each)), *words]
+        options = [word for each in _SETTINGS for word in ("-c", each)]
         try:
+            command = [git_program(), *options, *words]
             done = subprocess.run(
                 command, cwd=self.root, input=given, env=env | variables, capture_output=True
             )
