@@ -470,13 +470,10 @@ def test_a_keyring_login_keeps_the_home_that_it_belongs_to(world, store):
 
 
 def test_in_the_users_own_home_codex_is_isolated_too_or_sends_nothing(world, monkeypatch):
-    def refuse(*_):
-        raise OSError("links need a privilege")
-
     old_file(codex_home() / "auth.json", '{"OPENAI_API_KEY": "dummy-login"}')
     with hosted(world, "codex", own_tools(world, "codex"), look("codex")) as judge:
         make_hostile(world, "codex")
-        monkeypatch.setattr(Path, "symlink_to", refuse)
+        monkeypatch.setattr("counsel.agents.codex.home._has_keyring_login", lambda *_: True)
         with pytest.raises(JudgeError, match=r"Nothing was sent.*AGENTS.md"):
             judge.converse(talk())
         assert sent(world) == []

@@ -4,10 +4,13 @@ import os
 from collections import deque
 from collections.abc import Iterator
 
-from counsel.agents.codex.home import Home, judges_home
+from counsel.agents.codex.home import Home, judges_home, lacks, own_home
+from counsel.agents.codex.login import lent_login, lent_variables
 from counsel.core.text import one_line
 from counsel.llm.judge import JudgeError
-from counsel.llm.process import QUEUED, ClientProcess, Json, table
+from counsel.llm.process import QUEUED, ClientProcess, Json, client_process, table
+
+_RENEWAL_SECONDS = 30
 
 
 class Refused(JudgeError):
@@ -17,11 +20,12 @@ class Refused(JudgeError):
 class AppServer:
     def __init__(self, program: str, process: ClientProcess, home: Home | None = None) -> None:
         self._process, self._early, self._requests = process, deque[Json](), 0
-        self._events = process.events()
+        self._program, self._lent, self._events = program, Json(), self._read()
         home = home or judges_home(process)
         (empty := process.scratch / "empty").mkdir()
         unwanted = ("CODEX_SQLITE_HOME", "CODEX_EXEC_SERVER_URL")
         env = {name: value for name, value in os.environ.items() if name not in unwanted}
+        env |= lent_variables() if lacks(home.folder, ".env") else {}
         env |= {"CODEX_HOME": str(home.folder), **home.variables}
         if not home.has_environment:
             env["CODEX_EXEC_SERVER_URL"] = "none"
@@ -29,6 +33,24 @@ class AppServer:
         client = {"name": "counsel", "version": "1"}
         self.request("initialize", clientInfo=client, capabilities={"experimentalApi": True})
         process.send({"method": "initialized"})
+        if lacks(home.folder, "auth.json"):
+            self._lent = lent_login()
+            self.request("account/login/start", **self._lent)
+
+    def _read(self) -> Iterator[Json]:
+        for event in self._process.events():
+            if event.get("method") == "account/chatgptAuthTokens/refresh":
+                self.answer(event, self._renewed())
+            else:
+                yield event
+
+    def _renewed(self) -> Json:
+        if lent_login() == self._lent:  # Otherwise something else has just renewed it.
+            with client_process(self._process.scratch.parent, _RENEWAL_SECONDS) as process:
+                own = AppServer(self._program, process, own_home(process))
+                own.request("account/read", refreshToken=True)
+        self._lent = lent_login()
+        return {name: self._lent.get(name, "") for name in ("accessToken", "chatgptAccountId")}
 
     def request(self, method: str, **params: object) -> Json:
         self._requests += 1

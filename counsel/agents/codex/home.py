@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from counsel.agents.codex.login import lent_login
 from counsel.agents.codex.profile import codex_home
 from counsel.core.paths import shown
 from counsel.llm.judge import JudgeError
@@ -73,7 +74,11 @@ def user_config() -> Json:
 def judges_home(process: ClientProcess) -> Home:
     if scratch_home(process, _AS_A_JUDGE):
         return Home(process.scratch, [])
-    # A keyring entry belongs to the home's path, so the rest is switched off in place.
+    return own_home(process)  # A keyring entry belongs to the home's path.
+
+
+def own_home(process: ClientProcess) -> Home:
+    """The person's, with the rest switched off in place."""
     features = table(user_config().get("features"))
     off = {f"features.{name}": False for name, on in features.items() if on is True}
     off = {key: False for key in off if not key.endswith(_KEPT_FEATURES)}
@@ -87,8 +92,13 @@ def scratch_home(process: ClientProcess, settings: Json) -> bool:
     import tomlkit
 
     config, own = user_config(), codex_home().absolute()
-    if _has_keyring_login(config, own) or not _link_login(own, process.scratch):
+    if _has_keyring_login(config, own):
         return False
+    _link_login(own, process.scratch)
+    if lacks(process.scratch, "auth.json"):
+        if not lent_login():
+            return False
+        settings = settings | {"cli_auth_credentials_store": "ephemeral"}
     features = table(config.get("features"))
     kept = {name: config[name] for name in _KEPT.split() if name in config}
     if isinstance(catalog := kept.get("model_catalog_json"), str):
@@ -112,20 +122,14 @@ def _has_keyring_login(config: Json, own: Path) -> bool:
     return store == "keyring" or (store == "auto" and not (own / "auth.json").exists())
 
 
-def _link_login(own: Path, scratch: Path) -> bool:
+def lacks(home: Path, name: str) -> bool:
+    """Whether the person's own home has a file that this one has not."""
+    return (codex_home() / name).exists() and not (home / name).exists()
+
+
+def _link_login(own: Path, scratch: Path) -> None:
     """Never a copy: when Codex renews a token, the user's own file has to get the new one."""
-    try:
-        for name in _LOGIN_FILES:
-            if (own / name).exists():
-                _link(own / name, scratch / name)
-    except OSError:
-        return False
-    return True
-
-
-def _link(file: Path, link: Path) -> None:
-    with suppress(OSError):
-        link.symlink_to(file)
-    # Windows lets few users make that kind. A hard link serves, since Codex writes in place.
-    if not link.exists():
-        link.hardlink_to(file.resolve())
+    for name in _LOGIN_FILES:
+        if (own / name).exists():
+            with suppress(OSError):  # Then it is lent.
+                (scratch / name).symlink_to(own / name)
