@@ -21,8 +21,11 @@ __counsel_start() {
 
 # The first thing to run before a prompt. It passes $? on, and its argument keeps $_.
 __counsel_end() {
-    local status=$?
-    __counsel_ignore_dups || :
+    local status=$? IFS=' '
+    __counsel_ended=$status __counsel_pipe=("${@:2}")
+    # After `! a | b`, running such a pipeline again would give another $?.
+    [[ " ${*:2} " == *" $status "* && ($status != 0 || ${!#} == 0) ]] || __counsel_pipe=()
+    ((__counsel_version < 404)) || __counsel_ignore_dups || :
     __counsel_mark end "$status" || :
     __counsel_armed=
     return "$status"
@@ -36,6 +39,7 @@ __counsel_ready() {
 
 # Under `ignoredups`, a repeated command would look like one that was hidden on purpose: neither
 # reaches the history. So the repeat is let in, and removed here before anything can save it.
+# An older bash than 4.4 may still count it, and so save an older line twice.
 __counsel_ignore_dups() {
     local control=":${HISTCONTROL-}:" mark=$'\037' two older number
     if [[ $control == *:ignoredups:* || $control == *:ignoreboth:* ]]; then
@@ -66,7 +70,7 @@ __counsel_arm() { __counsel_armed=1; }
 # Stands in for PS0 where there is none, and hides these hooks from the user's own trap.
 __counsel_debug() {
     local __counsel_code=$?
-    [[ $BASH_COMMAND != __counsel_* ]] || return 0
+    [[ $BASH_COMMAND != *__counsel_* ]] || return 0
     if [[ ${PROMPT_COMMAND[*]-} != *__counsel_ready* ]]; then
         __counsel_mark lost 0 || :
         __counsel_hook_both
@@ -83,7 +87,7 @@ __counsel_debug() {
 __counsel_has_preexec() { [[ -n ${bash_preexec_imported-}${__bp_imported-} ]]; }
 
 __counsel_hook_first() {
-    local first='__counsel_end "$_" && __counsel_status 0 "$_"' each seen=$'\037'
+    local first='__counsel_end "$_" "${PIPESTATUS[@]}" && __counsel_status 0 "$_"' each seen=$'\037'
     if __counsel_has_preexec; then
         # bash-preexec must come first in PROMPT_COMMAND.
         precmd_functions=(__counsel_end ${precmd_functions[@]+"${precmd_functions[@]}"})
@@ -96,6 +100,14 @@ __counsel_hook_first() {
             seen=$seen$each$'\037'
         done
     else
+        # Only a pipeline can set PIPESTATUS again. An empty `case` leaves it alone.
+        local stages='__counsel_status "${__counsel_pipe[0]}"'
+        first=$first'; case ${#__counsel_pipe[@]} in'
+        for each in 1 2 3 4 5; do
+            stages=$stages' | __counsel_status "${__counsel_pipe['$each']}"'
+            first="$first $((each + 1))) $stages && case __counsel_ in esac ;;"
+        done
+        first=$first' *) __counsel_status "$__counsel_ended" "$_" && case __counsel_ in esac ;; esac'
         PROMPT_COMMAND=$first$'\n'${PROMPT_COMMAND-}
     fi
 }
@@ -136,4 +148,9 @@ __counsel_install() {
 __counsel_install "$(trap -p DEBUG)"
 if ! __counsel_has_preexec && [[ -n $__counsel_their_trap || $__counsel_last == *__counsel_arm* ]]; then
     trap '__counsel_debug "$_"' DEBUG
+    # In bash 3.2 any command in a trap resets PIPESTATUS, so as a rule this one only expands words.
+    [[ -n $__counsel_their_trap ]] || trap 'case ${PROMPT_COMMAND-} in
+        *__counsel_ready*) case ${__counsel_armed-}${COMP_LINE+,}${READLINE_POINT+,} in
+            1) case $((__counsel_armed = 0))$(__counsel_start) in esac ;; esac ;;
+        *) __counsel_debug "$_" ;; esac' DEBUG
 fi

@@ -5,7 +5,6 @@ import signal
 import sqlite3
 import subprocess
 import sys
-import termios
 
 import pytest
 
@@ -110,6 +109,7 @@ def test_keys_signals_resizing_and_full_screen_programs_work(world, open_termina
 
 @every_shell
 def test_kill_9_keeps_every_finished_command_and_restores_the_terminal(open_terminal, shell):
+    termios = pytest.importorskip("termios", reason="Windows has no PTY")
     # The outer `sh` keeps the terminal open and, unlike bash, does not reset it.
     outer = ["sh", "-c", '"$@"; read line', "sh", *SHELL_COMMAND, "--no-login", shell]
     terminal = open_terminal(shell, argv=outer)

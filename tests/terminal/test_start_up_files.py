@@ -11,20 +11,29 @@ from tests.support.terminals import SHELL_COMMAND, Terminal, settled, start_up_f
 every_bash = pytest.mark.parametrize("bash", ["", "__counsel_version=500", "__counsel_version=302"])
 
 
+def bash_version(world):
+    ask = "echo $((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))"
+    return int(subprocess.check_output([world.needs("bash"), "-c", ask]))
+
+
 def texts():
     return [(command.text, output) for command, output in settled()]
 
 
+@pytest.mark.parametrize("bash", ["", "__counsel_version=302"])
 @pytest.mark.parametrize("control", ["", "ignoreboth", "ignoredups"])
-def test_repeats_are_recorded_and_the_history_is_as_it_would_be(world, open_terminal, control):
+def test_repeats_are_recorded_and_the_history_is_as_it_would_be(
+    world, open_terminal, control, bash
+):
     history = world.home / ".bash_history"
     history.write_text("old\nold\n")
-    rc = f"HISTCONTROL={control}; HISTIGNORE='pwd:*exit'; PROMPT_COMMAND='history -a'"
+    rc = f"{bash}\nHISTCONTROL={control}; HISTIGNORE='pwd:*exit'; PROMPT_COMMAND='history -a'"
     terminal = open_terminal(rc=rc)
     for line in ("", "echo a", "echo a", " echo hidden", "pwd", "echo b", "echo b", "echo b"):
         terminal.run(line)
     terminal.leave()
-    assert texts() == [("echo a", "a")] * 2 + [("echo b", "b")] * 3
+    a, b = (1, 1) if control and (bash or bash_version(world) < 404) else (2, 3)
+    assert texts() == [("echo a", "a")] * a + [("echo b", "b")] * b
     assert (
         history.read_text().splitlines()[2:]
         == {
@@ -66,9 +75,17 @@ def test_the_last_argument_and_statuses_reach_the_next_command(open_terminal, ba
     assert [output for _, output in texts()] == ["", "1 last-word", "", "1 0"]
 
 
+@every_bash
+def test_their_prompt_and_the_rest_of_a_line_see_each_status_of_a_pipeline(open_terminal, bash):
+    terminal = open_terminal(rc=bash + "\nPROMPT_COMMAND='echo -n \"[$? ${PIPESTATUS[*]}]\"'")
+    assert b"[0 1 0]" in terminal.run("false | true")
+    assert b"[3 0 1 3]" in terminal.run("true | false | sh -c 'exit 3'")
+    assert b"[1 " in terminal.run("! true | true")
+    assert b"<1 0>" in terminal.run('false | true; echo "<${PIPESTATUS[*]}>"')
+
+
 def test_recording_survives_a_reloaded_bashrc_and_a_pasted_block(world, open_terminal):
-    is_new = "((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501))"
-    if subprocess.call([world.needs("bash"), "-c", is_new]):
+    if bash_version(world) < 501:
         pytest.skip("needs bash 5.1")
     terminal = open_terminal(rc="PROMPT_COMMAND='echo -n \"[${PIPESTATUS[*]}]\"'")
     assert b"[1 0]" in terminal.run("false | true")
