@@ -59,7 +59,7 @@ def shells_of_clients() -> "list[tuple[str, str]]":
 def in_shell(kind: str, path: str, line: str) -> "list[str] | str":
     """What to start, so that a shell runs the line. cmd.exe reads its own command line."""
     if kind == CMD:
-        return f'"{path}" /d /v:off /s /c "{line}"'
+        return f'"{path}" /d /e:on /v:off /s /c "{line}"'
     options = ["-NoProfile", "-NonInteractive", "-Command"] if kind == POWERSHELL else ["-c"]
     return [path, *options, line]
 
@@ -71,8 +71,8 @@ def quoted(word: str, kind: str) -> str:
         return word
     if kind == POWERSHELL:  # It takes curly quotes for quotes too.
         return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"
-    # A percent sign can be escaped only outside quotes, and a backslash would escape a quote.
-    inside = re.sub(r'(\\+)(?=["%]|\Z)', r"\1\1", word).replace('"', '""').replace("%", '"^%"')
+    # A backslash would escape a quote, and an empty slice of a variable disarms a percent sign.
+    inside = re.sub(r'(\\+)(?="|\Z)', r"\1\1", word).replace('"', '""').replace("%", "%%cd:~,%")
     return f'"{inside}"'
 
 
@@ -88,7 +88,7 @@ def for_every_shell(word: str) -> str:
     word = word.replace("\\", "/")
     if re.fullmatch(r"[\w:./-]+", word):
         return word
-    split = max(1, word.find("/"))
+    split = len(word) - len(re.sub(r"^/*[\w:=.-]*", "", word))
     # Git Bash and PowerShell act on these even in double quotes. cmd.exe cannot have them too.
     rest = re.sub("[$`“”„]", r'''"'\g<0>'"''', word[split:])
     return word[:split] + f'"{rest}"'.replace('""', "")

@@ -8,11 +8,13 @@ from pathlib import Path
 from counsel.core.shells import for_every_shell
 
 _PACKAGE = Path(__file__).parents[1]
+if os.name == "nt":  # The same, whether or not Python was started by a short name.
+    _PACKAGE = _PACKAGE.resolve()
 # On Windows a client picks Git Bash, PowerShell or cmd.exe each time, so one line serves all three.
 # cmd.exe sees one argument between the two double quotes, and obeys what follows. The other two
 # discard errors (PowerShell reads an unset variable there), and exit before that. PowerShell heeds
 # a trap wherever it stands. There is no comment, since a client may put more after the line.
-WINDOWS_ENDING = """ .'"' 2>${null-/dev/null}; exit 0; trap {continue}; '" 2>nul & exit 0 & '"""
+WINDOWS_ENDING = """ end'"' 2>${null-/dev/null}; exit 0; trap {continue}; '" 2>nul & exit 0 & '"""
 
 
 def command_for(action: str, folder: Path) -> str:
@@ -41,5 +43,16 @@ def is_windows() -> bool:
 
 
 def _for_windows(flags: list[str], words: list[str]) -> str:
-    start = [sys.executable, *flags, "-Xutf8", str(_PACKAGE / "start.py")]
+    start = [_without_spaces(sys.executable), *flags, "-Xutf8", str(_PACKAGE / "start.py")]
     return " ".join(map(for_every_shell, [*start, *words])) + WINDOWS_ENDING
+
+
+def _without_spaces(program: str) -> str:
+    """Its short name, if the disk keeps those. From cmd.exe, a venv's Python splits at a space."""
+    if sys.platform == "win32" and " " in program:
+        import ctypes
+
+        short = ctypes.create_unicode_buffer(32_768)
+        if ctypes.windll.kernel32.GetShortPathNameW(program, short, len(short)):
+            return str(short.value)
+    return program

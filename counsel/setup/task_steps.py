@@ -1,6 +1,7 @@
 """What a command really runs, behind the names of its tasks and scripts. The hook imports this."""
 
 import os
+import posixpath
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
@@ -175,10 +176,8 @@ def _tasks(runner: str, names: list[str], folder: str, root: str) -> Iterator[tu
     for pattern in wanted:
         for task in (each for each in defined if _is_called(each, pattern)):
             wanted += [name for name in task.needs if name not in wanted]
-            name = (
-                f"{os.path.normpath(os.path.join(inside, task.file))}: {task.command.split()[-1]}"
-            )
-            yield name, task.body, folder
+            file = posixpath.normpath(posixpath.join(inside, task.file))
+            yield f"{file}: {task.command.split()[-1]}", task.body, folder
 
 
 def _is_called(task: Task, pattern: str) -> bool:

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 from counsel.core.guards import ECHO
-from counsel.core.shells import in_shell, shells_of_clients
+from counsel.core.shells import CMD, in_shell, shells_of_clients
 from counsel.core.text import one_line
 from counsel.remedies.hook_command import command_for, status_line_command
 
@@ -25,7 +25,8 @@ def status_line_failure(folder: Path) -> str:
 
 def _failure(command: str, payload: object, answer: str) -> str:
     given = json.dumps(payload, ensure_ascii=False).encode()
-    for kind, shell in shells_of_clients():
+    shells = shells_of_clients()  # cmd.exe is only a client's last resort.
+    for kind, shell in [each for each in shells if each[0] != CMD] or shells:
         try:
             done = subprocess.run(
                 in_shell(kind, shell, command), input=given, capture_output=True, timeout=_SECONDS

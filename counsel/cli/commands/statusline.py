@@ -18,7 +18,7 @@ def command(setup: bool) -> None:
     """
     folder = str(state_dir())
     if setup:
-        from counsel.upkeep.parts import status_line_command
+        from counsel.remedies.hook_command import status_line_command
 
         entry = {"type": "command", "command": status_line_command(state_dir())}
         verbatim(json.dumps({"statusLine": entry}))

@@ -130,7 +130,8 @@ def says(output: str, words: str) -> bool:
 def from_root(path: str, root: str) -> str:
     """A path within a checkout, from its root; "" for one outside it."""
     path, root = path.replace("\\", "/"), root.replace("\\", "/").rstrip("/")
-    if root and path.startswith(f"{root}/"):
+    is_folded = root[1:2] == ":" and path.lower().startswith(f"{root.lower()}/")  # as on Windows
+    if is_folded or (root and path.startswith(f"{root}/")):
         return path[len(root) + 1 :]
     is_absolute = path.startswith(("/", "~", "../")) or path[1:2] == ":"
     return "" if root and is_absolute else path
