@@ -47,7 +47,7 @@ _BRIEF = (
 SEED = ("python seed.py", "bash: python: command not found", "python3 seed.py")
 _HOMES = ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA")
 # Any other variable could lead to the user's logs, settings or repository.
-_KEPT = ("PATH", "LANG", "LC_ALL", "TZ", "TMPDIR", "SYSTEMROOT", "CI")
+_KEPT = ("PATH", "PATHEXT", "LANG", "LC_ALL", "TZ", "TMPDIR", "TEMP", "SYSTEMROOT", "CI")
 _KEPT_TO_PRINT = ("TERM", "COLORTERM", "COLUMNS", "NO_COLOR", "FORCE_COLOR")
 
 

@@ -56,7 +56,7 @@ def account_name() -> str:
 
     try:
         return getpass.getuser()
-    except (KeyError, OSError):  # a container's user may have no name
+    except (KeyError, OSError, ImportError):  # a container's user may have no name
         return "me"
 
 
