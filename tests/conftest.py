@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 import tarfile
 from pathlib import Path
@@ -19,6 +20,19 @@ if hasattr(tarfile, "data_filter"):  # Python 3.11.2 has none.
     tarfile.TarFile.extraction_filter = staticmethod(tarfile.data_filter)
 
 _KEPT = ("LANG", "TMPDIR", "SYSTEMROOT", "CI", "PYTEST_CURRENT_TEST")
+if os.name == "nt":
+    _KEPT += ("COMSPEC", "PATHEXT", "TEMP", "TMP", "USERNAME", "WINDIR")
+
+_RUN_ON_WINDOWS = """systems/ core/test_shell core/test_matcher usage/test_days usage/test_prices
+store/test_released store/test_stamps store/test_batches"""
+
+
+def pytest_collection_modifyitems(items):
+    for item in items if os.name == "nt" else ():
+        name = item.path.relative_to(Path(__file__).parent).as_posix()
+        if not name.startswith(tuple(_RUN_ON_WINDOWS.split())):
+            why = "it needs a PTY" if name.startswith("terminal/") else "its fixtures assume POSIX"
+            item.add_marker(pytest.mark.skip(reason=f"{why}; tests/systems covers Windows"))
 
 
 @pytest.fixture
@@ -29,6 +43,14 @@ def world(tmp_path, monkeypatch):
         monkeypatch.delenv(name)
     made = World(tmp_path.resolve(), outer_path)
     tools = [made.bin, Path(sys.executable).parent, "/usr/bin", "/bin"]
+    if os.name == "nt":
+        git = shutil.which("git", path=outer_path)
+        tools[2:] = [
+            Path(os.environ["SYSTEMROOT"], "System32"),
+            *([Path(git).parent] if git else []),
+        ]
+        monkeypatch.setenv("USERPROFILE", str(made.home))
+        monkeypatch.setenv("APPDATA", str(made.home / "AppData/Roaming"))
     monkeypatch.setenv("PATH", os.pathsep.join(map(str, tools)))
     monkeypatch.setenv("HOME", str(made.home))
     monkeypatch.setenv("COUNSEL_HOME", str(made.state))

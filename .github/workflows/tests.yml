@@ -13,7 +13,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-latest, macos-latest]
+        os: [ubuntu-latest, macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 30
     steps:
@@ -23,6 +23,7 @@ jobs:
           python-version: "3.11"
       # The README's command. With CI set, tests that need a real client or the public logs would fail
       # where they now skip, and this job has neither.
-      - run: |
+      - shell: bash
+        run: |
           unset CI
-          python3 -m venv .venv && . .venv/bin/activate && pip install -qe '.[test]' && pytest -n auto
+          python -m venv .venv && . .venv/*/activate && pip install -qe '.[test]' && pytest -n auto

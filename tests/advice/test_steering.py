@@ -1,7 +1,6 @@
 """The person steers: rewording, adding, putting off, and going through what is pending."""
 
 import os
-import pty
 import select
 import subprocess
 
@@ -163,6 +162,7 @@ def test_review_takes_one_key_for_each(world, monkeypatch):
 
 
 def test_at_a_terminal_review_needs_no_enter(world):
+    pty = pytest.importorskip("pty", reason="Windows has no PTY")
     pending(world, 1)
     ours, theirs = pty.openpty()
     process = world.spawn("review", stdin=theirs, stderr=subprocess.PIPE)

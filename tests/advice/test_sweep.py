@@ -229,13 +229,13 @@ def test_a_large_spend_is_confirmed_on_a_terminal(world):
     assert world.judge_calls() == []
 
 
-@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize("ending", ["SIGKILL", "SIGINT"])
 def test_an_interrupted_sweep_leaves_no_child_and_the_next_one_resumes(world, ending):
     mock_complaints(world, [1, 2], padding=110)
     world.judge({"when": "mock aab", "sleep": 600})
     sweep = world.spawn("sweep")
     wait_for(lambda: any("mock aab" in call["prompt"] for call in world.judge_calls()))
-    sweep.send_signal(ending)
+    sweep.send_signal(getattr(signal, ending))
     sweep.communicate()
     first = world.judge_calls()
     wait_for(lambda: not any(is_alive(call["pid"]) for call in first))

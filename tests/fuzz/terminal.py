@@ -1,7 +1,6 @@
 """python -m tests.fuzz.terminal SECONDS [SEED]: hostile streams through the terminal's parsers."""
 
 import random
-import resource
 import sys
 import time
 
@@ -104,6 +103,8 @@ def _stream(rng):
 
 
 def main(seconds, seed):
+    import resource  # Windows has none, and tests import this.
+
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
     deadline, first = time.monotonic() + seconds, seed
     while time.monotonic() < deadline:

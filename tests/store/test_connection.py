@@ -1,7 +1,8 @@
-import resource
 import signal
 import sqlite3
 import stat
+
+import pytest
 
 
 def test_the_store_is_private(world):
@@ -32,6 +33,7 @@ def test_a_corrupt_store_is_reported_with_a_way_forward_and_never_overwritten(wo
 
 
 def test_a_full_disk_is_reported_and_loses_nothing(world):
+    resource = pytest.importorskip("resource", reason="Windows cannot limit the size of files")
     world.save(world.session().prompt("before"))
     world.store().close()
     session = world.session()

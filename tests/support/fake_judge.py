@@ -139,7 +139,7 @@ def main(folder, args):
             file.write(json.dumps(entry | {"pid": os.getpid(), "env": dict(os.environ)}) + "\n")
 
     at = args.index("--system-prompt-file")  # The file is gone by the time that a test looks.
-    args[at : at + 2] = "--system-prompt", Path(args[at + 1]).read_text()
+    args[at : at + 2] = "--system-prompt", Path(args[at + 1]).read_text("utf-8")
     client = Client(log) if "--input-format" in args else None
     prompt = client.prompt if client else sys.stdin.read()
     role = next((name for words, name in ROLES.items() if words in args[at + 1]), "investigator")
@@ -173,4 +173,5 @@ def main(folder, args):
 
 
 if __name__ == "__main__":
+    sys.stdin.reconfigure(encoding="utf-8")
     sys.exit(main(Path(sys.argv[1]), sys.argv[2:]))

@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 
+from counsel.core.shells import in_shell, shells_of_clients
 from counsel.core.suggestions import Probe, Suggestion
 from counsel.store import ledger
 
@@ -58,13 +59,13 @@ def users_files(world):
     """Every file of the user's that a fix could touch, and every file that our hook reads."""
     paths = [*world.home.rglob("*"), *world.project.rglob("*"), *world.state.glob("guards/*")]
     in_git = re.compile(r"/\.git/(?!info/)")
-    return {p: p.read_bytes() for p in paths if p.is_file() and not in_git.search(str(p))}
+    return {p: p.read_bytes() for p in paths if p.is_file() and not in_git.search(p.as_posix())}
 
 
 def hook_commands(world, event, tool=""):
     """Those that Claude Code would run in the project."""
     files = [world.claude / "settings.json", world.project / ".claude/settings.local.json"]
-    tables = [json.loads(file.read_text()).get("hooks", {}) for file in files if file.exists()]
+    tables = [json.loads(file.read_bytes()).get("hooks", {}) for file in files if file.exists()]
     groups = [group for table in tables for group in table.get(event, ())]
     chosen = [group for group in groups if re.fullmatch(group.get("matcher", ".*"), tool)]
     return list(dict.fromkeys(hook["command"] for group in chosen for hook in group["hooks"]))
@@ -77,7 +78,8 @@ def fire(world, event, stdin=None, **payload):
     answers = []
     for command in hook_commands(world, event, payload.get("tool_name", "")):
         given = json.dumps(payload) if stdin is None else stdin
-        done = subprocess.run(command, shell=True, input=given, capture_output=True, text=True)
+        line = in_shell(*shells_of_clients()[0], command)
+        done = subprocess.run(line, input=given, capture_output=True, encoding="utf-8")
         assert (done.returncode, done.stderr) == (0, "")
         answers += [json.loads(done.stdout)] if done.stdout else []
     assert len(answers) <= 1

@@ -9,6 +9,7 @@ rule of mock_model_api.py, so `| {"when": "text"}` or `| {"times": 0}` can be ad
 
 import json
 import os
+import shutil
 from contextlib import contextmanager
 from pkgutil import resolve_name
 
@@ -39,12 +40,16 @@ def says(text):
 
 def judge_of(world, client, **settings):
     make = resolve_name(HOSTS[client])
-    return make(str(world.bin / client), Settings(**settings), world.state / "judge")
+    return make(
+        shutil.which(client) or str(world.bin / client), Settings(**settings), world.state / "judge"
+    )
 
 
 @contextmanager
 def hosted(world, client, *rules, **settings):
-    world.needs("node"), world.needs(client)
+    if os.name != "nt":
+        world.needs("node")
+    world.needs(client)
     with world.model_api(*rules) as api:
         # Whatever else a client looks for, such as a list of plugins, it asks the mock for.
         os.environ.update(HTTPS_PROXY=api.url, https_proxy=api.url, NO_PROXY="127.0.0.1")

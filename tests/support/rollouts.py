@@ -66,7 +66,8 @@ class Codex:
     """The real client, in the scratch home, talking only to the mock API."""
 
     def __init__(self, world, api):
-        world.needs("node")
+        if os.name != "nt":
+            world.needs("node")
         self.world, self.program = world, world.needs("codex")
         self.config = world.home / ".codex/config.toml"
         self.config.parent.mkdir(exist_ok=True)
@@ -80,11 +81,14 @@ name = "mock"
 base_url = "{api.url}/v1"
 wire_api = "responses"
 env_key = "MOCK_KEY"
-[projects."{world.project}"]
+[projects.{json.dumps(str(world.project), ensure_ascii=False)}]
 trust_level = "trusted"
-"""
+""",
+            "utf-8",
         )
         self.env = {name: os.environ[name] for name in ("HOME", "PATH")} | {"MOCK_KEY": "dummy"}
+        if os.name == "nt":  # There it asks the system for the home, and not the environment.
+            self.env = os.environ | self.env | {"CODEX_HOME": str(self.config.parent)}
 
     def exec(self, *args):
         # CI containers cannot start Codex's sandbox, and the commands are the test's own.

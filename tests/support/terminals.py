@@ -7,7 +7,7 @@ import sys
 import time
 from contextlib import closing
 
-from ptyprocess import PtyProcess
+import pytest
 
 from counsel.core import clock
 from counsel.store import terminal
@@ -45,7 +45,8 @@ class Terminal:
     def __init__(self, argv, env=None, cwd=None):
         env = {k: v for k, v in (env or os.environ).items() if k != "COLUMNS"}
         env |= {"TERM": "xterm-256color", "LANG": "C.UTF-8"}
-        self.process = PtyProcess.spawn(list(map(str, argv)), cwd, env, dimensions=(24, 200))
+        ptys = pytest.importorskip("ptyprocess", reason="Windows has no PTY")
+        self.process = ptys.PtyProcess.spawn(list(map(str, argv)), cwd, env, dimensions=(24, 200))
         self.seen, self._unread = b"", 0
 
     def type(self, keys):

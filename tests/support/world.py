@@ -23,6 +23,7 @@ from counsel.core.settings import load_settings
 from counsel.store import record
 from counsel.store.connection import open_store
 from tests.support.mock_model_api import MockAPI
+from tests.support.shims import npm_shim
 
 SUPPORT = Path(__file__).parent
 SAMPLES = SUPPORT.parent / "samples"
@@ -65,7 +66,7 @@ class World:
 
     def settings(self, toml):
         self.state.mkdir(exist_ok=True)
-        (self.state / "config.toml").write_text(toml)
+        (self.state / "config.toml").write_text(toml, "utf-8")
 
     def run(self, *args, input=None, exit=0):
         """`counsel ARGS` in this process. The result has `stdout` and `stderr`."""
@@ -103,7 +104,10 @@ class World:
         """Put a scripted `claude` on PATH; see fake_judge.py."""
         (self.root / "judge.json").write_text(json.dumps(rules))
         script = [sys.executable, str(SUPPORT / "fake_judge.py"), str(self.root)]
-        self.program("claude", f'exec {shlex.join(script)} "$@"')
+        if os.name == "nt":
+            npm_shim(self.bin, "claude", script)
+        else:
+            self.program("claude", f'exec {shlex.join(script)} "$@"')
 
     def judge_calls(self, asks=None):
         log = self.root / "judge.jsonl"
@@ -114,6 +118,8 @@ class World:
         return [call["prompt"] for call in self.judge_calls("tool") if tool in (None, call["tool"])]
 
     def program(self, name, body):
+        if os.name == "nt":
+            pytest.skip(f"its stand-in for {name} is a script for sh")
         (self.bin / name).unlink(missing_ok=True)
         (self.bin / name).write_text(f"#!/bin/sh\n{body}\n")
         (self.bin / name).chmod(0o755)
@@ -122,7 +128,9 @@ class World:
         """Put a program of this machine on PATH. Without it the test skips, but fails in CI."""
         if not (found := shutil.which(program, path=self._outer_path)):
             (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
-        if not (self.bin / program).exists():
+        if os.name == "nt":  # Few users may make a link there.
+            os.environ["PATH"] += os.pathsep + os.path.dirname(found)
+        elif not (self.bin / program).exists():
             (self.bin / program).symlink_to(found)
         return found
 
@@ -139,7 +147,7 @@ class World:
             yield api
 
     def api_requests(self):
-        entries = map(json.loads, (self.root / "api.jsonl").read_text().splitlines())
+        entries = map(json.loads, (self.root / "api.jsonl").read_text("utf-8").splitlines())
         return [entry["body"] for entry in entries if "body" in entry]
 
     def git(self, folder, *words):

@@ -17,7 +17,9 @@ LOOK = tool_call("codex", "look", {})
 
 
 @pytest.fixture(autouse=True)
-def no_links(monkeypatch):
+def no_links(world, monkeypatch):
+    world.needs("codex")
+
     def symlink_to(link, target):
         if link.parent.name.startswith("run-"):
             raise OSError("A required privilege is not held by the client")
