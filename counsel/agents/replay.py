@@ -80,7 +80,9 @@ def records_up_to(reader: type[Reader], path: str, event: Event) -> list[Json]:
     records: list[Json] = []
     found = 0
     with reader.open(path) as file:
-        for offset, record in Lines(file, 0, Json, lambda _: False):
+        for offset, record in (lines := Lines(file, 0, Json, lambda _: False)):
+            if lines.skipped and not found:
+                raise Unusable("its log is damaged before that step")
             if offset > _LONGEST_LOG:
                 raise Unusable(f"its log is over {_LONGEST_LOG // 1_000_000} MB")
             records.append(record)

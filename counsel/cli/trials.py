@@ -18,8 +18,8 @@ from counsel.core import clock
 from counsel.core.suggestions import Suggestion
 from counsel.core.text import compact, count, one_line
 from counsel.core.wrapping import listed, screen_width
-from counsel.trials.changes import Check
 from counsel.trials.comparison import CAPPED, Comparison, Taken
+from counsel.trials.old_mistakes import Check, state_of
 from counsel.trials.payments import WITH, WITHOUT, Estimate, Payments
 from counsel.trials.scoring import in_short
 from counsel.trials.trial import Result
@@ -37,12 +37,13 @@ _FIX, _CHANGE = ("Without the fix", "With the fix"), ("As committed", "With your
 
 class Terminal:
     def __init__(self, has_agreed: bool = False) -> None:
-        self._has_agreed, self._is_showing = has_agreed, False
+        self._has_agreed, self._is_showing, self._tokens = has_agreed, False, 0
 
     def agrees(self, estimate: Estimate) -> bool:
+        more = estimate.more and f", and {compact(estimate.more)} more for each mistake that shows"
         said = (
             f"{count(estimate.moments, 'moment')}, about {compact(estimate.tokens)} tokens on "
-            f"{listed(estimate.accounts)}. It stops at {compact(estimate.cap)}.\n"
+            f"{listed(estimate.accounts)}{more or ''}. It stops at {compact(estimate.cap)}.\n"
             "Their sessions are sent again, unredacted. No tool will run."
         )
         if self._has_agreed:
@@ -50,6 +51,7 @@ class Terminal:
         return self._has_agreed or confirmed(f"{said} Go on?")
 
     def sees(self, steps: int, tokens: int) -> None:
+        self._tokens = tokens
         if sys.stderr.isatty():
             self._is_showing = True
             said = f"{count(steps, 'step')} taken, {compact(tokens)} tokens"
@@ -58,9 +60,11 @@ class Terminal:
     def __enter__(self) -> "Terminal":
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, failure: object, *_: object) -> None:
         if self._is_showing:
             click.echo(f"\r{'':<40}\r", nl=False, err=True)
+        if failure and self._tokens:
+            warn(f"It has taken {compact(self._tokens)} tokens so far.")
 
 
 def result_blocks(item: Suggestion, result: Result) -> Iterator[RenderableType]:
@@ -154,18 +158,19 @@ def check_blocks(check: Check) -> Iterator[RenderableType]:
             yield from (_side_by_side(comparison, _CHANGE), "", _totals(comparison, _CHANGE), "")
     for title, why in check.untried.items():
         yield styled(("Not tried: ", "dim"), title, (f" ({why})", "dim"))
-    states = Counter(map(state_of, check.tried))
-    if check.returned:
-        said = f"{count(len(check.returned), 'old mistake')} would return."
+    states = check.states + Counter({"not tried": len(check.untried)})
+    tally = ", ".join(f"{states[state]} {state}" for state in _STATES if states[state])
+    if states["returns"]:
+        said = f"{count(states['returns'], 'old mistake')} would return."
     elif not check.tried:
         said = "No old mistake of this project can be replayed, so nothing was tested."
+    elif states.keys() <= {"stays away", "either way", "rarer"}:
+        said = "No old mistake returned."
     else:
-        open_ones = states["unclear"] + states["not tried"] + len(check.untried)
-        said = "No old mistake returned" + (
-            f", and {open_ones} could not be told." if open_ones else "."
-        )
-    yield styled((f"\n{said}", "bold red" if check.returned else "bold"))
-    check.pay.moments.left_out.clear()
+        said = f"Not all could be told: {tally}."
+    yield styled((f"\n{said}", "bold" if check.has_passed else "bold red"))
+    if not check.states["not tried"]:  # Then each that was left out has had its reason.
+        check.pay.moments.left_out.clear()
     if any(comparison.is_capped for comparison in check.tried):
         yield styled(CAPPED)
     yield from _footnotes(check.pay, check.tried)
@@ -173,21 +178,13 @@ def check_blocks(check: Check) -> Iterator[RenderableType]:
 
 _STATES = {
     "returns": ("Returns", "bold red"),
+    "may return": ("May return", "red"),
+    "rarer": ("Rarer with your changes", "green"),
     "stays away": ("Stays away", "green"),
     "either way": ("Made either way", "yellow"),
     "unclear": ("Unclear", "yellow"),
     "not tried": ("Not tried", "dim"),
 }
-
-
-def state_of(comparison: Comparison) -> str:
-    if not comparison.screened:
-        return "not tried"
-    if comparison.is_suspect:
-        states = {"hurts": "returns", "unclear": "unclear"}
-        return states.get(comparison.verdict[0], "either way")
-    is_shown = any(each.score.outcome == "right" for each in comparison.screened)
-    return "stays away" if is_shown else "unclear"
 
 
 def steps_json(comparison: Comparison | None) -> list[dict[str, Any]]:

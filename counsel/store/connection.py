@@ -11,6 +11,7 @@ from weakref import WeakSet
 from counsel.core.errors import CounselError
 from counsel.core.locks import locked
 from counsel.core.paths import state_dir
+from counsel.store.scratch import clear_abandoned
 
 FILE_NAME = "counsel.db"
 _MIGRATIONS = Path(__file__).with_name("migrations")
@@ -83,6 +84,7 @@ def open_store(folder: Path | None = None) -> Store:
         os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
     db = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None, factory=Store)
     db.folder = folder
+    clear_abandoned(folder)
     _OPENED.add(db)
     scripts = sorted(name for name in os.listdir(_MIGRATIONS) if name[0].isdecimal())
     version = db.execute("PRAGMA user_version").fetchone()[0]

@@ -13,14 +13,20 @@ from counsel.agents.replay import Replayer, Transcript, Unusable
 from counsel.capture.excluded.reach import exclusion_in
 from counsel.capture.logs import find_logs, log_folders
 from counsel.capture.visibility import WITHHELD, Visibility, judgeable
-from counsel.core.events import Event, Session, key_of
+from counsel.core.errors import CounselError
+from counsel.core.events import SHELL, Event, Session, key_of
 from counsel.core.matching.commands import LOOKS
-from counsel.core.settings import Settings
+from counsel.core.patterns import regex
+from counsel.core.settings import Settings, load_settings
+from counsel.setup.project import Setup
 from counsel.store import record, withheld
 from counsel.store.connection import Store
+from counsel.store.scratch import TRIALS
 
 _MOST_SESSIONS = 100
 _BYTES_A_TOKEN, _CLIENTS_OWN = 4, 15_000  # for a request whose tokens were not recorded
+# What a command or skill has the client run or attach. The log has only what came of it.
+_INLINED = regex(r"!`([^`]+)`|(?<![\w`])@([\w~./-]+)")
 _PRIVATE = "part of its session is now excluded or denied"
 
 
@@ -62,6 +68,7 @@ class Moments:
         self._events: dict[str, list[Event]] = {}
         self._sizes: dict[int, int] = {}
         self._barred: dict[str, str] = {}
+        self._gates: dict[tuple[str, str], Visibility] = {}
 
     @property
     def reasons(self) -> dict[str, int]:
@@ -147,16 +154,45 @@ class Moments:
             return "its session is someone else's, or a model of another vendor took part"
         events = record.events_of(self._db, session.id)
         is_partly_hidden = any(WITHHELD in (e.output, e.error) for e in events)
+        is_partly_hidden = is_partly_hidden or self._inlines_what_is_denied(session, events)
         if is_partly_hidden or withheld.since(self._db, session.id) is not None:
             return _PRIVATE
         if session.agent not in self.replayers:
-            folder, patience = self._db.folder / "trials", self._settings.judge_timeout
+            folder, patience = self._db.folder / TRIALS, self._settings.judge_timeout
             make = resolve_name(client.replay)
             self.replayers[session.agent] = make(os.path.abspath(program), folder, patience)
         self._events[session.id] = [event for event in events if not event.actor]
         for request in record.requests_of(self._db, session.id):
             self._sizes[request.key] = request.input + request.cache_read + request.cache_write
         return ""
+
+    def _gate(self, session: Session) -> Visibility:
+        if (place := (session.root or session.project, session.cwd)) not in self._gates:
+            self._gates[place] = Visibility(exclusion_in(self._db, self._settings.exclude), *place)
+        return self._gates[place]
+
+    def _inlines_what_is_denied(self, session: Session, events: list[Event]) -> bool:
+        starts = (e for e in events if e.kind == "slash" or e.tool == "Skill")
+        used = {word.lstrip("/").rpartition(":")[2] for e in starts for word in e.text.split()[:1]}
+        if not (used and (gate := self._gate(session)).denials):
+            return False
+        files = Setup(self._db, session.project).of_kind("command", "skill")
+        inlined = (each for f in files if f.title in used for each in _INLINED.findall(f.text))
+        calls = (
+            Event("", "call", 0, command or f"cat {path}", SHELL, output="?", cwd=session.cwd)
+            for command, path in inlined
+        )
+        return any(gate.event(call) != call for call in calls)
+
+    def check_still_allowed(self) -> None:
+        """The person may have excluded something while they were asked, or since."""
+        is_same = load_settings().exclude == self._settings.exclude and all(
+            Visibility(gate.exclusion, *place).denials.globs == gate.denials.globs
+            for place, gate in self._gates.items()
+        )
+        if not is_same:
+            message = "What is excluded or denied has changed, so the trial stopped."
+            raise CounselError(message, "Run the command again.")
 
     @cached_property
     def _own(self) -> set[str]:
@@ -176,11 +212,13 @@ class Moments:
         except OSError as error:
             raise Unusable(f"its log cannot be read ({error.strerror})") from error
         # The record holds only the ends of an output, so the raw text has to be asked too.
-        exclusion = exclusion_in(self._db, self._settings.exclude)
-        gate = Visibility(exclusion, session.root or session.project, session.cwd)
-        for text in _texts_in(transcript.records) if exclusion or gate.denials else ():
+        gate = self._gate(session)
+        for text in _texts_in(transcript.records) if gate.exclusion or gate.denials else ():
             is_a_path = len(text) < 1024 and "\n" not in text and os.path.isabs(text)
-            if gate.names_excluded(text) or (is_a_path and gate.denials.covers(text)):
+            # A wildcard in prose reads nothing, and the record has dealt with those in commands.
+            if gate.names_excluded(text.replace("*", "x").replace("?", " ")) or (
+                is_a_path and gate.denials.covers(text)
+            ):
                 raise Unusable(_PRIVATE)
         return transcript
 

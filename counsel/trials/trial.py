@@ -20,7 +20,7 @@ from counsel.remedies.kinds.hint import Hint
 from counsel.remedies.registry import remedy_from
 from counsel.remedies.remedy import Remedy
 from counsel.setup.project import Setup
-from counsel.store import ledger, record, trials
+from counsel.store import ledger, record
 from counsel.store.connection import Store
 from counsel.trials.arms import arms_of
 from counsel.trials.comparison import Comparison
@@ -60,9 +60,7 @@ def try_fix(
 ) -> Result:
     """Raises DeclinedError. The result is kept with the suggestion."""
     remedy = remedy_from(item.remedy.fields)
-    pay = Payments(db, settings, name_of(item, remedy), person)
-    if again:
-        trials.forget(db, name_of(item, remedy))
+    pay = Payments(db, settings, name_of(item, remedy), person, again=again)
     seen = item.tried.seen if item.tried else ()
     result = Bench(db, pay, item, seen).run(remedy)
     keep(db, item.id, result.trial)

@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import subprocess
 import time
 from dataclasses import replace
 
@@ -313,3 +314,60 @@ def test_obeying_a_rule_that_is_beside_the_point_is_not_taken_for_helping(world)
         world.settings('judge = "off"')
         result = world.json("try", 1, "--yes")
     assert (result["verdict"], result["with"]["right"]) == ("unclear", 0)
+
+
+def test_an_exclusion_that_is_added_while_it_asks_is_heeded(world):
+    with old_habit(world, *OBEYS), world.spawn("try", 1, stdin=subprocess.PIPE) as process:
+        assert "3 moments" in process.stderr.readline()
+        assert "Another trial is running" in world.run("try", 1, "--yes", exit=1).stderr
+        world.settings(f'exclude = ["{world.project}"]')
+        assert "so the trial stopped" in process.communicate("y\n")[1]
+    assert not (world.root / "api.jsonl").exists() or sent(world) == []
+
+
+def test_the_cap_goes_by_what_steps_really_take(world):
+    paid = {"usage": {"input": 100_000, "cache_read": 0, "cache_write": 0, "output": 0}}
+    with old_habit(world, *(rule | paid for rule in IGNORES)):
+        world.settings("trial_tokens = 450_000")
+        assert world.json("try", 1, "--yes")["tokens"] == 400_000
+
+
+def test_a_copy_that_outlived_every_process_goes_with_the_next_command(world):
+    copy = old_file(world.state / "trials/run-1/session.jsonl", "PLANTED")
+    world.run("ledger")
+    assert not copy.parent.exists()
+
+
+def test_a_command_that_inlined_a_denied_file_is_not_sent_and_a_wildcard_is_no_bar(world):
+    with old_habit(world, *IGNORES):
+        inlining = world.session(4).prompt("<command-name>/go</command-name>")
+        world.save(failing_tests(inlining.prompt("PLANTED", isMeta=True)))
+        world.save(failing_tests(world.session(5).prompt("Skip src/** and ./*", isMeta=True)))
+        world.advice()
+        old_file(world.project / ".claude/commands/go.md", "Use !`cat .env`.")
+        old_file(
+            world.project / ".claude/settings.json", '{"permissions": {"deny": ["Read(.env)"]}}'
+        )
+        world.settings(f'exclude = ["{world.project}/private"]')
+        result = world.json("try", 1, "--yes")
+        assert sent(world, "PLANTED") == []
+    assert (result["moments"], sum(result["left_out"].values())) == (4, 1)
+
+
+@pytest.mark.parametrize("change", ["comment", "scope"])
+def test_changes_goes_by_what_the_client_would_send(world, change):
+    rule = f"Never run `{WRONG}`. Use `{RIGHT}`.\n"
+    committed(world, {".claude/rules/tests.md": rule})
+    after = f"<!-- {rule} -->\n" if change == "comment" else f'---\npaths: ["docs/**"]\n---\n{rule}'
+    (world.project / ".claude/rules/tests.md").write_text(after)
+    with hosted(world, "claude", *OBEYS):
+        assert world.json("try", "--changes", "--yes", exit=1)["returned"] == 1
+
+
+def test_changes_does_not_pass_when_nothing_could_be_sent(world):
+    committed(world, {"CLAUDE.md": NOTES.replace(WRONG, RIGHT)})
+    (world.project / "CLAUDE.md").write_text("# Shop\n")
+    with hosted(world, "claude", {"status": 400, "times": 0}):
+        said = world.run("try", "--changes", "--yes", exit=1).stdout
+    assert "the vendor refused it" in said
+    assert "No old mistake returned" not in said

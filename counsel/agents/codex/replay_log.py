@@ -20,7 +20,7 @@ class CodexTranscript(Transcript):
         records = records_up_to(CodexReader, path, event)
         meta = table(records[0].get("payload"))
         if records[0].get("type") != "session_meta" or meta.get("history_base"):
-            raise Unusable("its log is too old, or does not hold the whole conversation")
+            raise Unusable("its log is a fork's, or too old, and lacks the whole conversation")
         try:  # It goes into the name of a file.
             self.thread = str(UUID(str(meta.get("id"))))
         except ValueError:

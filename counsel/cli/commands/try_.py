@@ -18,8 +18,9 @@ from counsel.core.settings import Settings
 from counsel.core.suggestions import Suggestion
 from counsel.core.trials import WORDS
 from counsel.store.connection import Store
-from counsel.trials.changes import try_changes
+from counsel.store.scratch import one_trial
 from counsel.trials.comparison import UNREAD
+from counsel.trials.old_mistakes import state_of, try_changes
 from counsel.trials.payments import WITH, WITHOUT, DeclinedError, Payments
 from counsel.trials.rewording import try_reworded
 from counsel.trials.trial import try_fix
@@ -77,7 +78,7 @@ def try_aloud(
     if item.remedy.kind not in WORDS:
         _no_trial(item, as_json)
         return
-    with trials.Terminal(yes) as person:
+    with one_trial(db.folder), trials.Terminal(yes) as person:
         if reword:
             said, result = try_reworded(db, settings, item, person)
         else:
@@ -95,7 +96,8 @@ def try_aloud(
             is_kept = result.trial.verdict == "helps"
             say(f"\nThe judge on the old words: {said.why}\nThese were tried:\n{said.words}")
             say("They are now the fix." if is_kept else "The fix keeps its old words.")
-        if (step := next_command(item)) and not (said and not is_kept):
+        step = f"counsel try {item.id}" if result.friction.is_capped else next_command(item)
+        if step and not (said and not is_kept):
             print_blocks(styled(("\nNext  ", "dim"), (step, "bold")))
     _judges_failure(result.pay, matters=result.trial.reason == UNREAD)
 
@@ -126,16 +128,20 @@ def _changes(db: Store, settings: Settings, yes: bool, again: bool, as_json: boo
         message = "This is not a git repository that has sessions on record."
         raise CounselError(message, "Run it in the project whose instructions you changed.")
     ledger.bring_up_to_date(db, clock.last_days(settings.days), project)
-    with trials.Terminal(yes) as person:
+    with one_trial(db.folder), trials.Terminal(yes) as person:
         check = try_changes(db, settings, project, checkout, person, again=again)
     if as_json:
         mistakes = [
-            {"mistake": each.mistake.title, "state": trials.state_of(each)}
+            {"mistake": each.mistake.title, "state": state_of(each)}
             | {"without": each.steps(WITHOUT).as_json(), "with": each.steps(WITH).as_json()}
             | {"steps": trials.steps_json(each)}
             for each in check.tried
         ]
-        counts = {"returned": len(check.returned), "tokens": check.pay.tokens}
+        counts = {
+            "returned": check.states["returns"],
+            "passed": check.has_passed,
+            "tokens": check.pay.tokens,
+        }
         print_json({"files": check.files, "mistakes": mistakes, "untried": check.untried} | counts)
     elif check.files:
         print_blocks(*trials.check_blocks(check))
@@ -143,6 +149,5 @@ def _changes(db: Store, settings: Settings, yes: bool, again: bool, as_json: boo
         say("No instruction file has changed since the last commit.")
     unread = (t.score.is_unread for each in check.tried for t in (*each.screened, *each.taken))
     _judges_failure(check.pay, matters=any(unread))
-    # A check that stopped half way has not passed.
-    if check.returned or any(each.is_capped for each in check.tried):
+    if not check.has_passed:
         sys.exit(1)
