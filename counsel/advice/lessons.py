@@ -13,6 +13,7 @@ from counsel.core.patterns import regex
 from counsel.core.suggestions import Offer, Suggestion
 from counsel.core.text import inert, one_line
 from counsel.remedies import applied
+from counsel.remedies.files.changes import Block
 from counsel.remedies.files.lines import plain
 from counsel.remedies.kinds.edit import Edit, Replacement
 from counsel.remedies.registry import remedy_from
@@ -46,8 +47,16 @@ def _taught(db: Store, item: Suggestion, project: str | None) -> Iterator[Offer]
                 offer = replace(offer, lesson="\n\n".join(_passages(remedy, item.project)))
             elif offer.is_reworded and offer.lesson != remedy.lesson():  # and not yet written
                 offer = replace(offer, text=offer.lesson)
-            if offer.lesson:
+            if offer.lesson and not _was_changed_on_disk(db, item, step):
                 yield offer
+
+
+def _was_changed_on_disk(db: Store, item: Suggestion, step: int) -> bool:
+    """A rule in a file is anyone's to reword."""
+    writes = [write for write in applied.writes(db, item.id) if write.step == step]
+    blocks = (c for c in applied.changes_of(writes, item.project) if isinstance(c, Block))
+    files = ((block.body, Path(block.path)) for block in blocks)
+    return any(file.is_file() and body not in plain(redacted_text(file)) for body, file in files)
 
 
 def _passages(remedy: Edit, project: str) -> Iterator[str]:

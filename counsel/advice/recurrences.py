@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain
 
 from counsel.advice.candidates import occurrences_of
@@ -45,7 +46,11 @@ def friction_of(item: Suggestion, leads: Sequence[Lead], facts: Facts, fix: int)
 
 
 def _matched(item: Suggestion, facts: Facts) -> list[Occurrence]:
-    found = occurrences_of(item.probe, facts)
+    probe, kind = item.probe, item.remedies[0].kind
+    if kind in ("repair", "setting") and probe.leads and probe.matcher.keys() == {"commands"}:
+        # The command is meant to go on being run. Only the lead can tell when it goes wrong.
+        probe = replace(probe, matcher={})
+    found = occurrences_of(probe, facts)
     if not any(lead.startswith(f"{BROKEN_RULE}:") for lead in item.probe.leads):
         return found
     # What was done before there was a rule did not break it.

@@ -103,6 +103,8 @@ class Result:
             notes.append("It is missing from disk.")
         elif item.fix.state == "undone":
             notes.append(f"It was taken out on {clock.day(item.fix.at)}.")
+        elif item.fix.state == "handed over":
+            notes.append(f"It was handed over, and may not be done: counsel ledger done {item.id}")
         elif item.fix.state == "not applied":
             notes.append("It has not been applied.")
         if not item.probe.can_count:

@@ -11,9 +11,9 @@ from counsel.advice.results import METHOD, Result, Results
 from counsel.cli.cards import labelled
 from counsel.cli.output import styled
 from counsel.cli.prose import Prose
-from counsel.core.projects import project_name
 from counsel.core.suggestions import Period
 from counsel.core.wrapping import screen_width
+from counsel.sessions.project_names import names_of
 
 _HEADS = ("Verdict", "Before", "After", "Rate", "Saved (est.)", "Context")
 _STYLES = {"adopted": "green", "lapsed": "red", "relapsed": "red", "too early": "cyan"}
@@ -25,7 +25,8 @@ def scoreboard(found: Results) -> Iterator[RenderableType]:
     yield from (styled((found.summary, "bold")), "")
     yield from _table(found.rows)
     legend = (
-        "Before and after count the sessions that were affected, and │ marks the fix. "
+        "Before and after count the sessions that were affected, of those that had the occasion. "
+        "Before is the 30 days up to the fix (│), so a title's count can differ. "
         "Context is what its words add to every request."
     )
     is_claimed = any(row.savings for row in found.rows)
@@ -39,11 +40,12 @@ def _table(rows: Sequence[Result]) -> Iterator[RenderableType]:
     widths = [max(cell.cell_len for cell in column) for column in zip(heads, *cells, strict=True)]
     margin = max(len(f"#{row.item.id} ") for row in rows)
     is_wide = margin + sum(widths) + _GAP * (len(widths) - 1) <= screen_width()
-    has_projects = len({row.item.project for row in rows}) > 1
+    names = names_of(row.item.project for row in rows)
+    has_projects = len(names) > 1
     if is_wide:
         yield Padding(_in_columns(heads, widths), (0, 0, 0, margin), expand=False)
     for row, own in zip(rows, cells, strict=True):
-        where = f" ({project_name(row.item.project) or 'every project'})" * has_projects
+        where = f" ({names[row.item.project] or 'every project'})" * has_projects
         known = [(head, cell) for head, cell in zip(_HEADS, own, strict=True) if cell.plain != "–"]
         figures = _in_columns(own, widths) if is_wide else labelled(known)
         title = styled((row.item.title, "bold"), (where, "dim"))

@@ -9,6 +9,7 @@ from counsel.core.suggestions import Suggestion
 from counsel.remedies import applied
 from counsel.remedies.everywhere import widened
 from counsel.remedies.plan import Plan, plan_for
+from counsel.remedies.share.retirement import is_personal
 from counsel.store.connection import Store
 
 
@@ -39,6 +40,9 @@ def next_plan(
         except CounselError as error:
             hint = f"If you have made the milder fix yourself: counsel ledger done {item.id}"
             raise CounselError(error.message, f"{error.hint}\n{hint}".strip()) from error
+    personal = [w.step for w in applied.writes(db, item.id) if team and is_personal(w)]
+    if personal and item.step not in personal:  # The stronger one is the team's already.
+        return plan_at(max(personal))
     if is_by_hand:
         raise CounselError(
             f"You marked #{item.id} as done on {clock.day(item.fix.by_hand)}.",

@@ -14,6 +14,7 @@ from counsel.agents.registry import CLIENTS
 from counsel.core.errors import CounselError
 from counsel.core.guards import guard_file
 from counsel.core.paths import shown
+from counsel.core.patterns import regex
 from counsel.core.projects import git_folder, is_here, project_of, remote_of, worktrees_of
 from counsel.remedies.agent_hooks import hook_file, hooks_change, team_hooks
 from counsel.remedies.files.changes import OwnFile
@@ -25,6 +26,12 @@ from counsel.remedies.live.copies import shared_id
 from counsel.setup import git
 
 _LEAST_MISSED, _MOST_MISSED = 3, 0.2  # sessions, and their share
+
+# Someone's address, or the error that a rule from an earlier version quotes.
+_FROM_A_LOG = regex(
+    r"(?<![\w.+-])(?!git@|noreply@)[\w.+-]+@(?!example\.)[A-Za-z][\w-]*(?:\.[\w-]+)*\.[A-Za-z]{2,}\b"
+    r"|(?<=, which fails here with )“.*”"
+)
 
 
 class TrackedFileError(CounselError):
@@ -99,12 +106,15 @@ class Target:
             return text
         text, home = str(self.from_the_root(text)), re.escape(os.path.expanduser("~"))
         anyones = r"/(?:home|Users)/[\w.-]+|[A-Za-z]:[\\/]+Users[\\/]+[\w.-]+"
-        own = r"~(?=/(?!go/|Library/)\w)"  # A tool's folder is at the same place for everyone.
+        # A tool's folder is at the same place for everyone.
+        own = r"(?:~|\$HOME|\$\{HOME\}|%USERPROFILE%)(?=[\\/](?!go/|Library/)\w)|\./\.\.(?=/)"
         if found := re.search(rf"(?<![\w.-])(?:{home}|{anyones}|{own})(?![\w-])[^\s`'\"]*", text):
-            raise CounselError(
-                f"It names {found[0]}, which your team does not have.",
-                f"Keep it personal, or reword it with: counsel ledger edit {self.number}",
-            )
+            why = f"It names {found[0]}, which your team does not have."
+        elif found := _FROM_A_LOG.search(text):
+            why = f"It has {found[0]}, which is from your logs."
+        if found:
+            hint = f"Keep it personal, or reword it with: counsel ledger edit {self.number}"
+            raise CounselError(why, hint)
         return text
 
     def from_the_root(self, value: Any) -> Any:

@@ -166,3 +166,49 @@ def test_the_scripts_catches_are_counted_once_from_its_notes_or_from_the_logs(wo
         world.save(world.session(days).call("Bash", {"command": "npm i"}, refusal, failed=True))
     review(world), review(world)
     assert len(catches(world.state, 1)) == 2
+
+
+@pytest.mark.parametrize("look", [("--detach",), ("-b", "tweak")])
+def test_a_look_at_the_branch_under_another_name_retires_nothing(world, look):
+    shared(world, RULE, GUARD)
+    world.git(world.project, "checkout", "-q", *look, BRANCH)
+    review(world)
+    assert len(list(world.state.glob("guards/*"))) == 2
+
+
+def test_a_rule_whose_comments_a_reviewer_took_out_still_takes_over(world):
+    shared(world, Rule("Use tabs."))
+    merge(world)
+    file = world.project / "AGENTS.md"
+    file.write_text("".join(r for r in file.read_text().splitlines(True) if "<!--" not in r))
+    world.git(world.project, "commit", "-qam", "Tidy")
+    review(world)
+    assert (is_personal(world), state(world)) == (False, "applied")
+
+
+def test_a_teams_rule_that_was_changed_is_no_lesson_and_one_that_was_emptied_is_missing(world):
+    applied(world, Rule("Use tabs."), "--team")
+    written = (file := world.project / "AGENTS.md").read_text()
+    file.write_text(written.replace("Use tabs.", "Use spaces."))
+    assert "tabs" not in world.run("lessons").stdout
+    file.write_text(written.replace("- Use tabs.\n", ""))
+    assert state(world) == "missing"
+    do(world, 1)
+    assert file.read_text() == written
+
+
+def test_do_team_moves_the_rule_once_its_guard_has_moved(world):
+    do(world, number := planted(world, RULE, GUARD))
+    for option in ("--stronger", "--team", "--team"):
+        do(world, number, option)
+    assert not is_personal(world)
+    assert "- Ask `@ops` first." in (world.project / "AGENTS.md").read_text()
+
+
+@pytest.mark.parametrize(
+    "words", ["$HOME/private/a", "${HOME}/diary.md", "PROJECT/../taxes", "jane@client.com"]
+)
+def test_what_is_the_persons_own_is_not_shared(world, words):
+    applied(world, Rule(f"See {words.replace('PROJECT', str(world.project))} first."))
+    said = world.run("share", input="y\n", exit=1)
+    assert "#1 is left out" in said.stderr

@@ -1,5 +1,7 @@
 """`counsel share` makes a branch from what is committed, and touches nothing else."""
 
+from unittest import mock
+
 import pytest
 
 from counsel.core.suggestions import Evidence, Period, Verdict
@@ -109,7 +111,9 @@ def test_the_text_has_figures_and_nothing_from_the_logs_unless_asked(world):
     item.evidence = [Evidence(1, "s-77", 0, quote) for quote in quotes]
     item.verdict = Verdict("adopted", 0, Period(21, 9), Period(18, 1), model_change="opus")
     ledger.save(db, item)
-    text = share(world).stdout
+    with mock.patch("counsel.advice.ledger.bring_up_to_date"):
+        text = share(world).stdout
+    assert "adopted" not in share(world, "--dry-run").stdout  # No log bears that verdict out.
     assert "14 times, in 9 of 21 sessions" in text
     assert "adopted, since the friction dropped. Before: 9 of 21 sessions. After: 1 of 18" in text
     every = text + world.git(world.project, "log", "-p", f"HEAD..{BRANCH}")

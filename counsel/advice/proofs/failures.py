@@ -115,7 +115,8 @@ def _proposal(
     good = sum(got_going(call) and call.id not in lead.events for call in calls)
     if not does_more and good > _TOLERATED * (len(calls) - good):
         return None  # It works at times, so the form is not the whole cause.
-    first: Remedy = Rule(f"Run {code(right)}, never {code(wrong)}, which fails here with {error}.")
+    # Without the error, which can name the person or their machine, and a rule may be shared.
+    first: Remedy = Rule(f"Run {code(right)}, never {code(wrong)}, which fails here.")
     if blamed := _rule_to_blame(facts, lead, wrong, right):
         proposal.cause, proposal.cause_rule = f"It follows {cite(blamed, facts)}", blamed.key
         if body := next((task.body for task in facts.setup.tasks if task.command == right), ""):

@@ -8,11 +8,12 @@ from counsel.capture.projects.lookup import project_at
 from counsel.capture.visibility import Visibility
 from counsel.cli.diffs import diff_block
 from counsel.cli.output import confirmed, print_blocks, styled, verbatim, warn
-from counsel.cli.suggestions import ledger_store, suggestion_number
+from counsel.cli.progress import synced_store
+from counsel.cli.suggestions import suggestion_number
+from counsel.core import clock
 from counsel.core.errors import CounselError
 from counsel.core.paths import shown
 from counsel.core.projects import live_root
-from counsel.core.settings import load_settings
 from counsel.core.suggestions import EVERYWHERE, Suggestion
 from counsel.core.text import count
 from counsel.core.wrapping import listed
@@ -35,9 +36,15 @@ def command(
 
     With no N, it takes all that are applied in this project. It never pushes.
     """
-    settings, db = load_settings(), ledger_store()
+    db, settings = synced_store()
+    ledger.check_after_upgrade(db, settings)
     here = project_at(db, os.getcwd())
+    # The pull request gives verdicts as of today.
+    ledger.bring_up_to_date(db, clock.last_days(settings.days), _chosen(db, numbers, here)[0])
     project, items = _chosen(db, numbers, here)
+    for item in () if numbers else ledger.every(db):
+        if item.project == here and item.fix.state == "missing":
+            warn(f"#{item.id} is missing from disk, so it is shared only if you name it.")
     root = (live_root(os.getcwd()) if project == here else "") or project
     proposal = propose(db, settings, items, root, branch or "", base or "")
     _show(db, proposal, in_full=dry_run)
@@ -67,14 +74,14 @@ def _chosen(db: Store, numbers: tuple[int, ...], here: str) -> tuple[str, list[S
             message = f"These are for {listed(list(map(shown, projects)))}, and a branch is in one."
             raise CounselError(message, "Share each project's fixes by themselves.")
         return next(iter(projects), here), items
-    standing = [item for item in ledger.every(db) if item.fix.state in ("applied", "missing")]
-    for item in (each for each in standing if each.project == here and not each.applied):
-        warn(f"#{item.id} is missing from disk, so it is shared only if you name it.")
-    standing = [item for item in standing if item.applied]
+    standing = [item for item in ledger.every(db) if item.applied]
     if any(item.project == here for item in standing):
         return here, [item for item in standing if item.project in (here, EVERYWHERE)]
     others = sorted({shown(item.project) for item in standing if item.project})
     hint = f"Run it in {' or '.join(others)}." if others else "Apply one first: counsel review"
+    gone = (s.id for s in ledger.every(db) if s.project == here and s.fix.state == "missing")
+    if number := next(gone, 0):
+        hint = f"#{number} is missing from disk, so it is shared only if you name it."
     raise CounselError(f"No fix is applied in {shown(here)}.", hint)
 
 

@@ -44,7 +44,12 @@ class Block(Change, frozen=True):
 
     def made(self, text: str | None) -> str:
         text = f"{self.header}\n" if text is None else text
-        if self.opening in text:
+        if self.opening in text:  # Its words may have been changed since, but not just emptied.
+            between = rf"({re.escape(self.opening)}(\r?\n))\s*(?={re.escape(self.closing)})"
+            return (
+                re.sub(between, lambda m: m[1] + self.body + m[2], text) if self.closing else text
+            )
+        if self._is_unmarked_in(text):
             return text
         lines = lines_of(text)
         after, heading = place_for(self.body, text) if self.header == CREATED else (len(lines), "")
@@ -55,6 +60,8 @@ class Block(Change, frozen=True):
         return head.removesuffix(last) + new.replace("\n", newline) + last + tail
 
     def taken_back(self, text: str | None) -> str | None:
+        if text is not None and self.opening not in text and self._is_unmarked_in(text):
+            raise self._edited_since()
         if text is None or self.opening not in text:
             return text
         lines = re.escape(self._lines).replace("\\\n", r"\r?\n")
@@ -64,6 +71,14 @@ class Block(Change, frozen=True):
         text = _without(rf"(?<!#)#+ {OWN}(?=\s*(?:\n#|\Z))", shorter)
         ours = text.startswith(CREATED) and text.split() in _ONLY_OURS
         return None if ours or (text.strip() == self.header and self.header) else text
+
+    def _is_unmarked_in(self, text: str) -> bool:
+        """A reviewer may keep a rule and take out the comments around it."""
+        rows = plain(text).split("\n")
+        pairs = zip(["", *rows], rows, strict=False)
+        return self.header == CREATED and any(
+            row == self.body and not above.startswith("<!-- counsel:") for above, row in pairs
+        )
 
     @property
     def _lines(self) -> str:

@@ -21,10 +21,11 @@ if TYPE_CHECKING:
 _CHANGES_FILES = (
     "am apply checkout cherry-pick clean merge mv pull rebase restore revert rm stash switch"
 )
+_ELSEWHERE = ("docker", "podman", "kubectl", "ssh")
 _ONLY_THE_INDEX = ("--staged", "--cached", "list", "show")
 _REWRITES = ("--fix", "--write", "--in-place", "-exec", "-delete")
 # A shell runs what these hold, though to the splitter it is only text.
-_NESTED = regex(r"\w+=\$(?=\()|\b(?:ba|z)?sh +<<-? *\S+")
+_NESTED = regex(r"\w+=\$(?=\()|(?<![\w.-])(?:ba|z)?sh +<<-? *\S+")
 
 
 class Shipment(NamedTuple):
@@ -55,13 +56,14 @@ def shipments(entry: "Payload", command: str, cwd: str) -> "Iterator[Shipment]":
 def _ships(stop: Stop, commands: list[str]) -> bool:
     """Also behind a launcher such as `uv run`, or an alias of git's."""
     words = stop.step.words
-    if "git" in words[1:] and not is_a_tool(stop.step.program):
+    if "git" in words[1:] and not (is_a_tool(stop.step.program) or stop.step.program in _ELSEWHERE):
         words = words[words.index("git") :]
     if words[0] == "git" and words[1:] and words[1].isalpha() and words[1] not in GIT_VERBS:
         alias = output_of((*stop.folders, ".")[0], "config", f"alias.{words[1]}").strip()
-        words = [alias[1:] if alias[:1] == "!" else f"git {alias}", *words[2:]]
+        words = [alias[1:] if alias[:1] == "!" else f"git {alias or words[1]}", *words[2:]]
     typed = " ".join(words).replace("git merge --continue", "git commit")
-    return "-h" not in words[2:3] and any(command_matches(typed, each) for each in commands)
+    is_a_look = not {"-h", "--help", "--dry-run"}.isdisjoint(words[2:3])
+    return not is_a_look and any(command_matches(typed, each) for each in commands)
 
 
 def _folders(stop: Stop, before: "Sequence[Stop]", cwd: str) -> "Sequence[str]":

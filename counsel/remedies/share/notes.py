@@ -1,6 +1,7 @@
 """What the person should know about a branch before they say yes to it."""
 
 import os
+import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -22,10 +23,7 @@ def notes_on(db: Store, proposal: Proposal) -> Iterator[str]:
     git, names = proposal.repository, [n for commit in proposal.commits for n in commit.files]
     if not names:
         return
-    trunk = git.ask("symbolic-ref", "-q", "--short", "refs/remotes/origin/HEAD")
-    trunk = trunk or next(
-        filter(git.commit_at, ("origin/main", "origin/master", "main", "master")), ""
-    )
+    trunk = git.trunk
     if trunk and int(ahead := git.ask("rev-list", "--count", f"{trunk}..{proposal.base}") or 0):
         yield (
             f"{proposal.base_name} has {count(int(ahead), 'commit')} that {trunk} lacks, which "
@@ -63,8 +61,8 @@ def _what_stands_in_the_way(db: Store, proposal: Proposal, names: list[str]) -> 
             (ours if plain(rest).strip() == committed else theirs).append(name)
     if ours:
         yield (
-            f"The branch has all that is uncommitted in {listed(ours)}. Discard that just before "
-            "you merge or pull it, or git will refuse."
+            f"The branch has all that is uncommitted in {listed(ours)}. git will refuse to merge "
+            f"over that, so just before you do: git stash push -u -- {shlex.join(ours)}"
         )
     if theirs:
         yield f"Your own changes to {listed(theirs)} are not in it. Commit or stash them to merge."

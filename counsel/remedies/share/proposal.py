@@ -30,6 +30,7 @@ from counsel.remedies.share.pull_request import Shared, commit_message
 from counsel.remedies.share.repository import Blob, Repository
 from counsel.remedies.target import Target
 from counsel.remedies.team import check_that_it_may_be_seen, seen_by_git
+from counsel.store import scores
 from counsel.store.connection import Store
 
 _BRANCH = "counsel-fixes"
@@ -117,6 +118,8 @@ def _repository_at(root: str) -> Repository:
 def _check_the_name(git: Repository, branch: str) -> None:
     if branch.startswith("-") or git.ask("check-ref-format", "--branch", branch) != branch:
         raise CounselError(f"git does not allow a branch called {branch}.")
+    if branch.partition("/")[0] in ("refs", *git.ask("remote").split(), "origin") and "/" in branch:
+        raise CounselError(f"git would mistake a branch called {branch} for another.")
     for other in git.branches:
         if f"{other}/".startswith(f"{branch}/") or branch.startswith(f"{other}/"):
             hint = "counsel changes no branch that exists. Give another name with --branch."
@@ -136,7 +139,8 @@ def _name(proposal: Proposal, tree: str) -> None:
 
 def _add(db: Store, settings: Settings, proposal: Proposal, copy: Copy, item: Suggestion) -> None:
     """A suggestion's remedies go in one commit. One that cannot does not hold back the others."""
-    commit = Commit(Shared(item))
+    savings = scores.kept(db, scores.Score, item.id).savings
+    commit = Commit(Shared(item, days_out=savings.days_out if savings else 0))
     target = replace(target_for(db, item, team=True), project=copy.root)
     written = {min(write.step, len(item.remedies) - 1) for write in applied.writes(db, item.id)}
     steps = sorted(written or {item.step})

@@ -38,6 +38,7 @@ class Shared:
     remedies: list[tuple[Remedy, int]] = field(default_factory=list)  # each with its step
     files: list[str] = field(default_factory=list)
     were_ignored: list[str] = field(default_factory=list)
+    days_out: int = 0  # since it was applied, on which it may not have been in force
 
     @property
     def subject(self) -> str:
@@ -78,13 +79,8 @@ def pull_request(every: Sequence[Shared], gate: Visibility | None = None) -> str
     ]
     for place, shared in enumerate(every, 1):
         remedies = [remedy for remedy, _ in shared.remedies]
-        title = (
-            label
-            if shared.subject.startswith(f"{(label := remedies[0].label)}: ")
-            else shared.subject
-        )
         files = f"In {listed([f'`{name}`' for name in shared.files])}."
-        parts += [f"## {place}. {title}", *map(_what, remedies)]
+        parts += [f"## {place}. {shared.subject}", *map(_what, remedies)]
         parts += from_the_logs(shared.item, gate) if gate else ()
         parts.append("\n".join(f"- {line}" for line in [*_figures(shared), files]))
     if advice := list(_before_merging(every)):
@@ -128,6 +124,8 @@ def _figures(shared: Shared) -> Iterator[str]:
         days = count((clock.now() - verdict.since) // clock.DAY, "day")
         periods = f" Before: {_period(verdict.before)}. After: {_period(verdict.after)}."
         yield f"Verdict after {days}: {state}.{periods if verdict.after.sessions else ''}"
+        if shared.days_out:
+            yield f"On {shared.days_out} of those days it may not have been in force."
         if verdict.catches:
             yield f"It has stepped in {count(verdict.catches, 'time')}."
     elif item.probe.can_count:

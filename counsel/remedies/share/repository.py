@@ -64,6 +64,13 @@ class Repository:
         return self.line("for-each-ref", "--format=%(refname:strip=2)", "refs/heads").split()
 
     @property
+    def trunk(self) -> str:
+        """The branch that a pull request is merged into, as the remote has it if there is one."""
+        named = self.ask("symbolic-ref", "-q", "--short", "refs/remotes/origin/HEAD")
+        usual = ("origin/main", "origin/master", "main", "master")
+        return named or next(filter(self.commit_at, usual), "")
+
+    @property
     def has_identity(self) -> bool:
         return all(self.ask("var", f"GIT_{role}_IDENT") for role in ("AUTHOR", "COMMITTER"))
 

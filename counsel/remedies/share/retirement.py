@@ -26,6 +26,7 @@ from counsel.remedies.files import edits
 from counsel.remedies.files.amendments import Amendment
 from counsel.remedies.files.changes import Block, OwnFile
 from counsel.remedies.files.edits import AnyChange, Draft
+from counsel.remedies.files.lines import plain
 from counsel.remedies.files.rematch import Rematch
 from counsel.remedies.files.scripts import ScriptEntry
 from counsel.remedies.live.copies import CLAIMS, NOTES
@@ -66,7 +67,9 @@ def follow_shared_fixes(facts: Facts) -> None:
     for item in (each for each in ledger.suggestions(db) if project and each.project == project):
         shares = [each for each in ledger.attempts(db, item.id) if each.verb == _SHARE]
         for share in reversed(shares) if item.status in TAKEN else ():
-            with suppress(CounselError, OSError):  # Then both copies stay, and only one acts.
+            with suppress(
+                CounselError, OSError, ValueError
+            ):  # Then both copies stay, and only one acts.
                 _retire(facts, item, share)
         for change in applied.changes_of([*shares, *applied.writes(db, item.id)], project):
             if isinstance(change, ScriptEntry):
@@ -126,8 +129,7 @@ def _is_in_force(item: Suggestion, team: Sequence[AnyChange], root: str, branch:
     draft, real = Draft(), os.path.realpath(root)
     if any(change.made(text := draft.of(change).before) != text for change in changes):
         return False
-    # A look at the branch is not a merge.
-    if Repository(root).branch == branch or not all(
+    if not _is_merged(changes, Repository(root), branch) or not all(
         is_tracked(real, os.path.realpath(change.path)) for change in changes
     ):
         return False
@@ -137,6 +139,20 @@ def _is_in_force(item: Suggestion, team: Sequence[AnyChange], root: str, branch:
     files = instruction_files(root, item.agents).items() if rules else ()
     readers = {each for file, some in files if os.path.realpath(file) in rules for each in some}
     return not rules or readers >= {*item.agents}
+
+
+def _is_merged(changes: Sequence[AnyChange], git: Repository, branch: str) -> bool:
+    """A look at the branch, under whatever name, is no merge. The person goes back to the trunk."""
+    local = git.trunk.removeprefix("origin/")
+    if not (trunk := next(filter(git.commit_at, filter(None, (local, git.trunk))), "")):
+        return git.branch not in ("", branch)
+    real = os.path.realpath(git.root)
+    for change in changes:
+        name = Path(os.path.realpath(change.path)).relative_to(real).as_posix()
+        text = plain(git.ask("cat-file", "blob", f"{trunk}:{name}")) + "\n"
+        if not text.strip() or (change.made(text) or "").strip() != text.strip():
+            return False
+    return True
 
 
 def _count_catches(facts: Facts, item: Suggestion, shared_id: str) -> None:
