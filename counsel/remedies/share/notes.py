@@ -30,7 +30,7 @@ def notes_on(db: Store, proposal: Proposal) -> Iterator[str]:
             f"the branch would carry too. To start without: --base {trunk}"
         )
     if not git.has_identity:
-        yield "git has no user.name or user.email here, so the commits are counsel's."
+        yield "The commits are counsel's, until you set git's user.name and user.email."
     if is_bare(git.root):
         return
     yield from _what_stands_in_the_way(db, proposal, names)

@@ -55,7 +55,8 @@ class Shared:
                 said = f"Have agents run `{remedy.command}` {when}"
             case _:
                 said = f"{remedy.label}: {_what(remedy)}"
-        return clipped(said, 72)
+        said = clipped(said, 71)
+        return said + "`" * (said.count("`") % 2)
 
 
 def commit_message(shared: Shared) -> str:
@@ -77,10 +78,10 @@ def pull_request(every: Sequence[Shared], gate: Visibility | None = None) -> str
         "counsel found this friction in one person's sessions, and the counts are from those. "
         "A verdict says what followed a fix there, and not what caused it.",
     ]
-    for place, shared in enumerate(every, 1):
+    for shared in every:
         remedies = [remedy for remedy, _ in shared.remedies]
         files = f"In {listed([f'`{name}`' for name in shared.files])}."
-        parts += [f"## {place}. {shared.subject}", *map(_what, remedies)]
+        parts += [f"## {shared.subject}", *map(_what, remedies)]
         parts += from_the_logs(shared.item, gate) if gate else ()
         parts.append("\n".join(f"- {line}" for line in [*_figures(shared), files]))
     if advice := list(_before_merging(every)):
