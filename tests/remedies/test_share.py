@@ -181,7 +181,7 @@ def test_a_repository_needs_a_commit_but_no_branch_and_no_identity(world):
     assert "has no commit" in share(world, exit=1).stderr
     project(world)
     world.git(world.project, "checkout", "-q", "--detach")
-    assert "the commits are counsel's" in share(world).stderr
+    assert "commits are counsel's" in share(world).stderr
     world.git(world.project, "config", "user.name", "Ada")
     world.git(world.project, "config", "user.email", "ada@example.com")
     share(world, "--branch", "team/agents")
