@@ -12,6 +12,7 @@ import sys
 if __name__ == "__main__":
     sys.path.append(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 
+from counsel.agents import dialects
 from counsel.core import guards
 from counsel.remedies.live.actions import ACTIONS
 
@@ -28,8 +29,7 @@ _NOTICES = "notices.json"
 def session_start(folder: str, payload: "Payload") -> "Payload | None":
     """One line for the person: once a day, and three times for each suggestion."""
     pending = _json_in(folder, guards.PENDING, [])
-    # Cursor runs Claude Code's hooks too, and shows nothing that they print.
-    if not pending or "cursor_version" in payload:
+    if not (pending and dialects.shows_notices(payload)):
         return None
     from counsel.core import clock
 
@@ -45,24 +45,17 @@ def session_start(folder: str, payload: "Payload") -> "Payload | None":
     from counsel.store.glance import pending_count
 
     here = pending_count(folder, str(payload.get("session_id")), payload.get("cwd") or ".", now)
-    return {"systemMessage": _notice(here, len(pending) - here)}
+    return {"systemMessage": _notice(payload, here, len(pending) - here)}
 
 
-def _notice(here: int, elsewhere: int) -> str:
+def _notice(payload: "Payload", here: int, elsewhere: int) -> str:
     first = here or elsewhere
     waiting = "1 suggestion is waiting" if first == 1 else f"{first} suggestions are waiting"
     if not here:
         return f"counsel: {waiting} outside this project. Run counsel review."
     rest = f", and {elsewhere} elsewhere" if elsewhere > 0 else ""
-    step = "Type /counsel" if _has_slash_command() else "Run counsel review"
+    step = "Type /counsel" if dialects.answers_command(payload) else "Run counsel review"
     return f"counsel: {waiting} in this project{rest}. {step}."
-
-
-def _has_slash_command() -> bool:
-    from counsel.agents.claude.profile import claude_home
-
-    is_there = "CLAUDE_PLUGIN_ROOT" in os.environ or (claude_home() / "skills/counsel").is_dir()
-    return is_there and "CLAUDE_PROJECT_DIR" in os.environ  # Only Claude Code sets that.
 
 
 def session_end(folder: str, payload: "Payload") -> None:
@@ -98,8 +91,15 @@ def answer(action: str, folder: str, payload: "Payload") -> "Payload | None":
 
 def main(action: str, folder: str) -> None:
     payload = json.loads(sys.stdin.buffer.read() or b"{}")
-    if not os.environ.get(guards.INSIDE_JUDGE) and (said := answer(action, folder, payload)):
-        print(json.dumps(said))
+    action, _, name = action.partition(".")
+    # A client that runs another's hooks has its own for the fixes that are meant for it.
+    if os.environ.get(guards.INSIDE_JUDGE) or (not name and dialects.guest(payload)):
+        return
+    dialect = __import__(f"counsel.agents.{name}.dialect", fromlist=["heard"]) if name else None
+    if dialect and (payload := dialect.heard(payload)) is None:
+        return
+    if said := answer(action, folder, payload):
+        print(json.dumps(dialect.said(said) if dialect else said))
 
 
 if __name__ == "__main__":

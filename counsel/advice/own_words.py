@@ -4,6 +4,7 @@ from counsel.advice.enforcement import enforcement_of
 from counsel.advice.entries import probe_of_calls, quotes_of
 from counsel.advice.gathering import facts_in
 from counsel.advice.ledger import find, publish
+from counsel.agents.registry import USUAL
 from counsel.core.clock import Window
 from counsel.core.errors import CounselError
 from counsel.core.events import Event
@@ -102,7 +103,7 @@ def add_rule(db: Store, project: str, window: Window, text: str) -> Suggestion:
         occurrences=len(calls),
         days=tally.days,
         evidence=quotes_of(calls),
-        agents=agents or ["claude-code"],
+        agents=agents or [USUAL],
         status="accepted",
     )
     with db.writing():

@@ -1,7 +1,7 @@
 """Verification: nothing is shown unless the logs and the repository bear it out."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from counsel.advice import harms
 from counsel.advice.grounding import Grounds
@@ -12,6 +12,7 @@ from counsel.core.patterns import regex
 from counsel.core.suggestions import LEAST_DAYS, LEAST_SESSIONS, Source
 from counsel.core.text import count
 from counsel.detect.leads import Tally
+from counsel.remedies.agent_hooks import no_hooks_in, without_hooks
 from counsel.remedies.facts import Facts
 from counsel.remedies.instruction_text import slug
 from counsel.remedies.kinds.hint import Hint
@@ -41,6 +42,8 @@ def objections_to(proposal: Proposal, facts: Facts) -> list[str]:
 
 def objections_to_remedy(remedy: Remedy, tally: Tally, facts: Facts, source: Source) -> list[str]:
     found = [*remedy.objections(facts, tally), *lasting_objections(remedy, facts)]
+    if cannot_run(remedy, tally.agents):
+        found.append(f"{no_hooks_in(tally.agents, remedy.offer().kind)}, so give another remedy")
     if source == "proven" and isinstance(remedy, Hook) and facts.setup.is_here:
         is_clear = is_transparent(remedy.command, facts.setup.project)
         found += [] if is_clear else [f"code cannot tell all that `{remedy.command}` runs"]
@@ -52,6 +55,11 @@ def objections_to_remedy(remedy: Remedy, tally: Tally, facts: Facts, source: Sou
         grounds.is_a_task = remedy.tier == "COPY"
         found += grounds.objections(remedy.prose(), f"/{slug(getattr(remedy, 'name', ''))}")
     return list(dict.fromkeys(found))
+
+
+def cannot_run(remedy: Remedy, agents: Collection[str]) -> bool:
+    """Whether it needs a hook, and none of these agents runs one."""
+    return bool(remedy.purpose and agents) and {*without_hooks(agents, remedy.purpose)} == {*agents}
 
 
 def lasting_objections(remedy: Remedy, facts: Facts) -> Iterator[str]:

@@ -5,11 +5,11 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, Literal, NamedTuple
 
-from counsel.agents.registry import AGENTS
+from counsel.agents.registry import AGENTS, agent_name
 from counsel.core.documents import data_in, front_matter, texts
 from counsel.core.globs import files_in
 from counsel.core.projects import is_here, is_within
@@ -153,7 +153,6 @@ class Look:
 class Loading:
     """As it stands, this is an agent of which we know only that it keeps to AGENTS.md."""
 
-    title = ""  # for one that the registry does not name
     # The names of its instruction files in a project. They tell a log's copy, and git's past.
     names: tuple[str, ...] = ("AGENTS.md",)
     nested: tuple[str, ...] = ()  # those that it loads from a subfolder, once it works there
@@ -173,6 +172,10 @@ class Loading:
         """How it takes a file that only a log still shows."""
         is_known = name in (*self.names, "AGENTS.md", "CLAUDE.md")
         return Loaded(path, is_skipped=name not in self.names) if is_known else None
+
+    def fallbacks(self, look: Look) -> list[str]:
+        """The names of files that its settings have it read where its own are missing."""
+        return []
 
     def why_unread(self, look: Look, file: Path, more: int) -> str:
         """Why it would not get so many more bytes at the end of an instruction file, or ""."""
@@ -198,39 +201,25 @@ class Loading:
         return ""
 
 
+_PLAIN = Loading()
+
+
 def loading_of(agent: str) -> Loading:
-    module = AGENTS[agent].reader.partition(":")[0] if agent in AGENTS else ""
-    own = f"counsel.agents.{agent}" if agent in _folders() else ""
-    return _loading_in(module.rpartition(".")[0] or own)
+    return _named(AGENTS[agent].loading) if agent in AGENTS and AGENTS[agent].loading else _PLAIN
 
 
 def known_agents() -> list[str]:
     """Those whose folder says what they load."""
-    registered = {agent.reader.partition(":")[0].split(".")[-2] for agent in AGENTS.values()}
-    agents = [*AGENTS, *(name for name in _folders() if name not in registered)]
-    return [agent for agent in agents if loading_of(agent) is not _PLAIN]
+    return [name for name, agent in AGENTS.items() if agent.loading]
 
 
 def title_of(agent: str) -> str:
-    return loading_of(agent).title or agent
-
-
-_PLAIN = Loading()
+    return agent_name(agent)
 
 
 @cache
-def _folders() -> list[str]:
-    return [path.parent.name for path in files_in(Path(__file__).parent, "*/loading.py")]
-
-
-@cache
-def _loading_in(package: str) -> Loading:
-    try:
-        found: Loading = import_module(f"{package}.loading").LOADING if package else _PLAIN
-    except ModuleNotFoundError as error:
-        if error.name != f"{package}.loading":
-            raise
-        return _PLAIN
+def _named(name: str) -> Loading:
+    found: Loading = resolve_name(name)
     return found
 
 

@@ -10,17 +10,14 @@ if TYPE_CHECKING:
 
 
 class Client(NamedTuple):
-    """An agent's program on this machine, which counsel can add its hooks to."""
+    """An agent's program on this machine."""
 
     title: str  # as its users call it
     program: str
     home: Callable[[], Path]
-    hook_file: str  # in its home
-    project_hook_file: str
-    has_versioned_hooks: bool = False  # that file must state its format's version
-    asks_for_trust: bool = False  # before it runs a new hook
-    runs_remedies: bool = False  # its hooks can carry a guard, a hint or a job
-    plugin_verbs: tuple[str, str] | None = None  # to add a plugin, and to remove one
+    fixes: str = ""  # "module:object". Without one, its fixes go in AGENTS.md and `.agents/`.
+    task_options: tuple[str, ...] = ()  # before a task with which it starts a session for a person
+    variables: tuple[str, ...] = ()  # that move its home or its logs
     plan_models: tuple[str, ...] = ()  # words in the names of models that its plan's limits cover
     has_status_line: bool = False  # which is told its plan's limits; other clients log them all
     login: tuple[str, str] = ("", "")  # its arguments to say who is logged in, and to log in
@@ -34,7 +31,7 @@ class Agent(NamedTuple):
     version: int  # raise it to read every log of this agent again
     folders: Callable[[], list[Path]]  # that hold its logs; a database stands for itself
     resume: str = ""  # the command that resumes a session, given its id
-    title: str = ""  # as its users call it, if it has no `client`
+    loading: str = ""  # "module:object". Without one, it is taken to load AGENTS.md.
     is_log: Callable[[str], bool] = lambda path: path.endswith(".jsonl")
     may_hold_logs: Callable[[str], bool] = lambda folder: True  # asked of each subfolder
     is_database: Callable[[str], bool] = lambda path: False  # SQLite, with many sessions in it
@@ -42,6 +39,7 @@ class Agent(NamedTuple):
     # Given its log folders, such files that lie outside them.
     other_name_files: Callable[[list[Path]], list[Path]] = lambda folders: []
     skill_folders: tuple[str, ...] = ()  # from which it reads a skill, for want of a tool
+    has_sandbox: bool = False  # which stops commands with the system's own errors
     describes_calls: bool = False  # its log itself gives a call's action and error
     client: Client | None = None
 

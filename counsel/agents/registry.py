@@ -19,8 +19,9 @@ AGENTS: dict[str, Agent] = {
     for agent in (import_module(f"counsel.agents.{folder}.profile").AGENT for folder in _FOLDERS)
 }
 CLIENTS = {name: agent.client for name, agent in AGENTS.items() if agent.client}
+CLIENT_NAMES = [*CLIENTS, "claude"]  # that a person may type
+USUAL = next(iter(CLIENTS))  # where nothing shows which agent a person uses
 
 
 def agent_name(agent: str) -> str:
-    known = AGENTS.get(agent)
-    return ((known.client or known).title or agent) if known else agent
+    return CLIENTS[agent].title if agent in CLIENTS else agent

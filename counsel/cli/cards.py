@@ -25,6 +25,7 @@ from counsel.core import clock
 from counsel.core.projects import project_name
 from counsel.core.suggestions import Evidence, Offer, Suggestion
 from counsel.core.wrapping import clipped
+from counsel.sessions.ids import start_of_id
 from counsel.sessions.project_names import names_of
 
 STATUS_STYLES = {
@@ -127,7 +128,7 @@ def status_of(item: Suggestion) -> str:
 
 
 def quoted(evidence: Evidence, *, whole_id: bool = False) -> Text:
-    session = f"{evidence.session}\n  " if whole_id else f"{evidence.session[:8]} "
+    session = f"{evidence.session}\n  " if whole_id else f"{start_of_id(evidence.session)} "
     return styled((f"{clock.day(evidence.at)} {session}", "dim"), evidence.quote)
 
 

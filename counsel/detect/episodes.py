@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import Struct
 
+from counsel.agents.registry import AGENTS
 from counsel.core.events import Event
 from counsel.core.matching.commands import CHECKS, LOOKS, stem, step_action
 from counsel.core.matching.failures import (
@@ -150,8 +151,9 @@ def leads(history: History) -> Iterator[Lead]:
     every = [pair for lead in by_error for pair in lead.facts(Episode, None)]
     yield from _grouped("step", every, lambda e: _job(e.right) if e.way == "step" else "")
     yield from _grouped("astray", every, lambda e: "cd" if e.astray else "")
-    sandboxed = [(o, e) for o, e in every if o.agent == "codex"]
-    yield from _grouped("sandbox", sandboxed, lambda e: "codex" if is_sandboxed(e) else "")
+    for agent in (name for name, known in AGENTS.items() if known.has_sandbox):
+        if stopped := [o for o, e in every if o.agent == agent and is_sandboxed(e)]:
+            yield Lead("sandbox", agent, stopped)
     explained = {
         event for lead in by_error if lead.recurs and lead.subject for event in lead.events
     }

@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterator
 from itertools import pairwise
 
+from counsel.agents.registry import CLIENTS
 from counsel.core.events import Event, Session
 from counsel.core.matching.commands import READS, step_action
 from counsel.core.matching.failures import is_about_a_missing_path
@@ -17,9 +18,10 @@ from counsel.detect.signals import Signal, calls_in, is_edit
 HUNT = "hunt"
 _HOME = regex(r"(?:[A-Za-z]:)?/(?:Users|home)/[^/]+|/root\b")
 # Scratch space, and what the agent's client keeps for itself.
+_CLIENTS = "|".join(client.program.partition("-")[0] for client in CLIENTS.values())
 _NO_PLACE = regex(
-    r"(?:/private)?/(?:tmp|var|dev|proc|etc|bin|usr/bin)\b|~/\.(?:claude|codex|cursor|agents)\b"
-    r"|.*[$`*?]"
+    r"(?:/private)?/(?:tmp|var|dev|proc|etc|bin|usr/bin)\b"
+    rf"|~/\.(?:config/|local/share/)?(?:{_CLIENTS}|agents)\b|.*[$`*?]"
 )
 # One name from a program, as against a word.
 _SYMBOL = regex(r"(?=\w*(?:[a-z][A-Z]|[A-Za-z]_[A-Za-z]))\w{6,60}")

@@ -1,18 +1,20 @@
 """Installing our hooks in each agent's settings."""
 
-import json
 import shutil
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from counsel.agents.registry import CLIENTS
+from counsel.agents.fixes import every_fixes
+from counsel.agents.hooking import Handlers, Hooking, Team, purposes_in
+from counsel.agents.loading import loading_of
+from counsel.agents.registry import CLIENTS, agent_name
+from counsel.core.documents import at
 from counsel.core.errors import CounselError
 from counsel.core.locks import locked
-from counsel.core.paths import bundled, shown
+from counsel.core.wrapping import listed
 from counsel.remedies.files import edits
 from counsel.remedies.files.agent_settings import Hooks, action_of_handler, our_handlers, parsed
 from counsel.remedies.files.edits import AnyChange
@@ -20,8 +22,6 @@ from counsel.remedies.files.personal import kept_out_of_git
 from counsel.remedies.files.scripts import ScriptHook
 from counsel.remedies.hook_command import command_for
 from counsel.remedies.live.copies import SCRIPT
-
-TRUST_NOTE = "Codex runs a new hook only once you trust it: start `codex` and accept its prompt."
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class HookStatus:
     @property
     def summary(self) -> str:
         if self.switched_off:
-            return "every hook is switched off by disableAllHooks"
+            return f"every hook is switched off by {hooking_of(self.agent).switch_words}"
         if self.complete:
             return f"installed for {', '.join(self.events)}"
         if self.has_session_hooks:
@@ -44,16 +44,6 @@ class HookStatus:
         if self.events:
             return f"only those of fixes or /counsel, for {', '.join(self.events)}"
         return "not installed"
-
-
-@dataclass(frozen=True)
-class Team:
-    """How an agent takes hooks from a repository."""
-
-    file: str
-    is_read_in_subfolders: bool  # when a session starts in one
-    caveat: str
-    command: str  # that starts SCRIPT with ACTION
 
 
 def installed_agents() -> list[str]:
@@ -64,57 +54,89 @@ def installed_agents() -> list[str]:
     ]
 
 
+def hookings() -> dict[str, Hooking]:
+    """Of the agents that run command hooks."""
+    return {agent: fixes.hooks for agent, fixes in every_fixes().items() if fixes.hooks}
+
+
+def hooking_of(agent: str) -> Hooking:
+    if agent not in (known := hookings()):
+        raise CounselError(
+            f"{agent_name(agent)} runs no command hooks.",
+            f"counsel setup --agent {agent} adds what it does take.",
+        )
+    return known[agent]
+
+
+def agents_for(purpose: str) -> list[str]:
+    """Those whose hooks can serve it."""
+    return [agent for agent, each in hookings().items() if purpose in purposes_in(each.template)]
+
+
+def without_hooks(agents: Iterable[str], purpose: str) -> list[str]:
+    return sorted((CLIENTS.keys() & agents).difference(agents_for(purpose)))
+
+
+def no_hooks_in(agents: Iterable[str], kind: str) -> str:
+    return f"No {kind} can run in {listed([*map(agent_name, agents)])}, for want of hooks"
+
+
 def hook_file(agent: str, project: str | None) -> Path:
-    client = CLIENTS[agent]
-    return Path(project, client.project_hook_file) if project else client.home() / client.hook_file
+    hooks = hooking_of(agent)
+    return Path(project, hooks.project_file) if project else CLIENTS[agent].home() / hooks.file
 
 
-def switched_off_note(project: str) -> str:
-    """Empty unless Claude Code is told to run no hooks there."""
-    local = hook_file("claude-code", project)
-    for file in (local, local.with_name("settings.json"), hook_file("claude-code", None)):
-        with suppress(CounselError):  # The client passes over a file that it cannot read.
-            value = parsed(str(file), edits.read(file, "")).get("disableAllHooks")
-            if isinstance(value, bool):
-                return f"It does nothing while {shown(file)} has disableAllHooks." if value else ""
-    return ""
+def hooking_in(path: str, root: str) -> Hooking:
+    """Of the agent whose own file it is. Its home may have moved since."""
+    own = [each for agent, each in hookings().items() if hook_file(agent, root) == Path(path)]
+    alike = (each for each in hookings().values() if Path(path).match(each.file))
+    return next(iter(own or alike), Hooking())
 
 
 def hooks_change(agent: str, project: str | None, purpose: str | None, folder: Path) -> Hooks:
     """The entries for one purpose in the agent's template, or for all of them."""
-    templates = json.loads(bundled("hooks", f"{agent}.json"))
+    hooks = hooking_of(agent)
+    templates = purposes_in(hooks.template)
     chosen = [templates[purpose]] if purpose else templates.values()
     events: dict[str, list[Any]] = {}
     for template in chosen:
         for event, entries in template.items():
             events[event] = [*events.get(event, ()), *entries]
-    path = str(hook_file(agent, project))
-    versioned = CLIENTS[agent].has_versioned_hooks
     filled = _filled(events, partial(command_for, folder=folder))
-    return Hooks(path, project or "", filled, versioned=versioned)
+    return Hooks(str(hook_file(agent, project)), project or "", filled, hooks.is_versioned)
 
 
-def team_hooks(project: str, purpose: str) -> Iterator[ScriptHook]:
-    """For every agent that can run one, since nobody knows which a teammate uses."""
-    for agent, team in teams().items():
+def untrusted_events(hooks: Hooking, file: Path, ours: Handlers | None = None) -> list[str]:
+    """Those whose hook was never trusted, or is switched off."""
+    if not hooks.trust_note:
+        return []
+    events = parsed(str(file), edits.read(file, "")).get("hooks", {})
+    return hooks.untrusted(file, events, ours or (lambda group: our_handlers(group.get("hooks"))))
+
+
+def teams(in_use: Iterable[str] = CLIENTS) -> dict[str, Team]:
+    """With those that are so common that a teammate is likely to use one."""
+    return {
+        agent: hooks.team
+        for agent, hooks in hookings().items()
+        if hooks.team and (agent in in_use or loading_of(agent).is_assumed)
+    }
+
+
+def team_hooks(project: str, purpose: str, in_use: Iterable[str]) -> Iterator[ScriptHook]:
+    for team in teams(in_use).values():
         command = team.command.replace("SCRIPT", SCRIPT)
-        for event, groups in json.loads(bundled("hooks", f"{agent}.json"))[purpose].items():
+        for event, groups in purposes_in(team.template)[purpose].items():
             for group in groups:
                 filled = _filled(group, partial(command.replace, "ACTION"))
-                action = group["hooks"][0]["command"]
+                action = group["hooks"][0]["command"].partition(".")[0]
                 yield ScriptHook(str(Path(project, team.file)), project, event, action, filled)
 
 
-def team_agent_of(change: AnyChange) -> str:
-    """The agent whose committed settings it changes, if any."""
-    own = (
-        name for name, team in teams().items() if Path(change.path) == Path(change.root, team.file)
-    )
-    return next(own, "")
-
-
-def teams() -> dict[str, Team]:
-    return {name: Team(**each) for name, each in json.loads(bundled("hooks", "team.json")).items()}
+def teams_reading(change: AnyChange, in_use: Iterable[str] = CLIENTS) -> dict[str, Team]:
+    """For the agents whose committed settings it changes."""
+    path = Path(change.path)
+    return {a: team for a, team in teams(in_use).items() if path == Path(change.root, team.file)}
 
 
 def _filled(node: Any, command: Callable[[str], str]) -> Any:
@@ -156,6 +178,5 @@ def status(agent: str, project: str | None, folder: Path) -> HookStatus:
     complete = not edits.edits_for(folder, make=[hooks_change(agent, project, "session", folder)])
     ours = (action_of_handler(each) for entries in hooks.values() for each in our_handlers(entries))
     sweeps = any(action.startswith("session-") for action in ours)
-    return HookStatus(
-        agent, path, events, complete, settings.get("disableAllHooks") is True, sweeps
-    )
+    key, off = hooking_of(agent).switch
+    return HookStatus(agent, path, events, complete, at(settings, key) is off, sweeps)

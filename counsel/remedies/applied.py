@@ -9,12 +9,12 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from counsel.agents.fixes import every_fixes
 from counsel.core.errors import CounselError
 from counsel.core.guards import CATCHES, GUARDS, load_guards
 from counsel.core.projects import is_within, remote_of
 from counsel.core.suggestions import Fix
-from counsel.remedies.agent_hooks import TRUST_NOTE, switched_off_note, team_agent_of
-from counsel.remedies.codex_trust import untrusted_events
+from counsel.remedies.agent_hooks import hooking_in, hooking_of, teams_reading, untrusted_events
 from counsel.remedies.files import edits, layers
 from counsel.remedies.files.agent_settings import Hooks, Permission
 from counsel.remedies.files.amendments import Amendment
@@ -191,18 +191,20 @@ def obstacle_to(change: AnyChange, project: str, agents: Sequence[str]) -> str:
 
     The team's script is entered for every agent, and only those that had the friction matter.
     """
-    if not isinstance(change, Hooks | ScriptHook):
-        return ""
-    if isinstance(change, ScriptHook) and team_agent_of(change) not in agents:
-        return ""
-    if not change.path.endswith("hooks.json"):
-        return switched_off_note(project)
     try:
+        if isinstance(change, Hooks):
+            hooks = hooking_in(change.path, change.root)
+            is_waiting = change.events.keys() & untrusted_events(hooks, Path(change.path))
+            return hooks.trust_note if is_waiting else hooks.switched_off_note(project)
         if isinstance(change, ScriptHook):
-            return TRUST_NOTE if untrusted_events(Path(change.path), change.handlers_in) else ""
-        return TRUST_NOTE if change.events.keys() & untrusted_events(Path(change.path)) else ""
+            for hooks in map(hooking_of, sorted(teams_reading(change).keys() & agents)):
+                if untrusted_events(hooks, Path(change.path), change.handlers_in):
+                    return hooks.trust_note
+                if note := hooks.switched_off_note(project):
+                    return note
     except CounselError as error:
         return error.message
+    return ""
 
 
 def fault_in(changes: Sequence[AnyChange]) -> str:
@@ -215,10 +217,10 @@ def fault_in(changes: Sequence[AnyChange]) -> str:
     for change in changes:
         if isinstance(change, Permission) and is_loose(change.rule):
             return f"The permission {change.rule} does not match what it was meant to."
-        if isinstance(change, Block) and change.path.endswith("CLAUDE.local.md"):
-            return "CLAUDE.local.md reaches no other worktree, and can hide AGENTS.md."
-        if isinstance(change, Block) and change.body.startswith("- In `") and not change.root:
-            return "It is in Codex's file for every project."
+        if isinstance(change, Block):
+            for fixes in every_fixes().values():
+                if fault := fixes.fault_in_rule(Path(change.path), change.body):
+                    return fault
     return ""
 
 

@@ -80,8 +80,8 @@ def start(plan: Handover) -> str:
     # Ctrl-C is for the agent. A handler, unlike SIG_IGN, is not passed on to it.
     usual = signal.signal(signal.SIGINT, lambda *_: None)
     try:
-        env = os.environ | {"PWD": plan.folder}
-        code = subprocess.call([plan.program, plan.preview], cwd=plan.folder, env=env)
+        env, options = os.environ | {"PWD": plan.folder}, CLIENTS[plan.agent].task_options
+        code = subprocess.call([plan.program, *options, plan.preview], cwd=plan.folder, env=env)
     except OSError as error:
         hint = f"To copy the task instead: counsel do {plan.item.id} --copy"
         raise CounselError(f"Cannot start {name}: {error.strerror}.", hint) from error

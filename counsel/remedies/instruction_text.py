@@ -19,5 +19,9 @@ def as_instruction(text: str) -> str:
     return "\n".join(lines)
 
 
+def as_one_line(text: str) -> str:
+    return as_instruction(" ".join(text.split()))
+
+
 def slug(name: str) -> str:
     return "-".join(re.findall(r"[a-z0-9]+", name.lower()))[:48].strip("-")

@@ -1,9 +1,12 @@
 """One plan serves both the preview and the act."""
 
 import os
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
+from counsel.agents.fixes import every_fixes, fixes_of
 from counsel.agents.registry import CLIENTS
 from counsel.core import clock
 from counsel.core.errors import CounselError
@@ -14,7 +17,7 @@ from counsel.core.suggestions import Offer, Suggestion, Tier
 from counsel.core.wrapping import listed
 from counsel.detect.leads import Tally
 from counsel.remedies import applied
-from counsel.remedies.agent_hooks import TRUST_NOTE, switched_off_note, team_agent_of, teams
+from counsel.remedies.agent_hooks import hooking_in, no_hooks_in, teams_reading, without_hooks
 from counsel.remedies.facts import Facts
 from counsel.remedies.files import edits, layers
 from counsel.remedies.files.agent_settings import Hooks
@@ -33,6 +36,7 @@ from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target, TrackedFileError, is_bare, stays_in_its_checkout
 from counsel.remedies.team import check_that_it_may_be_seen, seen_by_git
 from counsel.setup import git
+from counsel.setup.places import likely_agents
 from counsel.setup.task_steps import hazard_in
 from counsel.store import record, signals
 from counsel.store.connection import Store
@@ -104,11 +108,19 @@ def _plan(db: Store, settings: Settings, item: Suggestion, step: int, team: bool
     except TrackedFileError as error:
         plan.team, plan.note = True, f"{error.message} Your team gets it once you commit."
         has_a_place = _fill(facts, plan, remedy, earlier)
+    missed = without_hooks(item.agents, remedy.purpose) if remedy.purpose else []
+    if not has_a_place and missed:
+        raise CounselError(
+            f"{no_hooks_in(missed, plan.remedy.kind)}.",
+            f"A rule works there: counsel ledger add {shlex.quote(remedy.as_a_rule() or 'RULE')}",
+        )
+    if missed:
+        plan.note = f"{plan.note} {no_hooks_in(missed, plan.remedy.kind)}.".strip()
     if not has_a_place:
         note = "That agent has no file for this that counsel can write."
         return Plan(item, step, "COPY", note=note)
     edits.check_writable(plan.edits)
-    plan.note = " ".join([plan.note, *dict.fromkeys(_notes(plan))]).strip()
+    plan.note = " ".join([plan.note, *filter(None, dict.fromkeys(_notes(db, plan)))]).strip()
     if isinstance(remedy, Hook):
         plan.runs = remedy.what_it_runs(item.project, _clones(facts, remedy), plan.team)
     return plan
@@ -202,32 +214,28 @@ def _wanted(facts: Facts, plan: Plan, remedy: Remedy) -> list[AnyChange]:
     return [change for place, change in enumerate(every) if change not in every[:place]]
 
 
-def _notes(plan: Plan) -> Iterator[str]:
+def _notes(db: Store, plan: Plan) -> Iterator[str]:
     project, paths = plan.item.project, [str(edit.path) for edit in plan.edits]
     for old in (plan.item.remedies[write.step] for write in plan.ends if write.step != plan.step):
         yield f"It takes the place of this {old.kind}: {old.text}"
-    for hooks in (change for change in plan.changes if isinstance(change, Hooks)):
-        if hooks.path.endswith("hooks.json"):
-            if hooks.path in paths:
-                yield TRUST_NOTE
-        elif note := switched_off_note(project):
-            yield note
-    for hook in (change for change in plan.changes if isinstance(change, ScriptHook)):
-        if hook.path in paths:
-            yield teams()[team_agent_of(hook)].caveat
+    for change in plan.changes:
+        if isinstance(change, Hooks | Rematch):
+            hooks = hooking_in(change.path, change.root)
+            yield hooks.trust_note * (change.path in paths) or hooks.switched_off_note(project)
+        if isinstance(change, ScriptHook) and change.path in paths:
+            in_use = [*target_for(db, plan.item, team=True).agents, *likely_agents(project)]
+            yield from (team.caveat for team in teams_reading(change, in_use).values())
     if names := [change.name for change in plan.changes if isinstance(change, Inclusion)]:
         yield f"git ignores {listed(names)}, so that alone is let in."
     rematches = [change for change in plan.changes if isinstance(change, Rematch)]
     if any(handler.now[1:] for change in rematches for handler in change.handlers):
         yield "An `if` takes one rule, so each has its own copy. A call that fits two runs both."
-    if rematches and (note := switched_off_note(project)):
-        yield note
     if plan.team and any(isinstance(change, Block) for change in plan.changes):
-        for name in ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"):
+        for name in (n for f in every_fixes().values() for n in f.team_files(Path(project))):
             if git.link_held_as_text(project, os.path.join(project, name)):
                 yield f"{name} is a link that git checked out as text, so no agent follows it here."
     if any(isinstance(change, ConfigValue) and change.root for change in plan.changes):
-        yield "Codex reads this file only in a folder that you have told it to trust."
+        yield from (fixes_of(agent).settings_note for agent in plan.item.agents)
     if plan.team and any(isinstance(c, ConfigValue) and c.item for c in plan.changes):
         yield "In this project, that list replaces any writable_roots of your own."
     if not project or plan.team:
@@ -243,5 +251,8 @@ def _notes(plan: Plan) -> Iterator[str]:
     own = (os.path.relpath(c.path, project) for c in plan.changes if c.root == project)
     if shared := sorted({os.path.relpath(path, project) for path in paths} & set(tracked)):
         yield f"git tracks {', '.join(shared)}: your team and worktrees get this once you commit."
-    elif plan.remedy.kind != "edit" and any(stays_in_its_checkout(name, tracked) for name in own):
+    elif plan.remedy.kind != "edit" and (
+        any(stays_in_its_checkout(name, tracked) for name in own)
+        or any(isinstance(change, Block) and not change.root for change in plan.changes)
+    ):
         yield f"A worktree that you make later needs counsel do {plan.item.id} again, or --team."

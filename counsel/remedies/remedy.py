@@ -21,6 +21,15 @@ class Remedy(msgspec.Struct, frozen=True, tag_field="kind", omit_defaults=True):
     # It joins the setup, so each command in its words must have run well or be a task.
     is_strict: ClassVar[bool] = False
 
+    @property
+    def purpose(self) -> str:
+        """That of the hooks which carry it out, if it needs any."""
+        return ""
+
+    def as_a_rule(self) -> str:
+        """The nearest thing for an agent that runs no hooks, if any."""
+        return ""
+
     def described(self) -> str:
         """All of it, as the person would read it."""
         return self.prose()

@@ -9,13 +9,12 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from counsel.agents.claude.profile import claude_home
-from counsel.agents.registry import CLIENTS
+from counsel.agents.fixes import File, every_fixes
 from counsel.core.errors import CounselError
 from counsel.core.guards import guard_file
 from counsel.core.paths import shown
 from counsel.core.projects import git_folder, is_here, project_of, remote_of, worktrees_of
-from counsel.remedies.agent_hooks import hook_file, hooks_change, team_hooks
+from counsel.remedies.agent_hooks import agents_for, hook_file, hooking_of, hooks_change, team_hooks
 from counsel.remedies.files.changes import OwnFile
 from counsel.remedies.files.edits import AnyChange
 from counsel.remedies.files.personal import kept_out_of_git
@@ -23,6 +22,7 @@ from counsel.remedies.files.scripts import script_with
 from counsel.remedies.live.approval import RUNNING_KINDS, approvals
 from counsel.remedies.live.copies import shared_id
 from counsel.setup import git
+from counsel.setup.places import likely_agents
 
 _LEAST_MISSED, _MOST_MISSED = 3, 0.2  # sessions, and their share
 
@@ -44,14 +44,14 @@ class Target:
 
     @cached_property
     def checkouts(self) -> list[str]:
-        """Where a file has to be for Codex or Cursor, which read only the checkout they run in."""
+        """Where a file has to be for an agent that reads only the checkout that it runs in."""
         if self.team or not self.project:  # git takes it to the others.
             return [self.project]
         return [root for clone in (self.project, *self.clones) for root in _checkouts_of(clone)]
 
     @cached_property
     def homes(self) -> list[str]:
-        """Where it has to be for Claude Code, in which a worktree shares its main checkout's."""
+        """Where it has to be for one in which a worktree shares its main checkout's."""
         if self.team or not self.project:
             return [self.project]
         clones = (self.project, *self.clones)
@@ -67,11 +67,14 @@ class Target:
             yield from kept_out_of_git(change.root, change.path)
         yield change
 
-    def claude_file(self, name: str, text: str) -> Iterator[AnyChange]:
-        folder = name.partition("/")[0]
-        apart = (root for root in self.checkouts if Path(root, ".claude", folder).is_dir())
-        for root in dict.fromkeys([*self.homes, *apart]):
-            yield from self._own(root, Path(root, ".claude") if root else claude_home(), name, text)
+    def own_file(self, file: File) -> Iterator[AnyChange]:
+        roots = self.checkouts
+        if folder := _inherited_folder(file.name):
+            apart = (root for root in roots if Path(root, folder).is_dir())
+            roots = list(dict.fromkeys([*self.homes, *apart]))
+        for root in roots:
+            if path := Path(root, file.name) if root else file.everywhere:
+                yield from self.personal(OwnFile(str(path), root, self.shareable(file.text)))
 
     def reaches_new_worktrees(self, name: str) -> bool:
         is_personal = self.project and not self.team
@@ -85,13 +88,6 @@ class Target:
         others = [root for root in self.roots if root not in clones]
         missed = [root for root in others if not (reaches and project_of(root) in clones)]
         return len(missed) >= max(_LEAST_MISSED, len(self.roots) * _MOST_MISSED)
-
-    def checkout_file(self, name: str, text: str) -> Iterator[AnyChange]:
-        for root in self.checkouts:
-            yield from self._own(root, Path(root or Path.home()), name, text)
-
-    def _own(self, root: str, folder: Path, name: str, text: str) -> Iterator[AnyChange]:
-        return self.personal(OwnFile(str(folder / name), root, self.shareable(text)))
 
     def shareable(self, text: str) -> str:
         """For the team, paths are from the project's root, and none is in this person's home."""
@@ -120,15 +116,13 @@ class Target:
 
         For the team it is an entry in their script, where `about` tells a reader what it does.
         """
-        agents = [
-            name for name, client in CLIENTS.items() if client.runs_remedies and name in self.agents
-        ]
+        agents = [agent for agent in agents_for(purpose) if agent in self.agents]
         if not agents:
             return
         if self.team:
             fix = _each_text({"kind": kind, "about": about} | data, self.shareable)
             yield from script_with(self.project, fix | {"id": shared_id(fix)})
-            yield from team_hooks(self.project, purpose)
+            yield from team_hooks(self.project, purpose, [*agents, *likely_agents(self.project)])
             return
         where = {"id": str(self.number), "project": self.project}
         if remote := self.project and remote_of(self.project):
@@ -138,14 +132,13 @@ class Target:
         text = json.dumps(where | data, indent=2, ensure_ascii=False) + "\n"
         yield OwnFile(guard_file(str(self.folder), self.number, kind), "", text)
         for agent in agents:
-            project = self.project if agent == "claude-code" and self._has_one_home else None
+            project = self.project if self._has_one_home(agent) else None
             yield from self.personal(hooks_change(agent, project, purpose, self.folder))
 
-    @property
-    def _has_one_home(self) -> bool:
+    def _has_one_home(self, agent: str) -> bool:
         """If not, the hook goes in the user's own settings, and picks the project for itself."""
-        local = str(hook_file("claude-code", self.project))
-        return self.homes == [self.project] and not is_tracked(self.project, local)
+        is_one = hooking_of(agent).is_personal_in_projects and self.homes == [self.project]
+        return is_one and not is_tracked(self.project, str(hook_file(agent, self.project)))
 
 
 def _each_text(value: Any, change: Callable[[str], str]) -> Any:
@@ -156,12 +149,16 @@ def _each_text(value: Any, change: Callable[[str], str]) -> Any:
     return change(value) if isinstance(value, str) else value
 
 
+def _inherited_folder(name: str) -> str:
+    """A worktree gets it from the main checkout, but only if it has none of its own."""
+    top, folder, *_ = f"{name}/".split("/")
+    return f"{top}/{folder}" if any(top == f.inherited for f in every_fixes().values()) else ""
+
+
 def stays_in_its_checkout(name: str, tracked: list[str]) -> bool:
-    """In a worktree, Claude Code reads a folder of the main checkout's only if it has none."""
-    top, _, rest = name.partition("/")
-    if top != ".claude":
-        return top in (".agents", ".codex", ".cursor")
-    return any(file.startswith(f"{top}/{rest.partition('/')[0]}/") for file in tracked)
+    if folder := _inherited_folder(name):
+        return any(file.startswith(f"{folder}/") for file in tracked)
+    return any(name.partition("/")[0] in fixes.folders for fixes in every_fixes().values())
 
 
 def is_tracked(root: str, path: str) -> bool:

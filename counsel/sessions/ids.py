@@ -7,11 +7,13 @@ from operator import eq
 from counsel.core import clock
 from counsel.core.errors import CounselError
 from counsel.core.events import API_PREFIX, Session
+from counsel.core.patterns import regex
 from counsel.core.projects import project_name
 from counsel.store import browsing
 from counsel.store.connection import Store
 
 _SHORT = 8
+_LABEL = regex(rf"{API_PREFIX}|[a-z]{{2,8}}_")
 _MOST_MATCHES = 10
 
 
@@ -22,8 +24,13 @@ class NoSuchSession(CounselError):
 def short_id(db: Store, session: str) -> str:
     others = browsing.neighbours(db, session)
     shared = [sum(takewhile(bool, map(eq, session, other))) for other in others]
-    least = _SHORT + len(API_PREFIX) if session.startswith(API_PREFIX) else _SHORT
-    return session[: max(least, max(shared, default=0) + 1)]
+    return session[: max(len(start_of_id(session)), max(shared, default=0) + 1)]
+
+
+def start_of_id(session: str) -> str:
+    """Enough to find it by, as a rule. What all ids of its kind start with does not count."""
+    label = _LABEL.match(session)
+    return session[: _SHORT + (label.end() if label else 0)]
 
 
 def sessions_meant(

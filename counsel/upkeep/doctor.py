@@ -11,12 +11,11 @@ from functools import partial
 from pathlib import Path
 
 from counsel.advice import ledger
-from counsel.agents.codex.loading import untrusted_in_plugin
-from counsel.agents.codex.text import parsed
-from counsel.agents.registry import CLIENTS
+from counsel.agents.registry import CLIENTS, agent_name
 from counsel.capture.logs import find_logs, log_folders
 from counsel.capture.sync import sync
 from counsel.core import clock
+from counsel.core.documents import data_in
 from counsel.core.errors import CounselError
 from counsel.core.paths import settings_file, shown, state_dir
 from counsel.core.settings import Settings, load_settings
@@ -26,16 +25,15 @@ from counsel.judge.choice import Seat, absence, seats
 from counsel.llm.models import has_local_model
 from counsel.remedies import agent_hooks as hooks
 from counsel.remedies import applied
-from counsel.remedies.codex_trust import untrusted_events
 from counsel.remedies.files import edits
-from counsel.remedies.files.agent_settings import Hooks, our_handlers
+from counsel.remedies.files.agent_settings import Hooks, action_with_dialect, our_handlers
 from counsel.remedies.files.agent_settings import parsed as read_settings_file
 from counsel.remedies.hook_command import command_for
 from counsel.store import sources, upkeep
 from counsel.store.connection import FILE_NAME, Store, explained, open_store
 from counsel.sweep.pipeline import LAST_ERROR
 from counsel.terminal.presence import last_problem
-from counsel.upkeep.parts import PLUGIN_ID, Part, has_plugin, parts_of
+from counsel.upkeep.parts import PLUGIN_ID, Part, commands_to_remove_plugin, has_plugin, parts_of
 
 _LOGIN_SECONDS = 30
 
@@ -119,7 +117,8 @@ def _logs(db: Store | None, settings: Settings) -> Iterator[Check]:
     sessions = upkeep.count_sessions(db) if db else 0
     if not (agents or sessions):
         places = ", ".join(shown(folder.path) for folder in folders)
-        fix = "Run an agent once, or set CLAUDE_CONFIG_DIR, CODEX_HOME or log_folders."
+        moved = ", ".join(name for client in CLIENTS.values() for name in client.variables)
+        fix = f"Run an agent once, or set {moved} or log_folders."
         yield Check("logs", False, f"none in {places}", fix)
         return
     facts = [count(agents.count(agent), f"{agent} log") for agent in dict.fromkeys(agents)]
@@ -165,10 +164,10 @@ def _seat(seat: Seat, settings: Settings) -> Check:
         return Check(
             "judge", False, f"{client.program} did not answer in {_LOGIN_SECONDS} s", status
         )
-    said = parsed(done.stdout)
-    if done.returncode or (isinstance(said, dict) and not said.get("loggedIn")):
+    said = data_in(".json", done.stdout)
+    if done.returncode or (said and not said.get("loggedIn")):
         detail = f"`{status}` printed {one_line(done.stderr or done.stdout) or 'nothing'}"
-        is_plain = isinstance(said, dict) or "logged in" in done.stdout + done.stderr
+        is_plain = said or "logged in" in done.stdout + done.stderr
         if is_plain:
             return Check("judge", False, f"{client.program} is not logged in", log_in)
         return Check("judge", False, detail, f"{client.program} update")
@@ -179,26 +178,33 @@ def _seat(seat: Seat, settings: Settings) -> Check:
 
 
 def _hooks(agent: str) -> Iterator[Check]:
-    name, status = f"hooks: {agent}", hooks.status(agent, None, state_dir())
+    name, hooking = f"hooks: {agent}", hooks.hookings().get(agent)
+    if not hooking:
+        yield Check(name, True, f"{agent_name(agent)} runs none, so sweeps run only when you ask")
+        return
+    status = hooks.status(agent, None, state_dir())
     install = f"counsel setup --agent {agent}"
     if status.switched_off and status.events:
         yield Check(name, False, status.summary, f"Take that out of {shown(status.file)}.")
-    elif not status.has_session_hooks and has_plugin(agent):
-        waiting = untrusted_in_plugin(PLUGIN_ID) if CLIENTS[agent].asks_for_trust else []
-        yield _untrusted(name, waiting) if waiting else _from_plugin(name)
+    elif status.has_session_hooks and has_plugin(agent):
+        fix = f"{commands_to_remove_plugin(agent)[0]}, and then {install}"
+        yield Check(name, False, "the plugin's and those of counsel setup would both fire", fix)
+    elif has_plugin(agent):
+        waiting = hooking.untrusted_in_plugin(PLUGIN_ID)
+        yield _untrusted(agent, waiting) if waiting else _from_plugin(name)
     elif not status.has_session_hooks:
         yield Check(name, True, "not installed, so sweeps run only when you ask", install)
     elif not status.complete:
         yield Check(name, False, "they are incomplete, or run another copy of counsel", install)
-    elif CLIENTS[agent].asks_for_trust and (waiting := untrusted_events(status.file)):
-        yield _untrusted(name, waiting)
+    elif waiting := hooks.untrusted_events(hooking, status.file):
+        yield _untrusted(agent, waiting)
     else:
         yield Check(name, True, status.summary)
 
 
-def _untrusted(name: str, events: list[str]) -> Check:
+def _untrusted(agent: str, events: list[str]) -> Check:
     detail = f"not trusted for {', '.join(dict.fromkeys(events))}"
-    return Check(name, False, detail, hooks.TRUST_NOTE)
+    return Check(f"hooks: {agent}", False, detail, hooks.hooking_of(agent).trust_note)
 
 
 def _part(part: Part) -> Iterator[Check]:
@@ -260,8 +266,10 @@ def _fix_faults(db: Store, item: Suggestion) -> Iterator[Check]:
 def _runs_this_counsel(db: Store, change: Hooks) -> bool:
     installed = read_settings_file(change.path, edits.read(Path(change.path), change.root))["hooks"]
     return all(
-        command_for(action, db.folder) in (h["command"] for h in our_handlers(installed[event]))
-        for _, event, action in change.entries
+        command_for(action_with_dialect(each), db.folder)
+        in (handler["command"] for handler in our_handlers(installed[event]))
+        for event, entries in change.events.items()
+        for each in our_handlers(entries)
     )
 
 

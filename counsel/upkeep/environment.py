@@ -3,11 +3,14 @@
 import os
 from dataclasses import fields
 
+from counsel.agents.registry import CLIENTS
 from counsel.core.paths import state_dir
 from counsel.core.settings import Settings
 
 VARIABLES = (
-    *("COUNSEL_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"),
+    "COUNSEL_HOME",
+    *(name for client in CLIENTS.values() for name in client.variables),
+    *("XDG_CONFIG_HOME", "XDG_DATA_HOME"),
     *(f"COUNSEL_{setting.name.upper()}" for setting in fields(Settings)),
 )
 

@@ -7,17 +7,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from counsel.agents.claude.profile import claude_home
-from counsel.agents.codex.profile import codex_home
-from counsel.agents.cursor.profile import cursor_home
+from counsel.agents.fixes import SKILL, Server, fixes_of
 from counsel.agents.registry import CLIENTS
 from counsel.core.errors import CounselError
 from counsel.core.locks import locked
 from counsel.core.paths import shown
-from counsel.core.toml import parsed_toml
 from counsel.remedies import agent_hooks as hooks
 from counsel.remedies.files import edits
-from counsel.remedies.files.agent_settings import parsed
 from counsel.remedies.files.changes import Change, OwnFile
 from counsel.remedies.files.edits import Edit
 from counsel.remedies.files.servers import JsonServer, TomlServer, server_entry
@@ -26,6 +22,7 @@ from counsel.upkeep.environment import carried_variables
 
 PLUGIN = Path(__file__).parents[1] / "plugin"
 PLUGIN_ID = "counsel@counsel"
+_SKILL_FILES = (SKILL, "agents/openai.yaml")
 _ABOUT = {
     "hooks": "When a session ends, counsel reads it and may send your turns to the judge, within "
     "a daily cap. When one starts, it says if advice is waiting.",
@@ -57,8 +54,8 @@ class Part:
 
     def to_add(self, folder: Path) -> list[Edit]:
         """Empty when it is in place."""
-        own = claude_home() / "commands/counsel.md"
-        if (self.agent, self.name) == ("claude-code", "command") and own.exists():
+        own = fixes_of(self.agent).rival_command()
+        if self.name == "command" and own and own.exists():
             raise CounselError(f"You have a /counsel of your own, in {shown(own)}.", "Rename it.")
         return edits.edits_for(folder, make=self.changes)
 
@@ -74,19 +71,20 @@ class Part:
 
 
 def parts_of(agent: str, folder: Path) -> list[Part]:
-    parts = [
-        Part(agent, "hooks", "hooks", (hooks.hooks_change(agent, None, "session", folder),)),
-        Part(agent, "mcp", "MCP server", (_server(agent),)),
-    ]
-    if agent == "codex":
-        skill = _skill(Path.home() / ".agents", "SKILL.md", "agents/openai.yaml")
-        parts.append(Part(agent, "command", "$counsel", skill))
-    elif agent == "claude-code":
-        answer = hooks.hooks_change(agent, None, "slash", folder)
-        line = StatusLine(answer.path, "", status_line_command(folder))
-        parts.append(
-            Part(agent, "command", "/counsel", (*_skill(claude_home(), "SKILL.md"), answer))
-        )
+    fixes, parts = fixes_of(agent), []
+    if fixes.hooks:
+        session = hooks.hooks_change(agent, None, "session", folder)
+        parts.append(Part(agent, "hooks", "hooks", (session,)))
+    if server := fixes.server():
+        parts.append(Part(agent, "mcp", "MCP server", (_server(server),)))
+    skill = {name: (PLUGIN / "skills/counsel" / name).read_text("utf-8") for name in _SKILL_FILES}
+    command: list[Change] = [OwnFile(str(f), "", t) for f, t in fixes.own_command(skill).items()]
+    if agent in hooks.agents_for("slash"):
+        command.append(hooks.hooks_change(agent, None, "slash", folder))
+    if command:
+        parts.append(Part(agent, "command", f"{fixes.command_sign}counsel", tuple(command)))
+    if CLIENTS[agent].has_status_line:
+        line = StatusLine(str(hooks.hook_file(agent, None)), "", status_line_command(folder))
         parts.append(Part(agent, "statusline", "status line", (line,)))
     return parts
 
@@ -115,50 +113,33 @@ def may_hold(change: Change) -> bool:
 
 
 def has_plugin(agent: str) -> bool:
-    with suppress(CounselError, AttributeError):  # The part's own check names a broken file.
-        if agent == "claude-code":
-            file = claude_home() / "settings.json"
-            return bool(parsed("", edits.read(file, "")).get("enabledPlugins", {}).get(PLUGIN_ID))
-        if agent == "codex":
-            config = parsed_toml("", edits.read(codex_home() / "config.toml", ""))
-            return bool(config.get("plugins", {}).get(PLUGIN_ID, {}).get("enabled"))
-    return False
+    return fixes_of(agent).has_plugin(PLUGIN_ID)
 
 
 def commands_to_add_plugin(agent: str) -> list[str]:
     """Empty for an agent that takes no plugin."""
-    client = CLIENTS[agent]
-    if not client.plugin_verbs:
+    program, verbs = CLIENTS[agent].program, fixes_of(agent).plugin_verbs
+    if not verbs:
         return []
     return [
-        f"{client.program} plugin marketplace add {shlex.quote(str(PLUGIN))}",
-        f"{client.program} plugin {client.plugin_verbs[0]} {PLUGIN_ID}",
+        f"{program} plugin marketplace add {shlex.quote(str(PLUGIN))}",
+        f"{program} plugin {verbs[0]} {PLUGIN_ID}",
     ]
 
 
 def commands_to_remove_plugin(agent: str) -> list[str]:
     """Empty unless the agent has it."""
-    client = CLIENTS[agent]
-    if not (client.plugin_verbs and has_plugin(agent)):
+    program, verbs = CLIENTS[agent].program, fixes_of(agent).plugin_verbs
+    if not (verbs and has_plugin(agent)):
         return []
     return [
-        f"{client.program} plugin {client.plugin_verbs[1]} {PLUGIN_ID}",
-        f"{client.program} plugin marketplace remove counsel",
+        f"{program} plugin {verbs[1]} {PLUGIN_ID}",
+        f"{program} plugin marketplace remove counsel",
     ]
 
 
-def _server(agent: str) -> Change:
-    # Cursor starts a user's servers outside the project.
-    options = ["--project", "${workspaceFolder}"] if agent == "cursor" else []
-    entry = server_entry(sys.executable, options, carried_variables())
-    if agent == "codex":
-        return TomlServer(str(codex_home() / "config.toml"), "", entry)
-    if agent == "cursor":
-        return JsonServer(str(cursor_home() / "mcp.json"), "", entry)
-    folder = claude_home() if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
-    return JsonServer(str(folder / ".claude.json"), "", {"type": "stdio"} | entry)
-
-
-def _skill(home: Path, *names: str) -> tuple[Change, ...]:
-    files = (f"skills/counsel/{name}" for name in names)
-    return tuple(OwnFile(str(home / f), "", (PLUGIN / f).read_text("utf-8")) for f in files)
+def _server(server: Server) -> Change:
+    entry = {**server.more, **server_entry(sys.executable, [*server.options], carried_variables())}
+    if server.file.suffix == ".toml":
+        return TomlServer(str(server.file), "", entry, server.table)
+    return JsonServer(str(server.file), "", entry, server.table, server.is_one_list)

@@ -49,9 +49,9 @@ def plan_removal(*, purge: bool) -> Removal:
     """Changes nothing, and works without a store or with a damaged one."""
     removal = Removal(state_dir())
     projects = {project_of(os.getcwd()), *_read_store(removal)}
-    seen = set()
+    seen, places = set(), [None, *sorted(filter(os.path.isabs, projects))]
     for agent in CLIENTS:
-        for project in [None, *sorted(filter(os.path.isabs, projects))]:
+        for project in places if agent in hooks.hookings() else ():
             if (file := os.path.realpath(hooks.hook_file(agent, project))) not in seen:
                 seen.add(file)
                 changes = hooks.changes_for(agent, project, None, removal.folder)

@@ -4,8 +4,10 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 
 from counsel.advice.proofs import chores, failures, preparation, safety, setup
 from counsel.advice.proposals import Proposal
+from counsel.advice.verify import cannot_run
 from counsel.detect.leads import Lead
 from counsel.remedies.facts import Facts
+from counsel.remedies.kinds.rule import Rule
 
 Proof = Callable[[Lead, Facts, Sequence[Lead]], Proposal | None]
 PROOFS: dict[str, Proof] = {
@@ -31,4 +33,7 @@ def proven(
         is_wanted = lead.is_due and (only is None or lead.key in only)
         proof = PROOFS.get(lead.kind) if is_wanted else None
         if proof and (proposal := proof(lead, facts, leads)):
+            first = proposal.remedies[0]
+            if cannot_run(first, proposal.tally.agents) and (text := first.as_a_rule()):
+                proposal.remedies[0] = Rule(text)
             yield proposal

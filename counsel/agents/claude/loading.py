@@ -97,7 +97,6 @@ _UNREAD = {
 
 
 class ClaudeLoading(Loading):
-    title = "Claude Code"
     names = _NAMES
     nested = ("CLAUDE.md",)
     hides: Mapping[str, str] = {"CLAUDE.md": "AGENTS.md"}

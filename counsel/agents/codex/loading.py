@@ -17,11 +17,12 @@ from counsel.agents.loading import (
     kind_of,
     name_of,
 )
-from counsel.core.documents import at, table, texts
+from counsel.core.documents import table, texts
 from counsel.core.paths import shown
 from counsel.core.projects import project_of
 
 _NAMES = ("AGENTS.override.md", "AGENTS.md")
+_FALLBACKS = "project_doc_fallback_filenames"
 _USUAL_LIMIT = 32 * 1024
 _HOOKS = HookForm(
     ("PreToolUse", "PostToolUse", "UserPromptSubmit", "SessionStart", "SessionEnd", "Stop"),
@@ -30,7 +31,6 @@ _HOOKS = HookForm(
 
 
 class CodexLoading(Loading):
-    title = "Codex"
     is_assumed = True
     keys: Mapping[str, str] = {
         "env": "shell_environment_policy.set",
@@ -56,6 +56,12 @@ class CodexLoading(Loading):
                 plugin, {"hooks/hooks.json": "settings"}, hooks=_HOOKS, is_plugins=True
             )
 
+    def fallbacks(self, look: Look) -> list[str]:
+        """A teammate may trust the project, whatever this person does."""
+        files = (_users(look), look.data(look.root / ".codex/config.toml"))
+        names = [name for each in files for name in texts(each.get(_FALLBACKS))]
+        return [] if look.sees(look.root / "AGENTS.md") else names
+
     def why_unread(self, look: Look, file: Path, more: int) -> str:
         if file.name == "AGENTS.md" and look.sees(file.with_name(_NAMES[0])):
             return f"Codex reads {_NAMES[0]} in place of {shown(file)}."
@@ -71,15 +77,6 @@ class CodexLoading(Loading):
 
 
 LOADING = CodexLoading()
-
-
-def untrusted_in_plugin(plugin: str) -> list[str]:
-    """The events whose hook in a plugin waits for the person's trust."""
-    state = table(at(_users(Look("")), "hooks.state"))
-    switched_on = (key for key, hook in state.items() if at(hook, "enabled") is not False)
-    trusted = {key for key in switched_on if at(state[key], "trusted_hash")}
-    events = {"SessionStart": "session_start", "SessionEnd": "session_end"}
-    return [e for e, key in events.items() if f"{plugin}:hooks/hooks.json:{key}:0:0" not in trusted]
 
 
 def _byte_limit(look: Look) -> int:
@@ -110,7 +107,7 @@ def _settings(look: Look) -> dict[str, Any]:
 def _instructions(look: Look) -> Iterator[Loaded]:
     if not look.is_here:
         return
-    fallbacks = texts(_settings(look).get("project_doc_fallback_filenames"))
+    fallbacks = texts(_settings(look).get(_FALLBACKS))
     names = [*_NAMES, *(name for name in fallbacks if name == os.path.basename(name))]
     room = limit = _byte_limit(look)
     markers = texts(_users(look).get("project_root_markers", ".git"))

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from counsel.agents.copilot.dialect import INSTRUCTIONS
+from counsel.agents.copilot.profile import copilot_home
 from counsel.agents.loading import (
     MOST_OF_A_KIND,
     HookForm,
@@ -26,7 +28,6 @@ from counsel.core.globs import spellings
 from counsel.core.patterns import regex
 from counsel.core.projects import is_within
 
-_NAMES = (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md")
 _HOPS = 8
 _IMPORT = regex(r"""(?<![A-Za-z0-9._+-])@([^\s<>"'`]+)""")
 _CODE = regex(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|`[^`\n]*`", re.M | re.S)
@@ -39,17 +40,16 @@ _IN_PROJECT: dict[str, Kind] = {
     ".github/agents/**/*.md": "subagent",
     ".claude/agents/**/*.md": "subagent",
 }
-_SETTINGS = "{.claude,.github/copilot}/settings{.local,}.json"
+SETTINGS = "{.claude,.github/copilot}/settings{.local,}.json"
 
 
 class CopilotLoading(Loading):
-    title = "Copilot CLI"
-    names = _NAMES
-    signs = (_NAMES[0], ".github/instructions", ".github/hooks")
+    names = INSTRUCTIONS
+    signs = (INSTRUCTIONS[0], ".github/instructions", ".github/hooks")
     keys: Mapping[str, str] = {"servers": "mcpServers"}
 
     def files(self, look: Look) -> Iterator[Loaded]:
-        home = Path(os.environ.get("COPILOT_HOME") or "~/.copilot").expanduser()
+        home = copilot_home()
         folders = look.upward()
         yield from _instructions(look, home, folders)
         for folder in folders:
@@ -62,7 +62,7 @@ class CopilotLoading(Loading):
         yield from look.each(home, {"agents/**/*.md": "subagent"})
         yield from look.each(home, {"skills/**/SKILL.md": "skill"}, rank=10)
         yield from look.each(Path.home(), {".agents/skills/**/SKILL.md": "skill"}, rank=11)
-        settings = [path for name in spellings(_SETTINGS) for path in look.files(look.root, name)]
+        settings = [path for name in spellings(SETTINGS) for path in look.files(look.root, name)]
         settings = [path for path in settings if not has_bom(path)]  # It cannot read those.
         switches = (look.data(path).get("disableAllHooks") for path in settings)
         hooks = None if next((on for on in switches if on is not None), False) else _HOOKS
@@ -89,7 +89,7 @@ LOADING = CopilotLoading()
 def _instructions(look: Look, home: Path, folders: list[Path]) -> Iterator[Loaded]:
     files = [(path, home) for path in look.files(home, "copilot-instructions.md")]
     for folder in folders:
-        for name in _NAMES:  # It finds a name in any case.
+        for name in INSTRUCTIONS:  # It finds a name in any case.
             any_case = name if "/" in name else "".join(f"[{c.upper()}{c.lower()}]" for c in name)
             files += [(path, folders[-1]) for path in look.files(folder, any_case)[:1]]
     said: set[str] = set()

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from counsel.agents.profile import Agent
+from counsel.agents.profile import Agent, Client
 from counsel.core.paths import homes
 
 LOG = "events.jsonl"
@@ -32,9 +32,17 @@ AGENT = Agent(
     1,
     lambda: [home / "session-state" for home in _homes()],
     "copilot --resume={id}",
-    title="Copilot CLI",
+    loading="counsel.agents.copilot.loading:LOADING",
     is_log=_is_log,
     # Below a session's folder are checkpoints, and files that the agent made.
     may_hold_logs=lambda folder: not _is_a_session(os.path.dirname(folder)),
     name_files=("workspace.yaml",),
+    client=Client(
+        title="Copilot CLI",
+        program="copilot",
+        home=copilot_home,
+        fixes="counsel.agents.copilot.fixes:FIXES",
+        task_options=("--interactive",),
+        variables=("COPILOT_HOME",),
+    ),
 )

@@ -7,7 +7,6 @@ from counsel.core.documents import without_front_matter
 
 
 class CursorLoading(Loading):
-    title = "Cursor"
     signs = (".cursor/rules",)
 
     def files(self, look: Look) -> Iterator[Loaded]:

@@ -30,6 +30,7 @@ AGENT = Agent(
     4,
     _folders,
     "cursor-agent --resume {id}",
+    loading="counsel.agents.cursor.loading:LOADING",
     name_files=("meta.json",),
     other_name_files=lambda folders: list(cursor_home().glob("chats/*/*/meta.json")),
     skill_folders=(".cursor", ".agents"),
@@ -37,8 +38,6 @@ AGENT = Agent(
         title="Cursor",
         program="cursor-agent",
         home=cursor_home,
-        hook_file="hooks.json",
-        project_hook_file=".cursor/hooks.json",
-        has_versioned_hooks=True,
+        fixes="counsel.agents.cursor.fixes:FIXES",
     ),
 )

@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from counsel.agents.gemini.profile import gemini_home
 from counsel.agents.loading import (
     MOST_OF_A_KIND,
     HookForm,
@@ -38,14 +39,12 @@ _IN_A_FOLDER: dict[str, Kind] = {
 
 
 class GeminiLoading(Loading):
-    title = "Gemini CLI"
     names = nested = ("GEMINI.md",)
     signs = ("GEMINI.md", ".gemini/settings.json")
     keys: Mapping[str, str] = {"servers": "mcpServers"}
 
     def files(self, look: Look) -> Iterator[Loaded]:
-        user = Path(os.environ.get("GEMINI_CLI_HOME") or Path.home())
-        home = user / ".gemini"
+        home = gemini_home()
         settings = [
             *filter(look.sees, (look.root / ".gemini/settings.json", home / "settings.json"))
         ]
@@ -62,10 +61,12 @@ class GeminiLoading(Loading):
         for path in {os.path.realpath(p): p for p in paths[::-1] if look.sees(p)}.values():
             yield from islice(_with_imports(look, path, _bounds(path), ()), MOST_OF_A_KIND)
         yield from look.each(look.root, {"{AGENTS,CLAUDE}.md": "instructions"}, is_skipped=True)
-        slug = table(look.data(home / "projects.json").get("projects")).get(look.project)
-        for path in look.files(home / f"tmp/{slug}/memory", "*.md") if slug else ():
+        memory = memory_folders(look).get(look.project)
+        for path in look.files(memory, "*.md") if memory else ():
             yield Loaded(path, "memory", is_index=path.name == "MEMORY.md")
-        places = ((folder, *each) for folder in (look.root, user) for each in _IN_A_FOLDER.items())
+        places = (
+            (folder, *each) for folder in (look.root, home.parent) for each in _IN_A_FOLDER.items()
+        )
         for rank, (folder, glob, kind) in enumerate(places):
             yield from look.each(folder, {glob: kind}, rank=rank)
         hooks = None if setting("hooksConfig.enabled") is False else _HOOKS
@@ -78,6 +79,13 @@ class GeminiLoading(Loading):
 
 
 LOADING = GeminiLoading()
+
+
+def memory_folders(look: Look) -> dict[str, Path]:
+    """For each folder that it has been started in."""
+    slugs = table(look.data(gemini_home() / "projects.json").get("projects"))
+    plain = {folder: slug for folder, slug in slugs.items() if re.fullmatch(r"[\w-]+", str(slug))}
+    return {folder: gemini_home() / f"tmp/{slug}/memory" for folder, slug in plain.items()}
 
 
 def _bounds(path: Path) -> str:

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from counsel.agents.profile import Agent
+from counsel.agents.profile import Agent, Client
 
 CHATS = "chats"
 
@@ -31,6 +31,14 @@ AGENT = Agent(
     1,
     _folders,
     "gemini --resume {id}",
-    title="Gemini CLI",
+    loading="counsel.agents.gemini.loading:LOADING",
     is_log=_is_log,
+    client=Client(
+        title="Gemini CLI",
+        program="gemini",
+        home=gemini_home,
+        fixes="counsel.agents.gemini.fixes:FIXES",
+        task_options=("--prompt-interactive",),
+        variables=("GEMINI_CLI_HOME",),
+    ),
 )

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from counsel.agents.loading import Kind, Loaded, Loading, Look, described, kind_of, name_of
+from counsel.agents.opencode.profile import opencode_home
 from counsel.core.documents import front_matter, texts
 
-_NAMES = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")
+NAMES = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")
 _SETTINGS = ("opencode.json", "opencode.jsonc")
 _IN_ITS_FOLDER: dict[str, Kind] = {
     "{skill,skills}/**/SKILL.md": "skill",
@@ -18,15 +19,12 @@ _SHARED: dict[str, Kind] = {f"{own}/skills/**/SKILL.md": "skill" for own in (".c
 
 
 class OpenCodeLoading(Loading):
-    title = "OpenCode"
     nested = ("AGENTS.md",)
     signs = (*_SETTINGS, ".opencode")
     keys: Mapping[str, str] = {"servers": "mcp"}
 
     def files(self, look: Look) -> Iterator[Loaded]:
-        home = Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config").expanduser() / "opencode"
-        folders = look.upward(or_all=True)
-        users = [home / name for name in ("config.json", *_SETTINGS) if look.sees(home / name)]
+        home, folders, users = opencode_home(), look.upward(or_all=True), own_settings(look)
         own = [
             folder / inner / name
             for folder in folders
@@ -34,10 +32,9 @@ class OpenCodeLoading(Loading):
             for name in _SETTINGS
             if look.sees(folder / inner / name)
         ]
-        named = [[f / name for f in folders if look.sees(f / name)] for name in _NAMES]
+        named = [[f / name for f in folders if look.sees(f / name)] for name in NAMES]
         first, *hidden = [paths for paths in named if paths] or [[]]
-        personal = filter(look.sees, (home / "AGENTS.md", Path.home() / ".claude/CLAUDE.md"))
-        listed = [*first, *list(personal)[:1], *_listed(look, folders, users, own)]
+        listed = [*first, *own_instructions(look), *_listed(look, folders, users, own)]
         yield from (Loaded(path, kind_of(path)) for path in dict.fromkeys(listed))
         for path in (path for paths in hidden for path in paths if path.name == "CLAUDE.md"):
             yield Loaded(path, is_skipped=True)
@@ -55,6 +52,15 @@ class OpenCodeLoading(Loading):
 
 
 LOADING = OpenCodeLoading()
+
+
+def own_settings(look: Look) -> list[Path]:
+    return list(filter(look.sees, (opencode_home() / n for n in ("config.json", *_SETTINGS))))
+
+
+def own_instructions(look: Look) -> list[Path]:
+    files = (opencode_home() / "AGENTS.md", Path.home() / ".claude/CLAUDE.md")
+    return list(filter(look.sees, files))[:1]
 
 
 def _listed(look: Look, folders: list[Path], users: list[Path], own: list[Path]) -> Iterator[Path]:

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from counsel.agents.profile import Agent
+from counsel.agents.profile import Agent, Client
 
 
 def opencode_home() -> Path:
@@ -28,9 +28,17 @@ AGENT = Agent(
     1,
     _databases,
     "opencode --session {id}",
-    title="OpenCode",
+    loading="counsel.agents.opencode.loading:LOADING",
     is_log=_is_database,
     # Beside its database are snapshots and whole checkouts, with databases of their own.
     may_hold_logs=lambda folder: not os.path.exists(f"{os.path.dirname(folder)}/opencode.db"),
     is_database=_is_database,
+    client=Client(
+        title="OpenCode",
+        program="opencode",
+        home=opencode_home,
+        fixes="counsel.agents.opencode.fixes:FIXES",
+        task_options=("--prompt",),
+        variables=("OPENCODE_DB",),
+    ),
 )

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import click
 
-from counsel.agents.registry import CLIENTS
+from counsel.agents.registry import CLIENT_NAMES, USUAL
 from counsel.cli.output import json_option, print_json, say, verbatim
 from counsel.core.paths import shown, state_dir
 from counsel.core.projects import project_of
@@ -19,7 +19,8 @@ def _where(function: Callable[..., None]) -> Callable[..., None]:
     def agents(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> list[str]:
         from counsel.remedies import agent_hooks as hooks
 
-        return list(map(agent_named, given)) or hooks.installed_agents() or ["claude-code"]
+        installed = [agent for agent in hooks.installed_agents() if agent in hooks.hookings()]
+        return list(map(agent_named, given)) or installed or [USUAL]
 
     def project(ctx: click.Context, param: click.Parameter, given: str | None) -> str | None:
         return given and project_of(os.path.abspath(given))
@@ -27,8 +28,8 @@ def _where(function: Callable[..., None]) -> Callable[..., None]:
     function = click.option(
         "--agent",
         "agents",
-        type=click.Choice([*CLIENTS, "claude"]),
-        metavar=f"[{'|'.join(CLIENTS)}]",
+        type=click.Choice(CLIENT_NAMES),
+        metavar="NAME",
         multiple=True,
         callback=agents,
         help="Only this agent.  [default: every one installed]",
@@ -59,8 +60,8 @@ def install(agents: list[str], project: str | None) -> None:
         changed = hooks.install(agent, project, folder)
         where = shown(hooks.hook_file(agent, project))
         say(f"{agent}: {'installed' if changed else 'already installed'} in {where}")
-        if changed and CLIENTS[agent].asks_for_trust:
-            say(hooks.TRUST_NOTE)
+        if changed and (note := hooks.hooking_of(agent).trust_note):
+            say(note)
 
 
 @command.command()

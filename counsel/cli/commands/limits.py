@@ -2,7 +2,7 @@ from dataclasses import asdict
 
 import click
 
-from counsel.agents.registry import agent_name
+from counsel.agents.registry import CLIENTS, agent_name
 from counsel.cli.output import json_option, print_json
 from counsel.cli.progress import synced_store
 from counsel.cli.tables import Column, line, local, paragraph, table
@@ -52,11 +52,12 @@ def command(agent: str | None, user: str | None, days: int, as_json: bool) -> No
             "Shares are estimates: they divide the recorded requests by API cost, and leave out "
             "other devices and excluded folders."
         )
-    if any(w.agent == "claude-code" and w.used_percent is None for w in found.windows):
-        notes.append(
-            "Claude Code gives its figures only to the status line, which `counsel setup` adds. "
-            "They appear after the next reply, on a subscription."
-        )
+    for name in dict.fromkeys(w.agent for w in found.windows if w.used_percent is None):
+        if CLIENTS[name].has_status_line:
+            notes.append(
+                f"{agent_name(name)} gives its figures only to the status line, which "
+                "`counsel setup` adds. They appear after the next reply, on a subscription."
+            )
     for note in notes:
         line()
         paragraph(note, color="dim")

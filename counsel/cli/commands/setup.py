@@ -3,13 +3,14 @@ from pathlib import Path
 
 import click
 
-from counsel.agents.registry import CLIENTS, agent_name
+from counsel.agents.registry import CLIENT_NAMES, CLIENTS, agent_name
 from counsel.cli.diffs import print_diff
 from counsel.cli.output import confirmed, say, verbatim, warn
 from counsel.cli.tables import line
 from counsel.core.errors import CounselError
 from counsel.core.paths import state_dir
 from counsel.core.settings import agent_named
+from counsel.core.wrapping import listed
 from counsel.remedies import agent_hooks as hooks
 from counsel.upkeep.parts import PART_NAMES, Part, commands_to_add_plugin, parts_of
 
@@ -18,10 +19,10 @@ from counsel.upkeep.parts import PART_NAMES, Part, commands_to_add_plugin, parts
 @click.option(
     "--agent",
     "agents",
-    type=click.Choice([*CLIENTS, "claude"]),
+    type=click.Choice(CLIENT_NAMES),
     metavar="NAME",
     multiple=True,
-    help="Only claude-code, codex or cursor.  [default: every one installed]",
+    help=f"Only one of {', '.join(CLIENTS)}.  [default: every one installed]",
 )
 @click.option(
     "--only",
@@ -50,6 +51,9 @@ def command(
         return
     folder, outcomes = state_dir(), []
     for agent in chosen:
+        if agent not in hooks.hookings() and (not only or "hooks" in only):
+            say(f"{agent_name(agent)}, hooks: it runs none, so sweeps run only when you ask.\n")
+            outcomes.append("none")
         for part in parts_of(agent, folder):
             if not only or part.name in only:
                 outcomes.append(_offer(part, folder, dry_run, yes))
@@ -75,8 +79,8 @@ def _offer(part: Part, folder: Path, dry_run: bool, yes: bool) -> str:
         is_wanted = not dry_run and (yes or confirmed("Add this?"))
         if is_wanted:
             part.add(folder)
-            needs_trust = part.name == "hooks" and CLIENTS[part.agent].asks_for_trust
-            say(f"Added. {hooks.TRUST_NOTE}" if needs_trust else "Added.")
+            note = hooks.hooking_of(part.agent).trust_note if part.name == "hooks" else ""
+            say(f"Added. {note}".strip())
     except CounselError as error:
         warn(f"{heading}: {error.message} {error.hint}\n")
         return "failed"
@@ -88,6 +92,7 @@ def _offer(part: Part, folder: Path, dry_run: bool, yes: bool) -> str:
 def _print_plugin_commands(agents: list[str]) -> None:
     commands = [each for agent in agents for each in commands_to_add_plugin(agent)]
     if not commands:
-        raise CounselError("The plugin is for Claude Code and Codex.", "Run counsel setup.")
+        able = listed([agent_name(agent) for agent in CLIENTS if commands_to_add_plugin(agent)])
+        raise CounselError(f"The plugin is for {able}.", "Run counsel setup.")
     for each in commands:
         verbatim(each)

@@ -1,16 +1,19 @@
 """Changes to an agent's JSON settings that touch only our own entries."""
 
 import json
+import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, Self
 
 from msgspec.structs import replace
 
+from counsel.agents.fixes import every_fixes
 from counsel.agents.own_hooks import OUR_HOOK
 from counsel.core.errors import CounselError
 from counsel.core.paths import shown
 from counsel.remedies.files.changes import Change
-from counsel.remedies.files.json_layout import rewritten
+from counsel.remedies.files.json_layout import blanked, comments_in, rewritten
 
 Json = dict[str, Any]
 Entry = tuple[str, str, str]  # a hook of ours: its file, event and action
@@ -23,15 +26,19 @@ def parsed(path: str, text: str | None) -> Json:
             raise ValueError("a key appears twice")
         return table
 
+    text = blanked(text or "") if _takes_comments(path) else text or ""
     try:
-        settings = json.loads(
-            (text or "").lstrip("\ufeff").strip() or "{}", object_pairs_hook=unique
-        )
+        settings = json.loads(text.lstrip("\ufeff").strip() or "{}", object_pairs_hook=unique)
     except (ValueError, RecursionError) as error:
         raise untouched(path, f"it is not valid JSON ({error})") from error
     if not isinstance(settings, dict):
         raise untouched(path, "it is not a JSON object")
     return settings
+
+
+def _takes_comments(path: str) -> bool:
+    names = (name for fixes in every_fixes().values() for name in fixes.commented_files)
+    return bool(path) and any(map(Path(path).match, names))
 
 
 def untouched(path: str, why: str) -> CounselError:
@@ -76,7 +83,11 @@ class JsonChange(Change, frozen=True):
     def _written(self, settings: Json, before: str | None) -> str | None:
         if pruned(settings) == pruned(parsed(self.path, before)):
             return before
-        return rewritten(before or "", settings) if settings else None
+        comments = comments_in(before or "")
+        after = rewritten(before or "", settings) if settings or comments else None
+        if comments_in(after or "") != comments:
+            raise untouched(self.path, "a comment stands where counsel has to write")
+        return after
 
 
 class Permission(JsonChange, frozen=True):
@@ -109,8 +120,25 @@ class Variable(JsonChange, frozen=True):
                 del settings["env"]
 
 
+class ListItem(JsonChange, frozen=True):
+    key: str
+    item: str
+
+    def _add(self, settings: Json) -> None:
+        if not isinstance(items := settings.setdefault(self.key, []), list):
+            raise untouched(self.path, f"{self.key} is not a list")
+        if self.item not in items:
+            items.append(self.item)
+
+    def _remove(self, settings: Json) -> None:
+        if isinstance(items := settings.get(self.key), list) and self.item in items:
+            items.remove(self.item)
+            if not items:
+                del settings[self.key]
+
+
 class Hooks(JsonChange, frozen=True):
-    """Our entries, known by their action. In Cursor an entry is a handler, elsewhere a group."""
+    """Our entries, known by their action. An entry is a handler, or a group of them."""
 
     events: dict[str, list[Json]]
     versioned: bool = False
@@ -164,14 +192,21 @@ class Hooks(JsonChange, frozen=True):
 
 
 def vacate(path: str, entries: list[Any], group: Json) -> None:
-    """An empty group keeps its place for Codex, or it would distrust every hook after it."""
-    if not path.endswith("hooks.json"):
+    """An empty group keeps its place, if the client would distrust every hook after it."""
+    if not is_trusted_by_place(path):
         entries.remove(group)
         return
     group.clear()
     group.update(hooks=[])
     while entries and entries[-1] == _VACANT:
         entries.pop()
+
+
+def is_trusted_by_place(path: str) -> bool:
+    hookings = (fixes.hooks for fixes in every_fixes().values())
+    return any(
+        each and each.is_trusted_by_place and Path(path).match(each.file) for each in hookings
+    )
 
 
 def our_handlers(entries: object) -> Iterator[Json]:
@@ -185,6 +220,12 @@ def our_handlers(entries: object) -> Iterator[Json]:
 def action_of_handler(handler: Json) -> str:
     found = OUR_HOOK.search(str(handler.get("command", "")))
     return (found and found[1]) or "record"
+
+
+def action_with_dialect(handler: Json) -> str:
+    action = action_of_handler(handler)
+    found = re.search(rf" {action}\.\w+", str(handler.get("command", "")))
+    return found[0].strip() if found else action
 
 
 def _like(entries: list[Any], wanted: list[Json]) -> Iterator[Json]:

@@ -11,7 +11,7 @@ from counsel.core.events import key_of
 from counsel.core.files import write_atomically
 from counsel.core.toml import parsed_toml
 from counsel.remedies.files.agent_settings import Json, parsed, pruned
-from counsel.remedies.files.json_layout import respelled, rewritten
+from counsel.remedies.files.json_layout import blanked, comments_in, respelled, rewritten
 from counsel.remedies.files.lines import plain
 
 _BACKUPS = "settings-backups"
@@ -45,7 +45,9 @@ def in_old_layout(folder: Path, path: Path, before: str | None, after: str | Non
         is_same = comments[0] == comments[1] and was & now <= {"", *then}
     else:
         layouts = (_layout(path, text) for text in (old, _as_dumped(path, old, after)))
-        is_same = after is None or _layout(path, after) in layouts
+        is_same = after is None or (
+            comments_in(old) == comments_in(after) and _layout(path, after) in layouts
+        )
     return old if is_same else after
 
 
@@ -58,7 +60,7 @@ def _as_dumped(path: Path, old: str, now: str | None) -> str:
 
 def _layout(path: Path, text: str) -> str:
     settings = pruned(parsed(str(path), text))
-    return respelled(rewritten(text, settings)) if settings else ""
+    return respelled(rewritten(blanked(text), settings)) if settings else ""
 
 
 def _backup(folder: Path, path: Path, text: str | None) -> Path:

@@ -8,13 +8,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from counsel.agents.fixes import every_fixes
+from counsel.agents.registry import CLIENTS
 from counsel.core.errors import CounselError
 from counsel.core.events import key_of
 from counsel.core.files import write_atomically
 from counsel.core.paths import shown
 from counsel.core.redaction import redact
 from counsel.remedies.files import backups
-from counsel.remedies.files.agent_settings import Hooks, JsonChange, Permission, Variable
+from counsel.remedies.files.agent_settings import Hooks, JsonChange, ListItem, Permission, Variable
 from counsel.remedies.files.amendments import Amendment
 from counsel.remedies.files.changes import Block, Change, Exclusion, OwnFile
 from counsel.remedies.files.codex_config import ConfigValue
@@ -40,6 +42,7 @@ AnyChange = (
     | OwnFile
     | Permission
     | Variable
+    | ListItem
     | Rematch
     | Hooks
     | ConfigValue
@@ -48,7 +51,6 @@ AnyChange = (
     | ScriptHook
 )
 _LARGEST = 5_000_000
-_PRIVATE = ".claude.json"
 
 
 @dataclass
@@ -147,7 +149,7 @@ def read(path: Path, root: str) -> str | None:
     if not target.is_file() or target.stat().st_size > _LARGEST:
         raise CounselError(f"{shown(path)} is not a text file under 5 MB.", "Nothing was changed.")
     text = decoded(data := target.read_bytes())
-    is_data = path.suffix in (".json", ".toml")
+    is_data = path.suffix in (".json", ".jsonc", ".toml")
     if b"\0" in data or (STRAY.search(text) and (is_data or encoded(text) != data)):
         raise CounselError(f"{shown(path)} is not UTF-8.", "Save it as UTF-8 first.")
     return text
@@ -189,16 +191,18 @@ def write(edits: Sequence[Edit], folder: Path) -> None:
 
 def _put(edit: Edit, text: str | None) -> None:
     if text is not None:
-        # Claude Code goes on to keep the login in this one.
-        write_atomically(edit.path, encoded(text), 0o600 if edit.path.name == _PRIVATE else 0o644)
+        servers = (fixes.server() for fixes in every_fixes().values())
+        is_private = any(each and each.is_private and each.file == edit.path for each in servers)
+        write_atomically(edit.path, encoded(text), 0o600 if is_private else 0o644)
         return
     edit.path.resolve().unlink()
     # Folders made for the file go with it, but never the project or an agent's own folder.
     stop = Path(edit.root) if edit.root else Path.home()
+    homes = [] if edit.root else [client.home() for client in CLIENTS.values()]
     with suppress(OSError):
         for parent in edit.path.parents:
             if (
-                parent == stop
+                parent in (stop, *homes)
                 or ".git" in parent.parts
                 or (not edit.root and parent.parent == stop)
             ):

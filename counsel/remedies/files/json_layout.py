@@ -10,6 +10,8 @@ from counsel.remedies.files.lines import BOM, differing, newline_of
 
 _SPACE = regex(r"[ \t\r\n]*")
 _STRING = regex(r'"(?:[^"\\]|\\.)*"')
+_COMMENT = regex(r'("(?:[^"\\]|\\.)*")|//[^\r\n]*|/\*.*?\*/', re.S)
+_LAST_COMMA = regex(r'("(?:[^"\\]|\\.)*")|,(?=\s*[]}])')
 _DECODER = json.JSONDecoder()
 
 
@@ -26,13 +28,25 @@ class _Style(NamedTuple):
 
 
 def rewritten(text: str, value: Any) -> str:
-    body = text.removeprefix(BOM).strip()
+    bare = blanked(text).replace(BOM, " ", text.startswith(BOM))
+    start, end = len(bare) - len(bare.lstrip()), len(bare.rstrip())
+    body = text[start:end]
     found = re.search(r'\n([ \t]+)"', body)
     style = _Style(found[1] if found else "  ", newline_of(text))
     if not body:
         return text + _fresh(value, style) + style.margin
-    head, _, tail = text.partition(body)
-    return head + _changed(body, value, style) + tail
+    return text[:start] + _changed(body, value, style) + text[end:]
+
+
+def blanked(text: str) -> str:
+    """With spaces for each comment and last comma, so that all else keeps its place."""
+    for pattern in (_COMMENT, _LAST_COMMA):
+        text = pattern.sub(lambda found: found[1] or re.sub(r"[^\r\n]", " ", found[0]), text)
+    return text
+
+
+def comments_in(text: str) -> list[str]:
+    return [found[0] for found in _COMMENT.finditer(text) if not found[1]]
 
 
 def respelled(text: str) -> str:
@@ -47,13 +61,15 @@ def _fresh(value: Any, style: _Style) -> str:
 
 
 def _changed(text: str, new: Any, style: _Style) -> str:
-    old = json.loads(text)
+    old = json.loads(blanked(text))
     if json.dumps(old) == json.dumps(new):
         return text
     if not (old and new and isinstance(old, dict | list) and type(old) is type(new)):
         return _fresh(new, style)
     members, closing = _members(text)
     gap = members[-1].before
+    if gap.strip():  # It has a comment, which is not to be copied.
+        gap = "".join(re.findall(r"\r?\n[ \t]*\Z", gap)) or " "
     if len(members) == 1 and "\n" not in gap:
         gap = " "
     values = list(new.values()) if isinstance(new, dict) else new
@@ -104,16 +120,17 @@ def _shared(old: Any, new: Any) -> int:
 
 def _members(text: str) -> tuple[list[_Member], str]:
     """Those of an object or a list that has some, and the space before its closing bracket."""
+    bare = blanked(text)
 
     def past_space(place: int) -> int:
-        return found.end() if (found := _SPACE.match(text, place)) else place
+        return found.end() if (found := _SPACE.match(bare, place)) else place
 
     members, place = [], 1
     while place < len(text):
         label = start = past_space(place)
         if text[0] == "{":
-            start = past_space(past_space(_DECODER.raw_decode(text, label)[1]) + 1)
-        end = _DECODER.raw_decode(text, start)[1]
+            start = past_space(past_space(_DECODER.raw_decode(bare, label)[1]) + 1)
+        end = _DECODER.raw_decode(bare, start)[1]
         comma = past_space(end)
         members.append(
             _Member(text[place:label], text[label:start], text[start:end], text[end:comma])

@@ -169,7 +169,7 @@ class ScriptHook(JsonChange, frozen=True):
 
 def _action_of(handler: Json) -> str:
     words = handler["command"].partition(SCRIPT)[2].split()
-    return next((word for word in words if word in ACTIONS), "")
+    return next((name for word in words if (name := word.partition(".")[0]) in ACTIONS), "")
 
 
 ScriptSupport = ScriptHook | ScriptFile

@@ -1,4 +1,4 @@
-"""counsel's entry among an agent's MCP servers, in JSON or in Codex's TOML."""
+"""counsel's entry among an agent's MCP servers, in JSON or in TOML."""
 
 import os
 import shutil
@@ -52,46 +52,64 @@ def _servers(path: str, settings: Any, key: str) -> Any:
     return servers
 
 
+def _plain(entry: Any) -> Any:
+    """From the form in which `command` has the arguments too."""
+    if not (isinstance(entry, dict) and isinstance(words := entry.get("command"), list) and words):
+        return entry
+    return entry | {"command": words[0], "args": words[1:], "env": entry.get("environment")}
+
+
+def _as_one_list(keys: Json) -> Json:
+    keys = {"environment" if key == "env" else key: value for key, value in keys.items()}
+    if "command" in keys:
+        keys["command"] = [keys["command"], *keys.pop("args")]
+    return keys
+
+
 class JsonServer(JsonChange, frozen=True):
     entry: Json
+    table: str
+    is_one_list: bool
 
     def _add(self, settings: Json) -> None:
-        servers = _servers(self.path, settings, "mcpServers")
-        keys = _mended(self.path, servers.get(NAME), self.entry)
-        settings["mcpServers"] = servers | {NAME: (servers.get(NAME) or {}) | keys}
+        servers = _servers(self.path, settings, self.table)
+        keys = _mended(self.path, _plain(servers.get(NAME)), self.entry)
+        keys = _as_one_list(keys) if self.is_one_list else keys
+        settings[self.table] = servers | {NAME: (servers.get(NAME) or {}) | keys}
 
     def _remove(self, settings: Json) -> None:
         # With no scope, `claude mcp add` files a server under the project.
         projects = settings["projects"] if isinstance(settings.get("projects"), dict) else {}
         for table in (settings, *projects.values()):
-            servers = table.get("mcpServers") if isinstance(table, dict) else None
-            if isinstance(servers, dict) and _options_of(servers.get(NAME)) is not None:
+            servers = table.get(self.table) if isinstance(table, dict) else None
+            if isinstance(servers, dict) and _options_of(_plain(servers.get(NAME))) is not None:
                 del servers[NAME]
                 if table is settings and not servers:
-                    del settings["mcpServers"]
+                    del settings[self.table]
 
 
 class TomlServer(Change, frozen=True):
     entry: Json
+    table: str
 
     def made(self, text: str | None) -> str | None:
         document = toml_document(self.path, text)
-        found = _servers(self.path, document.unwrap(), "mcp_servers").get(NAME)
+        found = _servers(self.path, document.unwrap(), self.table).get(NAME)
         if not (keys := _mended(self.path, found, self.entry)):
             return text
-        if "mcp_servers" not in document:
-            document["mcp_servers"] = {NAME: keys}
+        if self.table not in document:
+            document[self.table] = {NAME: keys}
         elif found is None:
-            document["mcp_servers"][NAME] = keys
+            document[self.table][NAME] = keys
         else:
-            document["mcp_servers"][NAME].update(keys)
+            document[self.table][NAME].update(keys)
         return written(self.path, document, text)
 
     def taken_back(self, text: str | None) -> str | None:
         document = toml_document(self.path, text)
-        if _options_of(_servers(self.path, document.unwrap(), "mcp_servers").get(NAME)) is None:
+        if _options_of(_servers(self.path, document.unwrap(), self.table).get(NAME)) is None:
             return text
-        del document["mcp_servers"][NAME]
-        if "mcp_servers" in document and not document["mcp_servers"]:
-            del document["mcp_servers"]
+        del document[self.table][NAME]
+        if self.table in document and not document[self.table]:
+            del document[self.table]
         return written(self.path, document, text)

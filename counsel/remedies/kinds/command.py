@@ -1,22 +1,18 @@
 """A slash command."""
 
-import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Self
 
-from msgspec import structs
-
+from counsel.agents.fixes import Fixes, Prompt, fixes_of
 from counsel.agents.slash_commands import STEERING
 from counsel.core.projects import project_name
 from counsel.detect.leads import Tally
 from counsel.remedies.facts import Facts
 from counsel.remedies.files.edits import AnyChange
-from counsel.remedies.instruction_text import as_instruction, slug
+from counsel.remedies.instruction_text import as_instruction, as_one_line, slug
 from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target
-from counsel.setup.rules import CLAUDE
 
 _LONGEST = 6000
 _BUILT_IN = STEERING | {"/review", "/init", "/plan", "/simplify", "/loop", "/counsel"}
@@ -54,50 +50,23 @@ class Command(Remedy, frozen=True, tag="command"):
             yield f"its steps must have from 1 to {_LONGEST} characters"
 
     def changes(self, target: Target) -> Iterator[AnyChange]:
-        if CLAUDE in target.agents:
-            # A skill is started in the same way, and may reach worktrees that a command would not.
-            files = (f"commands/{slug(self.name)}.md", f"skills/{slug(self.name)}/SKILL.md")
-            usable = (file for file in files if target.reaches_new_worktrees(f".claude/{file}"))
-            file = next(usable, files[0])
-            yield from self._where_the_work_is(target, f".claude/{file}", Command._for_claude)
-        if set(target.agents) - {CLAUDE}:
-            folder = f".agents/skills/{slug(self.name)}"
-            yield from self._where_the_work_is(target, folder, Command._as_a_skill)
+        for fixes in dict.fromkeys(map(fixes_of, target.agents)):
+            yield from self._where_the_work_is(target, fixes)
 
-    def _where_the_work_is(
-        self, target: Target, name: str, files: Callable[[Self, Target, str], Iterator[AnyChange]]
-    ) -> Iterator[AnyChange]:
+    def _where_the_work_is(self, target: Target, fixes: Fixes) -> list[AnyChange]:
         """Only the person's own folder reaches a checkout that is yet to be made."""
-        if target.misses_much(name):
-            marked = structs.replace(
-                self, description=f"{self.description} ({project_name(target.project)})"
-            )
-            own = list(files(marked, replace(target, project=""), name))
-            if not any(
-                os.path.lexists(each.path) for each in own if each.path not in target.written
-            ):
-                return iter(own)
-        return files(self, target, name)
+        forms = list(fixes.command(self._prompt(target)))
+        usable = (n for n, files in enumerate(forms) if target.reaches_new_worktrees(files[0].name))
+        files = forms[form := next(usable, 0)]
+        if target.misses_much(files[0].name):
+            marked = self._prompt(target, f" ({project_name(target.project)})")
+            home = replace(target, project="")
+            own = [c for file in list(fixes.command(marked))[form] for c in home.own_file(file)]
+            if not any(os.path.lexists(c.path) for c in own if c.path not in target.written):
+                return own
+        return [change for file in files for change in target.own_file(file)]
 
-    def _for_claude(self, target: Target, name: str) -> Iterator[AnyChange]:
-        hint = f"argument-hint: {quoted(self.arguments)}\n" if self.arguments else ""
-        return target.claude_file(name.removeprefix(".claude/"), self._text("", hint, self.steps))
-
-    def _as_a_skill(self, target: Target, folder: str) -> Iterator[AnyChange]:
-        # Codex fills nothing in, and hides a skill from its model only by this second file.
-        steps = self.steps.replace("$ARGUMENTS", f"(what the user wrote after ${slug(self.name)})")
-        text = self._text(f"name: {slug(self.name)}\n", "", steps)
-        yield from target.checkout_file(f"{folder}/SKILL.md", text)
-        policy = "policy:\n  allow_implicit_invocation: false\n"
-        yield from target.checkout_file(f"{folder}/agents/openai.yaml", policy)
-
-    def _text(self, name: str, hint: str, steps: str) -> str:
-        head = f"{name}description: {quoted(self.description)}\n{hint}"
-        return (
-            f"---\n{head}disable-model-invocation: true\n---\n\n{as_instruction(steps.strip())}\n"
-        )
-
-
-def quoted(text: str) -> str:
-    """One value of front matter."""
-    return json.dumps(as_instruction(" ".join(text.split())), ensure_ascii=False)
+    def _prompt(self, target: Target, mark: str = "") -> Prompt:
+        steps = target.shareable(as_instruction(self.steps.strip()))
+        about, arguments = as_one_line(self.description + mark), as_one_line(self.arguments)
+        return Prompt(slug(self.name), about, steps, arguments)

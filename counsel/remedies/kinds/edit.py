@@ -11,6 +11,7 @@ from typing import Self
 
 from msgspec import Struct
 
+from counsel.core.documents import data_in, front_matter
 from counsel.core.errors import CounselError
 from counsel.core.paths import shown
 from counsel.core.patterns import regex
@@ -25,13 +26,13 @@ from counsel.remedies.files.lines import MARKER, masked, plain
 from counsel.remedies.files.merging import in_bytes_of, merged
 from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target, is_tracked
-from counsel.setup.documents import front_matter
 from counsel.setup.outline import plain_text
 from counsel.setup.project import PROSE, SetupFile
 
 _LONGEST = 2500
 # What a client acts on by itself: a command to run, a file to load, or text that is hidden.
 _RUN_OR_HIDDEN = regex(r"!`[^`]*`?|```![^`]*|<!--")
+_INJECTED = regex(r"[!@]\{[^}]*\}?")
 _IMPORTED = regex(r"(?<![\w`])@[\w~./\\-]+")
 _CODE = regex(r"^ *```.*?^ *```|`[^`\n]*`", re.M | re.S)
 
@@ -188,12 +189,23 @@ def _objections(edit: Replacement, file: SetupFile, facts: Facts) -> Iterator[st
     for active in _woken(file.text, changed):
         if not (active.endswith(".md") and active[1:] in facts.setup.tracked):
             yield f"the client would act on {active} by itself"
+    if edit.file.endswith(".toml"):
+        yield from _of_a_template(file.text, changed)
     if front_matter(changed) != front_matter(file.text):
         yield "front matter grants tools, so it may not be edited"
     banned = (rule for rule in facts.setup.rules if rule.file == file.path and rule.can_be_broken)
     for rule in (rule for rule in banned if rule.probe and not rule.probe.needs):
         if rule.text in file.text and rule.text not in changed:
             yield f"it changes a prohibition (line {rule.line}), which only its owner may do"
+
+
+def _of_a_template(before: str, after: str) -> Iterator[str]:
+    """A command in TOML, whose escapes could hide what it holds."""
+    old, new = data_in(".toml", before), data_in(".toml", after)
+    added = Counter(_INJECTED.findall(repr(new))) - Counter(_INJECTED.findall(repr(old)))
+    if old.keys() != new.keys():
+        yield "it must stay valid TOML with the same keys, so replace words inside its text"
+    yield from (f"the client would act on {active} by itself" for active in added)
 
 
 def _woken(before: str, after: str) -> list[str]:

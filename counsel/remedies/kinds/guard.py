@@ -39,6 +39,10 @@ class Guard(Remedy, frozen=True, tag="guard"):
         return Matcher(commands=commands, unless=self.instead, as_typed=self.fails)
 
     @property
+    def purpose(self) -> str:
+        return "edit_guard" if self.path else "guard"
+
+    @property
     def _stop(self) -> str:
         what = " and ".join(f"`{each}`" for each in (self.path or self.command, *self.also))
         return f"Stop {'edits to ' if self.path else ''}{what}"
@@ -71,6 +75,5 @@ class Guard(Remedy, frozen=True, tag="guard"):
         return Backtest(summary, len(calls) - len(good), len(good), quotes.latest(good))
 
     def changes(self, target: Target) -> Iterator[AnyChange]:
-        purpose, matcher = "edit_guard" if self.path else "guard", self.matcher.as_json()
-        about = f"{self._stop}."
-        return target.through_our_hook("guard", purpose, about, matcher=matcher, message=self.text)
+        data = {"matcher": self.matcher.as_json(), "message": self.text}
+        return target.through_our_hook("guard", self.purpose, f"{self._stop}.", **data)

@@ -32,6 +32,13 @@ class Hint(Remedy, frozen=True, tag="hint"):
         return Matcher(commands=[self.command] if self.command else [], error=self.error)
 
     @property
+    def purpose(self) -> str:
+        return "hint"
+
+    def as_a_rule(self) -> str:
+        return f"{self._when}: {self.text}"
+
+    @property
     def _when(self) -> str:
         return f"When {f'`{self.command}`' if self.command else 'a call'} gives “{self.error}”"
 
@@ -60,4 +67,4 @@ class Hint(Remedy, frozen=True, tag="hint"):
         # The clue spares the hook from loading the matcher after every call.
         data = {"matcher": self.matcher.as_json(), "clue": clue_to(self.error)}
         about = f"{self._when}, give the message."
-        return target.through_our_hook("hint", "hint", about, **data, message=self.text)
+        return target.through_our_hook("hint", self.purpose, about, **data, message=self.text)

@@ -65,6 +65,15 @@ class Hook(Remedy, frozen=True, tag="hook"):
     files: tuple[str, ...] = ()
     absent: str = ""
 
+    @property
+    def purpose(self) -> str:
+        return "before_command" if self.when in _BEFORE else self.when
+
+    def as_a_rule(self) -> str:
+        """A check is proposed where a rule that asks for it has failed."""
+        rule = f"In a checkout that has no `{self.absent}`, run `{self.command}` first."
+        return rule if self.when == "new_worktree" else ""
+
     def prose(self) -> str:
         return ""
 
@@ -172,5 +181,4 @@ class Hook(Remedy, frozen=True, tag="hook"):
             return written("format", self.when, files=self.files)
         if self.when == "new_worktree":
             return written("prepare", self.when, absent=self.absent)
-        purpose = "before_command" if self.when in _BEFORE else self.when
-        return written("check", purpose, matcher=self.matcher.as_json())
+        return written("check", self.purpose, matcher=self.matcher.as_json())

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from counsel.agents.fixes import fixes_of
+from counsel.agents.loading import Look, known_agents, loading_of
 from counsel.core.errors import CounselError
 from counsel.core.patterns import regex
 from counsel.core.projects import root_of
@@ -30,10 +32,8 @@ from counsel.remedies.instruction_text import slug
 from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target
 from counsel.setup import git
-from counsel.setup.documents import data_in, texts
 from counsel.setup.outline import Section, sections
-from counsel.setup.places import imports_in, places, raw_text
-from counsel.setup.rules import CLAUDE
+from counsel.setup.places import imports_in, places
 
 _LAST_RULES = regex(rf"(?:\n#+ {OWN}\s*)?(?:\n<!-- counsel:.*\n.*\n<!-- /counsel:.*\s*?)+\Z")
 
@@ -51,7 +51,13 @@ class Move(Remedy, frozen=True, tag="move"):
 
     @property
     def destination(self) -> str:
-        return f".claude/rules/{slug(self.section) or slug(self.folder)}.md"
+        folder = next((fixes_of(agent).scoped_rules for agent in self._agents), "")
+        return f"{folder}/{slug(self.section) or slug(self.folder)}.md"
+
+    @property
+    def _agents(self) -> list[str]:
+        """Those that would load a section of that file from another."""
+        return [agent for agent in known_agents() if self.file in loading_of(agent).movable]
 
     def described(self) -> str:
         return (
@@ -61,13 +67,13 @@ class Move(Remedy, frozen=True, tag="move"):
 
     def objections(self, facts: Facts, tally: Tally) -> Iterator[str]:
         file = facts.setup.file(self.file)
-        if not (file and self.file in ("CLAUDE.md", ".claude/CLAUDE.md")):
+        if not (file and self._agents):
             yield "only a section of the project's CLAUDE.md can be moved"
         elif not (found := self._section_in(file.text)):
             yield f"{self.file} has no one section with that heading"
         elif why := self._out_of_reach(facts.setup.project, found):
             yield why
-        if os.path.lexists(os.path.join(facts.setup.project, self.destination)):
+        if self._agents and os.path.lexists(os.path.join(facts.setup.project, self.destination)):
             yield f"{self.destination} already exists"
 
     def backtest(self, facts: Facts, tally: Tally) -> Backtest | None:
@@ -111,7 +117,7 @@ class Move(Remedy, frozen=True, tag="move"):
             return "it would move a secret or an import"
         if "<!-- counsel:" in section.text:
             return "it would move a rule that counsel wrote"
-        if _is_read_by_others(root, path):
+        if _is_read_by_others(root, path, self._agents):
             return "other agents read that file, and would not read the new one"
         if not re.fullmatch(r"\w[\w/-]*", self.folder) or not Path(root, self.folder).is_dir():
             return "the project has no such folder"
@@ -125,14 +131,8 @@ class Move(Remedy, frozen=True, tag="move"):
         return ""
 
 
-def _is_read_by_others(root: str, path: Path) -> bool:
-    for file, kind, readers in places(root):
-        if readers == {CLAUDE}:
-            continue
-        if path.resolve() == Path(git.link_held_as_text(root, str(file)) or file).resolve():
-            return True
-        if kind == "settings" and not Path(root, "AGENTS.md").exists():
-            names = data_in(file.name, raw_text(file)).get("project_doc_fallback_filenames")
-            if path.name in texts(names):
-                return True
-    return False
+def _is_read_by_others(root: str, path: Path, agents: list[str]) -> bool:
+    others = (file for file, _, readers in places(root) if readers != {*agents})
+    linked = (Path(git.link_held_as_text(root, str(file)) or file).resolve() for file in others)
+    fallbacks = (name for a in known_agents() for name in loading_of(a).fallbacks(Look(root)))
+    return path.resolve() in linked or path.name in fallbacks

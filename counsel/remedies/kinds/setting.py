@@ -8,7 +8,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from counsel.agents.codex.profile import codex_home
+from counsel.agents.fixes import Fixes, every_fixes, fixes_of
+from counsel.agents.registry import agent_name
 from counsel.core.errors import CounselError
 from counsel.core.events import Event
 from counsel.core.matching.failures import is_refused_by_the_system
@@ -23,7 +24,7 @@ from counsel.detect.consent import is_safe_to_allow
 from counsel.detect.forms import is_shortcut
 from counsel.detect.leads import Tally
 from counsel.remedies import permission_rules, quotes
-from counsel.remedies.agent_hooks import hook_file
+from counsel.remedies.agent_hooks import hooking_in
 from counsel.remedies.facts import Facts
 from counsel.remedies.files.agent_settings import Permission, Variable, parsed
 from counsel.remedies.files.codex_config import ConfigValue
@@ -31,7 +32,6 @@ from counsel.remedies.files.edits import AnyChange, read
 from counsel.remedies.files.rematch import Rematch
 from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target
-from counsel.setup.rules import CLAUDE
 from counsel.store import record
 
 STAY_AT_THE_ROOT = "CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR=1"
@@ -91,8 +91,7 @@ class Setting(Remedy, frozen=True, tag="setting"):
             yield "it sets nothing"
         events = list(record.events_by_id(facts.db, tally.events).values())
         for option in self.options:
-            agent = "codex" if option.name in _SANDBOX else CLAUDE
-            if agent not in tally.agents:
+            if (agent := _agent_with(option.name)) not in tally.agents:
                 yield f"{option.name} is a setting of {agent}, which did not have this friction"
             elif fault := _fault(option, facts, events):
                 yield f"{option.name} {option.value}: {fault}"
@@ -114,18 +113,22 @@ class Setting(Remedy, frozen=True, tag="setting"):
 
     def changes(self, target: Target) -> Iterator[AnyChange]:
         for name, value in ((o.name, target.shareable(o.value)) for o in self.options):
+            fixes = fixes_of(_agent_with(name))
             if name in _SANDBOX:
-                yield from _for_codex(target, _SANDBOX[name], value if name == "writable" else "")
+                yield from _in_sandbox(target, fixes, _SANDBOX[name], value * (name == "writable"))
             elif name == "hook_matchers":
                 yield from _rematches(target, value)
             else:
-                yield from _for_claude(target, name, value)
+                yield from _in_settings(target, fixes, name, value)
 
 
-def _for_claude(target: Target, name: str, value: str) -> Iterator[AnyChange]:
+def _agent_with(option: str) -> str:
+    return next(agent for agent, fixes in every_fixes().items() if option in fixes.options)
+
+
+def _in_settings(target: Target, fixes: Fixes, name: str, value: str) -> Iterator[AnyChange]:
     for root in target.homes:
-        file = hook_file(CLAUDE, root)
-        path = str(file.with_name("settings.json") if target.team else file)
+        path = str(fixes.settings_file(root, is_teams=target.team))
         if name == "env":
             yield from target.personal(Variable(path, root, *value.split("=", 1)))
             continue
@@ -133,10 +136,10 @@ def _for_claude(target: Target, name: str, value: str) -> Iterator[AnyChange]:
             yield from target.personal(Permission(path, root, name.split("_")[0], rule))
 
 
-def _for_codex(target: Target, key: str, item: str) -> Iterator[AnyChange]:
-    own = codex_home() / "config.toml"
+def _in_sandbox(target: Target, fixes: Fixes, key: str, item: str) -> Iterator[AnyChange]:
+    own = fixes.settings_file("", is_teams=False)
     for root in target.checkouts:
-        file, items = Path(root, ".codex/config.toml") if root else own, [item]
+        file, items = fixes.settings_file(root, is_teams=target.team), [item]
         # A project's list replaces the user's, so a personal one has to repeat it.
         if item and root and not target.team:
             items = [*_writable_in(own), item]
@@ -153,8 +156,11 @@ def _writable_in(file: Path) -> list[str]:
 def _rematches(target: Target, name: str) -> Iterator[AnyChange]:
     path = Path(target.project, os.path.expanduser(name))
     root = "" if name.startswith("~") else target.project
-    if path.name == "hooks.json":
-        raise CounselError("Codex ignores `if`, so the hook would run on every call.")
+    for agent, fixes in every_fixes().items():
+        is_its = fixes.hooks is hooking_in(str(path), root)
+        if is_its and "hook_matchers" not in fixes.options:
+            message = f"{agent_name(agent)} ignores `if`, so the hook would run on every call."
+            raise CounselError(message)
     yield from Rematch.all_in(str(path), root, parsed(str(path), read(path, root)))
 
 

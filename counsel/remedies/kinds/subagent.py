@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
+from counsel.agents.fixes import Prompt, every_fixes, fixes_of
+from counsel.agents.registry import agent_name
+from counsel.core.wrapping import listed
 from counsel.detect.leads import Tally
 from counsel.remedies.facts import Facts
 from counsel.remedies.files.edits import AnyChange
-from counsel.remedies.instruction_text import as_instruction, slug
-from counsel.remedies.kinds.command import quoted
+from counsel.remedies.instruction_text import as_instruction, as_one_line, slug
 from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target
-from counsel.setup.rules import CLAUDE
 
 
 class Subagent(Remedy, frozen=True, tag="subagent"):
@@ -31,13 +32,17 @@ class Subagent(Remedy, frozen=True, tag="subagent"):
         return f"{self.description}\n{self.text}"
 
     def objections(self, facts: Facts, tally: Tally) -> Iterator[str]:
-        if CLAUDE not in tally.agents:
-            yield "only Claude Code has subagent files"
+        able = [agent for agent, fixes in every_fixes().items() if fixes.subagent(self._prompt)]
+        if not {*able} & {*tally.agents}:
+            yield f"subagent files are written only for {listed([*map(agent_name, able)])}"
         if slug(self.name) in {"", *(file.title for file in facts.setup.of_kind("subagent"))}:
             yield f"there is already a subagent called {self.name}"
 
     def changes(self, target: Target) -> Iterator[AnyChange]:
-        head = f"name: {slug(self.name)}\ndescription: {quoted(self.description)}\n"
-        text = f"---\n{head}---\n\n{as_instruction(self.text)}\n"
-        if CLAUDE in target.agents:
-            yield from target.claude_file(f"agents/{slug(self.name)}.md", text)
+        for agent in target.agents:
+            if file := fixes_of(agent).subagent(self._prompt):
+                yield from target.own_file(file)
+
+    @property
+    def _prompt(self) -> Prompt:
+        return Prompt(slug(self.name), as_one_line(self.description), as_instruction(self.text))

@@ -6,8 +6,8 @@ import time
 from contextlib import suppress
 from zlib import crc32
 
+from counsel.agents.dialects import COMMON_FILE, instructions_of, start_of
 from counsel.core.projects import git_folder, live_root
-from counsel.remedies.live.payloads import start_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -64,9 +64,9 @@ def _claim(claims: str, call: str, claimant: str) -> bool:
     return False
 
 
-def is_in_the_teams_files(rule: "Payload", place: str) -> bool:
+def is_in_the_teams_files(rule: "Payload", payload: "Payload") -> bool:
     """Whether a personal rule has been shared, in whichever file the agent reads there."""
-    root = live_root(place) or rule["project"]
+    root = live_root(start_of(payload)) or rule["project"]
     if not (rule["project"] and root):
         return False
 
@@ -77,10 +77,9 @@ def is_in_the_teams_files(rule: "Payload", place: str) -> bool:
                 text += file.read(1_000_000).decode(errors="replace")
         return text
 
-    common = text_of("AGENTS.md")
-    # An agent that has a file of its own reads that in place of the common one.
-    owns = (("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"), ("AGENTS.override.md",))
-    read = [(text_of(*own) or common).replace("@AGENTS.md", common, 1) for own in owns]
+    texts = ([text_of(*names) for names in each] for each in instructions_of(payload))
+    common = text_of(COMMON_FILE)
+    read = [next(filter(None, each), "").replace(f"@{COMMON_FILE}", common, 1) for each in texts]
     words = _bare(f"- {rule['message']} <!-- /counsel:".replace(rule["project"], "."))
     return any(read) and all(words in _bare(text) for text in read if text)
 

@@ -28,7 +28,7 @@ def rules(folder: str, payload: "Payload") -> "Payload | None":
         return None
     from counsel.remedies.live.copies import is_in_the_teams_files
 
-    lines = [f"- {r['message']}" for r in own if not is_in_the_teams_files(r, start_of(payload))]
+    lines = [f"- {r['message']}" for r in own if not is_in_the_teams_files(r, payload)]
     return context(payload, [RULES_HEADING, *lines]) if lines else None
 
 

@@ -2,6 +2,7 @@
 
 import os
 
+from counsel.agents.dialects import start_of as start_of
 from counsel.core import guards
 
 TYPE_CHECKING = False
@@ -53,10 +54,6 @@ def calls_in(payload: "Payload") -> list[Call]:
 
 def cwd_of(payload: "Payload") -> str:
     return str(payload.get("cwd") or start_of(payload))
-
-
-def start_of(payload: "Payload") -> str:
-    return os.environ.get("CLAUDE_PROJECT_DIR") or str(payload.get("cwd", ""))
 
 
 def for_place(entries: "list[Payload]", place: str) -> "list[Payload]":

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 from counsel.remedies.live.actions import ACTIONS
@@ -191,7 +192,13 @@ def library() -> str:
         for action, (module, function, kind) in ACTIONS.items()
         if kind != "rule" and action != "stop"  # A rule is plain text, and 0.1.0 alone wrote that.
     }
-    bundle = _Bundle([(_STAND_INS, "main"), *answers.values()])
+    folders = sorted(file.parent.name for file in _TOP.glob("counsel/agents/*/dialect.py"))
+    dialects = {f: [(f"counsel.agents.{f}.dialect", n) for n in ("heard", "said")] for f in folders}
+    bundle = _Bundle([(_STAND_INS, "main"), *answers.values(), *chain(*dialects.values())])
     rows = "".join(f'    "{action}": {bundle.spelled(name)},\n' for action, name in answers.items())
+    pairs = "".join(
+        f'    "{folder}": ({", ".join(map(bundle.spelled, names))}),\n'
+        for folder, names in dialects.items()
+    )
     head = f"from __future__ import annotations\n\n{bundle.imports()}"
-    return f"{head}\n\n\n{bundle.code()}\n\n\nANSWERS = {{\n{rows}}}\n"
+    return f"{head}\n\n\n{bundle.code()}\n\n\nANSWERS = {{\n{rows}}}\nDIALECTS = {{\n{pairs}}}\n"

@@ -145,7 +145,12 @@ def _before_merging(every: Sequence[Shared]) -> Iterator[str]:
             "running those fixes, and is the same for all of them. They need Python 3.9 or "
             "later, and no counsel. If they cannot run, the agent carries on."
         )
-        yield from (team.caveat for team in teams().values())
+        files = {name for shared in every for name in shared.files}
+        agents = {agent for shared in every for agent in shared.item.agents}
+        used = teams(agents)
+        yield from (team.caveat for team in used.values())
+        taken = {team.file for team in used.values()}
+        yield from (t.caveat for t in teams().values() if t.file in files - taken)
     if ignored := [f"`{name}`" for shared in every for name in shared.were_ignored]:
         yield (
             f"git ignored {listed(ignored)} until now. If you have a file of your own there, "

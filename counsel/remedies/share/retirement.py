@@ -20,7 +20,7 @@ from counsel.core.projects import git_folder, is_here
 from counsel.core.settings import load_settings
 from counsel.core.suggestions import TAKEN, Suggestion
 from counsel.remedies import applied
-from counsel.remedies.agent_hooks import team_agent_of, teams
+from counsel.remedies.agent_hooks import teams_reading
 from counsel.remedies.facts import Facts
 from counsel.remedies.files import edits
 from counsel.remedies.files.amendments import Amendment
@@ -90,7 +90,9 @@ def _retire(facts: Facts, item: Suggestion, share: Attempt) -> None:
     # A checkout that is on an older branch still needs the personal copy.
     roots = list(dict.fromkeys([item.project, *(session.root for session in lately)]))
     roots = [root for root in roots if is_here(root) and not is_bare(root)]
-    unread = {a for a in map(team_agent_of, team) if a and not teams()[a].is_read_in_subfolders}
+    unread = {
+        a for c in team for a, its in teams_reading(c).items() if not its.is_read_in_subfolders
+    }
     if own and any(s.agent in unread and s.cwd != s.root for s in lately):
         return
     if not (roots and all(_is_in_force(item, team, root, share.detail) for root in roots)):

@@ -12,6 +12,7 @@ from contextlib import suppress
 from glob import escape, iglob
 from shutil import which
 
+from counsel.agents.dialects import guest
 from counsel.core.guards import record_catch
 from counsel.core.matching.routes import route
 from counsel.core.matching.shell import unquoted
@@ -27,7 +28,8 @@ if TYPE_CHECKING:
 
     from counsel.remedies.live.payloads import Payload
 
-    ANSWERS: dict[str, Callable[[str, Payload], Payload | None]]  # It ends the library.
+    ANSWERS: dict[str, Callable[[str, Payload], Payload | None]]  # These end the library.
+    DIALECTS: dict[str, tuple[Callable[[Payload], Any], Callable[[Payload], Payload]]]
 
 FIXES: "list[Payload]" = []
 ROOT = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
@@ -39,8 +41,11 @@ def main(fixes: "list[Payload]") -> None:
     FIXES[:] = fixes
     with suppress(Exception):
         folder = team_folder(ROOT) or os.path.expanduser("~/.cache/agent-hooks")
-        if said := ANSWERS[sys.argv[1]](folder, json.loads(sys.stdin.buffer.read())):  # noqa: F821
-            print(json.dumps(said))
+        action, _, name = sys.argv[1].partition(".")
+        payload = json.loads(sys.stdin.buffer.read())
+        hear, say = DIALECTS.get(name or guest(payload), (dict, dict))  # noqa: F821
+        if (payload := hear(payload)) and (answer := ANSWERS[action](folder, payload)):  # noqa: F821
+            print(json.dumps(say(answer)))
 
 
 def load_guards(folder: str, kind: str) -> "list[Payload]":

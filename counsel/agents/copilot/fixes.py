@@ -1,0 +1,52 @@
+"""Where Copilot CLI takes each kind of remedy."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from counsel.agents.claude.fixes import TEAM
+from counsel.agents.copilot.dialect import INSTRUCTIONS
+from counsel.agents.copilot.loading import SETTINGS
+from counsel.agents.copilot.profile import copilot_home
+from counsel.agents.fixes import SKILL, File, Fixes, Prompt, Server, skill_text
+from counsel.agents.hooking import Hooking
+from counsel.agents.loading import Look
+from counsel.core.globs import spellings
+
+
+class CopilotHooking(Hooking):
+    template = Path(__file__).with_name("hooks.json")
+    file, project_file = "hooks/counsel.json", ".github/hooks/counsel.json"
+    # It runs the hooks in Claude Code's file, so one of its own would fire them twice.
+    team = TEAM._replace(
+        caveat=f"Copilot CLI runs the hooks in {TEAM.file} once you trust the folder.",
+        is_read_in_subfolders=True,
+    )
+    is_versioned = True
+    switch = ("disableAllHooks", True)
+
+    def switch_files(self, project: str) -> list[Path]:
+        own = [Path(project, name) for name in spellings(SETTINGS) if project]
+        return [*own, copilot_home() / "settings.json"]
+
+    def settings_in(self, file: Path) -> dict[str, Any]:
+        return Look("").data(file, ".jsonc")
+
+
+class CopilotFixes(Fixes):
+    hooks = CopilotHooking()
+    folders = (".github",)
+    reads_every_file = True
+
+    def team_files(self, root: Path) -> list[str]:
+        return list(INSTRUCTIONS)
+
+    def command(self, command: Prompt) -> Iterator[list[File]]:
+        name = f"skills/{command.name}/{SKILL}"
+        yield [File(f".github/{name}", skill_text(command, "/"), copilot_home() / name)]
+
+    def server(self) -> Server:
+        return Server(copilot_home() / "mcp-config.json", more={"type": "local", "tools": ["*"]})
+
+
+FIXES = CopilotFixes()
