@@ -74,6 +74,7 @@ class Fixes:
     scoped_rules = ""  # the folder for instructions that load only with some paths
     options: tuple[str, ...] = ()  # of the remedy `setting`
     settings_note = ""  # for a change to a project's settings
+    attaches_after_any_at = False  # in a prompt. Others send a file only if @ starts a word.
     command_sign = "/"
     plugin_verbs: tuple[str, str] | None = None  # to add a plugin, and to remove one
 

@@ -6,6 +6,7 @@ import signal
 import subprocess
 from dataclasses import dataclass
 
+from counsel.agents.fixes import fixes_of
 from counsel.agents.registry import CLIENTS, agent_name
 from counsel.core import clock
 from counsel.core.errors import CounselError
@@ -21,6 +22,7 @@ from counsel.store.signals import Scope
 
 # Even inside backticks, and with no question asked, a client attaches `@file` and loads `$skill`.
 _MENTION = regex(r"(?<![!-~])(?=@\S)|(?<=\$)(?=[A-Z0-9_:-]*[a-z])")
+_ANY_AT = regex(r"(?=@\S)")
 _ESCAPED = "A backslash before @ or after $ is only an escape, and no part of the text."
 # Past 10,000, a client gives the model only a part of what a hook says.
 _MOST_SAID = 9_500
@@ -35,7 +37,8 @@ class Handover(Plan):
     @property
     def preview(self) -> str:
         """It starts with our own words, so it is no option, subcommand or slash command."""
-        task, escapes = _MENTION.subn(r"\\", inert(self.remedy.text).strip())
+        mention = _ANY_AT if fixes_of(self.agent).attaches_after_any_at else _MENTION
+        task, escapes = mention.subn(r"\\", inert(self.remedy.text).strip())
         return "\n\n".join([f"Make this repair:\n{task}", *[_ESCAPED] * bool(escapes)])
 
 

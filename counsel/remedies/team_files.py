@@ -17,13 +17,14 @@ _HINT = "Leave out --team, which works all the same."
 
 
 def team_files(project: str, in_use: Sequence[str], size: int) -> list[Path]:
-    """As few as will do. Those agents choose first that have the least choice."""
+    """As few as will do. Agents with no choice go first, and then those that prefer AGENTS.md."""
     root = Path(project)
     agents = {agent: fixes_of(agent) for agent in in_use} | _shown_by_files(root)
     names = {agent: fixes.team_files(root) for agent, fixes in agents.items()}
     loaded = {os.path.realpath(f): by for f, by in instruction_files(project, in_use).items()}
     chosen: list[Path] = []
-    for agent in sorted(agents, key=lambda a: (len(names[a]), names[a][0] != COMMON)):
+    ranks = {agent: (len(own) > 1, own[0] != COMMON, len(own)) for agent, own in names.items()}
+    for agent in sorted(agents, key=ranks.__getitem__):
         files = [root / name for name in names[agent]]
         there = [file for file in files if file.exists() or file in chosen]
         read = there if agents[agent].reads_every_file else there[:1]

@@ -122,6 +122,23 @@ def test_the_real_claude_is_given_the_task_in_its_session_only_for_the_code(worl
     assert standing(world) == ("accepted", "applied")
 
 
+@pytest.mark.parametrize(
+    ("agent", "option", "mention"),
+    [
+        ("copilot", "--interactive", "(@a.txt"),
+        ("opencode", "--prompt", "(@a.txt"),
+        ("gemini", "--prompt-interactive", "(\\@a.txt"),  # It would send that file.
+    ],
+)
+def test_another_client_is_started_in_its_own_way(world, agent, option, mention):
+    planted(world, Repair(f"{TASK} (@a.txt"), agents=[agent])
+    stand_in(world)
+    started = stand_in(world, agent)
+    hand_over(world, "y", "n")
+    _, _, given, task = json.loads(started.read_text())
+    assert given == option and f"{TASK} {mention}" in task
+
+
 def test_the_real_codex_takes_the_task_as_text(world):
     planted(world, Repair(f"{TASK} {ODD}"), agents=[CODEX])
     started = stand_in(world, "codex")

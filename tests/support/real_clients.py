@@ -11,6 +11,7 @@ import subprocess
 from tests.support.mock_gemini import GeminiHandler
 
 COUNTS = ("input", "output", "cache_read", "cache_write")
+_SCHEMA = "https://opencode.ai/config.json"
 
 
 def calls(tool, **given):
@@ -61,6 +62,10 @@ class RealClient:
         """One turn in which every tool is allowed. `resume` adds it to the latest session."""
         return self.run(*(self.again if resume else self.headless), text, **options)
 
+    def command(self, name, words):
+        """Start a command as the person would."""
+        return self.prompt(f"/{name} {words}")
+
     def served(self):
         """The number of requests that the mock answered, and their `COUNTS`."""
         entries = map(json.loads, (self.world.root / "api.jsonl").read_text().splitlines())
@@ -102,6 +107,9 @@ class OpenCode(RealClient):
     headless = ("run", "--title", "A title")
     again = ("run", "--continue")
 
+    def command(self, name, words):
+        return self.run(*self.headless, "--command", name, words)
+
     def set_up(self, api):
         provider = {
             "npm": "@ai-sdk/anthropic",
@@ -109,7 +117,8 @@ class OpenCode(RealClient):
             "models": {"claude-sonnet-4-5": {}},
         }
         settings = {"model": "mock/claude-sonnet-4-5", "provider": {"mock": provider}}
-        self.write(".config/opencode/opencode.json", settings)
+        # It would add the schema's address itself.
+        self.write(".config/opencode/opencode.json", {"$schema": _SCHEMA} | settings)
         return {"OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_DISABLE_AUTOUPDATE": "1"}
 
     @staticmethod

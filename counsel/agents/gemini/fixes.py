@@ -33,6 +33,7 @@ class GeminiHooking(Hooking):
 class GeminiFixes(Fixes):
     hooks = GeminiHooking()
     folders = (".gemini",)
+    attaches_after_any_at = True
     commented_files = (hooks.project_file,)
 
     def team_files(self, root: Path) -> list[str]:

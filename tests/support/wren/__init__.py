@@ -1,0 +1,1 @@
+"""A made-up agent, which a test adds to a copy of counsel."""
