@@ -89,6 +89,10 @@ class Fixes:
         """
         return []
 
+    def why_no_rule(self, checkouts: Sequence[str]) -> str:
+        """What the person has to do before a personal rule can reach it."""
+        return ""
+
     def rule_file(self, number: int, text: str) -> File | None:
         """For one project."""
         return None

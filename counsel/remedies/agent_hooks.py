@@ -78,7 +78,7 @@ def without_hooks(agents: Iterable[str], purpose: str) -> list[str]:
 
 
 def no_hooks_in(agents: Iterable[str], kind: str) -> str:
-    return f"No {kind} can run in {listed([*map(agent_name, agents)])}, for want of hooks"
+    return f"A {kind} needs hooks that counsel cannot add to {listed([*map(agent_name, agents)])}"
 
 
 def hook_file(agent: str, project: str | None) -> Path:

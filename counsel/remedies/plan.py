@@ -108,22 +108,29 @@ def _plan(db: Store, settings: Settings, item: Suggestion, step: int, team: bool
     except TrackedFileError as error:
         plan.team, plan.note = True, f"{error.message} Your team gets it once you commit."
         has_a_place = _fill(facts, plan, remedy, earlier)
-    missed = without_hooks(item.agents, remedy.purpose) if remedy.purpose else []
-    if not has_a_place and missed:
-        raise CounselError(
-            f"{no_hooks_in(missed, plan.remedy.kind)}.",
-            f"A rule works there: counsel ledger add {shlex.quote(remedy.as_a_rule() or 'RULE')}",
-        )
-    if missed:
-        plan.note = f"{plan.note} {no_hooks_in(missed, plan.remedy.kind)}.".strip()
+    plan.note = " ".join(filter(None, [plan.note, *_out_of_reach(db, plan, remedy, has_a_place)]))
     if not has_a_place:
-        note = "That agent has no file for this that counsel can write."
+        note = plan.note or "That agent has no file for this that counsel can write."
         return Plan(item, step, "COPY", note=note)
     edits.check_writable(plan.edits)
     plan.note = " ".join([plan.note, *filter(None, dict.fromkeys(_notes(db, plan)))]).strip()
     if isinstance(remedy, Hook):
         plan.runs = remedy.what_it_runs(item.project, _clones(facts, remedy), plan.team)
     return plan
+
+
+def _out_of_reach(db: Store, plan: Plan, remedy: Remedy, has_a_place: bool) -> Iterator[str]:
+    """Which of the agents that had the friction will not get it."""
+    item = plan.item
+    if remedy.purpose and (missed := without_hooks(item.agents, remedy.purpose)):
+        said = f"{no_hooks_in(missed, plan.remedy.kind)}."
+        if not has_a_place:
+            rule = shlex.quote(remedy.as_a_rule() or "RULE")
+            raise CounselError(said, f"A rule works there: counsel ledger add {rule}")
+        yield said
+    if plan.remedy.kind == "rule" and item.project and not plan.team:
+        checkouts = target_for(db, item, team=False).checkouts
+        yield from (fixes_of(agent).why_no_rule(checkouts) for agent in item.agents)
 
 
 def _step_to_write(db: Store, item: Suggestion) -> int:

@@ -10,6 +10,7 @@ from counsel.remedies.kinds.guard import Guard
 from counsel.remedies.kinds.hint import Hint
 from counsel.remedies.kinds.hook import Hook
 from counsel.remedies.kinds.rule import Rule
+from counsel.store import ledger
 from tests.support.fixes import CLAUDE, applied, changed_in_git, do, real_project
 from tests.support.other_agents import story, tokens
 from tests.support.real_clients import Copilot, Gemini, OpenCode, says
@@ -47,6 +48,8 @@ def test_a_planted_failure_is_found_and_its_fix_reaches_the_model(world, monkeyp
     assert all(session["totals"]["cost_usd"] for session in sessions)
     (found,) = world.advice()
     assert "uv run pytest" in found["remedy"]["text"]
+    ladder = [offer.kind for offer in ledger.existing(world.store(), 1).remedies]
+    assert ladder == (["rule"] if kind is OpenCode else ["rule", "guard"])
     assert {each["session"] for each in found["evidence"]} == {s["id"] for s in sessions}
 
     # One more session has every kind of fix, since a client is slow to start.
@@ -55,8 +58,8 @@ def test_a_planted_failure_is_found_and_its_fix_reaches_the_model(world, monkeyp
     world.program("tidy", 'echo tidied >> "$1"')
     world.program("lint", "echo E999; exit 1")
     work = [kind.shell("pytest -x"), kind.shell("make"), kind.edit(price, "a + b", "b + a")]
-    work += [kind.edit(world.project / "kept.py", "a", "b"), says("Done."), says("It fails.")]
-    with world.model_api(*work) as api:
+    work += [kind.edit(world.project / "kept.py", "a", "b")] * (kind is not OpenCode)
+    with world.model_api(*work, says("Done."), says("It fails.")) as api:
         client, seen = kind(world, api), len(world.api_requests())
         client.env["COUNSEL_HOME"] = str(world.state)
         if kind is Copilot:  # Only then does it run the hooks in Claude Code's settings too.
@@ -86,8 +89,7 @@ def test_a_planted_failure_is_found_and_its_fix_reaches_the_model(world, monkeyp
         assert {"Bash pytest -x blocked", "Edit kept.py blocked"} <= {*told}
         assert not any(line.startswith("prompt") and "E999" in line for line in told), told
         assert (world.state / "background.lock").exists()
-    checks = json.loads(world.run("doctor", "--json").stdout)
-    assert kind.agent in json.dumps(checks)
+    assert f"mcp: {kind.agent}" in world.run("doctor").stdout
 
     for item in world.json("ledger")[::-1]:
         do(world, item["id"], "--undo")
@@ -98,16 +100,16 @@ def test_a_planted_failure_is_found_and_its_fix_reaches_the_model(world, monkeyp
 
 
 def add_hooks(world, agent):
-    """Each is the person's own, in two agents, and is the team's as well."""
+    """The first three are the person's own, in two agents, and are the team's as well."""
     for remedy in (
         Guard("Use uv.", "pytest", "uv run pytest", fails=True),
-        Guard("Leave it alone.", path="kept.py"),
         Hint("port 5432 refused", "Start the database."),
         Hook("after_edit", "tidy {file}", files=("*.py",)),
-        Hook("before_stop", "lint"),
     ):
         applied(world, remedy, agents=[CLAUDE, agent])
         applied(world, remedy, "--team", agents=[agent])
+    applied(world, Guard("Leave it alone.", path="kept.py"), "--team", agents=[agent])
+    applied(world, Hook("before_stop", "lint"), agents=[agent])
 
 
 def written_files(world):

@@ -7,14 +7,19 @@ import tomllib
 
 import pytest
 
+from counsel.advice.gathering import facts_in
 from counsel.advice.verify import cannot_run
 from counsel.agents.copilot import dialect as copilot
 from counsel.agents.gemini import dialect as gemini
+from counsel.core import clock
+from counsel.detect.leads import Tally
 from counsel.remedies.kinds.command import Command
+from counsel.remedies.kinds.edit import Edit, Replacement
 from counsel.remedies.kinds.guard import Guard
 from counsel.remedies.kinds.hint import Hint
 from counsel.remedies.kinds.rule import Rule
 from counsel.sessions.ids import start_of_id
+from counsel.setup.project import Setup
 from tests.support.fixes import (
     CLAUDE,
     CODEX,
@@ -101,6 +106,25 @@ def test_a_personal_rule_reaches_each_folder_that_gemini_has_worked_in(world):
     assert users_files(world) == before
 
 
+def test_a_personal_rule_says_if_gemini_has_no_place_for_it_yet(world):
+    for agents in ([GEMINI], [CLAUDE, GEMINI]):
+        said = do(world, planted(world, RULE, agents=agents)).output
+        assert "only once you have started it in this project" in said
+
+
+def test_an_edit_leaves_a_command_of_geminis_valid_and_inert(world):
+    name = ".gemini/commands/ship.toml"
+    real_project(world, {name: 'prompt = "Run make."\n', "GEMINI.md": "# Shop\n"})
+    facts = facts_in(db := world.store(), Setup(db, str(world.project)), clock.last_days(30))
+
+    def objections(new):
+        return " ".join(Edit((Replacement(name, "make", new),)).objections(facts, Tally([])))
+
+    assert not objections("just")
+    assert "valid TOML" in objections('"just"')
+    assert "by itself" in objections("!{just}") and "by itself" in objections("\\u0040{.env}")
+
+
 def test_opencodes_settings_keep_their_comments_and_list_the_rules_while_there_is_one(world):
     real_project(world)
     text = '{\n  // mine\n  "instructions": [\n    "a.md", // "b.md",\n  ],\n  /* "x": 1 */\n}\n'
@@ -132,9 +156,9 @@ def test_a_command_for_gemini_is_toml_that_runs_and_sends_nothing(world, steps):
 def test_an_agent_with_no_hooks_is_told_so_and_offered_a_rule(world):
     hint = Hint("port 5432", "Start the database.")
     said = do(world, planted(world, hint, agents=[OPENCODE]), exit=1).output
-    assert "No hint can run in OpenCode" in said and "counsel ledger add 'When a call" in said
+    assert "cannot add to OpenCode" in said and "counsel ledger add 'When a call" in said
     said = do(world, planted(world, GUARD, agents=[CLAUDE, OPENCODE])).output
-    assert "No guard can run in OpenCode" in said
+    assert "A guard needs hooks that counsel cannot add to OpenCode" in said
     assert cannot_run(GUARD, [OPENCODE]) and not cannot_run(GUARD, [GEMINI, OPENCODE])
     assert (
         "runs no command hooks" in world.run("hook", "install", "--agent", OPENCODE, exit=1).output

@@ -52,6 +52,10 @@ class GeminiFixes(Fixes):
             if Path(folder).is_dir() and {folder, live_root(folder)} & {*checkouts}
         ]
 
+    def why_no_rule(self, checkouts: Sequence[str]) -> str:
+        why = "Gemini CLI can take a personal rule only once you have started it in this project."
+        return "" if self.own_files(checkouts) else why
+
     def command(self, command: Prompt) -> Iterator[list[File]]:
         # It would run what follows `!{`, and send the file that follows `@{`.
         text = command.text.replace("!{", "! {").replace("@{", "@ {")
