@@ -12,6 +12,7 @@ import sys
 if __name__ == "__main__":
     sys.path.append(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 
+from counsel.agents import dialects
 from counsel.core import guards
 from counsel.remedies.live.actions import ACTIONS
 
@@ -20,49 +21,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     Payload = dict[str, Any]
-
-_MOST_NOTICES = 3
-_NOTICES = "notices.json"
-
-
-def session_start(folder: str, payload: "Payload") -> "Payload | None":
-    """One line for the person: once a day, and three times for each suggestion."""
-    pending = _json_in(folder, guards.PENDING, [])
-    # Cursor runs Claude Code's hooks too, and shows nothing that they print.
-    if not pending or "cursor_version" in payload:
-        return None
-    from counsel.core import clock
-
-    notices, now = _json_in(folder, _NOTICES, {}), clock.now()
-    shown = {str(number): notices.get(str(number), 0) for number in pending}
-    if 0 <= now - notices.get("at", 0) < clock.DAY or min(shown.values()) >= _MOST_NOTICES:
-        return None
-    notices |= {number: times + 1 for number, times in shown.items()} | {"at": now}
-    path = os.path.join(folder, _NOTICES)
-    with open(draft := f"{path}.{os.getpid()}", "w", encoding="utf-8") as file:
-        json.dump(notices, file)
-    os.replace(draft, path)
-    from counsel.store.glance import pending_count
-
-    here = pending_count(folder, str(payload.get("session_id")), payload.get("cwd") or ".", now)
-    return {"systemMessage": _notice(here, len(pending) - here)}
-
-
-def _notice(here: int, elsewhere: int) -> str:
-    first = here or elsewhere
-    waiting = "1 suggestion is waiting" if first == 1 else f"{first} suggestions are waiting"
-    if not here:
-        return f"counsel: {waiting} outside this project. Run counsel review."
-    rest = f", and {elsewhere} elsewhere" if elsewhere > 0 else ""
-    step = "Type /counsel" if _has_slash_command() else "Run counsel review"
-    return f"counsel: {waiting} in this project{rest}. {step}."
-
-
-def _has_slash_command() -> bool:
-    from counsel.agents.claude.profile import claude_home
-
-    is_there = "CLAUDE_PLUGIN_ROOT" in os.environ or (claude_home() / "skills/counsel").is_dir()
-    return is_there and "CLAUDE_PROJECT_DIR" in os.environ  # Only Claude Code sets that.
 
 
 def session_end(folder: str, payload: "Payload") -> None:
@@ -76,16 +34,10 @@ def session_end(folder: str, payload: "Payload") -> None:
     )
 
 
-def _json_in(folder: str, name: str, default: "Any") -> "Any":
-    try:
-        with open(os.path.join(folder, name), "rb") as file:
-            return json.loads(file.read())
-    except (FileNotFoundError, ValueError):
-        return default
-
-
 def answer(action: str, folder: str, payload: "Payload") -> "Payload | None":
     if action == "session-start":
+        from counsel.upkeep.notice import session_start
+
         return session_start(folder, payload)
     if action == "session-end":
         session_end(folder, payload)
@@ -98,8 +50,15 @@ def answer(action: str, folder: str, payload: "Payload") -> "Payload | None":
 
 def main(action: str, folder: str) -> None:
     payload = json.loads(sys.stdin.buffer.read() or b"{}")
-    if not os.environ.get(guards.INSIDE_JUDGE) and (said := answer(action, folder, payload)):
-        print(json.dumps(said))
+    action, _, name = action.partition(".")
+    # A client that runs another's hooks has its own for the fixes that are meant for it.
+    if os.environ.get(guards.INSIDE_JUDGE) or (not name and dialects.guest(payload)):
+        return
+    dialect = __import__(f"counsel.agents.{name}.dialect", fromlist=["heard"]) if name else None
+    if dialect and (payload := dialect.heard(payload)) is None:
+        return
+    if said := answer(action, folder, payload):
+        print(json.dumps(dialect.said(said) if dialect else said))
 
 
 if __name__ == "__main__":

@@ -21,6 +21,10 @@ def as_instruction(text: str) -> str:
     return "\n".join(lines)
 
 
+def as_one_line(text: str) -> str:
+    return as_instruction(" ".join(text.split()))
+
+
 def _as_code(found: re.Match[str]) -> str:
     """Apart from any backtick beside it, and without the stop that ends its sentence."""
     name, after = found[0].rstrip(".,;:?"), found.end() == len(found.string)
