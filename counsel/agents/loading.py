@@ -9,7 +9,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, Literal, NamedTuple
 
-from counsel.agents.registry import AGENTS, agent_name
+from counsel.agents.registry import AGENTS
 from counsel.core.documents import data_in, front_matter, texts
 from counsel.core.globs import files_in
 from counsel.core.projects import is_here, is_within
@@ -211,10 +211,6 @@ def loading_of(agent: str) -> Loading:
 def known_agents() -> list[str]:
     """Those whose folder says what they load."""
     return [name for name, agent in AGENTS.items() if agent.loading]
-
-
-def title_of(agent: str) -> str:
-    return agent_name(agent)
 
 
 @cache

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator
 
 from counsel.advice.proofs.setup import renaming
-from counsel.agents.loading import title_of
+from counsel.agents.registry import agent_name
 from counsel.audit.inspection import Inspection, offer, short_name
 from counsel.audit.marks import Mark, Standing
 from counsel.core.text import count
@@ -92,5 +92,5 @@ def _hidden(seen: Inspection, mark: Mark, fault: Fault) -> None:
         mark.summary = f"{file.name} is a link that git checked out as text, so it is not followed."
         mark.todo = LINK_HINT
         return
-    title = f"{title_of(fault.agent)} never loads {fault.file}."
+    title = f"{agent_name(fault.agent)} never loads {fault.file}."
     offer(mark, title, Edit((Replacement(file.name, "", line),)), f"not loaded:{fault.file} ")

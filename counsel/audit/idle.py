@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from counsel.agents.loading import loading_of, title_of
+from counsel.agents.loading import loading_of
+from counsel.agents.registry import agent_name
 from counsel.audit.inspection import Inspection
 from counsel.audit.marks import Mark
 from counsel.audit.uses import Use
@@ -37,7 +38,7 @@ def _unloaded(seen: Inspection) -> Iterator[Mark]:
         is_explained = any(x.why for agent in seen.readers for x in file.loads.get(agent, ()))
         if is_idle and not is_explained and says_more(seen.setup, file, seen.readers):
             mark = seen.mark("not loaded", file.name)
-            who = " or ".join(sorted(map(title_of, seen.readers)))
+            who = " or ".join(sorted(map(agent_name, seen.readers)))
             does = "do" if len(seen.readers) > 1 else "does"
             mark.summary = f"Every session here was with {who}, which {does} not load it."
             mark.todo = "Keep it only if someone uses another agent here."
@@ -51,7 +52,7 @@ def _unloaded(seen: Inspection) -> Iterator[Mark]:
             if until := hidden_until(seen.setup, name, by, seen.window.since):
                 mark = seen.mark("not loaded", name)
                 mark.removed = until
-                mark.summary = f"{by} hid it from {title_of(agent)} while it was there."
+                mark.summary = f"{by} hid it from {agent_name(agent)} while it was there."
                 yield mark
 
 

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
 
-from counsel.agents.loading import loading_of, title_of
+from counsel.agents.loading import loading_of
+from counsel.agents.registry import agent_name
 from counsel.core.documents import plain_json
 from counsel.core.matching.shell import steps
 from counsel.setup import git
@@ -132,7 +133,9 @@ def _unread_files(setup: Setup) -> Iterator[Fault]:
         loading = loading_of(agent)
         for name in hidden:
             if (place := loading.place_for(name)) and not _is_named(setup, name):
-                why = f"{title_of(agent)} does not read this file. Its contents belong in {place}."
+                why = (
+                    f"{agent_name(agent)} does not read this file. Its contents belong in {place}."
+                )
                 yield Fault("misplaced", name, "", why=why)
 
 

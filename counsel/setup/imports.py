@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from counsel.agents.loading import Loaded, beside, kind_of, title_of
+from counsel.agents.loading import Loaded, beside, kind_of
+from counsel.agents.registry import agent_name
 from counsel.core.patterns import regex
 from counsel.setup.fault import Fault, Kind
 from counsel.setup.file import SetupFile
@@ -36,7 +37,7 @@ def faults(setup: Setup) -> Iterator[Fault]:
                     if remark:
                         yield fault._replace(kind="frail import", why=f"It loads, but {remark}.")
                 elif os.path.isfile(target):
-                    why = remark or f"{title_of(agent)} sees no import in it as it is written"
+                    why = remark or f"{agent_name(agent)} sees no import in it as it is written"
                     kind: Kind = "idle import" if remark else "frail import"
                     yield fault._replace(kind=kind, why=f"`@{name}` loads nothing: {why}.")
                 elif (meant := _meant(setup, name)) and os.path.realpath(meant) not in loaded:

@@ -7,7 +7,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from counsel.agents.claude.loading import memory_folder as memory_folder
 from counsel.agents.loading import Kind, Loaded, Look, is_what_it_seems, known_agents, loading_of
 from counsel.agents.loading import raw_text as raw_text
 from counsel.core.paths import settings_file

@@ -7,6 +7,7 @@ import uuid
 from typing import NamedTuple
 
 from counsel.agents.intake import admit, settle
+from counsel.agents.registry import CLIENTS
 from counsel.core import clock
 from counsel.core.events import SHELL, TERMINAL, Event, Outcome, Session, key_of
 from counsel.core.exclusion import Exclusion
@@ -26,7 +27,7 @@ from counsel.terminal.summary import summary_of
 # Windows has only the first, and imports this to read recordings.
 _STOPS = ("SIGINT", "SIGTSTP", "SIGSTOP", "SIGHUP")
 _STOPPED = {128 + getattr(signal, name) for name in _STOPS if hasattr(signal, name)}
-_AGENTS = frozenset(["claude", "codex", "cursor-agent", "gemini", "opencode", "aider"])
+_AGENTS = frozenset([*(client.program for client in CLIENTS.values()), "aider"])
 # Before a prompt, zsh prints a sign and a row of spaces to find out if the last line was ended.
 _ZSH_SIGN = re.compile(
     rb"\x1b\[1m\x1b\[7m[%#](?:\x1b\[\d*m|\x1b\(B|\x0f)*\Z|(?<=\n)[%#]\Z|\A[%#]\Z"

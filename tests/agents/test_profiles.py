@@ -34,9 +34,7 @@ EXCUSED = {
     "store/migrations/008_advice.py": "a released migration",
     "remedies/hook_command.py": "it names capture/cursor_hook.py",
     "remedies/kinds/setting.py": "a variable that a remedy sets, as the logs showed it",
-    "setup/places.py": "it passes on a function of Claude Code's",
     "setup/rules.py": "it has a name for the judge",
-    "terminal/filing.py": "programs that people type, known to counsel or not",
 }
 
 

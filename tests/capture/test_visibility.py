@@ -7,10 +7,10 @@ import unicodedata
 
 import pytest
 
+from counsel.agents.claude.loading import memory_folder
 from counsel.core.settings import load_settings
 from counsel.mcp import advice, history
 from counsel.mcp.access import Access
-from counsel.setup.places import memory_folder
 from tests.support.fixes import real_project
 from tests.support.habits import bare_pytest, old_file
 

@@ -2,8 +2,8 @@
 
 import json
 
+from counsel.agents.claude.loading import memory_folder
 from counsel.core import clock
-from counsel.setup.places import memory_folder
 from counsel.setup.project import Setup
 from tests.support.habits import old_file
 from tests.support.setups import commit, hooks
