@@ -238,7 +238,7 @@ class Reader(ABC):
             call.mark("reported")
         return call
 
-    def usage(self, identity: str, model: str, tier: str, *counts: int) -> int:
+    def usage(self, identity: str, model: str, tier: str, *counts: int, provider: str = "") -> int:
         """Record a request, keeping the largest of repeated `COUNTS`. Returns its key."""
         state, key = self.state, key_of(identity)
         if min(counts) < 0 or max(counts) >= _MOST_TOKENS:
@@ -249,7 +249,7 @@ class Reader(ABC):
                 if getattr(request, name) < number:
                     setattr(request, name, number)
         else:
-            row: tuple[Any, ...] = (*counts, state.actor, tier)
+            row: tuple[Any, ...] = (*counts, state.actor, tier, provider and _name(provider))
             self.requests[key] = Request(key, state.session, state.at, _name(model), *row)
         return key
 

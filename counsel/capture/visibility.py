@@ -26,6 +26,7 @@ from counsel.core.settings import Settings, load_settings
 from counsel.core.spellings import joined
 from counsel.store import record
 from counsel.store.connection import Store
+from counsel.store.record import Served
 
 WITHHELD = "[withheld]"
 _STRING = regex(r'"(?:[^"\\\n]|\\.)*"')
@@ -158,11 +159,17 @@ def _block_at(lines: list[str], place: int) -> range:
     return range(first, last)
 
 
-def judgeable(db: Store, settings: Settings, agents: Collection[str] | None) -> set[str]:
+def judgeable(
+    db: Store,
+    settings: Settings,
+    agents: Collection[str] | None,
+    provider: str = "",
+    named: Collection[str] = (),
+) -> set[str]:
     """The sessions of these agents that a judge may see, or of any for one on this machine.
 
-    Any other judge sees only what its vendor already saw, unless the settings widen that.
-    Nothing excluded or denied is left in the store afterwards.
+    Any other judge sees only what its `provider` already saw, unless the settings widen that,
+    as they do for the `named` agents. Nothing excluded or denied is left in the store afterwards.
     """
     from counsel.capture.excluded.denied import withhold_denied
     from counsel.capture.sync import enforce_exclusions
@@ -172,23 +179,36 @@ def judgeable(db: Store, settings: Settings, agents: Collection[str] | None) -> 
     sessions = [s for s in record.sessions_since(db, 0) if s.agent != TERMINAL]
     if agents is None:
         return {session.id for session in sessions}
-    me, models = account_name(), record.models_since(db, 0)
+    me, served = account_name(), record.served_since(db, 0)
     return {
         session.id
         for session in sessions
         if session.agent in agents
         and ((session.user == me and not session.imported) or session.user in settings.judge_also)
-        and _models_allow(session, models.get(session.id, []), settings)
+        and _was_seen(session, served.get(session.id, []), provider, named, settings)
     }
 
 
-def _models_allow(session: Session, models: list[tuple[str, str]], settings: Settings) -> bool:
-    """One request to another model is enough: what was typed for it is not known to the vendor."""
+def _was_seen(
+    session: Session,
+    requests: list[Served],
+    provider: str,
+    named: Collection[str],
+    settings: Settings,
+) -> bool:
+    """One request that went elsewhere is enough: what was typed for it is not known here."""
     client = CLIENTS.get(session.agent)
     if not (client and client.judge):  # It is sent only because `judge_agents` names it.
         return True
-    return all(
-        (any(word in model.lower() for word in client.plan_models) and tier != LOCAL)
-        or any(fnmatchcase(model.lower(), pattern.lower()) for pattern in settings.judge_also)
-        for model, tier in models
-    )
+    is_named = session.agent in named
+
+    def allows(request: Served) -> bool:
+        model = request.model.lower()
+        if any(fnmatchcase(model, pattern.lower()) for pattern in settings.judge_also):
+            return True
+        if client.plan_models and not request.provider:  # Only the model tells who ran it.
+            return request.tier != LOCAL and any(word in model for word in client.plan_models)
+        return (is_named and request.tier != LOCAL) or request.provider == provider != ""
+
+    # A client of many providers may have been set to any of them.
+    return all(map(allows, requests)) if requests else is_named or bool(client.plan_models)

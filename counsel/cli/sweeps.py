@@ -15,7 +15,7 @@ from counsel.core import clock
 from counsel.core.projects import project_name
 from counsel.core.settings import Settings
 from counsel.core.suggestions import Suggestion
-from counsel.core.text import compact, count
+from counsel.core.text import compact, count, inert
 from counsel.search.mirror import mirror
 from counsel.store.connection import Store
 from counsel.sweep.pipeline import run_sweep
@@ -150,6 +150,8 @@ def counsel(
         note_told(db, outcome.new_verdicts, outcome.removal)
     if as_json and outcome.local_because and sweep.judged:
         warn(f"Local findings only: {outcome.local_because}.")
+    if outcome.way_to_a_judge and not demo:  # Never wrapped, since part of it is to be copied.
+        click.echo(inert(outcome.way_to_a_judge), err=as_json)
     if not demo and (problem := mirror(db, settings)):
         warn(problem)
     if outcome.failure:

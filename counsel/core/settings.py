@@ -44,7 +44,7 @@ class Settings:
     __pydantic_config__: ClassVar = _STRICT
     days: int = 30
     execution: bool = True
-    judge: Literal["auto", "claude", "codex", "local", "manual", "off"] = "auto"
+    judge: str = "auto"  # or "local", "manual", "off", or an agent that has a judge
     judge_model: str = "sonnet"
     judge_codex_model: str = ""
     judge_files: Literal["", "tracked", "setup"] = ""

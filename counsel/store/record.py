@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from itertools import starmap
+from typing import NamedTuple
 
 from counsel.core.events import Event, Request, Session
 from counsel.core.tables import Table
@@ -55,13 +56,19 @@ def sessions_from(db: Store, source: int) -> list[str]:
     return [row[0] for row in db.execute(query, (source,))]
 
 
-def models_since(db: Store, since: int) -> dict[str, list[tuple[str, str]]]:
-    """The models and tiers of each session that was active since then."""
-    query = """SELECT DISTINCT session, model, tier FROM requests
+class Served(NamedTuple):
+    model: str
+    tier: str
+    provider: str
+
+
+def served_since(db: Store, since: int) -> dict[str, list[Served]]:
+    """How the requests were served in each session that was active since then."""
+    query = """SELECT DISTINCT session, model, tier, provider FROM requests
         WHERE session IN (SELECT id FROM sessions WHERE ended >= ?)"""
-    found: dict[str, list[tuple[str, str]]] = {}
-    for name, model, tier in db.execute(query, (since,)):
-        found.setdefault(name, []).append((model, tier))
+    found: dict[str, list[Served]] = {}
+    for name, *served in db.execute(query, (since,)):
+        found.setdefault(name, []).append(Served(*served))
     return found
 
 

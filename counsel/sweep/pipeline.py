@@ -26,6 +26,7 @@ from counsel.store import signals, sources
 from counsel.store.connection import Store
 from counsel.store.signals import Scope
 from counsel.sweep.request import Sweep, Watcher, projects_in, work_for
+from counsel.sweep.unjudged import way_to_a_judge
 
 LAST_ERROR = "background_error"  # of a sweep that nobody watched, until one succeeds
 
@@ -40,6 +41,7 @@ class Outcome:
     turns_left: int = 0  # that a judge may read, and has not
     local_because: str = ""  # why no judge took part
     logged_out: list[str] = field(default_factory=list)  # agents whose judge took no part
+    way_to_a_judge: str = ""  # for the sessions of agents that have none
     failure: JudgeError | None = None
     spent: Spent = field(default_factory=Spent)
     covered: list[str] = field(default_factory=list)  # projects with nothing left for a judge
@@ -65,6 +67,7 @@ class Outcome:
             "warnings": [item.as_json() for item in self.warned],
             "tokens": vars(self.spent),
             "local_because": self.local_because or None,
+            "way_to_a_judge": self.way_to_a_judge or None,
             "judge_error": self.failure and self.failure.message,
         }
 
@@ -86,6 +89,8 @@ def run_sweep(db: Store, settings: Settings, sweep: Sweep, watcher: Watcher) -> 
                 _judge(db, settings, sweep, judges, watcher, outcome)
     else:
         outcome.local_because = absence(settings) if sweep.judged else "the judge is off"
+        if sweep.judged and sweep.allowance is None:
+            outcome.way_to_a_judge = way_to_a_judge(db, settings, sweep, [], {})
     watcher.ended()
     ledger.bring_up_to_date(db, window, only)
     _sum_up(db, sweep, outcome)
@@ -113,12 +118,18 @@ def _judge(
     outcome: Outcome,
 ) -> None:
     works = [work_for(db, settings, sweep, seat) for seat in judges]
+    used = set(signals.agents_seen(db))
+    asked = (seat for seat in judges if used.intersection(seat.reads))
+    obstacles = {seat.agent: why for seat in asked if (why := seat.obstacle())}
+    works = [work for work in works if work.seat.agent not in obstacles]
     # An agent that the person no longer uses must not fail the one that they do.
     if sum(bool(work.visible) for work in works) > 1 and any(work.projects for work in works):
-        absent = [seat for seat in judges if seat.judge.is_logged_out()]
+        absent = [w.seat for w in works if w.visible and w.seat.judge.is_logged_out()]
         outcome.logged_out = [seat.agent for seat in absent]
         works = [work for work in works if work.seat not in absent]
-        judges = [work.seat for work in works]
+    judges = [work.seat for work in works]
+    if sweep.allowance is None:
+        outcome.way_to_a_judge = way_to_a_judge(db, settings, sweep, works, obstacles)
     seen = {session for work in works for session in work.visible}
     own = [p for p in projects_in(db, sweep) if p and seen & signals.session_ids(db, p)]
     if not own and (agents := signals.agents_seen(db)) and agents != [TERMINAL]:

@@ -76,7 +76,8 @@ class Work(NamedTuple):
 
 def work_for(db: Store, settings: Settings, sweep: Sweep, seat: Seat) -> Work:
     vendor = None if seat.judge.is_local else seat.reads
-    visible, window = judgeable(db, settings, vendor), clock.last_days(sweep.days)
+    visible = judgeable(db, settings, vendor, seat.provider, seat.named)
+    window = clock.last_days(sweep.days)
     scope = Scope(sweep.project or EVERYWHERE, signals.agents_seen(db), window.since, window.until)
     turns = [turn for turn in judging.waiting_turns(db, scope) if turn.session in visible]
     work, unread = Work(seat, visible, turns, []), {turn.project for turn in turns}

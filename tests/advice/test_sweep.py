@@ -207,7 +207,8 @@ def test_a_failed_judge_is_a_failure_with_the_local_findings_and_never_an_all_cl
 
 def test_with_no_claude_a_report_is_local_and_says_so(world):
     world.habit(bare_pytest)
-    assert "neither claude nor codex is installed" in world.run("report").stdout
+    said = " ".join(world.run("report").stdout.split())
+    assert "none of claude, codex, copilot, opencode and gemini is installed" in said
 
 
 def test_the_user_is_told_who_pays(world, monkeypatch):

@@ -16,13 +16,20 @@ from counsel.agents.registry import CLIENTS
 from counsel.core.settings import Settings
 from tests.support.rollouts import Codex
 
-HOSTS = {client.program: client.judge for client in CLIENTS.values() if client.judge}
+JUDGES = {client.program: client.judge for client in CLIENTS.values() if client.judge}
+HOSTS = {name: JUDGES[name] for name in ("claude", "codex")}  # other_judges.py sets up the rest
+_PREFIXES = {
+    "claude": "mcp__counsel__",
+    "copilot": "",
+    "opencode": "counsel_",
+    "gemini": "mcp_counsel_",
+}
 
 
 def tool_call(client, name, arguments):
     """A reply in which the model calls one of counsel's tools."""
-    if client == "claude":
-        return {"reply": [{"tool": f"mcp__counsel__{name}", "input": arguments}]}
+    if client in _PREFIXES:
+        return {"reply": [{"tool": _PREFIXES[client] + name, "input": arguments}]}
     return {"reply": [{"tool": name, "namespace": "counsel", "input": arguments}]}
 
 
@@ -38,7 +45,7 @@ def says(text):
 
 
 def judge_of(world, client, **settings):
-    make = resolve_name(HOSTS[client])
+    make = resolve_name(JUDGES[client])
     return make(str(world.bin / client), Settings(**settings), world.state / "judge")
 
 

@@ -13,6 +13,9 @@ class Usage(Struct, gc=False):
     outputTokens: int | None = None
     cacheReadTokens: int | None = None
     cacheWriteTokens: int | None = None
+    isByok: bool | None = None
+    byokKind: str | None = None
+    providerType: str | None = None
 
     def counts(self) -> list[int]:
         read, written = self.cacheReadTokens or 0, self.cacheWriteTokens or 0
@@ -53,6 +56,7 @@ class Data(Context, gc=False):
     isAutopilotContinuation: bool | None = None
     model: str | None = None
     outputTokens: int | None = None
+    serviceRequestId: str | None = None  # Only GitHub's service gives one.
     usage: Usage | None = None
     compactionTokensUsed: Usage | None = None
     modelMetrics: dict[str, Metrics] | None = None

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from counsel.agents.copilot.billing import GITHUB, own_provider
 from counsel.agents.copilot.records import Data, Usage
 from counsel.agents.intake import redacted_name
 from counsel.agents.reader import Reader
@@ -21,6 +22,9 @@ class Requests:
         return int(self._memory.get("requests", {}).get(self._reader.state.actor, 0))
 
     def logged(self, identity: str, usage: Usage) -> None:
+        is_local = (usage.byokKind or "").startswith("local")
+        own = own_provider(usage.providerType or "", usage.model or "", is_local=is_local)
+        self._memory["provider"] = redacted_name(own) if usage.isByok or usage.byokKind else GITHUB
         self._count(identity, usage.model, usage.counts())
         self._memory["logged"] = _bounded(usage)
 
@@ -31,6 +35,7 @@ class Requests:
     def replied(self, identity: str, reply: Data) -> None:
         if reply.outputTokens is None or "logged" in self._memory:
             return
+        self._memory["provider"] = GITHUB if reply.serviceRequestId else ""
         model = self._count(identity, reply.model, [0, reply.outputTokens, 0, 0])
         state = self._reader.state
         lacking = self._memory.setdefault("lacking", {}).setdefault(model, [])
@@ -57,7 +62,8 @@ class Requests:
 
     def _count(self, identity: str, model: str | None, counts: list[int]) -> str:
         model = redacted_name(model or self._memory.get("model") or "unknown")
-        key = self._reader.usage(identity, model, "", *counts, 0)
+        provider = self._memory.get("provider", "")
+        key = self._reader.usage(identity, model, "", *counts, 0, provider=provider)
         self._memory.setdefault("requests", {})[self._reader.state.actor] = key
         self._memory["model"] = model
         return model

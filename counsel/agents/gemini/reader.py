@@ -10,6 +10,7 @@ from typing import Any, cast
 from msgspec import ValidationError, convert
 
 from counsel.agents.documents import document_in, is_document
+from counsel.agents.gemini.billing import GOOGLE
 from counsel.agents.gemini.calls import ENDED, Calls, is_refused, report_in
 from counsel.agents.gemini.profile import CHATS
 from counsel.agents.gemini.project import Project, folder_above
@@ -163,9 +164,8 @@ class GeminiReader(Reader):
         request, used = 0, record.tokens
         if used:
             counts = max(0, used.input - used.cached) + used.tool, used.output + used.thoughts
-            request = self.usage(
-                identity, record.model or "unknown", "", *counts, used.cached, 0, 0
-            )
+            model = record.model or "unknown"
+            request = self.usage(identity, model, "", *counts, used.cached, 0, 0, provider=GOOGLE)
         if (text := "".join(texts_in(record.content)).strip()) and self._is_new(identity + text):
             self.add("reply", identity, text, request=request)
         calls, began = record.toolCalls or [], self.state.at

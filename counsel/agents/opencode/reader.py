@@ -10,6 +10,7 @@ from counsel.agents.claude.text import text_of
 from counsel.agents.documents import document_in
 from counsel.agents.intake import redacted_name
 from counsel.agents.lines import record_in
+from counsel.agents.opencode.billing import LOCAL_PROVIDERS
 from counsel.agents.opencode.calls import Calls
 from counsel.agents.opencode.commands import command_behind
 from counsel.agents.opencode.database import FIRST, About, Database, Format, Row, address_of, opened
@@ -22,7 +23,6 @@ from counsel.core.patterns import regex
 _READ = ("user", "assistant", "shell", "compaction", "synthetic")
 _UNTITLED = regex(r"(?:New|Child) session - \d{4}-")
 _QUOTED = regex(r'"(?:[^"\\]|\\.)*"')
-_LOCAL_PROVIDERS = ("ollama", "lmstudio", "llama.cpp")
 _OWN_ID = regex(r"[0-9A-Z]{26}")  # of a command that the person ran, in the first format
 _TO_SUBAGENTS = "You are a subagent spawned by another session.\n"
 
@@ -204,9 +204,11 @@ class OpenCodeReader(Reader):
         name = self._memory["model"] = redacted_name(
             message.modelID or model.id or self._memory.get("model") or "unknown"
         )
-        tier = LOCAL if model.providerID in _LOCAL_PROVIDERS else ""
+        provider = message.providerID or model.providerID or ""
+        tier = LOCAL if provider in LOCAL_PROVIDERS else ""
         steps = [p.tokens for p in message.content or () if p.type == "step-finish" and p.tokens]
         for tokens in steps or filter(None, [message.tokens]):
             if any(counts := tokens.counts()):
-                key = self.usage(f"{identity} {counts[0]} {counts[2]}", name, tier, *counts, 0)
+                step = f"{identity} {counts[0]} {counts[2]}"
+                key = self.usage(step, name, tier, *counts, 0, provider=provider)
         return key
