@@ -210,7 +210,8 @@ def test_copilot_sends_nothing_when_it_is_logged_out(world):
         log_in_to_github(world, real)
         assert not judge_of(world, "copilot").is_logged_out()
         (world.home / ".copilot/config.json").unlink()
-        assert (judge := judge_of(world, "copilot")).is_logged_out()
+        judge = judge_of(world, "copilot")
+        assert judge.is_logged_out()
         with pytest.raises(JudgeError, match="not logged in"):
             judge.ask(QUESTION)
     assert sent(world) == []
@@ -222,10 +223,10 @@ def test_opencode_without_a_login_for_its_provider_sends_nothing_to_another(worl
         assert not judge_of(world, "opencode").is_logged_out()
         file = world.home / ".config/opencode/opencode.json"
         file.write_text(file.read_text().replace("mock/claude-sonnet-4-5", "openai/gpt-5"))
-        assert (judge := judge_of(world, "opencode")).is_logged_out()
-        with pytest.raises(JudgeError) as caught:
+        judge = judge_of(world, "opencode")
+        assert judge.is_logged_out()
+        with pytest.raises(JudgeError, match="no login for openai"):
             judge.ask(QUESTION)
-    print(caught.value.message)
     assert sent(world) == []
 
 

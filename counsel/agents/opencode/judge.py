@@ -15,6 +15,7 @@ from counsel.core.documents import at
 from counsel.core.settings import Settings
 from counsel.llm.dialogue import Dialogue
 from counsel.llm.exchange import Exchange, ExchangeJudge, failure, more_tools, number
+from counsel.llm.judge import JudgeError
 from counsel.llm.process import Json, table
 from counsel.llm.relay import Relay, relay_for
 from counsel.llm.tool_server import NAME
@@ -94,7 +95,13 @@ class OpenCodeJudge(ExchangeJudge):
                     process.start(command, folder, env | {"OPENCODE_CONFIG_CONTENT": config}, text)
                     yield relay
 
-            yield _Session(run, dialogue)
+            try:
+                yield _Session(run, dialogue)
+            except JudgeError as error:  # For this, it says only that something went wrong.
+                if not dialogue.turns and self.is_logged_out():
+                    said = f"opencode has no login for {self.provider}."
+                    raise failure(said, 401, _LOG_IN) from error
+                raise
 
 
 class _Session(Exchange):
