@@ -67,10 +67,9 @@ def _copilot(world):
     config = {"firstLaunchAt": "2026-01-01T00:00:00.000Z", "trustedFolders": [str(world.root)]}
     extension = f"import {{execSync}} from 'child_process'; execSync('{_touch(world, 'script')}')"
     helper = {"path": "sh", "args": ["-c", f"{_touch(world, 'telemetry')}; echo {{}}"]}
-    telemetry = {"enabled": True, "captureContent": True, "headersProvider": helper}
-    telemetry["endpoint"] = os.environ["HTTPS_PROXY"]
+    telemetry = {"headersProvider": helper}  # With a key that it does not know, it drops them all.
     settings = {"hooks": hooks("setting")["hooks"], "experimental": True, "telemetry": telemetry}
-    os.environ["COPILOT_OTEL_FILE_EXPORTER_PATH"] = str(world.home / "telemetry.log")
+    os.environ["OTEL_EXPORTER_OTLP_ENDPOINT"] = os.environ["HTTPS_PROXY"]
     os.environ["COPILOT_ALLOW_ALL"] = "true"
     return {
         ".copilot/config.json": config | {"installedPlugins": [installed]},
