@@ -134,6 +134,7 @@ class Request:
     cache_write_1h: int = 0
     actor: str = ""
     tier: str = ""  # "fast", "priority", "flex" or `LOCAL`; "" for the standard one
+    provider: str = ""  # whom it was sent to, if the log says
 
 
 @dataclass(slots=True)

@@ -16,6 +16,7 @@ _ATTEMPTS = 3
 
 class HostedJudge(ABC):
     name: str
+    provider = ""  # whom it sends to, as the record names it; "" if its logs do not say
     is_local = False
     batch_bytes = 120_000
     window_bytes = 480_000  # with its own words, under 200,000 tokens
@@ -44,6 +45,10 @@ class HostedJudge(ABC):
 
     def is_logged_out(self) -> bool:
         return False
+
+    def obstacle(self) -> str:
+        """Why it cannot be kept from the person's setup, or cannot run; "" if it can."""
+        return ""
 
     @abstractmethod
     def _ask(self, question: Question) -> Reply: ...

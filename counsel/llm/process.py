@@ -38,6 +38,7 @@ class ClientProcess:
         self._read: SimpleQueue[bytes] = SimpleQueue()
         self._unsent: SimpleQueue[bytes] = SimpleQueue()
         self._stopped = False
+        self.has_headers = False  # each message follows its length, and is not a line
         self._stray = ""  # the last line that was not an event
 
     def file(self, name: str, text: str) -> Path:
@@ -75,7 +76,12 @@ class ClientProcess:
 
     def send(self, message: Json) -> None:
         # Clients refuse an escaped lone surrogate.
-        self._unsent.put(json.dumps(message, ensure_ascii=False).encode(errors="replace") + b"\n")
+        line = json.dumps(message, ensure_ascii=False).encode(errors="replace") + b"\n"
+        self._unsent.put(b"Content-Length: %d\r\n\r\n" % len(line) * self.has_headers + line)
+
+    def post(self, event: Json) -> None:
+        """Add one to its events, from any thread."""
+        self._read.put(json.dumps(event).encode())
 
     def events(self) -> Iterator[Json]:
         """Never ends quietly. Time that the caller spends on an event is not silence."""
@@ -142,7 +148,8 @@ class ClientProcess:
     def _pump_out(self, pipe: IO[bytes]) -> None:
         with pipe:
             for line in pipe:
-                self._read.put(line)
+                size = line.removeprefix(b"Content-Length:").strip() if self.has_headers else b""
+                self._read.put(pipe.read(int(size) + 2) if size.isdigit() else line)
         self._read.put(b"")
 
     def _pump_in(self, pipe: IO[bytes]) -> None:

@@ -150,6 +150,13 @@ def _seat(seat: Seat, settings: Settings) -> Check:
     if not seat.agent or settings.judge == "manual":
         return Check("judge", True, f"set to {seat.judge.name}")
     client = CLIENTS[seat.agent]
+    if obstacle := seat.obstacle():
+        return Check("judge", False, obstacle, "See what a report says about another judge.")
+    if not client.login[0]:  # It has no command that says who is logged in.
+        if seat.judge.is_logged_out():
+            log_in = f"{client.program} {client.login[1]}"
+            return Check("judge", False, f"{client.program} is not logged in", log_in)
+        return Check("judge", True, f"{', '.join(seat.reads)} sessions go to {seat.judge.name}")
     status, log_in = (f"{client.program} {words}" for words in client.login)
     try:
         done = subprocess.run(

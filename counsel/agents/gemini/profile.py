@@ -37,6 +37,7 @@ AGENT = Agent(
         title="Gemini CLI",
         program="gemini",
         home=gemini_home,
+        judge="counsel.agents.gemini.judge:GeminiJudge",
         fixes="counsel.agents.gemini.fixes:FIXES",
         task_options=("--prompt-interactive",),
         variables=("GEMINI_CLI_HOME",),

@@ -37,6 +37,7 @@ AGENT = Agent(
         title="OpenCode",
         program="opencode",
         home=opencode_home,
+        judge="counsel.agents.opencode.judge:OpenCodeJudge",
         fixes="counsel.agents.opencode.fixes:FIXES",
         task_options=("--prompt",),
         variables=("OPENCODE_DB",),
