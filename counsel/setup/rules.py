@@ -10,7 +10,6 @@ from counsel.core.events import key_of
 from counsel.core.matching.matcher import Matcher
 from counsel.core.text import one_line
 
-CLAUDE = "claude-code"  # for the remedies that only its client has
 COMMIT, PUSH, PULL_REQUEST = "git commit", "git push", "gh pr create"
 
 

@@ -34,7 +34,6 @@ EXCUSED = {
     "store/migrations/008_advice.py": "a released migration",
     "remedies/hook_command.py": "it names capture/cursor_hook.py",
     "remedies/kinds/setting.py": "a variable that a remedy sets, as the logs showed it",
-    "setup/rules.py": "it has a name for the judge",
 }
 
 

@@ -212,3 +212,10 @@ def test_what_is_the_persons_own_is_not_shared(world, words):
     applied(world, Rule(f"See {words.replace('PROJECT', str(world.project))} first."))
     said = world.run("share", input="y\n", exit=1)
     assert "#1 is left out" in said.stderr
+
+
+def test_a_teams_guard_on_a_missing_program_lets_those_who_have_it_go_on(world):
+    applied(world, Guard("Use ci.", "frob", fails=True, not_installed=True), "--team")
+    assert len(before(world, world.project, "frob it")) == 1
+    world.program("frob", "true")
+    assert before(world, world.project, "frob it") == []

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from msgspec import structs
+
 from counsel.advice.proofs.phrases import code, said, share
 from counsel.advice.proposals import Proposal
 from counsel.core.matching.commands import action_of
@@ -29,6 +31,7 @@ from counsel.store.signals import Occurrence
 
 Episodes = list[tuple[Occurrence, Episode]]
 _MOSTLY = 0.75
+_NO_PROGRAM = 127  # what a shell exits with, for want of the program
 _TOLERATED = 0.2  # successes, for each failure
 _ALIGNED_COMMENT = regex(r"(.*\S) {2,}(#.*)")
 _FOR_THE_PROGRAM = regex(r"no matches found: (?:-|\S*[?\[])")
@@ -115,6 +118,8 @@ def _proposal(
     good = sum(got_going(call) and call.id not in lead.events for call in calls)
     if not does_more and good > _TOLERATED * (len(calls) - good):
         return None  # It works at times, so the form is not the whole cause.
+    if calls and all(call.exit_code == _NO_PROGRAM for call in calls):
+        guard = structs.replace(guard, not_installed=True)
     # Without the error, which can name the person or their machine, and a rule may be shared.
     first: Remedy = Rule(f"Run {code(right)}, never {code(wrong)}, which fails here.")
     if blamed := _rule_to_blame(facts, lead, wrong, right):

@@ -19,7 +19,8 @@ class Guard(Remedy, frozen=True, tag="guard"):
     """Stop a call before it runs, and tell the agent `text`. Give the start of the `command` with
     the flags that matter, or a `path` glob that must not be edited. `fails` is true for a command
     that is known to fail, false for one that is forbidden. `instead` is the working form.
-    `also` has any further commands, or further globs, so that a rule is guarded whole."""
+    `also` has any further commands, or further globs, so that a rule is guarded whole.
+    `not_installed` is true if it fails only because this machine lacks the program."""
 
     label = "Add a guard"
     is_strict = True
@@ -30,6 +31,7 @@ class Guard(Remedy, frozen=True, tag="guard"):
     path: str = ""
     fails: bool = False
     also: tuple[str, ...] = ()
+    not_installed: bool = False
 
     @property
     def matcher(self) -> Matcher:
@@ -76,4 +78,6 @@ class Guard(Remedy, frozen=True, tag="guard"):
 
     def changes(self, target: Target) -> Iterator[AnyChange]:
         data = {"matcher": self.matcher.as_json(), "message": self.text}
+        if self.not_installed and target.team:  # A teammate may well have it.
+            data["unless_installed"] = self.command.split()[0]
         return target.through_our_hook("guard", self.purpose, f"{self._stop}.", **data)

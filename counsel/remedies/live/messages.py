@@ -66,7 +66,7 @@ def _stop(folder: str, payload: "Payload", likely: "list[Payload]") -> "Payload 
     for call in calls_in(payload):
         for entry in likely:
             matcher = Matcher(**entry["matcher"])
-            if _is_met(matcher, entry, call, cwd_of(payload)) and not _venv_has(entry["matcher"]):
+            if _is_met(matcher, entry, call, cwd_of(payload)) and not _is_installed(entry):
                 from counsel.remedies.live.copies import is_first
 
                 if is_first(folder, entry, payload):
@@ -104,8 +104,13 @@ def _places(patterns: list[str], command: str, cwd: str) -> list[str]:
     return [place for stop in met or stops for place in stop.acts_in or (cwd,)] or [cwd]
 
 
-def _venv_has(matcher: "Payload") -> bool:
-    """An agent that was started in a virtual environment has programs that its history lacked."""
+def _is_installed(entry: "Payload") -> bool:
+    """A teammate, or an agent in a virtual environment, has programs that the history lacked."""
+    if program := entry.get("unless_installed"):
+        from shutil import which
+
+        return bool(which(program))
+    matcher = entry["matcher"]
     venv = os.environ.get("VIRTUAL_ENV") or os.environ.get("CONDA_PREFIX")
     if not (venv and matcher.get("as_typed")):
         return False
