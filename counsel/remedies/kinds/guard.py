@@ -19,7 +19,8 @@ class Guard(Remedy, frozen=True, tag="guard"):
     """Stop a call before it runs, and tell the agent `text`. Give the start of the `command` with
     the flags that matter, or a `path` glob that must not be edited. `fails` is true for a command
     that is known to fail, false for one that is forbidden. `instead` is the working form.
-    `also` has any further commands, or further globs, so that a rule is guarded whole."""
+    `also` has any further commands, or further globs, so that a rule is guarded whole.
+    `not_installed` is true if it fails only because this machine lacks the program."""
 
     label = "Add a guard"
     is_strict = True
@@ -30,6 +31,7 @@ class Guard(Remedy, frozen=True, tag="guard"):
     path: str = ""
     fails: bool = False
     also: tuple[str, ...] = ()
+    not_installed: bool = False
 
     @property
     def matcher(self) -> Matcher:
@@ -37,6 +39,10 @@ class Guard(Remedy, frozen=True, tag="guard"):
             return Matcher(path=self.path, more_paths=self.also)
         commands = [self.command, *self.also]
         return Matcher(commands=commands, unless=self.instead, as_typed=self.fails)
+
+    @property
+    def purpose(self) -> str:
+        return "edit_guard" if self.path else "guard"
 
     @property
     def _stop(self) -> str:
@@ -71,6 +77,7 @@ class Guard(Remedy, frozen=True, tag="guard"):
         return Backtest(summary, len(calls) - len(good), len(good), quotes.latest(good))
 
     def changes(self, target: Target) -> Iterator[AnyChange]:
-        purpose, matcher = "edit_guard" if self.path else "guard", self.matcher.as_json()
-        about = f"{self._stop}."
-        return target.through_our_hook("guard", purpose, about, matcher=matcher, message=self.text)
+        data = {"matcher": self.matcher.as_json(), "message": self.text}
+        if self.not_installed and target.team:  # A teammate may well have it.
+            data["unless_installed"] = self.command.split()[0]
+        return target.through_our_hook("guard", self.purpose, f"{self._stop}.", **data)
