@@ -27,11 +27,11 @@ def session_end(folder: str, payload: "Payload") -> None:
     """Start a sweep that outlives the agent. The sweep itself knows its cooldown and its cap."""
     import subprocess
 
+    from counsel.core.processes import detached
+
     null = subprocess.DEVNULL
     sweep = [sys.executable, "-P", "-m", "counsel", "sweep", "--background"]
-    subprocess.Popen(
-        sweep, stdin=null, stdout=null, stderr=null, cwd=os.sep, start_new_session=True
-    )
+    detached(sweep, stdin=null, stdout=null, stderr=null, cwd=os.sep)
 
 
 def answer(action: str, folder: str, payload: "Payload") -> "Payload | None":
@@ -50,6 +50,9 @@ def answer(action: str, folder: str, payload: "Payload") -> "Payload | None":
 
 def main(action: str, folder: str) -> None:
     payload = json.loads(sys.stdin.buffer.read() or b"{}")
+    if guards.ECHO in payload:
+        print(json.dumps(payload))
+        return
     action, _, name = action.partition(".")
     # A client that runs another's hooks has its own for the fixes that are meant for it.
     if os.environ.get(guards.INSIDE_JUDGE) or (not name and dialects.guest(payload)):

@@ -10,6 +10,7 @@ from counsel.agents.registry import AGENTS, CLIENTS
 from counsel.core.errors import CounselError
 from counsel.core.paths import settings_file
 from counsel.core.settings import OWN, Settings, agent_named
+from counsel.core.shells import on_path
 from counsel.core.text import one_line
 from counsel.llm.judge import Judge
 from counsel.store.connection import Store
@@ -54,7 +55,7 @@ def seats(settings: Settings, folder: Path, *, even_if_absent: bool = False) -> 
 
         return [Seat(LocalJudge(settings), "", tuple(AGENTS))]
     wanted = hosts_in(settings)
-    here = [name for name in wanted if shutil.which(CLIENTS[name].program)]
+    here = [name for name in wanted if on_path(CLIENTS[name].program)]
     if settings.judge == "manual" or (even_if_absent and not here):
         here = wanted
     if not here:
@@ -79,7 +80,7 @@ def _seat(
     agent: str, reads: tuple[str, ...], named: set[str], settings: Settings, folder: Path
 ) -> Seat:
     client = CLIENTS[agent]
-    program = str(Path(shutil.which(client.program) or client.program).absolute())
+    program = on_path(client.program) or client.program
     judge: HostedJudge = resolve_name(client.judge)(program, settings, folder / "judge")
     seat = Seat(judge, agent, reads, tuple(named.intersection(reads)), judge.provider)
     if settings.judge == "manual":

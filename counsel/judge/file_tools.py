@@ -177,5 +177,5 @@ def _changes(view: View, commit: str, name: str) -> Iterator[str]:
 
 
 def _from_the_root(view: View, path: str) -> str:
-    path = os.path.normpath(path.replace("\0", ""))
-    return path.removeprefix(f"{view.project}/") if view.project else path
+    path = os.path.normpath(path.replace("\0", "")).replace(os.sep, "/")
+    return path.removeprefix(f"{view.project}/".replace(os.sep, "/")) if view.project else path

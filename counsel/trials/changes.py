@@ -14,6 +14,7 @@ from counsel.core.errors import CounselError
 from counsel.core.git import output_of
 from counsel.core.paths import shown
 from counsel.core.redaction import redact
+from counsel.core.spellings import relative
 from counsel.core.text import one_line
 from counsel.remedies.facts import Facts
 from counsel.remedies.files.lines import plain
@@ -74,7 +75,7 @@ class Changes:
 
     def _committed(self, path: str) -> str:
         root = os.path.realpath(self._setup.project)
-        name = Path(os.path.relpath(os.path.realpath(path), root)).as_posix()
+        name = relative(os.path.realpath(path), root)
         text = redact(plain(output_of(root, "show", f"HEAD:{name}")))
         return self._setup.visibility.text(name, text)
 

@@ -1,7 +1,6 @@
 """Finding the points in the record just before the friction, and those that may be replayed."""
 
 import os
-import shutil
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -18,6 +17,7 @@ from counsel.core.events import SHELL, Event, Session, key_of
 from counsel.core.matching.commands import LOOKS
 from counsel.core.patterns import regex
 from counsel.core.settings import Settings, load_settings
+from counsel.core.shells import on_path
 from counsel.setup.project import Setup
 from counsel.store import record, withheld
 from counsel.store.connection import Store
@@ -148,7 +148,7 @@ class Moments:
         client, name = CLIENTS.get(session.agent), agent_name(session.agent)
         if not (client and client.replay):
             return f"{name} cannot replay a session"
-        if not (program := shutil.which(client.program)):
+        if not (program := on_path(client.program)):
             return f"{name} is not installed"
         if session.id not in self._own:
             return "its session is someone else's, or a model of another vendor took part"

@@ -17,8 +17,10 @@ from counsel.capture.sync import sync
 from counsel.core import clock
 from counsel.core.documents import data_in
 from counsel.core.errors import CounselError
+from counsel.core.guards import GUARDS
 from counsel.core.paths import settings_file, shown, state_dir
 from counsel.core.settings import Settings, load_settings
+from counsel.core.shims import startable
 from counsel.core.suggestions import Suggestion
 from counsel.core.text import count, one_line
 from counsel.judge.choice import Seat, absence, seats
@@ -33,9 +35,11 @@ from counsel.store import sources, upkeep
 from counsel.store.connection import FILE_NAME, Store, explained, open_store
 from counsel.sweep.pipeline import LAST_ERROR
 from counsel.terminal.presence import last_problem
+from counsel.upkeep.hook_runs import hook_failure, status_line_failure
 from counsel.upkeep.parts import PLUGIN_ID, Part, commands_to_remove_plugin, has_plugin, parts_of
 
 _LOGIN_SECONDS = 30
+_REINSTALL = "Install counsel again, in a folder with a plain name, and run counsel setup."
 
 
 @dataclass(frozen=True)
@@ -160,10 +164,10 @@ def _seat(seat: Seat, settings: Settings) -> Check:
     status, log_in = (f"{client.program} {words}" for words in client.login)
     try:
         done = subprocess.run(
-            status.split(),
+            startable(status.split()),
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            text=True,
+            encoding="utf-8",
             errors="replace",
             timeout=_LOGIN_SECONDS,
         )
@@ -205,6 +209,8 @@ def _hooks(agent: str) -> Iterator[Check]:
         yield Check(name, False, "they are incomplete, or run another copy of counsel", install)
     elif waiting := hooks.untrusted_events(hooking, status.file):
         yield _untrusted(agent, waiting)
+    elif why := hook_failure(state_dir()):
+        yield Check(name, False, f"they do not run: {why}", _REINSTALL)
     else:
         yield Check(name, True, status.summary)
 
@@ -227,6 +233,8 @@ def _part(part: Part) -> Iterator[Check]:
     elif part.to_add(state_dir()):
         detail = f"the {part.label} is incomplete, or runs another copy of counsel"
         yield Check(name, False, detail, again)
+    elif part.name == "statusline" and (why := status_line_failure(state_dir())):
+        yield Check(name, False, f"it does not run: {why}", _REINSTALL)
     else:
         yield Check(name, True, f"{part.label} in {shown(present[0].path)}")
 
@@ -244,6 +252,9 @@ def _guards(db: Store, settings: Settings | None) -> Iterator[Check]:
         ledger.check_after_upgrade(db, settings)
     written = [item for item in ledger.every(db) if item.fix.files]
     faults = [check for item in written for check in _fix_faults(db, item)]
+    has_hooks = any(Path(path).parent.name == GUARDS for item in written for path in item.fix.files)
+    if has_hooks and (why := hook_failure(db.folder)):
+        faults.append(Check("guards", False, f"their hook does not run: {why}", _REINSTALL))
     guards = sum(path.endswith("guard.json") for item in written for path in item.fix.files)
     fixes = count(len(written), "applied fix", "applied fixes")
     detail = f"{fixes} in place, with {count(guards, 'guard')}" if written else "no fix is applied"

@@ -1,7 +1,6 @@
 """What `counsel setup` adds to an agent. `doctor` and `uninstall` read the same list."""
 
 import os
-import shlex
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,12 +11,14 @@ from counsel.agents.registry import CLIENTS
 from counsel.core.errors import CounselError
 from counsel.core.locks import locked
 from counsel.core.paths import shown
+from counsel.core.shells import to_type
 from counsel.remedies import agent_hooks as hooks
 from counsel.remedies.files import edits
 from counsel.remedies.files.changes import Change, OwnFile
 from counsel.remedies.files.edits import Edit
 from counsel.remedies.files.servers import JsonServer, TomlServer, server_entry
 from counsel.remedies.files.status_line import StatusLine
+from counsel.remedies.hook_command import status_line_command
 from counsel.upkeep.environment import carried_variables
 
 PLUGIN = Path(__file__).parents[1] / "plugin"
@@ -97,11 +98,6 @@ def is_set_up(folder: Path) -> bool:
     return False
 
 
-def status_line_command(folder: Path) -> str:
-    script = Path(__file__).parents[1] / "statusline.py"
-    return shlex.join([sys.executable, "-I", "-S", str(script), str(folder)])
-
-
 def may_hold(change: Change) -> bool:
     """A file that is not about us is none of our business, however broken it is."""
     if not (os.path.isfile(change.path) and os.access(change.path, os.R_OK)):
@@ -122,7 +118,7 @@ def commands_to_add_plugin(agent: str) -> list[str]:
     if not verbs:
         return []
     return [
-        f"{program} plugin marketplace add {shlex.quote(str(PLUGIN))}",
+        f"{program} plugin marketplace add {to_type(str(PLUGIN))}",
         f"{program} plugin {verbs[0]} {PLUGIN_ID}",
     ]
 

@@ -40,7 +40,11 @@ _SETTINGS: Json = {
     "features.rollout_budget.reminder_at_remaining_tokens": [],
     "features.rollout_budget.reminder_at_context_start": False,
 }
-_DENY_ALL = {"type": "command", "command": "echo This is a replay. 1>&2 && exit 2"}
+# sh and PowerShell read this alike.
+_DENY_ALL = {
+    "type": "command",
+    "command": """echo '{"decision": "block", "reason": "A replay."}'""",
+}
 _STAMP = "2026-01-01T00-00-00"
 
 

@@ -64,8 +64,9 @@ def for_place(entries: "list[Payload]", place: str) -> "list[Payload]":
     if not entries:
         return []
     from counsel.core.projects import live_root, project_of, remote_of
+    from counsel.core.spellings import real_path
 
-    projects = {"", project_of(place), project_of(os.path.realpath(place))}
+    projects = {"", project_of(place), project_of(real_path(place))}
     # A project that is no repository holds its subfolders.
     if not live_root(place):
         projects |= {e["project"] for e in entries if place.startswith(e["project"] + os.sep)}
