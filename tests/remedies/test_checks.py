@@ -76,7 +76,7 @@ def test_the_checkout_that_is_committed_is_the_one_that_is_checked(world, comman
         "git -C ~/lib commit",
         "verify && git add . && git commit",
         "cat > x.sh <<'EOF'\ngit commit -m x\nEOF",
-        "git help commit; git commit --dry-run; docker exec box git commit",
+        "git help commit; git commit --help; docker exec box git commit",
     ],
 )
 def test_a_commit_elsewhere_or_behind_the_check_itself_is_left_alone(world, command):

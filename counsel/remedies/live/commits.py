@@ -63,7 +63,7 @@ def _ships(stop: Stop, commands: list[str]) -> bool:
         alias = output_of((*stop.folders, ".")[0], "config", f"alias.{words[1]}").strip()
         words = [alias[1:] if alias[:1] == "!" else f"git {alias or words[1]}", *words[2:]]
     typed = " ".join(words).replace("git merge --continue", "git commit")
-    is_a_look = not {"-h", "--help", "--dry-run"}.isdisjoint(words[2:3])
+    is_a_look = not {"-h", "--help"}.isdisjoint(words[2:3])
     return not is_a_look and any(command_matches(typed, each) for each in commands)
 
 
