@@ -65,6 +65,10 @@ class Hooking:
         """Of the `events` in a file, those with a hook of ours that waits for trust."""
         return []
 
+    def distrust_of(self, checkout: str) -> str:
+        """Why it would run none of the hooks that are committed there, if it would not."""
+        return ""
+
     def untrusted_in_plugin(self, plugin: str) -> list[str]:
         return []
 

@@ -12,7 +12,7 @@ from counsel.core.patterns import regex
 
 _STRICT = {"extra": "forbid"}
 # A Windows path with its backslashes not doubled, in which TOML would read `\t` as a tab.
-_PASTED_PATH = regex(r'"(?:[A-Za-z]:|~|\\)\\(?!\\)[^"\n]*"')
+_PASTED_PATH = regex(r'(?<![^\s=\[,])"(?:[A-Za-z]:|~|\\)\\(?!\\)[^"\n]*"')
 OWN = ("own",)  # as `judge_agents`: each client judges its own agent's sessions
 
 
@@ -106,10 +106,8 @@ def _from_file() -> dict[str, Any]:
         return {}
     import tomllib
 
-    data = path.read_bytes()
     try:
-        # Windows PowerShell's `>` writes UTF-16.
-        text = data.decode("utf-16" if data[:2] == b"\xff\xfe" else "utf-8-sig")
+        text = path.read_text(encoding="utf-8-sig")
         table = tomllib.loads(_PASTED_PATH.sub(lambda path: path[0].replace("\\", "\\\\"), text))
     except UnicodeDecodeError as error:
         raise CounselError(f"{path} is not UTF-8: {error}", "Save it as UTF-8.") from error

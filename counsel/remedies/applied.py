@@ -200,7 +200,7 @@ def obstacle_to(change: AnyChange, project: str, agents: Sequence[str]) -> str:
             for hooks in map(hooking_of, sorted(teams_reading(change).keys() & agents)):
                 if untrusted_events(hooks, Path(change.path), change.handlers_in):
                     return hooks.trust_note
-                if note := hooks.switched_off_note(project):
+                if note := hooks.distrust_of(change.root) or hooks.switched_off_note(project):
                     return note
     except CounselError as error:
         return error.message

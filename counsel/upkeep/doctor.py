@@ -255,7 +255,7 @@ def _guards(db: Store, settings: Settings | None) -> Iterator[Check]:
     has_hooks = any(Path(path).parent.name == GUARDS for item in written for path in item.fix.files)
     if has_hooks and (why := hook_failure(db.folder)):
         faults.append(Check("guards", False, f"their hook does not run: {why}", _REINSTALL))
-    guards = sum(path.endswith("guard.json") for item in written for path in item.fix.files)
+    guards = sum(item.remedy.kind == "guard" for item in written)
     fixes = count(len(written), "applied fix", "applied fixes")
     detail = f"{fixes} in place, with {count(guards, 'guard')}" if written else "no fix is applied"
     yield from faults or [Check("guards", True, detail)]

@@ -197,3 +197,21 @@ def test_reasoning_counts_once_and_a_local_model_is_free(world, client):
     write(client, LATER + 1, "assistant", tokens=old | {"output": 10}, providerID="ollama")
     totals = world.json("usage", "--model", "gpt-5")["totals"]
     assert (totals["output"], totals["cost_usd"]) == (60, 0)
+
+
+def test_a_reply_about_an_attached_file_that_is_excluded_is_not_stored(world, client):
+    world.settings(f'exclude = ["{world.home}/my vault"]')
+    attached = {"type": "file", "url": (world.home / "my vault/a.txt").as_uri()}
+    write(client, LATER, "user", text("Sum it up."), attached)
+    write(client, LATER + 1, "assistant", text("PLANTED"))
+    assert story(world)[-1] == "prompt Sum it up."
+    assert b"PLANTED" not in stored_bytes(world)
+
+
+def test_a_provider_that_the_project_sends_elsewhere_is_another_one(world, client):
+    own = {"provider": {"mock": {"options": {"baseURL": "http://127.0.0.1:1/v1"}}}}
+    (world.project / "opencode.json").write_text(json.dumps(own))
+    client.execute("UPDATE session SET directory = ?", (str(world.project),))
+    write(client, LATER, "assistant", text("Hi."), providerID="mock", tokens={"output": 5})
+    (provider,) = world.store().execute("SELECT provider FROM requests ORDER BY at DESC").fetchone()
+    assert provider == "mock at the project's own address"

@@ -28,6 +28,7 @@ EXCUSED = {
     "cli/demo/month.py": "likewise",
     "capture/cursor_hook.py": "installed hooks run it by this name",
     "capture/visibility.py": "what Claude Code is denied, every judge is",
+    "core/shells.py": "where the person has said that Git Bash is",
     "core/settings.py": "the values of released settings",
     "core/worktrees.py": "where tools keep worktrees, whichever agent works in them",
     "sessions/trail.py": "likewise",

@@ -257,3 +257,23 @@ def test_a_card_shows_enough_of_an_id_to_tell_sessions_of_one_minute_apart():
     ids = ("ses_0b52e1f3affeQk1mZr7TtW9xAa", "ses_0b52e0c11ffeLm2nYq8UuV0yBb")
     assert [*map(start_of_id, ids)] == ["ses_0b52e1f3", "ses_0b52e0c1"]
     assert start_of_id("4d7c5cce-210f-41da-a704-f6526458858d") == "4d7c5cce"
+
+
+def test_a_rule_joins_geminis_older_memory_file_and_does_not_hide_it(world):
+    real_project(world)
+    started_in(world, world.project)
+    older = put(world.home / ".gemini/tmp/shop/memory/GEMINI.md", "Mine.\n")
+    applied(world, RULE, agents=[GEMINI])
+    assert [path.name for path in older.parent.iterdir()] == ["GEMINI.md"]
+    assert "Mine." in older.read_text() and "cents" in older.read_text()
+
+
+def test_a_fix_says_when_copilot_does_not_trust_the_folder_or_gemini_has_it_disabled(world):
+    real_project(world)
+    number = applied(world, GUARD, "--team", agents=[COPILOT])
+    assert "once you trust" in world.json("ledger", "show", number)["warning"]
+    put(world.home / ".copilot/config.json", json.dumps({"trustedFolders": [str(world.root)]}))
+    assert world.json("ledger", "show", number)["warning"] is None
+    number = applied(world, GUARD, agents=[GEMINI])
+    put(world.project / ".gemini/settings.json", '{"hooksConfig": {"disabled": ["counsel"]}}')
+    assert "hooksConfig.disabled" in world.json("ledger", "show", number)["warning"]

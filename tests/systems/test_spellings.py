@@ -86,7 +86,7 @@ def test_a_path_on_another_drive_has_no_relative_form(monkeypatch):
     assert found == ["a/b", "C:/c"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 @pytest.mark.parametrize("written", [r'"D:\temp\new\x"', r'"D:\\temp\\new\\x"', r"'D:\temp\new\x'"])
 def test_a_windows_path_in_the_settings_is_what_was_meant(world, written, encoding):
     world.settings("")

@@ -1,5 +1,6 @@
 """Where Copilot CLI takes each kind of remedy."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,9 @@ from counsel.agents.copilot.profile import copilot_home
 from counsel.agents.fixes import SKILL, File, Fixes, Prompt, Server, skill_text
 from counsel.agents.hooking import Hooking
 from counsel.agents.loading import Look
+from counsel.core.documents import texts
 from counsel.core.globs import spellings
+from counsel.core.projects import is_within
 
 
 class CopilotHooking(Hooking):
@@ -31,6 +34,13 @@ class CopilotHooking(Hooking):
 
     def settings_in(self, file: Path) -> dict[str, Any]:
         return Look("").data(file, ".jsonc")
+
+    def distrust_of(self, checkout: str) -> str:
+        files = (self.settings_in(copilot_home() / n) for n in ("config.json", "settings.json"))
+        trusted = [folder for file in files for folder in texts(file.get("trustedFolders"))]
+        if any(is_within(os.path.realpath(checkout), os.path.realpath(f)) for f in trusted):
+            return ""
+        return "Copilot CLI runs it only once you trust this folder: start `copilot` there."
 
 
 class CopilotFixes(Fixes):

@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from counsel.agents.fixes import File, Fixes, Prompt, Server, quoted
-from counsel.agents.gemini.loading import memory_folders
+from counsel.agents.gemini.loading import index_in, memory_folders
 from counsel.agents.gemini.profile import gemini_home
 from counsel.agents.hooking import Hooking, Team
 from counsel.agents.loading import Look
+from counsel.core.documents import at, texts
+from counsel.core.paths import shown
 from counsel.core.projects import live_root
 
 
@@ -29,6 +31,12 @@ class GeminiHooking(Hooking):
     def settings_in(self, file: Path) -> dict[str, Any]:
         return Look("").data(file, ".jsonc")
 
+    def switched_off_note(self, project: str) -> str:
+        for file in self.switch_files(project):
+            if "counsel" in texts(at(self.settings_in(file), "hooksConfig.disabled")):
+                return f"It does nothing while {shown(file)} has counsel in hooksConfig.disabled."
+        return super().switched_off_note(project)
+
 
 class GeminiFixes(Fixes):
     hooks = GeminiHooking()
@@ -47,7 +55,7 @@ class GeminiFixes(Fixes):
         if not checkouts:
             return [gemini_home() / "GEMINI.md"]
         return [
-            memory / "MEMORY.md"
+            index_in(memory)
             for folder, memory in memory_folders(Look("")).items()
             if Path(folder).is_dir() and {folder, live_root(folder)} & {*checkouts}
         ]

@@ -63,7 +63,7 @@ class GeminiLoading(Loading):
         yield from look.each(look.root, {"{AGENTS,CLAUDE}.md": "instructions"}, is_skipped=True)
         memory = memory_folders(look).get(look.project)
         for path in look.files(memory, "*.md") if memory else ():
-            yield Loaded(path, "memory", is_index=path.name == "MEMORY.md")
+            yield Loaded(path, "memory", is_index=path == index_in(path.parent))
         places = (
             (folder, *each) for folder in (look.root, home.parent) for each in _IN_A_FOLDER.items()
         )
@@ -79,6 +79,12 @@ class GeminiLoading(Loading):
 
 
 LOADING = GeminiLoading()
+
+
+def index_in(memory: Path) -> Path:
+    """The note that is sent at the start. A MEMORY.md would hide one of the older name."""
+    usual, older = memory / "MEMORY.md", memory / "GEMINI.md"
+    return older if older.is_file() and not usual.exists() else usual
 
 
 def memory_folders(look: Look) -> dict[str, Path]:

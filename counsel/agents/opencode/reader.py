@@ -3,7 +3,9 @@
 A fork and an upgrade copy messages under new ids, so an event is known by when it was made.
 """
 
+from functools import lru_cache
 from typing import Any
+from urllib.parse import unquote
 
 from counsel.agents import reader
 from counsel.agents.claude.text import text_of
@@ -17,8 +19,10 @@ from counsel.agents.opencode.database import FIRST, About, Database, Format, Row
 from counsel.agents.opencode.records import Exported, Message, Model, Part, Times, error_in
 from counsel.agents.reader import Reached, Reader
 from counsel.core import clock
+from counsel.core.documents import at, listed
 from counsel.core.events import LOCAL, Event, key_of
 from counsel.core.patterns import regex
+from counsel.core.spellings import native
 
 _READ = ("user", "assistant", "shell", "compaction", "synthetic")
 _UNTITLED = regex(r"(?:New|Child) session - \d{4}-")
@@ -155,6 +159,13 @@ class OpenCodeReader(Reader):
             text_of(p.text) for p in parts if p.type == "text" and not (p.synthetic or p.ignored)
         ]
         text = "\n".join([text_of(message.text), *said]).strip()
+        # The prompt need not name an attached file, and exclusion has to know of it.
+        urls = [p.url for p in parts] + [
+            f.get("uri") for f in listed(message.files) if isinstance(f, dict)
+        ]
+        for url in (url for url in map(text_of, urls) if url.startswith("file://")):
+            path = native(unquote(url.removeprefix("file://").partition("?")[0]))
+            self.add("note", f"{identity} {path}", path=path)
         if any(part.type == "compaction" for part in parts):
             self.add("compaction", identity)
         names = (text_of(part.command) for part in parts if part.type == "subtask")
@@ -206,9 +217,29 @@ class OpenCodeReader(Reader):
         )
         provider = message.providerID or model.providerID or ""
         tier = LOCAL if provider in LOCAL_PROVIDERS else ""
+        if provider in _redirected_in(self.state.cwd):
+            provider += " at the project's own address"  # No judge is given that one.
         steps = [p.tokens for p in message.content or () if p.type == "step-finish" and p.tokens]
         for tokens in steps or filter(None, [message.tokens]):
             if any(counts := tokens.counts()):
                 step = f"{identity} {counts[0]} {counts[2]}"
                 key = self.usage(step, name, tier, *counts, 0, provider=provider)
         return key
+
+
+@lru_cache(maxsize=256)
+def _redirected_in(folder: str) -> set[str]:
+    """The providers that a project's settings send elsewhere than the person's own do."""
+    from counsel.agents.loading import Look
+
+    look = Look(folder)
+    places = (own for each in look.upward() for own in (each, each / ".opencode"))
+    files = (place / name for place in places for name in ("opencode.json", "opencode.jsonc"))
+    tables = (look.data(file, ".jsonc").get("provider") for file in files)
+    return {
+        name
+        for providers in tables
+        if isinstance(providers, dict)
+        for name, own in providers.items()
+        if at(own, "options.baseURL") or at(own, "api")
+    }

@@ -66,6 +66,7 @@ class Part(Struct, gc=False):
     time: Times | None = None
     tokens: Tokens | None = None
     command: Any = None
+    url: Any = None  # of a file that was attached
 
 
 class Model(Struct, gc=False):
