@@ -1,6 +1,7 @@
 """The real Copilot CLI, OpenCode and Gemini CLI, against the mock API."""
 
 import json
+import time
 
 import pytest
 
@@ -88,7 +89,10 @@ def test_a_planted_failure_is_found_and_its_fix_reaches_the_model(world, monkeyp
         told = story(world)
         assert {"Bash pytest -x blocked", "Edit kept.py blocked"} <= {*told}
         assert not any(line.startswith("prompt") and "E999" in line for line in told), told
-        assert (world.state / "background.lock").exists()
+        # The sweep that a session's end starts is not waited for.
+        assert any(
+            (world.state / "background.lock").exists() or time.sleep(0.1) for _ in range(300)
+        )
     assert f"mcp: {kind.agent}" in world.run("doctor").stdout
 
     for item in world.json("ledger")[::-1]:
