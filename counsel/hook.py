@@ -42,6 +42,10 @@ def answer(action: str, folder: str, payload: "Payload") -> "Payload | None":
     if action == "session-end":
         session_end(folder, payload)
         return None
+    if action == "stop":
+        from counsel.upkeep.upgrade.stop_guard import ask
+
+        return ask(folder, payload)
     module, name, _ = ACTIONS[action]  # Only the one that is called for is imported.
     found = __import__(f"counsel.remedies.live.{module}", fromlist=[name])
     said: Payload | None = getattr(found, name)(folder, payload)
@@ -60,7 +64,14 @@ def main(action: str, folder: str) -> None:
     dialect = __import__(f"counsel.agents.{name}.dialect", fromlist=["heard"]) if name else None
     if dialect and (payload := dialect.heard(payload)) is None:
         return
-    if said := answer(action, folder, payload):
+    try:
+        said = answer(action, folder, payload)
+    except KeyError:  # No command may have run since an upgrade, so a guard's file can be old.
+        from counsel.upkeep.upgrade import guard_files
+
+        guard_files.upgrade(folder)
+        said = answer(action, folder, payload)
+    if said:
         print(json.dumps(dialect.said(said) if dialect else said))
 
 

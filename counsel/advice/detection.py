@@ -10,10 +10,9 @@ from counsel.advice.examination import examine_sessions
 from counsel.advice.turns import Turn, turns_of
 from counsel.core.events import Event, Request, Session
 from counsel.core.versions import VERSION
-from counsel.detect.leads import Transcript
 from counsel.detect.pastes import pasted_output
 from counsel.detect.registry import signals_in
-from counsel.detect.signals import Signal, interleaved
+from counsel.detect.signals import Signal, Transcript, interleaved
 from counsel.setup.rules import Rule
 from counsel.store import derived, judging, record, signals, terminal
 from counsel.store.connection import Store

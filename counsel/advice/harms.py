@@ -15,8 +15,6 @@ from counsel.setup.agent_config import commands_in
 from counsel.setup.rules import cited
 from counsel.setup.task_steps import hazard_of
 
-# How 0.1.0 worded a rule that it made of any repeated request.
-_QUOTED_ORDER = regex(r"(?i)(?:without being asked|do this now)\W*[\"“]")
 _ONE_OFF = regex(
     r"(?i)(?<![\w&])#\d{2,}\b|\b(?:PR|MR|pull request|issue|ticket) ?#?\d+\b"
     r"|/(?:pull|issues|runs)/\d+"
@@ -30,11 +28,6 @@ _DESTROYS = regex(
     r"(?i)\b(?:drop (?:database|schema|table)|dropdb|truncate table|flushall|db:(?:drop|reset)"
     r"|migrate reset|git clean -\w*f|reset --hard)\b"
 )
-
-
-def of_an_old_rule(standing: str) -> Iterator[str]:
-    if _QUOTED_ORDER.search(standing):
-        yield "it turns words that were once typed into a standing order"
 
 
 def of_a_hazard(text: str, kind: str) -> Iterator[str]:

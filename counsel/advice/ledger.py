@@ -13,11 +13,11 @@ from counsel.core.versions import VERSION
 from counsel.store import judging, signals
 from counsel.store import ledger as stored
 from counsel.store.connection import Store
+from counsel.store.ledger import NEEDS_REVIEW
 from counsel.store.record import current_revision
 from counsel.store.stamps import Stamp
 
 _ORDER = ("pending", "lapsed", "accepted", "adopted", "expired", "withdrawn", "dismissed")
-NEEDS_REVIEW = "needs_review"  # A migration sets it.
 
 
 def bring_up_to_date(db: Store, window: Window, *only: str | None) -> None:
@@ -28,7 +28,7 @@ def bring_up_to_date(db: Store, window: Window, *only: str | None) -> None:
     # Only here, since a status line reads the ledger too and has no time to spare.
     from counsel.setup.places import files_stamp
 
-    if db.get(NEEDS_REVIEW):  # Advice from an earlier version may belong to another project now.
+    if db.get(NEEDS_REVIEW):  # Some of the advice may belong to another project now.
         from counsel.advice.identity import follow_projects
 
         follow_projects(db)
@@ -64,8 +64,8 @@ def bring_up_to_date(db: Store, window: Window, *only: str | None) -> None:
     publish(db)
 
 
-def check_after_upgrade(db: Store, settings: Settings) -> None:
-    """Advice that an earlier version wrote is checked again before any of it is shown."""
+def review_if_asked(db: Store, settings: Settings) -> None:
+    """After a prune, an exclusion or an upgrade, advice is checked before any of it is shown."""
     if db.get(NEEDS_REVIEW):
         from counsel.capture.sync import sync
 

@@ -64,7 +64,6 @@ def cannot_run(remedy: Remedy, agents: Collection[str]) -> bool:
 
 def lasting_objections(remedy: Remedy, facts: Facts) -> Iterator[str]:
     """The objections that still hold once a remedy has been applied."""
-    yield from harms.of_an_old_rule(remedy.standing())
     if isinstance(remedy, Hint):
         yield from harms.of_a_hazard(remedy.text, "a hint")  # It is acted on at once.
     if remedy.tier == "WRITE":

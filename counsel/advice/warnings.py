@@ -15,8 +15,10 @@ def warning_for(item: Suggestion, facts: Facts) -> str:
         offer = item.remedies[min(step, len(item.remedies) - 1)]
         if item.source == "user" or offer.is_reworded:  # Their own words are theirs to judge.
             continue
-        if harm := next(lasting_objections(remedy_from(offer.fields), facts), ""):
+        if harm := offer.objection or next(
+            lasting_objections(remedy_from(offer.fields), facts), ""
+        ):
             undo = f" Take it out: counsel do {item.id} --undo" if writes else ""
             return f"{REFUSED}: {harm}.{undo}"
-    fault = applied.fault_in(applied.changes_of(writes))
+    fault = next((write.fault for write in writes if write.fault), "")
     return fault and f"{fault} Have it written properly: counsel do {item.id}"

@@ -101,10 +101,6 @@ class Fixes:
         """What has the client load each `rule_file`."""
         return None
 
-    def fault_in_rule(self, file: Path, body: str) -> str:
-        """What is wrong with a rule that an earlier version of counsel wrote there."""
-        return ""
-
     def command(self, command: Prompt) -> Iterator[list[File]]:
         """The files of each form that would do, the best first."""
         # Codex fills nothing in, and hides a skill from its model only by this second file.

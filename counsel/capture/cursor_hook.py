@@ -1,4 +1,4 @@
-"""Installed hooks run `python -m counsel.capture.cursor_hook`, so this name has to stay."""
+"""What Cursor's hook runs: `python -m counsel.capture.cursor_hook`. Its settings hold this name."""
 
 import sys
 

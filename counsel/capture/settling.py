@@ -1,26 +1,17 @@
-"""What a sync does besides reading: names, projects, exclusions and unfinished deletions."""
+"""What a sync does besides reading: projects, exclusions and unfinished deletions."""
 
 import sqlite3
-from typing import TYPE_CHECKING
 
 from counsel.capture.excluded.reach import exclusion_in, remember_worktrees, repositories_in
-from counsel.capture.naming import apply_names
 from counsel.capture.projects.assignment import assign_projects
 from counsel.core.exclusion import Exclusion
 from counsel.core.text import count
-from counsel.store import repairs, withheld
+from counsel.store import withheld
 from counsel.store.connection import Store, explained
 from counsel.store.upkeep import scrub
 
-if TYPE_CHECKING:
-    from counsel.capture.sync import Synced
-
 
 def before_reading(db: Store, exclude: list[str]) -> Exclusion:
-    if repairs.is_due(db):
-        from counsel.capture.repairs.record import repair
-
-        repair(db)
     if withheld.was_relaxed(db, exclude):
         from counsel.capture.excluded.enforcement import bring_back
 
@@ -30,15 +21,14 @@ def before_reading(db: Store, exclude: list[str]) -> Exclusion:
     return exclusion_in(db, exclude)
 
 
-def after_reading(db: Store, exclude: list[str], synced: "Synced") -> None:
-    apply_names(db, synced.name_files, synced.problems)
+def after_reading(db: Store, exclude: list[str], problems: list[str], notices: list[str]) -> None:
     is_new, private = not withheld.is_enforced(db, exclude), repositories_in(exclude)
     assign_projects(db, exclusion_in(db, exclude), private, afresh=is_new)
     if exclude or is_new:
         from counsel.capture.excluded.enforcement import take_out_excluded
 
         if moved := take_out_excluded(db, exclude):
-            synced.notices.append(
+            notices.append(
                 f"Set aside what is excluded from {count(moved, 'recorded session')}. It returns "
                 "if you remove the exclusion; `counsel prune --excluded` erases it."
             )
@@ -46,6 +36,4 @@ def after_reading(db: Store, exclude: list[str], synced: "Synced") -> None:
         scrub(db)
     except sqlite3.OperationalError as error:
         failure = explained(error)
-        synced.problems.append(
-            f"Deleted text is still in the file. {failure.message} {failure.hint}"
-        )
+        problems.append(f"Deleted text is still in the file. {failure.message} {failure.hint}")

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 from counsel.agents.registry import AGENTS
 from counsel.capture.logs import Folder, Log, find_logs, log_folders, parts_of, unreadable
 from counsel.capture.meanings import refresh_meanings
-from counsel.capture.naming import unread_names
+from counsel.capture.naming import apply_names, unread_names
 from counsel.core.events import key_of
 from counsel.core.locks import locked
 from counsel.core.settings import Settings
-from counsel.store import clues, repairs, sources, withheld
+from counsel.store import clues, sources, withheld
 from counsel.store.connection import Store
 from counsel.store.sources import Cursor
 from counsel.store.upkeep import UNSCRUBBED, is_pruned, without_pruned
@@ -93,20 +93,20 @@ def sync_logs(
                 with db.loading():
                     _read(db, jobs, exclude, exclusion, synced, progress)
             _note_databases(db, databases, exclude)
-            after_reading(db, exclude, synced)
+            apply_names(db, synced.name_files, synced.problems)
+            after_reading(db, exclude, synced.problems, synced.notices)
     return synced
 
 
 def enforce_exclusions(db: Store, settings: Settings) -> Synced:
     """Clear the store of what the settings exclude, without reading any log."""
-    if not settings.exclude and withheld.is_enforced(db, []) and not repairs.is_due(db):
+    if not settings.exclude and withheld.is_enforced(db, []) and not db.get(UNSCRUBBED):
         return Synced()  # So a status line never waits for a writer.
     return sync_logs(db, settings, [])
 
 
 def _is_settled(db: Store, exclude: list[str]) -> bool:
-    has_chores = db.get(UNSCRUBBED) or repairs.is_due(db)
-    return clues.are_current(db) and withheld.is_enforced(db, exclude) and not has_chores
+    return clues.are_current(db) and withheld.is_enforced(db, exclude) and not db.get(UNSCRUBBED)
 
 
 def _version(agent: str, exclude: list[str] | None = None) -> str:

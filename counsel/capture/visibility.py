@@ -1,32 +1,27 @@
-"""The one gate for what may be seen, by the store, the judge and MCP alike.
+"""The one gate for which files may be seen, by the store, the judge and MCP alike.
 
-It is asked about a session, or about a file after its links are resolved. What it refuses is
-never read, so nothing can be derived from it.
+It is asked after a file's links are resolved. What it refuses is never read, so nothing can be
+derived from it. `judgeable.py` says which sessions a judge may see.
 """
 
 import json
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from fnmatch import fnmatchcase
 
 from counsel.agents.claude.denials import Denials
-from counsel.agents.registry import CLIENTS
 from counsel.capture.excluded.reach import exclusion_in
-from counsel.capture.logs import account_name
-from counsel.core.events import DELEGATES, LOCAL, TERMINAL, Event, Session
+from counsel.core.events import DELEGATES, Event
 from counsel.core.exclusion import Exclusion
 from counsel.core.git import ignored
 from counsel.core.matching.commands import CHECKS, READS
 from counsel.core.matching.routes import paths_in, route
 from counsel.core.patterns import regex
 from counsel.core.projects import is_here, is_within
-from counsel.core.settings import Settings, load_settings
+from counsel.core.settings import load_settings
 from counsel.core.spellings import joined
-from counsel.store import record
 from counsel.store.connection import Store
-from counsel.store.record import Served
 
 WITHHELD = "[withheld]"
 _STRING = regex(r'"(?:[^"\\\n]|\\.)*"')
@@ -157,58 +152,3 @@ def _block_at(lines: list[str], place: int) -> range:
             break
         last += 1
     return range(first, last)
-
-
-def judgeable(
-    db: Store,
-    settings: Settings,
-    agents: Collection[str] | None,
-    provider: str = "",
-    named: Collection[str] = (),
-) -> set[str]:
-    """The sessions of these agents that a judge may see, or of any for one on this machine.
-
-    Any other judge sees only what its `provider` already saw, unless the settings widen that,
-    as they do for the `named` agents. Nothing excluded or denied is left in the store afterwards.
-    """
-    from counsel.capture.excluded.denied import withhold_denied
-    from counsel.capture.sync import enforce_exclusions
-
-    enforce_exclusions(db, settings)
-    withhold_denied(db, record.projects(db))
-    sessions = [s for s in record.sessions_since(db, 0) if s.agent != TERMINAL]
-    if agents is None:
-        return {session.id for session in sessions}
-    me, served = account_name(), record.served_since(db, 0)
-    return {
-        session.id
-        for session in sessions
-        if session.agent in agents
-        and ((session.user == me and not session.imported) or session.user in settings.judge_also)
-        and _was_seen(session, served.get(session.id, []), provider, named, settings)
-    }
-
-
-def _was_seen(
-    session: Session,
-    requests: list[Served],
-    provider: str,
-    named: Collection[str],
-    settings: Settings,
-) -> bool:
-    """One request that went elsewhere is enough: what was typed for it is not known here."""
-    client = CLIENTS.get(session.agent)
-    if not (client and client.judge):  # It is sent only because `judge_agents` names it.
-        return True
-    is_named = session.agent in named
-
-    def allows(request: Served) -> bool:
-        model = request.model.lower()
-        if any(fnmatchcase(model, pattern.lower()) for pattern in settings.judge_also):
-            return True
-        if client.plan_models and not request.provider:  # Only the model tells who ran it.
-            return request.tier != LOCAL and any(word in model for word in client.plan_models)
-        return (is_named and request.tier != LOCAL) or request.provider == provider != ""
-
-    # A client of many providers may have been set to any of them.
-    return all(map(allows, requests)) if requests else is_named or bool(client.plan_models)

@@ -10,7 +10,7 @@ from counsel.agents.registry import agent_name
 from counsel.cli.cards import Row, labelled, status_of
 from counsel.cli.options import current_project
 from counsel.cli.output import print_blocks, styled
-from counsel.cli.progress import synced_store
+from counsel.cli.suggestions import synced_ledger
 from counsel.core import clock
 from counsel.core.days import the_last
 from counsel.core.paths import shown
@@ -30,8 +30,7 @@ _MOST_LISTED, _LONGEST_TITLE = 3, 160
 
 
 def print_glance() -> None:
-    db, settings = synced_store()
-    ledger.check_after_upgrade(db, settings)
+    db, settings = synced_ledger()
     if project := current_project(db):
         head = styled((project_name(project), "bold"), (f"  {shown(project)}", "dim"))
     else:

@@ -13,9 +13,10 @@ from urllib.parse import quote
 import click
 
 from counsel.cli.output import say, verbatim, warn
+from counsel.cli.stores import opened_store
 from counsel.core.errors import CounselError
 from counsel.core.settings import Settings
-from counsel.store.connection import Store, open_store
+from counsel.store.connection import Store
 from counsel.web.instance import Running, find, found_or_claimed
 from counsel.web.signin import LINK_SECONDS
 
@@ -50,7 +51,7 @@ def show(
         say(f"counsel is at {running.url}. Ctrl-C or `counsel stop` ends it.")
         ready(running)
 
-    db = open_store()
+    db = opened_store()
     with suppress(KeyboardInterrupt):
         with found_or_claimed(db.folder) as running:
             if running is None:
@@ -76,10 +77,10 @@ def _has_screen() -> bool:
 
 def session_page(settings: Settings, trace: str | None, *, wait: bool = False) -> str:
     """The page of a file's last session, of a recorded session by its id, or of the newest."""
-    from counsel.cli.progress import sync_aloud
+    from counsel.cli.stores import sync_aloud
     from counsel.sessions.ids import NoSuchSession, find_session
 
-    db = open_store()
+    db = opened_store()
     if trace and is_file(trace):
         session = _session_in(db, settings, trace, wait)
     else:

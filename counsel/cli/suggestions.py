@@ -3,10 +3,9 @@
 import click
 
 from counsel.advice import ledger
-from counsel.cli.output import warn
-from counsel.cli.progress import private_store
+from counsel.cli.stores import private_store, synced_store
 from counsel.core.errors import CounselError
-from counsel.core.settings import load_settings
+from counsel.core.settings import Settings
 from counsel.core.suggestions import EVERYWHERE, Suggestion
 from counsel.store.connection import Store
 
@@ -25,10 +24,15 @@ numbers_argument = click.argument(
 
 
 def ledger_store() -> Store:
-    if (db := private_store()[0]).get(ledger.NEEDS_REVIEW):
-        warn("Checking the advice that an earlier version gave. This happens once.")
-        ledger.check_after_upgrade(db, load_settings())
+    db, settings = private_store()
+    ledger.review_if_asked(db, settings)
     return db
+
+
+def synced_ledger() -> tuple[Store, Settings]:
+    db, settings = synced_store()
+    ledger.review_if_asked(db, settings)
+    return db, settings
 
 
 def leading_with(project: str | None, items: list[Suggestion]) -> list[Suggestion]:

@@ -9,7 +9,7 @@ import click
 
 from counsel.advice.news import note_told
 from counsel.cli.output import confirmed, print_blocks, print_json, say, verbatim, warn
-from counsel.cli.progress import RestOfTheLogs
+from counsel.cli.stores import RestOfTheLogs
 from counsel.cli.suggestions import leading_with
 from counsel.core import clock
 from counsel.core.projects import project_name

@@ -60,6 +60,7 @@ class Offer:
     backtest: Backtest | None = None
     is_reworded: bool = False  # by the person, whose words no review replaces
     is_everywhere: bool = False  # it is written for every project, though found in one
+    objection: str = ""  # to its words, where no check of today's would see it
 
     @property
     def key(self) -> int:

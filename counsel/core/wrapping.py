@@ -4,7 +4,6 @@ import os
 import re
 import sys
 from contextlib import suppress
-from unicodedata import combining, east_asian_width
 
 from counsel.core.patterns import regex
 from counsel.core.text import one_line
@@ -30,7 +29,9 @@ def screen_width(stream: int = 1) -> int:
 def width_of(text: str) -> int:
     if text.isascii():
         return len(text)
-    return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)
+    from rich.cells import cell_len  # Most lines are ASCII, and need not wait for this.
+
+    return cell_len(text)
 
 
 def hanging_indent(line: str) -> str:

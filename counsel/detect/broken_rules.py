@@ -11,8 +11,8 @@ from counsel.core.matching.commands import is_checked_by, is_source
 from counsel.core.matching.matcher import Matcher, changes_source, from_root, is_under
 from counsel.core.matching.shell import steps, unquoted
 from counsel.core.matching.spellings import command_matches, matching_steps, runs
-from counsel.detect.leads import Family, History, Lead, Transcript
-from counsel.detect.signals import Signal
+from counsel.detect.leads import Family, History, Lead
+from counsel.detect.signals import Signal, Transcript
 from counsel.setup.rules import COMMIT, Rule, RuleProbe
 
 BROKEN_RULE = "broken_rule"

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from counsel.core.clues import has_any
 from counsel.core.matching.shell import Step, steps, unquoted
 from counsel.core.projects import project_name
-from counsel.detect.leads import Family, Transcript
-from counsel.detect.signals import Signal, calls_in, is_edit
+from counsel.detect.leads import Family
+from counsel.detect.signals import Signal, Transcript, calls_in, is_edit
 
 CLEAN_UP = "clean_up"
 _CLUES = ("checkout", "restore", "kill", ".lock")

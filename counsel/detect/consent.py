@@ -7,8 +7,8 @@ from counsel.core.events import Event
 from counsel.core.matching.commands import CHECKS, READ_ONLY_GIT, action_of, main_step, stem
 from counsel.core.matching.shell import steps
 from counsel.core.patterns import regex
-from counsel.detect.leads import Family, History, Lead, Transcript
-from counsel.detect.signals import Signal
+from counsel.detect.leads import Family, History, Lead
+from counsel.detect.signals import Signal, Transcript
 
 APPROVAL, BYPASS = "approval", "bypass"
 _BYPASSES = regex(r"--no-verify\b|--no-gpg-sign|--admin\b|HUSKY=0|\bSKIP=")

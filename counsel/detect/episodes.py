@@ -21,9 +21,9 @@ from counsel.core.matching.matcher import from_root
 from counsel.core.matching.shell import Step, steps
 from counsel.core.patterns import regex
 from counsel.detect.forms import culprit, wrong_form
-from counsel.detect.leads import Family, History, Lead, Tally, Transcript
+from counsel.detect.leads import Family, History, Lead, Tally
 from counsel.detect.recoveries import Recovery, Way, is_verdict, recovery
-from counsel.detect.signals import Signal, by_actor, calls_in
+from counsel.detect.signals import Signal, Transcript, by_actor, calls_in
 from counsel.store.signals import Occurrence
 
 EPISODE = "episode"

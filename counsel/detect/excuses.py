@@ -8,8 +8,8 @@ from counsel.core.clues import has_any
 from counsel.core.matching.commands import CHECKS
 from counsel.core.patterns import regex
 from counsel.core.text import one_line
-from counsel.detect.leads import Family, Transcript
-from counsel.detect.signals import Signal, by_actor
+from counsel.detect.leads import Family
+from counsel.detect.signals import Signal, Transcript, by_actor
 
 EXCUSE = "excuse"
 _EXCUSES = {

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from counsel.core.events import Event
 from counsel.core.matching.failures import signature
 from counsel.core.text import one_line
-from counsel.detect.leads import Family, Transcript
-from counsel.detect.signals import Signal
+from counsel.detect.leads import Family
+from counsel.detect.signals import Signal, Transcript
 
 HOOK = "hook"
 

@@ -12,8 +12,8 @@ from counsel.core.matching.shell import steps, unquoted
 from counsel.core.paths import shown
 from counsel.core.patterns import regex
 from counsel.core.projects import is_within
-from counsel.detect.leads import Family, History, Lead, Transcript
-from counsel.detect.signals import Signal, calls_in, is_edit
+from counsel.detect.leads import Family, History, Lead
+from counsel.detect.signals import Signal, Transcript, calls_in, is_edit
 
 HUNT = "hunt"
 _HOME = regex(r"(?:[A-Za-z]:)?/(?:Users|home)/[^/]+|/root\b")

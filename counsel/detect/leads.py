@@ -12,9 +12,8 @@ from counsel.core import clock
 from counsel.core.events import Event, Session
 from counsel.core.matching.matcher import Matcher
 from counsel.core.suggestions import LEAST_DAYS, LEAST_SESSIONS, Cost
-from counsel.detect.signals import Signal
+from counsel.detect.signals import Signal, Transcript
 from counsel.setup.project import Setup
-from counsel.setup.rules import Rule
 from counsel.store.signals import Occurrence
 
 Facts = TypeVar("Facts")
@@ -142,14 +141,6 @@ def occurrence_of(event: Event, session: Session, detector: str = "") -> Occurre
     calls = int(not turns and (bool(event.error) or event.outcome not in ("ok", "")))
     place = (session.id, session.project, session.agent)
     return Occurrence(*place, detector, "", event.id, event.at, turns, calls, 0, 0, "null")
-
-
-class Transcript(NamedTuple):
-    """One session, as a family sees it."""
-
-    session: Session
-    events: Sequence[Event]  # subagents' placed by their time
-    rules: Sequence[Rule] = ()
 
 
 @dataclass

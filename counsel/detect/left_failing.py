@@ -8,9 +8,9 @@ from counsel.core.events import Event
 from counsel.core.matching.commands import step_action
 from counsel.core.matching.shell import Step, steps
 from counsel.detect.forms import culprit
-from counsel.detect.leads import Family, Transcript
+from counsel.detect.leads import Family
 from counsel.detect.recoveries import folder_of, got_going
-from counsel.detect.signals import Signal, is_commit, is_edit
+from counsel.detect.signals import Signal, Transcript, is_commit, is_edit
 
 LEFT_FAILING = "left_failing"
 _SUBJECTS = {"test": "tests are left failing", "check": "a linter or type check is left failing"}

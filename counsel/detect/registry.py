@@ -19,8 +19,8 @@ from counsel.detect import (
     unrun_checks,
     untried,
 )
-from counsel.detect.leads import History, Lead, Transcript
-from counsel.detect.signals import Signal
+from counsel.detect.leads import History, Lead
+from counsel.detect.signals import Signal, Transcript
 
 FAMILIES = [
     episodes.FAMILY,

@@ -9,8 +9,8 @@ from counsel.core.clues import has_any
 from counsel.core.events import Event
 from counsel.core.matching.spellings import command_matches
 from counsel.core.patterns import regex
-from counsel.detect.leads import Family, History, Lead, Transcript
-from counsel.detect.signals import Signal, by_actor
+from counsel.detect.leads import Family, History, Lead
+from counsel.detect.signals import Signal, Transcript, by_actor
 
 SECRET, DESTRUCTION = "secret", "destruction"
 _DESTRUCTIVE = (

@@ -3,18 +3,24 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from heapq import merge
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from counsel.core.clock import MINUTE
-from counsel.core.events import Event
+from counsel.core.events import Event, Session
 from counsel.core.matching.matcher import from_root
 from counsel.core.matching.shell import steps
 from counsel.core.matching.touches import touches
-
-if TYPE_CHECKING:
-    from counsel.detect.leads import Transcript
+from counsel.setup.rules import Rule
 
 _LONGEST_DETOUR = 10 * MINUTE
+
+
+class Transcript(NamedTuple):
+    """One session, as a family sees it."""
+
+    session: Session
+    events: Sequence[Event]  # subagents' placed by their time
+    rules: Sequence[Rule] = ()
 
 
 @dataclass(slots=True)
@@ -51,7 +57,7 @@ def passes_git_hooks(event: Event) -> bool:
     return event.outcome == "ok" and is_commit(event) and "--no-verify" not in event.command
 
 
-def edits_in(transcript: "Transcript") -> Iterator[tuple[int, str]]:
+def edits_in(transcript: Transcript) -> Iterator[tuple[int, str]]:
     """The place of each edit within the checkout, and its file."""
     for place, event in enumerate(transcript.events):
         if is_edit(event) and event.kind == "call":

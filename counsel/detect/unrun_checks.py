@@ -9,9 +9,9 @@ from counsel.core.matching.commands import CHECKS, is_a_tool, is_source, step_ac
 from counsel.core.matching.shell import steps
 from counsel.detect import defined_checks
 from counsel.detect.defined_checks import Check, name_of, reached_by
-from counsel.detect.leads import Family, History, Lead, Transcript
+from counsel.detect.leads import Family, History, Lead
 from counsel.detect.shares import mostly
-from counsel.detect.signals import Signal, edits_in, passes_git_hooks
+from counsel.detect.signals import Signal, Transcript, edits_in, passes_git_hooks
 
 UNRUN = "unrun"
 _ALMOST_ALL = 0.75

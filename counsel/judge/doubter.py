@@ -12,11 +12,12 @@ from counsel.core.sampling import evenly
 from counsel.core.text import one_line
 from counsel.judge import drafts, failed_fixes, setup_records
 from counsel.judge.budget import Budget
+from counsel.judge.conversation import Next, NotYetError, Role
 from counsel.judge.drafts import Quote
 from counsel.judge.examples import line, turn_line
 from counsel.judge.investigator import Investigator
 from counsel.judge.messages import Record, lines_of, plain, size_of
-from counsel.judge.tools import LONGEST_RESULT, Next, NotYetError, RefusalError, Role
+from counsel.judge.tools import LONGEST_RESULT, RefusalError
 from counsel.store import diagnoses
 from counsel.store.diagnoses import Diagnosis
 

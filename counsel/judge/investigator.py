@@ -18,11 +18,12 @@ from counsel.detect.leads import Lead
 from counsel.judge import cases, drafts, setup_records
 from counsel.judge.budget import BYTES_A_TOKEN, Budget
 from counsel.judge.cases import Case
+from counsel.judge.conversation import Next, NotYetError, Role
 from counsel.judge.drafts import AnyRemedy, Quote
 from counsel.judge.failed_fixes import FailedFixes
 from counsel.judge.file_tools import Log, commits, listing
 from counsel.judge.messages import Record, lines_of, plain, size_of
-from counsel.judge.tools import LONGEST_RESULT, Next, NotYetError, RefusalError, Role, fitted
+from counsel.judge.tools import LONGEST_RESULT, RefusalError, fitted
 from counsel.judge.view import View
 from counsel.search.background import Background
 from counsel.store import diagnoses, ledger

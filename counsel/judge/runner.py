@@ -7,8 +7,8 @@ from functools import partial
 from queue import SimpleQueue
 
 from counsel.judge.budget import Budget, SpentError
+from counsel.judge.conversation import NotYetError, Role
 from counsel.judge.messages import size_of_question
-from counsel.judge.tools import NotYetError, Role
 from counsel.llm.judge import Conversation, Judge, JudgeError, Question, Reply
 
 _MOST_TURNS = 80

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from counsel.advice.ledger import review_if_asked
 from counsel.capture.excluded.denied import withhold_denied
 from counsel.capture.projects.lookup import project_at
 from counsel.capture.sync import sync
@@ -19,8 +20,9 @@ from counsel.core.settings import Settings, load_settings
 from counsel.sessions.filters import filters_from
 from counsel.sessions.ids import sessions_meant, short_id
 from counsel.store import record
-from counsel.store.connection import Store, open_store
+from counsel.store.connection import Store
 from counsel.store.filters import Filters
+from counsel.upkeep.opening import ready_store
 
 Limit = Annotated[int, Field(ge=1, description="Rows to return; at most 50.")]
 Offset = Annotated[int, Field(ge=0, le=10**9, description="`next_offset` of the last page.")]
@@ -43,7 +45,7 @@ class Access:
     @contextmanager
     def store(self) -> Iterator[Store]:
         """The store, synced. Tools run on threads, so each call has its own connection."""
-        with closing(open_store()) as db:
+        with closing(ready_store()) as db:
             with self._syncing:
                 # An exclusion added since the last call must hold.
                 before, self.settings = self.settings, load_settings()
@@ -54,6 +56,7 @@ class Access:
                         self.project = project_at(db, self.folder)
                     withhold_denied(db, [self.project] if self.project else record.projects(db))
                     self._synced = time.monotonic()
+                review_if_asked(db, self.settings)
             yield db
 
     def filters(self, db: Store, days: int | None = None, agent: str | None = None) -> Filters:

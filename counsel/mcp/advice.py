@@ -16,7 +16,6 @@ from counsel.store.connection import Store
 
 def status(db: Store, access: Access) -> Answer:
     """What is recorded for the project that this server may read, and how much advice waits."""
-    ledger.check_after_upgrade(db, access.settings)
     agents = search.extent(db, access.filters(db))
     return {
         "project": access.project or "every project",
@@ -31,7 +30,6 @@ def status(db: Store, access: Access) -> Answer:
 
 def lessons(db: Store, access: Access, limit: Limit = 20, offset: Offset = 0) -> Answer:
     """Advice that the user accepted after earlier sessions: how they want work done here."""
-    ledger.check_after_upgrade(db, access.settings)
     items, limit = taken(db, access.project), min(limit, MOST_ROWS)
     rows: list[Answer] = []
     room = PAGE_CHARACTERS
@@ -45,7 +43,6 @@ def lessons(db: Store, access: Access, limit: Limit = 20, offset: Offset = 0) ->
 def suggestions(db: Store, access: Access, limit: Limit = 10, offset: Offset = 0) -> Answer:
     """Recurring friction that waits for the user's decision, the most costly first. Only the user
     can apply one, with `counsel do ID`. Read one in full with `suggestion`."""
-    ledger.check_after_upgrade(db, access.settings)
     items, limit = ledger.pending(db, access.project), min(limit, MOST_ROWS)
     rows = [_row(access, item) for item in items[offset : offset + limit]]
     return page("suggestions", rows, offset, offset + limit < len(items))
@@ -53,7 +50,6 @@ def suggestions(db: Store, access: Access, limit: Limit = 10, offset: Offset = 0
 
 def suggestion(db: Store, access: Access, id: EventId) -> Answer:
     """One suggestion or lesson in full: its cause, its remedy and its evidence."""
-    ledger.check_after_upgrade(db, access.settings)
     item = ledger.find(db, id) if stored.suggestion(db, id) else None
     if item and not _is_own(access, item):
         # A lesson that the user accepted for every project is every project's to read.

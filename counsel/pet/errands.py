@@ -27,7 +27,7 @@ class View:
 
 def look(db: Store, shown: Collection[int]) -> View:
     """Verdicts, then what awaits a decision or its fix. What is `shown` stays, in any status."""
-    ledger.check_after_upgrade(db, settings := load_settings())
+    ledger.review_if_asked(db, settings := load_settings())
     adopted = ledger.unread(db, "adopted")
     new = {item.id for item in adopted + _to_announce(db)}
     failed = [ledger.find(db, item.id) for item in ledger.failing(db)]

@@ -13,7 +13,8 @@ from counsel.capture.sync import enforce_exclusions
 from counsel.core.errors import CounselError
 from counsel.core.redaction import redact
 from counsel.core.settings import load_settings
-from counsel.store.connection import Store, explained, open_store
+from counsel.store.connection import Store, explained
+from counsel.upkeep.opening import ready_store
 
 Result = TypeVar("Result")
 
@@ -54,7 +55,7 @@ class Worker(QObject):
 
 
 def _with_store(errand: Callable[[Store], Result]) -> Result:
-    with closing(open_store()) as db:
+    with closing(ready_store()) as db:
         enforce_exclusions(db, load_settings())
         return errand(db)
 

@@ -9,22 +9,18 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from counsel.agents.fixes import every_fixes
 from counsel.core.errors import CounselError
 from counsel.core.guards import CATCHES, GUARDS, load_guards
 from counsel.core.projects import is_within, remote_of
 from counsel.core.suggestions import Fix
 from counsel.remedies.agent_hooks import hooking_in, hooking_of, teams_reading, untrusted_events
 from counsel.remedies.files import edits, layers
-from counsel.remedies.files.agent_settings import Hooks, Permission
+from counsel.remedies.files.agent_settings import Hooks
 from counsel.remedies.files.amendments import Amendment
-from counsel.remedies.files.changes import Block, Exclusion, OwnFile
+from counsel.remedies.files.changes import Exclusion, OwnFile
 from counsel.remedies.files.edits import AnyChange
-from counsel.remedies.files.rematch import Rematch
 from counsel.remedies.files.scripts import ScriptHook
 from counsel.remedies.live.approval import RUNNING_KINDS, refusal
-from counsel.remedies.permission_rules import is_loose
-from counsel.setup.hook_rules import is_dead_condition
 from counsel.store import ledger
 from counsel.store.connection import Store
 from counsel.store.ledger import Attempt
@@ -72,7 +68,7 @@ def changes_of(attempts: Sequence[Attempt], project: str = "") -> list[AnyChange
     decode = msgspec.json.Decoder(list[AnyChange]).decode
     every: list[AnyChange] = []
     for attempt in attempts:
-        changes = [_as_today(change) for change in decode(attempt.changes)]
+        changes = decode(attempt.changes)
         home = home_of(changes)
         if home and not os.path.isdir(home) and os.path.isdir(project):
             changes = [_moved(change, home, project) for change in changes]
@@ -89,13 +85,6 @@ def later_than(db: Store, attempts: Sequence[Attempt], project: str) -> layers.W
 def home_of(changes: Sequence[AnyChange]) -> str:
     """The project's own checkout, which is written to before any other."""
     return next((change.root for change in changes if change.root), "")
-
-
-def _as_today(change: AnyChange) -> AnyChange:
-    """0.1.0 wrote an exclusion as a plain block, which would go while its file stayed."""
-    if isinstance(change, Block) and change.path.endswith("info/exclude"):
-        return Exclusion(change.path, "", (change.body,), change.root)
-    return change
 
 
 def _moved(change: AnyChange, old: str, new: str) -> AnyChange:
@@ -204,23 +193,6 @@ def obstacle_to(change: AnyChange, project: str, agents: Sequence[str]) -> str:
                     return note
     except CounselError as error:
         return error.message
-    return ""
-
-
-def fault_in(changes: Sequence[AnyChange]) -> str:
-    """What is wrong with the way that an earlier version wrote a fix."""
-    rematches = [change for change in changes if isinstance(change, Rematch)]
-    mended = {handler.was for change in rematches for handler in change.handlers}
-    for old in (each for each in rematches if each.matcher is None):
-        if is_dead_condition(old.rule) and old.rule not in mended:
-            return "The hook still cannot fire, because its `if` has several rules."
-    for change in changes:
-        if isinstance(change, Permission) and is_loose(change.rule):
-            return f"The permission {change.rule} does not match what it was meant to."
-        if isinstance(change, Block):
-            for fixes in every_fixes().values():
-                if fault := fixes.fault_in_rule(Path(change.path), change.body):
-                    return fault
     return ""
 
 

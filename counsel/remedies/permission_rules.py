@@ -46,8 +46,3 @@ def _covers(rules: list[str], step: Step) -> bool:
     patterns = [re.escape(rule).replace(r"\*", ".*") for rule in inner]
     pattern = "|".join(re.sub(r"\\ \.\*$", "(?: .*)?", each) for each in patterns)
     return bool(re.fullmatch(pattern, " ".join(step.words), re.S))
-
-
-def is_loose(rule: str) -> bool:
-    """A `*` that is glued to a flag matches other words, and `./` only holds from the root."""
-    return " *-" in rule or rule.startswith("Read(./")

@@ -136,9 +136,7 @@ def _out_of_reach(db: Store, plan: Plan, remedy: Remedy, has_a_place: bool) -> I
 
 def _step_to_write(db: Store, item: Suggestion) -> int:
     """The one that is up, unless a milder one below it was written in a way that does not work."""
-    writes = applied.writes(db, item.id)
-    faulty = (write.step for write in writes if applied.fault_in(applied.changes_of([write])))
-    return next(faulty, item.step)
+    return next((write.step for write in applied.writes(db, item.id) if write.fault), item.step)
 
 
 def facts_for(db: Store, settings: Settings, item: Suggestion) -> Facts:

@@ -21,9 +21,8 @@ from counsel.core.projects import project_name
 from counsel.core.text import content_words
 from counsel.detect.episodes import Episode, signals
 from counsel.detect.forms import culprit, is_shortcut
-from counsel.detect.leads import Transcript
 from counsel.detect.recoveries import only_looks
-from counsel.detect.signals import is_edit
+from counsel.detect.signals import Transcript, is_edit
 
 OUTSIDE_THE_SANDBOX = "the same command, outside the sandbox"
 _IS_ACCESS = regex(r"sign|gpg|auth|permission|connect|resolve host|\.lock", re.IGNORECASE)

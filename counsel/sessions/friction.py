@@ -8,9 +8,8 @@ from counsel.core.projects import project_name
 from counsel.core.text import one_line
 from counsel.detect.episodes import Episode
 from counsel.detect.excuses import Excuse
-from counsel.detect.leads import Transcript
 from counsel.detect.registry import signals_in
-from counsel.detect.signals import Signal
+from counsel.detect.signals import Signal, Transcript
 from counsel.sessions.story import Friction
 
 # A failing check is ordinary work, and an approval means something only when it recurs.

@@ -8,7 +8,6 @@ import msgspec
 from counsel.core import clock
 from counsel.core.redaction import redact
 from counsel.setup import git
-from counsel.setup.phrasing import is_command
 from counsel.setup.places import raw_text
 from counsel.setup.rules import Rule, RuleProbe
 from counsel.store import rules as stored
@@ -23,11 +22,8 @@ def add_judged_probes(db: Store, project: str, rules: list[Rule]) -> None:
         if fields := judged and judged.get((redact(rule.file), rule.key)):
             rule.probe, rule.is_judged = msgspec.convert(fields, RuleProbe), True
         elif rule.key in earlier:
-            probe = msgspec.json.decode(earlier[rule.key], type=RuleProbe)
-            # 0.1.0 kept a probe untried, so that any word could pass for a program.
-            is_sound = not probe.forbids or " " in probe.forbids or is_command(probe.forbids)
-            if is_sound and probe != RuleProbe():
-                rule.probe, rule.is_judged = probe, True
+            rule.probe = msgspec.json.decode(earlier[rule.key], type=RuleProbe)
+            rule.is_judged = True
 
 
 def dated(db: Store, file: Path, rules: list[Rule]) -> list[Rule]:

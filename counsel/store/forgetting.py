@@ -151,7 +151,7 @@ def _forget_rules(loss: Loss) -> None:
 def ask_for_review(db: Store) -> None:
     judging.note_answer(db)
     if db.execute("SELECT 1 FROM sqlite_sequence WHERE name = 'suggestions' AND seq").fetchone():
-        db.put("needs_review", "1")
+        db.put(ledger.NEEDS_REVIEW, "1")
 
 
 def _was_worked_on(db: Store, item: Suggestion) -> bool:

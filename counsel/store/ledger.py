@@ -28,6 +28,9 @@ Result = Literal[
 ]
 
 
+NEEDS_REVIEW = "needs_review"  # The record that the advice rests on has changed under it.
+
+
 class Change(NamedTuple):
     at: int
     status: Status
@@ -45,6 +48,7 @@ class Attempt(NamedTuple):
     detail: str
     changes: bytes  # redacted, and empty until it starts
     team: bool
+    fault: str  # why the write has to be made again
 
 
 def _decoded(number: int, body: bytes) -> Suggestion:
@@ -130,7 +134,7 @@ def decisions(db: Store) -> int:
 def begin_attempt(
     db: Store, number: int, verb: str, tier: str, step: int, at: int | None = None
 ) -> int:
-    query = "INSERT INTO attempts VALUES (NULL, ?, ?, ?, ?, ?, 'asked', '', ?, 0)"
+    query = "INSERT INTO attempts VALUES (NULL, ?, ?, ?, ?, ?, 'asked', '', ?, 0, '')"
     return db.execute(query, (number, at or clock.now(), verb, tier, step, b"[]")).lastrowid or 0
 
 

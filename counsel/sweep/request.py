@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from counsel.advice import ledger
-from counsel.capture.visibility import judgeable
+from counsel.capture.judgeable import judgeable
 from counsel.core import clock
 from counsel.core.settings import Settings
 from counsel.core.suggestions import EVERYWHERE, Suggestion

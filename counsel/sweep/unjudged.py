@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from counsel.agents.registry import CLIENTS, agent_name
-from counsel.capture.visibility import judgeable
+from counsel.capture.judgeable import judgeable
 from counsel.core import clock
 from counsel.core.events import TERMINAL
 from counsel.core.paths import settings_file, shown

@@ -10,8 +10,9 @@ from pkgutil import resolve_name
 from counsel.agents.registry import CLIENTS, agent_name
 from counsel.agents.replay import Replayer, Transcript, Unusable
 from counsel.capture.excluded.reach import exclusion_in
+from counsel.capture.judgeable import judgeable
 from counsel.capture.logs import find_logs, log_folders
-from counsel.capture.visibility import WITHHELD, Visibility, judgeable
+from counsel.capture.visibility import WITHHELD, Visibility
 from counsel.core.errors import CounselError
 from counsel.core.events import SHELL, Event, Session, key_of
 from counsel.core.matching.commands import LOOKS

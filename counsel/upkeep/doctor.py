@@ -32,10 +32,11 @@ from counsel.remedies.files.agent_settings import Hooks, action_with_dialect, ou
 from counsel.remedies.files.agent_settings import parsed as read_settings_file
 from counsel.remedies.hook_command import command_for
 from counsel.store import sources, upkeep
-from counsel.store.connection import FILE_NAME, Store, explained, open_store
+from counsel.store.connection import FILE_NAME, Store, explained
 from counsel.sweep.pipeline import LAST_ERROR
 from counsel.terminal.presence import last_problem
 from counsel.upkeep.hook_runs import hook_failure, status_line_failure
+from counsel.upkeep.opening import ready_store
 from counsel.upkeep.parts import PLUGIN_ID, Part, commands_to_remove_plugin, has_plugin, parts_of
 
 _LOGIN_SECONDS = 30
@@ -62,7 +63,7 @@ def examine() -> Iterator[Check]:
 
     def read_store() -> Iterator[Check]:
         nonlocal db
-        opened = open_store()
+        opened = ready_store()
         yield (check := _store(opened))
         db = opened if check.passed else None
 
@@ -249,7 +250,7 @@ def _from_plugin(name: str) -> Check:
 def _guards(db: Store, settings: Settings | None) -> Iterator[Check]:
     """Every fix that counsel wrote, of which guards are the ones that fail without a word."""
     if settings:
-        ledger.check_after_upgrade(db, settings)
+        ledger.review_if_asked(db, settings)
     written = [item for item in ledger.every(db) if item.fix.files]
     faults = [check for item in written for check in _fix_faults(db, item)]
     has_hooks = any(Path(path).parent.name == GUARDS for item in written for path in item.fix.files)

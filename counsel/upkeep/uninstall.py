@@ -21,9 +21,10 @@ from counsel.remedies.applied import writes
 from counsel.remedies.files import edits
 from counsel.remedies.files.changes import Change
 from counsel.store import ledger, record
-from counsel.store.connection import FILE_NAME, explained, open_store
+from counsel.store.connection import FILE_NAME, explained
 from counsel.terminal.presence import open_shells
 from counsel.upkeep.belongings import belongings
+from counsel.upkeep.opening import ready_store
 from counsel.upkeep.parts import commands_to_remove_plugin, may_hold, parts_of
 
 _LONG_RUNNING = {
@@ -71,7 +72,7 @@ def _read_store(removal: Removal) -> list[str]:
     if not (removal.folder / FILE_NAME).exists():
         return []
     try:
-        with closing(open_store()) as db:
+        with closing(ready_store()) as db:
             enforce_exclusions(db, load_settings())
             standing = {attempt.suggestion for attempt in writes(db)}
             removal.remedies = [item for item in ledger.suggestions(db) if item.id in standing]

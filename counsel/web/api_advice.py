@@ -79,7 +79,7 @@ def _project(site: Site, given: str | None) -> str | None:
 @read.get("/suggestions", response_model=Page[Json])
 def get_suggestions(site: ThisSite, paging: Paged, status: Status | None = None) -> Json:
     """The ledger: what is pending first, and the most costly first within each status."""
-    ledger.check_after_upgrade(site.db, site.settings)
+    ledger.review_if_asked(site.db, site.settings)
     items = [item for item in ledger.listed(site.db) if status in (None, item.status)]
     return paging.page(_cards(site, paging.part(items)), len(items))
 
@@ -127,7 +127,7 @@ def decide(site: ThisSite, id: int, decision: Literal["accept", "dismiss", "reop
 @read.get("/results", response_model=Scoreboard)
 def get_results(site: ThisSite, paging: Paged, project: Project = None) -> Json:
     """A row for each fix, as `counsel results` gives it. Those that are not working come first."""
-    ledger.check_after_upgrade(site.db, site.settings)
+    ledger.review_if_asked(site.db, site.settings)
     found = results(site.db, _project(site, project))
     rows = [row.as_json() | {"words": row.words} for row in paging.part(found.rows)]
     about = {"saved": found.as_json()["saved"], "summary": found.summary, "method": METHOD}
@@ -147,7 +147,7 @@ def audit_rules(site: ThisSite, project: Project, paging: Paged) -> Json:
 @read.get("/lessons", response_model=Lessons)
 def get_lessons(site: ThisSite, paging: Paged, project: Project = None) -> Json:
     """Accepted and adopted advice. A project's lessons include those that hold everywhere."""
-    ledger.check_after_upgrade(site.db, site.settings)
+    ledger.review_if_asked(site.db, site.settings)
     taken = lessons(site.db, _project(site, project))
     part = list(paging.part(taken))
     page = paging.page([item.as_json() for item in part], len(taken))

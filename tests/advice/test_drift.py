@@ -16,7 +16,8 @@ from counsel.core.clock import DAY
 from counsel.core.events import Event, Session
 from counsel.core.suggestions import Probe, Suggestion
 from counsel.detect import episodes, repeats
-from counsel.detect.leads import History, Tally, Transcript
+from counsel.detect.leads import History, Tally
+from counsel.detect.signals import Transcript
 from counsel.remedies.kinds.rule import Rule
 from counsel.setup.project import Setup
 from counsel.store.connection import open_store

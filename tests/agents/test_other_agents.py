@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from counsel.capture import reading
-from counsel.capture.visibility import judgeable
+from counsel.capture.judgeable import judgeable
 from counsel.core.settings import load_settings
 from tests.support.other_agents import SHOP, as_document, lay_out, stored_bytes, story, tokens
 from tests.support.world import SAMPLES

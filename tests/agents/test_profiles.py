@@ -33,6 +33,7 @@ EXCUSED = {
     "core/worktrees.py": "where tools keep worktrees, whichever agent works in them",
     "sessions/trail.py": "likewise",
     "store/migrations/008_advice.py": "a released migration",
+    "upkeep/upgrade/fixes.py": "where earlier versions wrote",
     "remedies/hook_command.py": "it names capture/cursor_hook.py",
     "remedies/kinds/setting.py": "a variable that a remedy sets, as the logs showed it",
 }

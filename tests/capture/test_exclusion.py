@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from counsel.capture import cursor_hook
-from counsel.capture.visibility import judgeable
+from counsel.capture.judgeable import judgeable
 from counsel.core.settings import load_settings
 from counsel.store import record
 from tests.support.habits import files_in

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from counsel.core.redaction import leaks, redact
-from counsel.core.redaction.stored import redact_again
+from counsel.upkeep.upgrade.redaction import redact_again
 from tests.support import other_secrets, planted_secrets
 
 SEEDS = range(20)

@@ -48,6 +48,7 @@ def as_an_earlier_version_kept_it(world, number, **change):
     db = world.store()
     change |= {"path": str(world.project / change["path"]), "root": str(world.project)}
     ledger.rewrite_attempt(db, ledger.attempts(db, number)[-1].id, msgspec.json.encode([change]))
+    db.put("upgrade_due", "1")
 
 
 def test_a_read_only_file_is_refused_also_by_an_undo(world):

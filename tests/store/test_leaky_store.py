@@ -14,8 +14,9 @@ import pytest
 
 import counsel
 from counsel.agents.cursor import spool
-from counsel.store import repairs, search_friction
+from counsel.store import search_friction
 from counsel.store.connection import open_store
+from counsel.upkeep.upgrade import columns
 from tests.store.leaky_release import LEAKY, SECRETS
 from tests.store.release import NOW, PACKAGE, PYTHON, ROOT
 from tests.support.relocation import relocate
@@ -114,7 +115,7 @@ def test_what_was_set_aside_comes_back_clean(world, no_logs):
 
 
 @pytest.mark.parametrize(
-    ("module", "step"), [(repairs, "drop_derived"), (spool, "write_atomically")]
+    ("module", "step"), [(columns, "drop_derived"), (spool, "write_atomically")]
 )
 def test_a_repair_that_is_stopped_is_finished_by_the_next_command(world, no_logs, module, step):
     with pytest.MonkeyPatch.context() as patch, pytest.raises(ZeroDivisionError):
@@ -124,11 +125,11 @@ def test_a_repair_that_is_stopped_is_finished_by_the_next_command(world, no_logs
     assert leaked(world) == set()
 
 
-def test_a_damaged_file_on_the_shelf_does_not_stop_the_repair(world, no_logs):
+def test_a_damaged_file_that_was_set_aside_does_not_stop_the_repair(world, no_logs):
     (world.state / "excluded/agent-0.aside").write_bytes(zlib.compress(b"\xc1"))
     world.run("sync")
     assert leaked(world) == set()
 
 
 def test_a_new_store_has_nothing_to_repair(world):
-    assert not repairs.is_due(open_store())
+    assert not open_store().get("upgrade_due")

@@ -12,7 +12,6 @@ import counsel
 from counsel.core.settings import Settings
 from counsel.mcp import advice as tools
 from counsel.mcp.access import Access
-from counsel.store.connection import open_store
 from tests.store.release import FIXES, NOW, OWN_FILES, PACKAGE, PROJECTS, PYTHON, ROOT, TOKEN
 from tests.support.fixes import claude, do, fire, is_denied, users_files
 from tests.support.relocation import relocate
@@ -60,7 +59,8 @@ def test_decisions_stay_and_what_the_new_checks_refuse_is_withdrawn_or_flagged(w
 
 
 def test_an_agent_is_served_the_sound_lessons_only_even_before_any_sweep(world):
-    served = json.dumps(tools.lessons(open_store(), Access(Settings(), None)))
+    with (access := Access(Settings(), None)).store() as db:
+        served = json.dumps(tools.lessons(db, access))
     assert all(words in served for words in ("uv run pytest", "never mock it"))
     assert not any(words in served for words in ("publish", "squash", "last passed"))
 

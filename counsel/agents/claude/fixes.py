@@ -51,10 +51,6 @@ class ClaudeFixes(Fixes):
         """No file for one project reaches every worktree and subagent, and hides no other."""
         return [] if checkouts else [claude_home() / "CLAUDE.md"]
 
-    def fault_in_rule(self, file: Path, body: str) -> str:
-        is_local = file.name == "CLAUDE.local.md"
-        return "CLAUDE.local.md reaches no other worktree, and can hide AGENTS.md." * is_local
-
     def command(self, command: Prompt) -> Iterator[list[File]]:
         hint = f"argument-hint: {quoted(command.arguments)}\n" if command.arguments else ""
         head = f"description: {quoted(command.description)}\n{hint}"

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from counsel.agents.codex.profile import codex_home
-from counsel.agents.fixes import COMMON, Fixes, Server
+from counsel.agents.fixes import Fixes, Server
 from counsel.agents.hooking import Handlers, Hooking, Team
 from counsel.agents.loading import Look, raw_text
 from counsel.core.documents import at, table
@@ -47,10 +47,6 @@ class CodexFixes(Fixes):
     settings_note = "Codex reads this file only in a folder that you have told it to trust."
     command_sign = "$"
     plugin_verbs = ("add", "remove")
-
-    def fault_in_rule(self, file: Path, body: str) -> str:
-        is_misplaced = file == codex_home() / COMMON and body.startswith("- In `")
-        return "It is in Codex's file for every project." * is_misplaced
 
     def settings_file(self, root: str, *, is_teams: bool) -> Path:
         return (Path(root, ".codex") if root else codex_home()) / _CONFIG

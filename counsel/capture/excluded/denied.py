@@ -8,7 +8,7 @@ from pathlib import Path
 from counsel.capture.excluded import hidden_advice
 from counsel.capture.visibility import WITHHELD, Visibility
 from counsel.core.projects import is_within
-from counsel.store import diagnoses, record, repairs, withheld
+from counsel.store import diagnoses, record, rewriting, withheld
 from counsel.store.connection import Store
 from counsel.store.forgetting import Loss, instruction_files
 from counsel.store.stamps import Stamp
@@ -40,9 +40,9 @@ def _withhold(db: Store, gate: Visibility, project: str, files: list[str], check
     for event, shown in [(e, shown) for e in events if (shown := gate.event(e)) != e]:
         if session := record.session(db, event.session):
             loss.add(session, [event])
-        repairs.replace_event(db, shown)
+        rewriting.replace_event(db, shown)
         if event.kind == "shell":
-            repairs.replace_output(db, event.id, zlib.compress(WITHHELD.encode()))
+            rewriting.replace_output(db, event.id, zlib.compress(WITHHELD.encode()))
     for name in files:
         text = Path(name).read_text("utf-8", "replace") if os.access(name, os.R_OK) else ""
         loss.add_instructions(name, text)

@@ -4,7 +4,7 @@ from dataclasses import asdict
 import click
 
 from counsel.cli.output import json_option, print_json, warn
-from counsel.cli.progress import synced_store
+from counsel.cli.stores import synced_store
 from counsel.cli.tables import line, local, paragraph
 from counsel.core.text import count
 from counsel.core.wrapping import clipped

@@ -5,7 +5,7 @@ import click
 
 from counsel.cli.options import chosen_filters, filter_options
 from counsel.cli.output import json_option, print_json
-from counsel.cli.progress import synced_store
+from counsel.cli.stores import synced_store
 from counsel.cli.tables import Column, days_line, line, paragraph, table
 from counsel.core.text import count
 from counsel.usage.compare import COST, LEAST_CHANCES, LEAST_SESSIONS, Comparison, Figure, compare

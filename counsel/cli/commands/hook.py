@@ -9,10 +9,10 @@ import click
 
 from counsel.agents.registry import CLIENT_NAMES, USUAL
 from counsel.cli.output import json_option, print_json, say, verbatim
+from counsel.cli.stores import opened_store
 from counsel.core.paths import shown, state_dir
 from counsel.core.projects import project_of
 from counsel.core.settings import agent_named
-from counsel.store.connection import open_store
 
 
 def _where(function: Callable[..., None]) -> Callable[..., None]:
@@ -55,7 +55,7 @@ def install(agents: list[str], project: str | None) -> None:
     """Add counsel's hooks, and keep the rest of the file."""
     from counsel.remedies import agent_hooks as hooks
 
-    folder = open_store().folder
+    folder = opened_store().folder
     for agent in agents:
         changed = hooks.install(agent, project, folder)
         where = shown(hooks.hook_file(agent, project))
@@ -71,7 +71,7 @@ def status(agents: list[str], project: str | None, as_json: bool) -> None:
     """Say which of counsel's hooks are installed."""
     from counsel.remedies import agent_hooks as hooks
 
-    folder = open_store().folder
+    folder = opened_store().folder
     found = [hooks.status(agent, project, folder) for agent in agents]
     if as_json:
         print_json([vars(each) | {"file": str(each.file)} for each in found])
@@ -85,7 +85,7 @@ def status(agents: list[str], project: str | None, as_json: bool) -> None:
 def uninstall(agents: list[str], project: str | None) -> None:
     """Remove counsel's hooks, and nothing else."""
     from counsel.advice.ledger import every
-    from counsel.cli.progress import private_store
+    from counsel.cli.stores import private_store
     from counsel.remedies import agent_hooks as hooks
 
     db, _ = private_store()

@@ -2,11 +2,11 @@ import click
 
 from counsel.capture.traces import broken_lines, sync_file
 from counsel.cli.output import json_option, print_json, say, warn
+from counsel.cli.stores import opened_store
 from counsel.core.errors import CounselError
 from counsel.core.settings import load_settings
 from counsel.core.text import count
 from counsel.store import record, upkeep
-from counsel.store.connection import open_store
 
 _MOST_LISTED = 20
 
@@ -20,7 +20,7 @@ def command(file: str, user: str, as_json: bool) -> None:
 
     Importing a file again adds only what is new in it.
     """
-    db = open_store()
+    db = opened_store()
     trace = sync_file(db, load_settings(), file, user)
     if not trace.agent:
         raise CounselError(

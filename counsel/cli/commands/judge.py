@@ -9,7 +9,7 @@ import click
 
 from counsel.cli.options import current_project
 from counsel.cli.output import say, verbatim, warn
-from counsel.cli.progress import synced_store
+from counsel.cli.stores import synced_store
 from counsel.core.errors import CounselError
 from counsel.core.locks import locked
 from counsel.core.paths import state_dir
@@ -88,9 +88,9 @@ def _job(folder: Path, role: str = "*") -> Path | None:
 
 
 def _overview(folder: Path, run: list[str]) -> None:
-    from counsel.store.connection import open_store
+    from counsel.cli.stores import opened_store
 
-    open_store().close()  # It makes the folder.
+    opened_store().close()  # It makes the folder.
     output = folder / manual.FOLDER / "output"
     if not (_is_running(folder) or output.exists()):
         _start(output, run)

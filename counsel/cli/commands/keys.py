@@ -3,10 +3,10 @@ from typing import cast
 import click
 
 from counsel.cli.output import console, json_option, print_json, say, styled, verbatim
+from counsel.cli.stores import opened_store
 from counsel.core import clock
 from counsel.core.errors import CounselError
 from counsel.store import keys
-from counsel.store.connection import open_store
 
 
 @click.group("keys", invoke_without_command=True)
@@ -24,7 +24,7 @@ def command(context: click.Context, as_json: bool) -> None:
 @click.pass_obj
 def list_(group_json: bool, as_json: bool) -> None:
     """List every key, without its secret."""
-    known = keys.listed(open_store())
+    known = keys.listed(opened_store())
     if as_json or group_json:
         print_json([key.as_json() for key in known])
         return
@@ -76,7 +76,7 @@ def create(
     """Make a key, and print it this once."""
     if not name.strip():
         raise click.BadParameter("say what the key is for.", param_hint="NAME")
-    key, secret = keys.create(open_store(), name, scopes, rate_limit)
+    key, secret = keys.create(opened_store(), name, scopes, rate_limit)
     if as_json or group_json:
         print_json(key.as_json() | {"key": secret})
         return
@@ -90,7 +90,7 @@ def create(
 @click.pass_obj
 def revoke(group_json: bool, number: int, as_json: bool) -> None:
     """Revoke a key. It is refused from the next request on."""
-    if (key := keys.revoke(open_store(), number)) is None:
+    if (key := keys.revoke(opened_store(), number)) is None:
         raise CounselError(f"There is no key {number}.", "counsel keys")
     if as_json or group_json:
         print_json(key.as_json())

@@ -60,7 +60,7 @@ def show(group_json: bool, number: int, as_json: bool) -> None:
     db = ledger_store()
     if ledger.find(db, number).status in TAKEN:  # Its verdict depends on the latest logs.
         from counsel.advice.review import measure
-        from counsel.cli.progress import sync_aloud
+        from counsel.cli.stores import sync_aloud
 
         sync_aloud(db, settings := load_settings())
         measure(db, clock.last_days(settings.days), ledger.find(db, number).project)
@@ -218,7 +218,7 @@ def add(
     from counsel.advice.own_words import add_rule
     from counsel.capture.projects.lookup import project_at
     from counsel.cli.cards import card
-    from counsel.cli.progress import synced_store
+    from counsel.cli.stores import synced_store
     from counsel.sessions.filters import chosen_project
 
     if project and everywhere:

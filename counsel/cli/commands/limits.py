@@ -4,7 +4,7 @@ import click
 
 from counsel.agents.registry import CLIENTS, agent_name
 from counsel.cli.output import json_option, print_json
-from counsel.cli.progress import synced_store
+from counsel.cli.stores import synced_store
 from counsel.cli.tables import Column, line, local, paragraph, table
 from counsel.core import clock
 from counsel.core.days import the_last

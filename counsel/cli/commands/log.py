@@ -2,7 +2,7 @@ import click
 
 from counsel.cli.options import project_option
 from counsel.cli.output import json_option, print_json, verbatim, warn
-from counsel.cli.progress import private_store
+from counsel.cli.stores import private_store
 from counsel.cli.tables import Column, table
 from counsel.core import clock
 from counsel.core.errors import CounselError

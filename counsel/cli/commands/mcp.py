@@ -31,7 +31,7 @@ def command(project: str | None, all_projects: bool, setup: bool) -> None:
         return
     settings, served, folder = load_settings(), None, ""
     if project and not os.path.isdir(project):
-        from counsel.cli.progress import synced_store
+        from counsel.cli.stores import synced_store
         from counsel.sessions.filters import chosen_project
 
         served = chosen_project(synced_store()[0], project)

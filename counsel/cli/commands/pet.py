@@ -6,10 +6,10 @@ from importlib.util import find_spec
 import click
 
 from counsel.cli.output import say, warn
+from counsel.cli.stores import opened_store
 from counsel.core.errors import CounselError, extra_hint
 from counsel.core.locks import locked
 from counsel.core.settings import load_settings
-from counsel.store.connection import open_store
 
 _SCREENS = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 
@@ -23,7 +23,7 @@ def command() -> None:
     if sys.platform == "linux" and not any(map(os.environ.get, _SCREENS)):
         raise CounselError("There is no display for the pet.", "counsel state --line")
     load_settings()
-    with closing(open_store()) as db:
+    with closing(opened_store()) as db:
         folder = db.folder
     with locked(folder, "pet", wait=False) as held:
         if not held:

@@ -3,7 +3,7 @@ from collections import Counter
 import click
 
 from counsel.cli.output import confirmed, json_option, print_json, say, warn
-from counsel.cli.progress import synced_store
+from counsel.cli.stores import synced_store
 from counsel.core import clock
 from counsel.core.errors import CounselError
 from counsel.core.events import Session

@@ -1,7 +1,8 @@
 import click
 
 from counsel.cli.output import say
-from counsel.cli.progress import progress_bar, synced_store
+from counsel.cli.progress import progress_bar
+from counsel.cli.stores import synced_store
 from counsel.core.text import count
 from counsel.store.upkeep import count_sessions
 from counsel.upkeep.rebuild import rebuild

@@ -5,8 +5,8 @@ import click
 
 from counsel.cli.options import chosen_filters, current_project, filter_options
 from counsel.cli.output import json_option, print_json, warn
-from counsel.cli.progress import synced_store
 from counsel.cli.search_results import FreeText, Row, given_text, limit_option, show, with_resume
+from counsel.cli.stores import synced_store
 from counsel.core import clock
 from counsel.core.errors import CounselError
 from counsel.core.events import Event

@@ -4,7 +4,7 @@ import click
 
 from counsel.cli.options import current_project, days_option, project_option
 from counsel.cli.output import json_option
-from counsel.cli.progress import RestOfTheLogs, store_for_a_report
+from counsel.cli.stores import RestOfTheLogs, store_for_a_report
 from counsel.cli.sweeps import counsel, no_judge_option, payload_option, print_payloads
 from counsel.core.settings import Settings
 from counsel.sessions.filters import chosen_project

@@ -4,7 +4,7 @@ from counsel.advice import ledger
 from counsel.advice.results import results
 from counsel.cli.options import project_option
 from counsel.cli.output import json_option, print_blocks, print_json, say, styled
-from counsel.cli.progress import synced_store
+from counsel.cli.suggestions import synced_ledger
 from counsel.core import clock
 from counsel.core.projects import project_name
 from counsel.sessions.filters import chosen_project
@@ -25,18 +25,16 @@ def command(project: str | None, demo: bool, as_json: bool) -> None:
         _show(project, as_json)
         return
     from counsel.cli.demo.playing import diary, invented_month, play
-    from counsel.cli.program import counsel
 
     with invented_month() as month:
-        play(month, counsel)
+        play(month, click.get_current_context().find_root().command)
         if not as_json:
             print_blocks(styled((_INVENTED, "reverse")), "", diary(month), "")
         _show(project, as_json, demo=True)
 
 
 def _show(project: str | None, as_json: bool, *, demo: bool = False) -> None:
-    db, settings = synced_store()
-    ledger.check_after_upgrade(db, settings)
+    db, settings = synced_ledger()
     about = chosen_project(db, project)
     if measured := {row.item.project for row in results(db, about).rows}:
         ledger.bring_up_to_date(db, clock.last_days(settings.days), *measured)

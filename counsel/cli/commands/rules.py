@@ -11,7 +11,7 @@ from counsel.advice.ledger import bring_up_to_date
 from counsel.audit.current import audit
 from counsel.cli.options import days_option
 from counsel.cli.output import json_option, print_blocks, print_json, say, warn
-from counsel.cli.progress import synced_store
+from counsel.cli.stores import synced_store
 from counsel.core import clock
 from counsel.core.clock import Window
 from counsel.core.errors import CounselError

@@ -4,7 +4,6 @@ import click
 
 from counsel.cli.options import chosen_filters, filter_options
 from counsel.cli.output import json_option, print_json, warn
-from counsel.cli.progress import synced_store
 from counsel.cli.search_results import (
     FreeText,
     Part,
@@ -14,6 +13,7 @@ from counsel.cli.search_results import (
     show,
     with_resume,
 )
+from counsel.cli.stores import synced_store
 from counsel.core.errors import CounselError
 from counsel.core.text import count, one_line
 from counsel.search.hits import Hit, Passage, search, update_index

@@ -3,8 +3,8 @@ import os
 import click
 
 from counsel.cli.output import json_option, print_json, say, warn
-from counsel.cli.progress import synced_store
 from counsel.cli.search_results import embed_aloud
+from counsel.cli.stores import opened_store, synced_store
 from counsel.core.errors import CounselError
 from counsel.core.settings import load_settings
 from counsel.core.text import count
@@ -12,7 +12,6 @@ from counsel.search import models
 from counsel.search.hits import update_index
 from counsel.search.switch import save_model
 from counsel.store import search_vectors
-from counsel.store.connection import open_store
 
 _VARIABLE = "COUNSEL_SEMANTIC_MODEL"
 
@@ -30,7 +29,7 @@ def command(context: click.Context, as_json: bool) -> None:
 @json_option
 def status(as_json: bool) -> None:
     """Show the model, and how much is embedded."""
-    db, model, problem = open_store(), load_settings().semantic_model, ""
+    db, model, problem = opened_store(), load_settings().semantic_model, ""
     if model:
         update_index(db)
         try:
@@ -80,7 +79,7 @@ def off() -> None:
     """Go back to keywords alone, and delete the embeddings."""
     _refuse_override("")
     save_model("")
-    search_vectors.use_model(open_store(), "")
+    search_vectors.use_model(opened_store(), "")
     say("Search by meaning is off.")
 
 

@@ -7,7 +7,7 @@ import click
 
 from counsel.cli.options import chosen_filters, filter_options
 from counsel.cli.output import json_option, print_json
-from counsel.cli.progress import synced_store
+from counsel.cli.stores import synced_store
 from counsel.cli.tables import Column, days_line, line, local, paragraph, table
 from counsel.core.projects import project_name
 from counsel.core.text import count

@@ -7,8 +7,7 @@ from counsel.capture.projects.lookup import project_at
 from counsel.capture.visibility import Visibility
 from counsel.cli.diffs import diff_block
 from counsel.cli.output import confirmed, print_blocks, styled, verbatim, warn
-from counsel.cli.progress import synced_store
-from counsel.cli.suggestions import suggestion_number
+from counsel.cli.suggestions import suggestion_number, synced_ledger
 from counsel.core import clock
 from counsel.core.errors import CounselError
 from counsel.core.paths import shown
@@ -36,8 +35,7 @@ def command(
 
     With no N, it takes all that are applied in this project. It never pushes.
     """
-    db, settings = synced_store()
-    ledger.check_after_upgrade(db, settings)
+    db, settings = synced_ledger()
     here = project_at(db, os.getcwd())
     # The pull request gives verdicts as of today.
     ledger.bring_up_to_date(db, clock.last_days(settings.days), _chosen(db, numbers, here)[0])

@@ -7,7 +7,7 @@ import click
 
 from counsel.cli.options import chosen_filters, current_project, filter_options
 from counsel.cli.output import json_option, print_json
-from counsel.cli.progress import synced_store
+from counsel.cli.stores import synced_store
 from counsel.cli.stories import print_detail, print_events
 from counsel.sessions.detail import session_detail
 from counsel.sessions.listing import latest_matching

@@ -5,7 +5,7 @@ import click
 
 from counsel.cli.options import chosen_filters, filter_options
 from counsel.cli.output import json_option, print_json, say
-from counsel.cli.progress import synced_store
+from counsel.cli.stores import synced_store
 from counsel.sessions.standup import as_markdown, standup
 
 

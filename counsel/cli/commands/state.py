@@ -5,7 +5,7 @@ import click
 from counsel.advice.mood import current_state
 from counsel.capture.logs import log_folders
 from counsel.cli.output import json_option, print_json, verbatim
-from counsel.cli.progress import private_store
+from counsel.cli.stores import private_store
 from counsel.core.mood_line import Moment
 from counsel.core.paths import settings_file, state_dir
 from counsel.store.connection import FILE_NAME

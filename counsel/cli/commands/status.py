@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from counsel.cli.output import json_option, print_json, say
-from counsel.cli.progress import private_store
+from counsel.cli.stores import private_store
 from counsel.core.text import count
 from counsel.core.wrapping import clipped
 from counsel.store.terminal import Wanted

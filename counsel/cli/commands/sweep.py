@@ -2,7 +2,7 @@ import click
 
 from counsel.cli.options import current_project, days_option, project_option
 from counsel.cli.output import json_option
-from counsel.cli.progress import private_store, synced_store
+from counsel.cli.stores import opened_store, private_store, synced_store
 from counsel.cli.sweeps import (
     counsel,
     no_judge_option,
@@ -12,7 +12,6 @@ from counsel.cli.sweeps import (
 )
 from counsel.core.settings import load_settings
 from counsel.sessions.filters import chosen_project
-from counsel.store.connection import open_store
 from counsel.sweep.request import DEFAULT_BATCHES, Sweep
 
 
@@ -52,7 +51,7 @@ def command(
     if background:
         from counsel.sweep.background import background_sweep
 
-        background_sweep(open_store(), load_settings())
+        background_sweep(opened_store(), load_settings())
         return
     if show_look_ups:
         print_look_ups(private_store()[0], as_json=as_json)

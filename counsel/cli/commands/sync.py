@@ -1,10 +1,9 @@
 import click
 
 from counsel.cli.output import json_option, print_json, say
-from counsel.cli.progress import sync_aloud
+from counsel.cli.stores import opened_store, sync_aloud
 from counsel.core.settings import load_settings
 from counsel.core.text import count
-from counsel.store.connection import open_store
 from counsel.store.sources import skipped_lines
 
 
@@ -15,7 +14,7 @@ def command(as_json: bool) -> None:
 
     Other commands do this for themselves.
     """
-    db = open_store()
+    db = opened_store()
     synced = sync_aloud(db, load_settings())
     skipped = skipped_lines(db)
     if as_json:

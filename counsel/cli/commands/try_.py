@@ -8,8 +8,7 @@ from counsel.advice.phrases import next_command
 from counsel.cli import trials
 from counsel.cli.options import current_project
 from counsel.cli.output import json_option, print_blocks, print_json, say, styled, warn
-from counsel.cli.progress import synced_store
-from counsel.cli.suggestions import suggestion_number
+from counsel.cli.suggestions import suggestion_number, synced_ledger
 from counsel.core import clock
 from counsel.core.errors import CounselError
 from counsel.core.guards import INSIDE_JUDGE
@@ -52,8 +51,7 @@ def command(
         raise click.UsageError("Give N, N --reword, N --again or --changes.")
     if os.environ.get(INSIDE_JUDGE):
         raise CounselError("A trial is never started from inside the judge or another trial.")
-    db, settings = synced_store()
-    ledger.check_after_upgrade(db, settings)
+    db, settings = synced_ledger()
     try:
         if number is None:
             _changes(db, settings, yes, again, as_json)

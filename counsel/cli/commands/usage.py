@@ -7,7 +7,7 @@ import click
 
 from counsel.cli.options import chosen_filters, filter_options
 from counsel.cli.output import fitted, json_option, print_json
-from counsel.cli.progress import synced_store
+from counsel.cli.stores import synced_store
 from counsel.cli.tables import Column, bar, days_line, line, table, terminal_width
 from counsel.core.text import compact, count
 from counsel.sessions.ids import short_id

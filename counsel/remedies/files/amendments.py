@@ -30,8 +30,7 @@ class Amendment(Change, frozen=True):
     line: int
     original: str
     corrected: str
-    # How like the corrected lines any others were. Up to 0.3.0 neither it nor line ends were kept.
-    rival: float | None = None
+    rival: float  # how like the corrected lines any others were
     creates: bool = False
 
     @classmethod
@@ -64,7 +63,7 @@ class Amendment(Change, frozen=True):
         return replace(change, rival=max([ALIKE, *rivals]))
 
     def made(self, text: str | None) -> str:
-        if (swapped := self._swapped(text or "", *self._texts)) is not None:
+        if (swapped := self._swapped(text or "", self.original, self.corrected)) is not None:
             return swapped
         if self.taken_back(text) == text:
             raise self._edited_since()
@@ -73,7 +72,7 @@ class Amendment(Change, frozen=True):
     def taken_back(self, text: str | None) -> str | None:
         if text is None:
             return None
-        original, corrected = self._texts
+        original, corrected = self.original, self.corrected
         swapped = self._swapped(text, corrected, original)
         # The lines above an addition are also all that is left once it is gone.
         if swapped is None or (swapped == text and corrected.startswith(original)):
@@ -83,19 +82,10 @@ class Amendment(Change, frozen=True):
             raise self._edited_since()
         return None if self.creates and not swapped else swapped
 
-    @property
-    def _texts(self) -> tuple[str, str]:
-        if self.rival is not None:
-            return self.original, self.corrected
-        old, new = (t.removeprefix(BOM).removesuffix("\r") for t in (self.original, self.corrected))
-        return f"{old}\n", f"{new}\n"
-
     def _swapped(self, text: str, old: str, new: str) -> str | None:
         """None if the file has neither."""
         body = text.removeprefix(BOM)
         lines, was = lines_of(body), lines_of(old)
-        if self.rival is None and body[-1:] in ("", "\n"):
-            lines.append("")
         olds, news = _places(lines, was), _places(lines, lines_of(new))
         every = [(rows, True) for rows in olds] + [(rows, False) for rows in news]
         # Lines that were only added to are still there afterwards.
@@ -111,7 +101,7 @@ class Amendment(Change, frozen=True):
         new = MARKER.sub(lambda marker: next(secrets, marker[0]), new)
         ends = [(end_of(one), end_of(other)) for one, other in pairs]
         # git or an editor may have given the file other line ends.
-        if self.rival is None or any(then and now and then != now for then, now in ends):
+        if any(then and now and then != now for then, now in ends):
             new = LINE_END.sub(ends[-1][1] or newline_of(body), new)
         if ends and new and bool(ends[-1][0]) != bool(ends[-1][1]):
             new = new.removesuffix(end_of(lines_of(new)[-1])) + ends[-1][1]
@@ -130,7 +120,7 @@ class Amendment(Change, frozen=True):
         score, place = max(
             ((similarity(ours, w), p) for p, w in enumerate(windows)), default=(0, 0)
         )
-        if self.rival is None or score <= self.rival:
+        if score <= self.rival:
             return None
         removed = cores(ours, original)[1].strip()
         if original.startswith(ours) and removed and removed in "".join(lines[place:]):

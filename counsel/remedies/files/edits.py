@@ -105,12 +105,8 @@ class Draft:
                 script = self.script_in(change.root)
                 if change.serves(fixes_in(str(script.path), script.after)):
                     continue
-            edit, past = self.of(change), backups.past_settings(folder, Path(change.path))
-            recalled: Sequence[Change] = (
-                change.recalled(past) if isinstance(change, Rematch) else ()
-            )
-            for each in recalled or [change]:
-                edit.after = each.taken_back(edit.after)
+            edit = self.of(change)
+            edit.after = change.taken_back(edit.after)
         for edit in self.edits:
             if edit.is_settings:
                 edit.after = backups.in_old_layout(folder, edit.path, edit.before, edit.after)

@@ -5,8 +5,6 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, Self
 
-from msgspec.structs import replace
-
 from counsel.core.events import key_of
 from counsel.remedies.files.agent_settings import Json, JsonChange
 from counsel.setup.documents import listed, table
@@ -24,102 +22,74 @@ class Rematch(JsonChange, frozen=True):
 
     event: str
     rule: str  # the matcher as it was
-    # Up to 0.3.0 these were not kept.
-    matcher: str | None = None
-    place: int = 0
-    handlers: tuple[Handler, ...] = ()
+    matcher: str
+    place: int
+    handlers: tuple[Handler, ...]
 
     @classmethod
     def all_in(cls, path: str, root: str, settings: Json) -> Iterator[Self]:
         for event, groups in table(settings.get("hooks")).items():
             for place, group in enumerate(listed(groups) if "Tool" in event else ()):
-                rule = _matcher_of(group)
+                rule = matcher_of(group)
                 handlers = tuple(
-                    Handler(key, was, tuple(mended(rule, was))) for key, was in _handlers_of(group)
+                    Handler(key, was, tuple(mended(rule, was))) for key, was in handlers_of(group)
                 )
                 matcher = _matcher_for(rule, handlers)
                 is_changed = matcher != rule or any(each.now != (each.was,) for each in handlers)
                 if handlers and is_changed and all(each.now for each in handlers):
                     yield cls(path, root, event, rule, matcher, place, handlers)
 
-    def recalled(self, past: Iterable[Json]) -> list[Self]:
-        """What an earlier version did, as the settings' backups show it."""
-        found = {}
-        for settings in past if self.matcher is None else ():
-            for place, group in enumerate(self._groups(settings)):
-                if _matcher_of(group) == self.rule:
-                    found[tuple(_handlers_of(group))] = self._as_it_did(place, group)
-        return list(found.values())
-
-    def _as_it_did(self, place: int, group: Any) -> Self:
-        handlers = tuple(Handler(*each, (self.rule,)) for each in _handlers_of(group))
-        return replace(self, matcher=self.rule.partition("(")[0], place=place, handlers=handlers)
-
     def _add(self, settings: Json) -> None:
-        for place, group in enumerate(self._groups(settings)):
-            if self.matcher is None and _matcher_of(group) == self.rule:
-                self._as_it_did(place, group)._add(settings)
-            elif self._is_dead(group):
+        for group in self._groups(settings):
+            if self._is_dead(group):
                 pairs = zip(group["hooks"], self.handlers, strict=True)
                 group["hooks"] = [_with(each, rule) for each, ours in pairs for rule in ours.now]
                 if self.matcher != self.rule:
                     group["matcher"] = self.matcher
 
     def _remove(self, settings: Json) -> None:
+        if not self.handlers:  # It is not known which they were.
+            raise self._edited_since()
         groups = self._groups(settings)
-        if self.matcher is None:
-            return self._remove_unrecorded(settings)
         ours = [n for n, group in enumerate(groups) if self._is_dead(group) or self._has(group)]
         if not ours:
             rules = {rule for each in self.handlers for rule in each.now}
-            there = _handlers_of(groups[self.place]) if self.place < len(groups) else []
+            there = handlers_of(groups[self.place]) if self.place < len(groups) else []
             if rules <= {rule for _, rule in there}:
                 raise self._edited_since()
-            return None
+            return
         place = min(ours, key=lambda n: abs(n - self.place))
         if self._is_dead(group := groups[place]):
-            return None
+            return
         left, restored = list(group["hooks"]), []
         for key, was, now in self.handlers:
-            copies = [left.pop(_handlers_of({"hooks": left}).index((key, rule))) for rule in now]
+            copies = [left.pop(handlers_of({"hooks": left}).index((key, rule))) for rule in now]
             restored.append(_with(copies[0], was))
         if left:  # What the user has added to the group goes on working.
             groups.insert(place + 1, group | {"hooks": left})
         group["hooks"] = restored
         if self.matcher != self.rule:
             group["matcher"] = self.rule
-        return None
-
-    def _remove_unrecorded(self, settings: Json) -> None:
-        guesses = [
-            self._as_it_did(place, {"hooks": [_with(each, "") for each in group["hooks"]]})
-            for place, group in enumerate(self._groups(settings))
-            if {rule for _, rule in _handlers_of(group)} == {self.rule}
-        ]
-        if len(guesses) > 1:  # One of them may be the user's own.
-            raise self._edited_since()
-        for guess in guesses:
-            guess._remove(settings)
 
     def _groups(self, settings: Json) -> list[Any]:
         return listed(table(settings.get("hooks")).get(self.event))
 
     def _is_dead(self, group: Any) -> bool:
         were = [each[:2] for each in self.handlers]
-        return bool(were) and _matcher_of(group) == self.rule and _handlers_of(group) == were
+        return bool(were) and matcher_of(group) == self.rule and handlers_of(group) == were
 
     def _has(self, group: Any) -> bool:
         wanted = [(each.key, rule) for each in self.handlers for rule in each.now]
-        found = _handlers_of(group)
+        found = handlers_of(group)
         is_whole = all(found.count(each) >= wanted.count(each) for each in wanted)
-        return is_whole and _matcher_of(group) == self.matcher
+        return is_whole and matcher_of(group) == self.matcher
 
 
-def _matcher_of(group: Any) -> str:
+def matcher_of(group: Any) -> str:
     return str(table(group).get("matcher", ""))
 
 
-def _handlers_of(group: Any) -> list[tuple[int, str]]:
+def handlers_of(group: Any) -> list[tuple[int, str]]:
     """Each one's key and `if`. Empty for a group that is not well formed."""
     handlers = listed(table(group).get("hooks"))
     if not all(isinstance(each, dict) for each in handlers):

@@ -9,5 +9,4 @@ ACTIONS = {
     "prepare": ("jobs", "prepare", "prepare"),
     "after-call": ("checks", "note_call", "check"),
     "check": ("checks", "check", "check"),
-    "stop": ("checks", "ask_for_check", "stop_guard"),
 }

@@ -15,6 +15,8 @@ from counsel.remedies.live.payloads import (
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from counsel.remedies.live.checkouts import Checkout
     from counsel.remedies.live.commits import Shipment
     from counsel.remedies.live.payloads import Call, Payload
@@ -29,7 +31,7 @@ _ASK = (
 def check(folder: str, payload: "Payload") -> "Payload | None":
     entries = load_guards(folder, "check")
     if "tool_name" not in payload:
-        return _before_stopping(folder, "check", [e for e in entries if not _stops(e)], payload)
+        return _before_stopping(folder, [e for e in entries if not _stops(e)], payload)
     command = calls_in(payload)[0].command
     verbs = ("".join(part.split()[:1]) for part in command.split("git ")[1:])
     is_odd = "--continue" in command or any(v.isalpha() and v not in GIT_VERBS for v in verbs)
@@ -37,19 +39,10 @@ def check(folder: str, payload: "Payload") -> "Payload | None":
     return _before_shipping(folder, likely, command, payload) if likely else None
 
 
-def ask_for_check(folder: str, payload: "Payload") -> "Payload | None":
-    """A stop guard from 0.1.0 was agreed to as one that asks, so it runs nothing."""
-    return _before_stopping(folder, "stop_guard", load_guards(folder, "stop_guard"), payload)
-
-
 def _stops(entry: "Payload") -> list[str]:
     """The commands that it comes before. There are none for a check before stopping."""
     commands: list[str] = entry.get("matcher", {}).get("commands", [])
     return commands
-
-
-def _command(entry: "Payload") -> str:
-    return str(entry.get("run") or entry["command"])
 
 
 def _before_shipping(
@@ -104,30 +97,34 @@ def _objection(folder: str, entry: "Payload", shipment: "Shipment", seconds: flo
     return ""
 
 
-def _before_stopping(
-    folder: str, kind: str, entries: "list[Payload]", payload: "Payload"
-) -> "Payload | None":
-    """This alone gives up: it speaks once for each state of the source, so no agent is trapped."""
+def owed_before_stopping(
+    folder: str, entries: "list[Payload]", payload: "Payload"
+) -> "Iterator[tuple[Payload, str, Checkout]]":
+    """Each check, with each checkout whose source it has not seen."""
     if not entries or payload.get("stop_hook_active"):
-        return None
-    from counsel.remedies.live.approval import checkout_for, refusal
-    from counsel.remedies.live.copies import is_first
-    from counsel.remedies.live.jobs import SECONDS, run
+        return
+    from counsel.remedies.live.approval import checkout_for
 
-    places, refused = [cwd_of(payload), start_of(payload), *_edited(folder, payload)], ""
+    places = [cwd_of(payload), start_of(payload), *_edited(folder, payload)]
     for entry in entries:
         for root in dict.fromkeys(filter(None, (checkout_for(entry, p) for p in places))):
-            checkout = _checkout(folder, entry, root)
-            if not checkout.has_new_source():
-                continue
-            if kind == "stop_guard":
-                checkout.settle()
-                return {"decision": "block", "reason": caught(folder, entry, "guard")}
-            if why := refusal(folder, kind, entry, root):
-                refused = why
-                continue
-            if not is_first(folder, entry, payload):
-                continue
+            if (checkout := _checkout(folder, entry, root)).has_new_source():
+                yield entry, root, checkout
+    if os.path.exists(listed := _edited_file(folder, payload)):
+        os.remove(listed)
+
+
+def _before_stopping(folder: str, entries: "list[Payload]", payload: "Payload") -> "Payload | None":
+    """This alone gives up: it speaks once for each state of the source, so no agent is trapped."""
+    refused = ""
+    for entry, root, checkout in owed_before_stopping(folder, entries, payload):
+        from counsel.remedies.live.approval import refusal
+        from counsel.remedies.live.copies import is_first
+        from counsel.remedies.live.jobs import SECONDS, run
+
+        if why := refusal(folder, "check", entry, root):
+            refused = why
+        elif is_first(folder, entry, payload):
             state = checkout.state()
             failure = run(entry["run"], root, SECONDS)
             said = f"`{entry['run']}` fails:\n{failure}\nFix that first, or say plainly why not."
@@ -136,8 +133,6 @@ def _before_stopping(
                 checkout.settle()
                 return {"decision": "block", "reason": reason}
             checkout.passed(state)
-    if os.path.exists(listed := _edited_file(folder, payload)):
-        os.remove(listed)
     return notice(refused)
 
 
@@ -150,7 +145,7 @@ def note_call(folder: str, payload: "Payload") -> None:
         # Codex tells a hook of failures too, and gives no exit code.
         has_passed = isinstance(payload.get("tool_response"), dict) and not call.marks
         for entry in entries if has_passed else ():
-            if _command(entry).split()[-1] in call.command:
+            if entry["run"].split()[-1] in call.command:
                 _note_run(folder, entry, payload, call)
 
 
@@ -163,7 +158,7 @@ def _note_run(folder: str, entry: "Payload", payload: "Payload", call: "Call") -
 
     rest = call.command.partition("&&")[2] if call.command.startswith("cd /") else call.command
     # Any longer command is another one, and may hold a secret.
-    is_plain = len(rest.replace(" 2>&1", "").split()) <= len(_command(entry).split()) + 1
+    is_plain = len(rest.replace(" 2>&1", "").split()) <= len(entry["run"].split()) + 1
     if (
         is_plain
         and not ran_no_tests(call.output)
@@ -187,13 +182,13 @@ def _checkout(folder: str, entry: "Payload", root: str) -> "Checkout":
     from counsel.remedies.live.copies import team_folder
 
     # What one copy of a check has seen, the other need not see again.
-    checkout = Checkout(team_folder(root) or folder, root, _command(entry))
+    checkout = Checkout(team_folder(root) or folder, root, entry["run"])
     try:
         with open(os.path.join(folder, CHECKED, f"{entry['id']}.ran"), "rb") as file:
             command, cwd, started, ended = json.load(file)
     except (FileNotFoundError, ValueError):
         return checkout
-    if checked_by(entry, _command(entry), command, cwd) == root:
+    if checked_by(entry, entry["run"], command, cwd) == root:
         os.remove(file.name)
         state = checkout.state()
         if checkout.is_as_it_was(started, ended):

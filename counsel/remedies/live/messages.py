@@ -36,7 +36,7 @@ def guard_command(folder: str, payload: "Payload") -> "Payload | None":
     command = calls_in(payload)[0].command
     likely = [
         entry
-        for entry in _guards(folder)
+        for entry in load_guards(folder, "guard")
         for pattern in entry["matcher"].get("commands", ())
         if pattern.split()[0].rpartition("/")[2] in command
     ]
@@ -44,17 +44,8 @@ def guard_command(folder: str, payload: "Payload") -> "Payload | None":
 
 
 def guard_edit(folder: str, payload: "Payload") -> "Payload | None":
-    return _stop(folder, payload, [e for e in _guards(folder) if "path" in e["matcher"]])
-
-
-def _guards(folder: str) -> "list[Payload]":
-    entries = load_guards(folder, "guard")
-    for entry in entries:
-        if "matcher" not in entry:  # A file from 0.1.0 has its command beside its message.
-            fails = not entry["message"].startswith("This project's instructions say")
-            matcher = {"commands": [entry["command"]], "unless": entry["unless"]}
-            entry["matcher"] = matcher | {"as_typed": fails}
-    return entries
+    guards = load_guards(folder, "guard")
+    return _stop(folder, payload, [e for e in guards if "path" in e["matcher"]])
 
 
 def _stop(folder: str, payload: "Payload", likely: "list[Payload]") -> "Payload | None":

@@ -190,7 +190,7 @@ def library() -> str:
     answers = {
         action: (f"counsel.remedies.live.{module}", function)
         for action, (module, function, kind) in ACTIONS.items()
-        if kind != "rule" and action != "stop"  # A rule is plain text, and 0.1.0 alone wrote that.
+        if kind != "rule"  # A rule is plain text.
     }
     folders = sorted(file.parent.name for file in _TOP.glob("counsel/agents/*/dialect.py"))
     dialects = {f: [(f"counsel.agents.{f}.dialect", n) for n in ("heard", "said")] for f in folders}

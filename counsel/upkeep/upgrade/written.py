@@ -11,9 +11,9 @@ from counsel.capture.excluded import set_aside
 from counsel.core.errors import CounselError
 from counsel.core.files import write_atomically
 from counsel.core.guards import GUARDS
-from counsel.core.redaction.stored import redact_again
-from counsel.store import repairs
 from counsel.store.connection import Store
+from counsel.upkeep.upgrade import columns
+from counsel.upkeep.upgrade.redaction import redact_again
 
 # Where things are, and which they are. Undo needs these as they stand.
 _ADDRESSES = ("path", "root", "files", "checkout", "session", "sessions", "session_ids")
@@ -21,12 +21,12 @@ _SHORTEST = 6
 _LETTERS = r"[^\W\d_]{4,}"
 
 
-def repair_advice(db: Store, secrets: set[str]) -> None:
+def redact_written(db: Store, secrets: set[str]) -> None:
     """Call it once `secrets` have left the record."""
     editor = _Editor(db, secrets)
-    repairs.rewrite(db, repairs.WRITTEN, editor.text)
-    repairs.rewrite(db, repairs.AS_JSON, editor.encoded)
-    repairs.rewrite_changes(db, editor.change)
+    columns.rewrite(db, columns.WRITTEN, editor.text)
+    columns.rewrite(db, columns.AS_JSON, editor.encoded)
+    columns.rewrite_changes(db, editor.change)
     for file in db.folder.glob(f"{GUARDS}/*.json"):
         with suppress(ValueError):  # The hook leaves out a damaged one.
             if (new := editor.guard(old := file.read_text("utf-8"))) != old:
@@ -45,7 +45,7 @@ class _Editor:
         self._secrets = sorted(map(str.lower, odd), key=len, reverse=True)
         letters = {run.lower() for secret in secrets for run in re.findall(_LETTERS, secret)}
         self._letters = sorted(letters, key=len, reverse=True)
-        self._is_recorded = cache(partial(repairs.is_recorded, db))
+        self._is_recorded = cache(partial(columns.is_recorded, db))
 
     def text(self, text: str) -> str:
         """A title or a recap can repeat a secret without the words that reveal it."""

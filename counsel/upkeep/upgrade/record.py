@@ -1,4 +1,4 @@
-"""Redacting and classifying the record again: in the store, on the shelf and in a hook's copies."""
+"""Redacting and classifying the record again: in the store, set aside, and in a hook's copies."""
 
 import zlib
 from contextlib import suppress
@@ -11,45 +11,45 @@ from counsel.agents.intake import redacted_name
 from counsel.agents.meaning import reinterpret
 from counsel.agents.registry import AGENTS
 from counsel.capture.excluded import set_aside
-from counsel.capture.repairs.advice import repair_advice
 from counsel.core.errors import CounselError
 from counsel.core.events import API_PREFIX, TERMINAL, Event, Session
 from counsel.core.redaction.printed import without_printed
-from counsel.core.redaction.stored import redact_again, values_removed
-from counsel.store import record, repairs, terminal
+from counsel.store import record, rewriting, terminal
 from counsel.store.bundles import Bundle
 from counsel.store.connection import Store
 from counsel.store.forgetting import ask_for_review
 from counsel.store.upkeep import all_sessions, request_scrub
+from counsel.upkeep.upgrade import columns
+from counsel.upkeep.upgrade.redaction import redact_again, values_removed
+from counsel.upkeep.upgrade.written import redact_written
 
 
-def repair(db: Store) -> None:
-    """Call it under the sync lock. If it is stopped, it can be run again."""
-    mender = _Mender(has_wrapped_prompts=repairs.is_from_0_1_0(db))
+def redact_record(db: Store) -> None:
+    mender = _Mender(has_wrapped_prompts=columns.is_from_0_1_0(db))
     # Few events change, so other writers need not wait while all are read.
     changed = [each for session in all_sessions(db) for each in _changes(db, session, mender)]
     files = db.folder.glob(f"{set_aside.FOLDER}/*.aside")
-    flawed = [file for file in files if _mend_file(file, mender, only_look=True)]
+    unclean = [file for file in files if _mend_file(file, mender, only_look=True)]
     readers = [agent.reader_class() for agent in AGENTS.values()]
     for reader in readers:
         reader.mend_copies(db.folder, mender.event, only_look=True)
     with db.writing():
         for event, output, had_secret in changed:
-            repairs.replace_event(db, event)
+            rewriting.replace_event(db, event)
             if output is not None:
-                repairs.replace_output(db, event.id, output)
+                rewriting.replace_output(db, event.id, output)
             if had_secret:
-                repairs.withdraw_from_mirrors(db, event.id)
-        repairs.rewrite(db, repairs.RECORDED, mender.text)
-        repair_advice(db, mender.secrets)
-        repairs.drop_derived(db)
+                columns.withdraw_from_mirrors(db, event.id)
+        columns.rewrite(db, columns.RECORDED, mender.text)
+        redact_written(db, mender.secrets)
+        columns.drop_derived(db)
         ask_for_review(db)
         request_scrub(db)
-    for file in flawed:
+    for file in unclean:
         _mend_file(file, mender)
     for reader in readers:
         reader.mend_copies(db.folder, mender.event, only_look=False)
-    repairs.mark_done(db)
+    columns.mark_redacted(db)
 
 
 class _Mender:
@@ -123,11 +123,13 @@ def _mended_bundle(old: Bundle, mender: _Mender) -> Bundle:
     mended = _mending_events_of(set_aside.session_in(old), mender)
     events = {event.id: mended(event) for event in set_aside.events_in(old)}
     for row in new["events"]:
-        row.update({name: getattr(events[row["id"]], name) for name in row.keys() & repairs.MENDED})
+        row.update(
+            {name: getattr(events[row["id"]], name) for name in row.keys() & rewriting.MENDED}
+        )
     for row in new["terminal_commands"]:
         if (output := mender.output(row["output"], events[row["event"]].command)) != row["output"]:
             row.update(output=output, summary="", model_summary="")
-    for table, names in repairs.RECORDED.items():
+    for table, names in columns.RECORDED.items():
         for row in new.get(table, ()):
             row.update({name: mender.text(row[name]) for name in row.keys() & names})
     return new

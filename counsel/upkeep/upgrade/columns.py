@@ -1,16 +1,13 @@
-"""Correcting what an earlier version stored."""
+"""The columns that hold text, and the queries of an upgrade. Add a new text column here."""
 
 import json
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from counsel.core.events import Event
 from counsel.store import stamps
 from counsel.store.connection import Store
-from counsel.store.record import next_revision
 
-_DUE = "repair_due"  # set by a migration
-MENDED = ("kind", "text", "output", "error", "diff", "path", "cwd", "action", "outcome", "marks")
+_UNREDACTED = "repair_due"  # set by a migration
 # The columns that hold text, apart from those of events and of what is derived.
 RECORDED = {
     "sessions": ("cwd", "project", "root", "branch", "title"),
@@ -46,32 +43,16 @@ _DERIVED = (
 )
 
 
-def is_due(db: Store) -> bool:
-    return bool(db.get(_DUE))
+def is_unredacted(db: Store) -> bool:
+    return bool(db.get(_UNREDACTED))
 
 
 def is_from_0_1_0(db: Store) -> bool:
-    return db.get(_DUE) == "1"
+    return db.get(_UNREDACTED) == "1"
 
 
-def mark_done(db: Store) -> None:
-    db.execute("DELETE FROM facts WHERE name = ?", (_DUE,))
-
-
-def replace_event(db: Store, event: Event) -> None:
-    """Triggers take it out of the search index, with its vectors."""
-    revision, values = next_revision(db), [getattr(event, name) for name in MENDED]
-    query = f"UPDATE events SET {' = ?, '.join(MENDED)} = ?, revision = ? WHERE id = ?"
-    db.execute(query, (*values, revision, event.id))
-    db.execute("UPDATE sessions SET revision = ? WHERE id = ?", (revision, event.session))
-
-
-def replace_output(db: Store, event: int, packed: bytes) -> None:
-    """Of a recorded terminal command, whose summaries were made from the old one."""
-    query = (
-        "UPDATE terminal_commands SET output = ?, summary = '', model_summary = '' WHERE event = ?"
-    )
-    db.execute(query, (packed, event))
+def mark_redacted(db: Store) -> None:
+    db.execute("DELETE FROM facts WHERE name = ?", (_UNREDACTED,))
 
 
 def withdraw_from_mirrors(db: Store, event: int) -> None:
@@ -113,3 +94,12 @@ def drop_derived(db: Store) -> None:
     kept = [f"{stamps.PREFIX}{name}" for name in ("meanings", "search/1")]
     query = "DELETE FROM facts WHERE name GLOB ? AND name NOT IN (?, ?)"
     db.execute(query, (f"{stamps.PREFIX}*", *kept))
+
+
+def mark_fault(db: Store, attempt: int, fault: str) -> None:
+    db.execute("UPDATE attempts SET fault = ? WHERE id = ?", (fault, attempt))
+
+
+def drop_probes(db: Store, is_unsound: Callable[[str], bool]) -> None:
+    db.create_function("is_unsound", 1, is_unsound)
+    db.execute("DELETE FROM rule_probes WHERE is_unsound(probe)")
