@@ -16,7 +16,7 @@ from counsel.core.paths import state_dir
 from counsel.core.settings import load_settings
 from counsel.mcp import advice as over_mcp
 from counsel.mcp.access import Access
-from counsel.pet import errands
+from counsel.pet import store_tasks
 from counsel.store.connection import open_store
 from tests.support.judge_hosts import hosted
 from tests.support.replays import always
@@ -61,7 +61,7 @@ class Surfaces:
 
     def mood(self):
         """Asked before anything that counts as having looked."""
-        state, pet = self.world.json("state"), errands.look(open_store(), ()).state
+        state, pet = self.world.json("state"), store_tasks.look(open_store(), ()).state
         access = Access(load_settings(), self.project)
         assert self.client.get("/v1/state").json().items() >= state.items()
         assert pet._asdict() == state
@@ -78,7 +78,7 @@ class Surfaces:
         assert card.items() >= item.items()
         served = self.client.get("/v1/results").json()["items"]
         assert [{name: row[name] for name in rows[row["id"]]} for row in served] == [*rows.values()]
-        (pet,) = (each for each in errands.look(db, [number]).items if each.id == number)
+        (pet,) = (each for each in store_tasks.look(db, [number]).items if each.id == number)
         assert item.items() >= json.loads(json.dumps(pet.as_json())).items()
         told = over_mcp.suggestion(db, Access(load_settings(), self.project), number)
         assert (told["status"], told["fix"]) == (item["status"], item["fix"])

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from math import sqrt
 from typing import Any
 
-from counsel.advice.rates import Comparison, period
+from counsel.advice.rates import RateChange, period
 from counsel.core import clock
 from counsel.store import mood as stored
 from counsel.store.connection import Store
@@ -26,7 +26,7 @@ _FACT = "derived:mood"
 Sessions = Sequence[tuple[int, int]]  # opportunities and occurrences
 
 
-def worse_week(db: Store, user: str) -> Comparison | None:
+def worse_week(db: Store, user: str) -> RateChange | None:
     """The baseline and this week, if this week is clearly worse."""
     zone = time.localtime(clock.now() // 1000).tm_gmtoff * 1000  # so that days are the user's
     end = (clock.now() + zone) // clock.DAY + 1
@@ -34,7 +34,7 @@ def worse_week(db: Store, user: str) -> Comparison | None:
     baseline = range(week.start - BASELINE_DAYS, week.start)
     tallies = _tallies(db, user, baseline.start * clock.DAY - zone, zone)
     before, after = ([_within(days, span) for days in tallies] for span in (baseline, week))
-    return Comparison(period(before), period(after)) if has_risen(before, after) else None
+    return RateChange(period(before), period(after)) if has_risen(before, after) else None
 
 
 def has_risen(before: Sessions, after: Sessions) -> bool:

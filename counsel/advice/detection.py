@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import msgspec
 
-from counsel.advice.examination import examine_sessions
+from counsel.advice.detection_workers import examine_sessions
 from counsel.advice.turns import Turn, turns_of
 from counsel.core.events import Event, Request, Session
 from counsel.core.versions import VERSION
 from counsel.detect.pastes import pasted_output
 from counsel.detect.registry import signals_in
 from counsel.detect.signals import Signal, Transcript, interleaved
-from counsel.setup.rules import Rule
+from counsel.setup.rules import SetupRule
 from counsel.store import derived, judging, record, signals, terminal
 from counsel.store.connection import Store
 from counsel.store.signals import Occurrence
@@ -28,14 +28,14 @@ class _Examined(NamedTuple):
     turns: list[Turn]
 
 
-def refresh(db: Store, rules: Mapping[str, Sequence[Rule]], since: int) -> None:
+def refresh(db: Store, rules: Mapping[str, Sequence[SetupRule]], since: int) -> None:
     """`rules` has those in force in each project that is to be brought up to date."""
     breakable = {project: [r for r in rules[project] if r.can_be_broken] for project in rules}
     stale = [s for p in rules for s in _stale(db, p, breakable[p], since)]
     examine_sessions(db, _NAME, stale, partial(_examine, breakable), partial(_keep, db))
 
 
-def _stale(db: Store, project: str, rules: list[Rule], since: int) -> list[Session]:
+def _stale(db: Store, project: str, rules: list[SetupRule], since: int) -> list[Session]:
     basis = [
         (r.key, r.probe, r.since, sorted(r.readers), r.equivalents, r.only_under) for r in rules
     ]
@@ -45,7 +45,10 @@ def _stale(db: Store, project: str, rules: list[Rule], since: int) -> list[Sessi
 
 
 def _examine(
-    rules: Mapping[str, list[Rule]], session: Session, events: list[Event], requests: list[Request]
+    rules: Mapping[str, list[SetupRule]],
+    session: Session,
+    events: list[Event],
+    requests: list[Request],
 ) -> _Examined:
     own = [rule for rule in rules[session.project] if rule.is_read_by([session.agent])]
     found = signals_in(Transcript(session, interleaved(events), own))

@@ -6,10 +6,10 @@ from counsel.remedies.kinds.guard import Guard
 from counsel.remedies.kinds.hook import Hook
 from counsel.remedies.remedy import Remedy
 from counsel.setup.phrasing import SPAN, is_command, is_path
-from counsel.setup.rules import COMMIT, PULL_REQUEST, PUSH, Rule, RuleProbe
+from counsel.setup.rules import COMMIT, PULL_REQUEST, PUSH, RuleProbe, SetupRule
 
 
-def enforcement_of(rule: Rule, message: str = "") -> Remedy | None:
+def enforcement_of(rule: SetupRule, message: str = "") -> Remedy | None:
     probe = rule.probe
     if probe is None or rule.breach is None or rule.only_under or _leaves_out(probe, rule.text):
         return None

@@ -1,17 +1,17 @@
-"""Putting candidates into the ledger. A suggestion's identity follows the events it rests on."""
+"""Putting proposals into the ledger. A suggestion's identity follows the events it rests on."""
 
 from dataclasses import replace
 
-from counsel.advice.candidates import Candidates
-from counsel.advice.entries import matcher_of, suggestion_for
 from counsel.advice.proposals import Proposal, is_same, overlap
+from counsel.advice.selection import Selection
+from counsel.advice.suggesting import matcher_of, suggestion_for
 from counsel.core import clock
 from counsel.core.suggestions import EVERYWHERE, UNDECIDED, Offer, Status, Suggestion
 from counsel.core.text import restates
 from counsel.detect.leads import Tally
 from counsel.detect.risks import keys_among
 from counsel.remedies.facts import Facts
-from counsel.store import diagnoses, ledger, signals
+from counsel.store import judged_proposals, ledger, signals
 from counsel.store.connection import Store
 
 EXPIRY = 30 * clock.DAY
@@ -24,21 +24,21 @@ def follow_projects(db: Store) -> None:
         now = signals.commonest_project(db, item.session_ids) if item.project else None
         if now and now != item.project:
             ledger.save(db, replace(item, project=now))
-    for project, diagnosis in diagnoses.diagnoses(db):
-        now = signals.commonest_project(db, diagnosis.sessions) if project else None
+    for project, judged in judged_proposals.every(db):
+        now = signals.commonest_project(db, judged.sessions) if project else None
         if now and now != project:
-            diagnoses.save(db, now, diagnosis)
+            judged_proposals.save(db, now, judged)
 
 
-def reconcile(facts: Facts, candidates: Candidates) -> list[Suggestion]:
+def reconcile(facts: Facts, selection: Selection) -> list[Suggestion]:
     """Bring the project's suggestions up to date. Returns those that are new, unsaved."""
     db, project = facts.db, facts.setup.project
-    candidates = _without_what_holds_everywhere(db, project, candidates)
+    selection = _without_what_holds_everywhere(db, project, selection)
     every = [item for item in ledger.suggestions(db) if item.project in (project, EVERYWHERE)]
     own = [item for item in every if item.project == project]
     decided = [item for item in every if item.status not in UNDECIDED or item.source == "user"]
-    pairs, new = _paired(candidates.standing, own), []
-    for place, proposal in enumerate(candidates.standing):
+    pairs, new = _paired(selection.passed, own), []
+    for place, proposal in enumerate(selection.passed):
         item = pairs.get(place)
         if item is not None and item in decided:
             _keep_up(db, item, proposal)
@@ -51,18 +51,18 @@ def reconcile(facts: Facts, candidates: Candidates) -> list[Suggestion]:
     raised = {item.id for item in pairs.values()}
     for item in own:
         if item.status == "pending" and item.id not in raised and item.source != "user":
-            _not_raised(db, item, candidates, facts)
+            _not_raised(db, item, selection, facts)
     return new
 
 
-def _without_what_holds_everywhere(db: Store, project: str, found: Candidates) -> Candidates:
+def _without_what_holds_everywhere(db: Store, project: str, found: Selection) -> Selection:
     general = _applied_everywhere(db, project)
-    left = Candidates([], list(found.refused))
-    for proposal in found.standing:
+    left = Selection([], list(found.refused))
+    for proposal in found.passed:
         if cover := next((item for item in general if _is_answered(proposal, item)), None):
             left.refused.append((proposal, _COVERED.format(cover.id)))
         else:
-            left.standing.append(proposal)
+            left.passed.append(proposal)
     return left
 
 
@@ -149,11 +149,11 @@ def _refreshed(item: Suggestion, fresh: Suggestion) -> Suggestion:
     return fresh
 
 
-def _not_raised(db: Store, item: Suggestion, candidates: Candidates, facts: Facts) -> None:
+def _not_raised(db: Store, item: Suggestion, selection: Selection, facts: Facts) -> None:
     general = _applied_everywhere(db, item.project)
     reasons = [_COVERED.format(other.id) for other in general if says_the_same(item.remedy, other)]
-    reasons += [why for proposal, why in candidates.refused if _is_about(proposal, item)]
-    reasons += ["another suggestion covers it" for p in candidates.standing if _is_about(p, item)]
+    reasons += [why for proposal, why in selection.refused if _is_about(proposal, item)]
+    reasons += ["another suggestion covers it" for p in selection.passed if _is_about(p, item)]
     # With all its evidence in view and nothing raised, a narrow window is not the reason.
     is_in_view = all(session in facts.sessions for session in item.session_ids)
     is_thin = not is_in_view and all("under" in reason for reason in reasons)

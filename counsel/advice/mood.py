@@ -21,7 +21,7 @@ Mood = Literal["proud", "stirring", "concerned", "content", "asleep"]
 _QUICK_BYTES = 2_000_000
 
 
-class State(NamedTuple):
+class MoodState(NamedTuple):
     mood: Mood
     pending: int
     reason: str  # one sentence, which can quote a suggestion's title
@@ -31,9 +31,9 @@ class State(NamedTuple):
         return f"{self.mood}, {self.pending:,} pending" if self.pending else self.mood
 
 
-def current_state(db: Store, settings: Settings) -> State:
+def current_state(db: Store, settings: Settings) -> MoodState:
     mood, reason = _mood(db, settings)
-    return State(mood, len(waiting_ids(db)), reason)
+    return MoodState(mood, len(waiting_ids(db)), reason)
 
 
 def _mood(db: Store, settings: Settings) -> tuple[Mood, str]:

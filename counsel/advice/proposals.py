@@ -27,7 +27,6 @@ class Proposal:
     cause: str = ""
     cause_rule: str = ""
     stake: str = ""
-    diagnosis: int = 0
     judge: str = ""
     judged_at: int = 0
     asks_for: str = ""

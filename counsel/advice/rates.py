@@ -39,7 +39,7 @@ def period_of(chances: Moments, hits: Moments) -> Period:
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class RateChange:
     before: Period
     after: Period
 

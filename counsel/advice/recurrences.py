@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
-from counsel.advice.candidates import occurrences_of
 from counsel.advice.proposals import leads_of, overlap
+from counsel.advice.selection import occurrences_of
 from counsel.core.clock import DAY, MINUTE
 from counsel.core.events import Event
 from counsel.core.matching.spellings import command_matches

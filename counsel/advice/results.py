@@ -11,7 +11,7 @@ from counsel.core import clock
 from counsel.core.suggestions import TAKEN, Cost, Suggestion, Verdict
 from counsel.core.text import count, one_line
 from counsel.core.wrapping import listed
-from counsel.store import diagnoses, scores
+from counsel.store import judged_proposals, scores
 from counsel.store.connection import Store
 from counsel.store.scores import Idle, Savings, Score
 
@@ -193,7 +193,7 @@ def result_of(db: Store, item: Suggestion) -> Result:
 
 def answer_on(db: Store, item: Suggestion) -> str:
     """Where the search for a better remedy stands, for the person."""
-    if not (answer := diagnoses.answer_to(db, item)):
+    if not (answer := judged_proposals.answer_to(db, item)):
         return ""
     if answer.stage == "shown":
         return f"The judge has another remedy. {answer.why}"

@@ -6,13 +6,13 @@ What the judge said is stored, so a review needs no model.
 from collections.abc import Collection, Mapping
 
 from counsel.advice import detection, setbacks
-from counsel.advice.candidates import candidates_in
+from counsel.advice.context_cost import idleness, tokens_of
 from counsel.advice.gathering import facts_in, gather, leads_in_view
 from counsel.advice.identity import follow_projects, reconcile
-from counsel.advice.leads import keep
+from counsel.advice.lead_lists import keep
+from counsel.advice.open_leads import open_leads
 from counsel.advice.savings import note_presence, savings_of
-from counsel.advice.standing_words import idleness, tokens_of
-from counsel.advice.unadvised import unadvised
+from counsel.advice.selection import select
 from counsel.advice.verdicts import fixed_at, follow_through, occasion_of
 from counsel.advice.warnings import warning_for
 from counsel.capture.excluded.denied import withhold_denied
@@ -64,9 +64,9 @@ def _examined(db: Store, window: Window, projects: Collection[str]) -> dict[str,
 
 def review(facts: Facts) -> list[Suggestion]:
     leads = leads_in_view(facts)
-    candidates = candidates_in(facts, leads)
-    new = reconcile(facts, candidates)
-    keep(facts.db, facts.setup.project, list(unadvised(facts, leads, candidates.standing)))
+    selection = select(facts, leads)
+    new = reconcile(facts, selection)
+    keep(facts.db, facts.setup.project, list(open_leads(facts, leads, selection.passed)))
     _measure(facts)
     return new
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from counsel.advice.rates import Comparison, period_of
+from counsel.advice.rates import RateChange, period_of
 from counsel.advice.recurrences import starts_of
 from counsel.core import clock
 from counsel.core.suggestions import BASELINE, Suggestion, Verdict
@@ -64,7 +64,7 @@ def savings_of(item: Suggestion, verdict: Verdict, friction: Tally, facts: Facts
     logged = sum(map(counts, applied.catches(db.folder, item.id)))
     return Savings(
         fix,
-        verdict.before.hits * Comparison(verdict.before, after).exposure,
+        verdict.before.hits * RateChange(verdict.before, after).exposure,
         after.hits,
         len(before.occurrences),
         before.cost,

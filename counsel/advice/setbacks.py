@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from counsel.advice.candidates import as_proposal
+from counsel.advice.context_cost import always_loads
 from counsel.advice.enforcement import enforcement_of
 from counsel.advice.proofs.registry import proven
 from counsel.advice.savings import gaps_in
-from counsel.advice.standing_words import always_loads
+from counsel.advice.selection import as_proposal
 from counsel.advice.verdicts import occasion_of
 from counsel.advice.verify import objections_to_remedy
 from counsel.core import clock
@@ -20,9 +20,9 @@ from counsel.remedies.registry import remedy_from
 from counsel.remedies.remedy import Remedy
 from counsel.setup import rules
 from counsel.setup.phrasing import plain_probe
-from counsel.store import diagnoses, ledger, signals
+from counsel.store import judged_proposals, ledger, signals
 from counsel.store.connection import Store
-from counsel.store.diagnoses import Diagnosis, Setback
+from counsel.store.judged_proposals import JudgedProposal, Setback
 
 
 def send_back(
@@ -35,7 +35,7 @@ def send_back(
     """
     is_verdict = bool(item.verdict) and occasion == occasion_of(db, item)
     setback = Setback(item.id, item.step, occasion, account, list(sessions), is_verdict)
-    earlier = diagnoses.after_setback(db, item.id)
+    earlier = judged_proposals.after_setback(db, item.id)
     if earlier and (then := earlier.setback):
         # What a fix did in real work outweighs any other account of it.
         is_outweighed = then.is_verdict and not is_verdict and then.holds_for(item)
@@ -43,11 +43,11 @@ def send_back(
             return
     with db.writing():
         if earlier:
-            diagnoses.delete(db, earlier.id)
-        # A diagnosis lasts only while one of its sessions is on record.
+            judged_proposals.delete(db, earlier.id)
+        # A judged proposal lasts only while one of its sessions is on record.
         own = item.session_ids[-9:] or signals.session_ids(db, item.project)
-        asked = Diagnosis("", "", {}, Probe(), 1, sorted(own)[:9], stage="asked")
-        diagnoses.save(db, item.project, replace(asked, setback=setback))
+        asked = JudgedProposal("", "", {}, Probe(), 1, sorted(own)[:9], stage="asked")
+        judged_proposals.save(db, item.project, replace(asked, setback=setback))
 
 
 def account_of(db: Store, item: Suggestion, verdict: Verdict) -> str:
@@ -93,7 +93,7 @@ def offer_proven(item: Suggestion, friction: Tally, leads: Sequence[Lead], facts
     remedies: list[Remedy | None] = [each for proof in proofs for each in proof.remedies]
     if item.remedy.kind == "rule":
         text = item.remedy.text
-        remedies.append(enforcement_of(rules.Rule("", 0, 0, text, plain_probe(text)), text))
+        remedies.append(enforcement_of(rules.SetupRule("", 0, 0, text, plain_probe(text)), text))
     for remedy in filter(None, remedies):
         if not any(objections_after(item, remedy, facts)) and not objections_to_remedy(
             remedy, friction, facts, "proven"
@@ -105,18 +105,20 @@ def offer_proven(item: Suggestion, friction: Tally, leads: Sequence[Lead], facts
 
 def offer_judged(item: Suggestion, facts: Facts) -> None:
     """Put the judge's answer next in line, for as long as it passes the checks."""
-    db, answer = facts.db, diagnoses.after_setback(facts.db, item.id)
+    db, answer = facts.db, judged_proposals.after_setback(facts.db, item.id)
     if answer is None or answer.setback is None:
         return
     if answer.setback.step != item.step:  # It was taken, or what failed was undone.
-        diagnoses.delete(db, answer.id)
+        judged_proposals.delete(db, answer.id)
         return
     if answer.stage != "shown" or not (tally := as_proposal(answer, facts, ()).tally).occurrences:
         return
     remedy, place = remedy_from(answer.remedy), item.step + 1
     waiting = [offer for offer in item.remedies[place:] if offer.fields != answer.remedy]
     if reasons := objections_to_remedy(remedy, tally, facts, "judged"):
-        diagnoses.refuse(db, item.project, answer, f"Its remedy no longer holds: {reasons[0]}.")
+        judged_proposals.refuse(
+            db, item.project, answer, f"Its remedy no longer holds: {reasons[0]}."
+        )
     else:
         waiting.insert(0, remedy.offer(remedy.backtest(facts, tally)))
     item.remedies[place:] = waiting

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from counsel.advice.rates import MEANINGFUL_RATIO, Comparison, Moments, period_of
+from counsel.advice.rates import MEANINGFUL_RATIO, Moments, RateChange, period_of
 from counsel.advice.recurrences import friction_of
 from counsel.core import clock
 from counsel.core.suggestions import BASELINE, TAKEN, Period, Suggestion, Verdict
@@ -108,12 +108,12 @@ def measured(db: Store, item: Suggestion, fix: int, hits: Moments, unread: int =
     def between(since: int, until: int) -> Period:
         return period_of(*([m for m in ms if since <= m[1] < until] for ms in (chances, hits)))
 
-    change = Comparison(between(scope.since, fix), between(fix, now + 1))
+    change = RateChange(between(scope.since, fix), between(fix, now + 1))
     verdict = Verdict("too_early", fix, change.before, change.after, unread=unread)
     verdict.interval = None if unread else change.interval()
     if item.status == "adopted":
         adopted = ledger.since_when(db, item)
-        lately = Comparison(change.before, between(max(adopted, now - PATIENCE), now + 1))
+        lately = RateChange(change.before, between(max(adopted, now - PATIENCE), now + 1))
         is_back = lately.after.affected > MEANINGFUL_RATIO * lately.expected
         verdict.relapsed = is_back and lately.after.affected >= _RELAPSE_SESSIONS
     if item.status == "adopted" or (change.dropped and not unread):
@@ -132,7 +132,7 @@ def measured(db: Store, item: Suggestion, fix: int, hits: Moments, unread: int =
     return verdict
 
 
-def _stays_lapsed(item: Suggestion, fix: int, change: Comparison) -> bool:
+def _stays_lapsed(item: Suggestion, fix: int, change: RateChange) -> bool:
     """A lapse stands until there is a clear drop, unless it was counted from something else."""
     if item.status != "lapsed" or (item.verdict and item.verdict.since != fix):
         return False

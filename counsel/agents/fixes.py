@@ -50,7 +50,7 @@ class Listing(NamedTuple):
     item: str
 
 
-class Server(NamedTuple):
+class ServerEntry(NamedTuple):
     """How a client is told of an MCP server, in JSON or in TOML."""
 
     file: Path
@@ -118,7 +118,7 @@ class Fixes:
         """For its `options`, in a checkout or with "" for every project."""
         raise NotImplementedError
 
-    def server(self) -> Server | None:
+    def server(self) -> ServerEntry | None:
         return None
 
     def own_command(self, skill: Mapping[str, str]) -> dict[Path, str]:

@@ -91,7 +91,7 @@ def _after_padding(text: str, position: int) -> int:
 
 
 def record_in(text: bytes, record_type: Any) -> Any:
-    """The one record in a text that may be flawed, or None."""
+    """The one record in a text that may be damaged, or None."""
     try:
         return msgspec.json.decode(text, type=record_type)
     except _UNREADABLE:

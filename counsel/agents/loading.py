@@ -12,8 +12,8 @@ from typing import Any, Literal, NamedTuple
 from counsel.agents.registry import AGENTS
 from counsel.core.documents import data_in, front_matter, texts
 from counsel.core.globs import files_in
+from counsel.core.path_spellings import relative
 from counsel.core.projects import is_here, is_within
-from counsel.core.spellings import relative
 
 # "imported" is a file that is sent with the instructions and is no prose, such as package.json.
 # "listed" is a plugin's skill, command or subagent, which is not the user's to mend.

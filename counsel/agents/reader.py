@@ -1,4 +1,4 @@
-"""What every adapter shares: sessions, open calls, and carrying on where a sync stopped."""
+"""What every reader shares: sessions, open calls, and carrying on where a sync stopped."""
 
 import zlib
 from abc import ABC, abstractmethod
@@ -53,7 +53,7 @@ class State(msgspec.Struct):
     actor: str = ""
     sessions: dict[str, Session] = {}
     open_calls: list[tuple[str, Event]] = []
-    memory: dict[str, Any] = {}  # the adapter's own
+    memory: dict[str, Any] = {}  # the reader's own
 
 
 class Reached(NamedTuple):
@@ -74,7 +74,7 @@ class Part(NamedTuple):
 
 
 class Reader(ABC):
-    """Turns the records of one log into a batch. An adapter is a subclass."""
+    """Turns the records of one log into a batch. An agent's is a subclass."""
 
     record_type: ClassVar[Any]
 

@@ -46,7 +46,7 @@ class Step:
     model: str = ""  # "" for the client's default, if the session's own is gone
 
 
-class Transcript(ABC):
+class ReplayLog(ABC):
     """The raw records of a session, up to the request that led to an event."""
 
     records: list[Json]
@@ -122,13 +122,13 @@ class Replayer(ABC):
         self._lock, self._is_cancelled = threading.Lock(), False
 
     @abstractmethod
-    def transcript(self, path: str, event: Event) -> Transcript:
+    def transcript(self, path: str, event: Event) -> ReplayLog:
         """Raises Unusable."""
 
     @abstractmethod
     def who_pays(self) -> str: ...
 
-    def step(self, transcript: Transcript) -> Step:
+    def step(self, transcript: ReplayLog) -> Step:
         """Called from several threads at once. Raises Unusable if that request is refused."""
         model = "" if transcript.model in self._gone else transcript.model
         opening = self.show_safe(model)
@@ -178,7 +178,7 @@ class Replayer(ABC):
     def _step(
         self,
         process: ClientProcess,
-        transcript: Transcript,
+        transcript: ReplayLog,
         model: str,
         opening: list[Json],
         defences: Collection[str],

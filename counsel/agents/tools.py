@@ -9,7 +9,7 @@ from counsel.agents.codex.text import exit_outcome, patched_files
 from counsel.agents.intake import redacted_name, settle
 from counsel.agents.reader import Reader
 from counsel.core.events import SHELL, Event, Outcome, key_of
-from counsel.core.spellings import joined
+from counsel.core.path_spellings import joined
 
 PATCH = "apply_patch"
 QUESTION = "AskUserQuestion"

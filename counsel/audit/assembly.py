@@ -2,7 +2,15 @@
 
 from collections.abc import Iterable, Mapping
 
-from counsel.audit import blame, flawed, heavy, idle, kept, orders, suggested
+from counsel.audit import (
+    advised_lines,
+    causes,
+    compliance,
+    faults,
+    long_sections,
+    stored_marks,
+    unused,
+)
 from counsel.audit.costs import costs
 from counsel.audit.inspection import Inspection
 from counsel.audit.marks import STANDINGS, TROUBLES, Audit, Mark
@@ -27,17 +35,21 @@ def made(db: Store, project: str, window: Window, prices: Mapping[str, Price]) -
 
 
 def marks_of(seen: Inspection) -> list[Mark]:
-    found = [mark for part in (blame, flawed, orders, idle, heavy) for mark in part.marks(seen)]
+    found = [
+        mark
+        for part in (causes, faults, compliance, unused, long_sections)
+        for mark in part.marks(seen)
+    ]
     for mark in (mark for mark in found if mark.lead and not mark.suggestion):
         mark.suggestion = next((s.id for s in seen.suggestions if mark.lead in s.probe.leads), None)
-    return _merged(suggested.added_to(kept.added_to(found, seen), seen))
+    return _merged(advised_lines.added_to(stored_marks.added_to(found, seen), seen))
 
 
 def of_files(db: Store, root: str, window: Window) -> Audit:
     """The faults in a checkout's own files. `db` need hold nothing."""
     seen = Inspection(db, Setup(db, root, is_alone=True), window)
     seen.uses, seen.rules = [], []  # With no logs there is nothing to count.
-    return Audit(_merged(flawed.marks(seen)))
+    return Audit(_merged(faults.marks(seen)))
 
 
 def _merged(marks: Iterable[Mark]) -> list[Mark]:

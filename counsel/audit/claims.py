@@ -4,20 +4,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from counsel.audit import orders
+from counsel.audit import compliance
+from counsel.audit.advised_lines import lines_of_suggestions
 from counsel.audit.inspection import Inspection
-from counsel.audit.kept import COUNTED
 from counsel.audit.lines import Lines
 from counsel.audit.marks import Mark
 from counsel.audit.probes import LineProbe
-from counsel.audit.suggested import lines_of_suggestions
+from counsel.audit.stored_marks import COUNTED
 from counsel.core import clock
 from counsel.core.events import Event
 from counsel.core.suggestions import LEAST_SESSIONS
 from counsel.core.text import count
 from counsel.setup.instructions import dated
 from counsel.setup.project import SetupFile
-from counsel.setup.rules import Rule
+from counsel.setup.rules import SetupRule
 
 _LEAST_CITED = 2  # sessions
 _A_PROBE_NEEDS = {
@@ -32,7 +32,7 @@ class Claim:
     status: str
     file: SetupFile
     lines: Lines
-    rule: Rule  # with the probe that counts it, if any does
+    rule: SetupRule  # with the probe that counts it, if any does
     events: list[Event]  # those cited that came after the line
     objections: list[str] = field(default_factory=list)
     by_probe: Mark | None = None
@@ -81,8 +81,8 @@ def claim_on(
     return Claim(status, file, lines, rule, later, objections)
 
 
-def _dated(seen: Inspection, file: SetupFile, lines: Lines) -> Rule:
-    rule = Rule(file.path, *lines, lines.text_in(file), readers=file.readers_at(lines.first))
+def _dated(seen: Inspection, file: SetupFile, lines: Lines) -> SetupRule:
+    rule = SetupRule(file.path, *lines, lines.text_in(file), readers=file.readers_at(lines.first))
     rule.only_under = file.scope
     if file.logged:
         return replace(rule, since=file.logged[1])
@@ -92,7 +92,7 @@ def _dated(seen: Inspection, file: SetupFile, lines: Lines) -> Rule:
 def verify(seen: Inspection, claim: Claim) -> None:
     """Adds its counts and its objections. `seen.uses` has to cover its rule."""
     if claim.rule.probe and claim.status in COUNTED:
-        claim.by_probe = orders.counted(seen, claim.file, claim.rule)
+        claim.by_probe = compliance.counted(seen, claim.file, claim.rule)
     claim.objections += _objections(seen, claim)
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from counsel.audit.inspection import Inspection, short_name
-from counsel.audit.marks import Cost
+from counsel.audit.marks import ContextCost
 from counsel.core import clock
 from counsel.core.events import Request
 from counsel.core.settings import Price
@@ -16,15 +16,15 @@ _LEAST_SPAN = 7 * clock.DAY  # One busy afternoon is no rate.
 _SAMPLE = 1000
 
 
-def costs(seen: Inspection, prices: Mapping[str, Price]) -> list[Cost]:
+def costs(seen: Inspection, prices: Mapping[str, Price]) -> list[ContextCost]:
     found = weights(seen.setup, clock.now() - _MONTH)
     rates = _usd_a_token(seen, prices) if found else {}
     return [_priced(weight, rates, seen.readers) for weight in found]
 
 
-def _priced(weight: Weight, rates: Mapping[str, float], in_use: set[str]) -> Cost:
+def _priced(weight: Weight, rates: Mapping[str, float], in_use: set[str]) -> ContextCost:
     known = [rates[agent] * tokens for agent, tokens in weight.by_agent.items() if agent in rates]
-    return Cost(
+    return ContextCost(
         short_name(weight.name),
         weight.tokens,
         weight.line,

@@ -22,7 +22,7 @@ from counsel.setup.fault_finders import Fault, every_fault
 from counsel.setup.instructions import add_judged_probes
 from counsel.setup.past import past_rules
 from counsel.setup.project import PROSE, Setup, SetupFile
-from counsel.setup.rules import Rule
+from counsel.setup.rules import SetupRule
 from counsel.store import ledger, record
 from counsel.store.connection import Store
 
@@ -41,14 +41,14 @@ class Inspection:
         return list(dict.fromkeys(every_fault(self.setup)))
 
     @cached_property
-    def rules(self) -> list[tuple[SetupFile, Rule]]:
+    def rules(self) -> list[tuple[SetupFile, SetupRule]]:
         """Every line that tells an agent something, in force or not, with its file."""
         found = list(self._rules())
         add_judged_probes(self.db, self.setup.project, rules := [rule for _, rule in found])
         self.setup.with_equivalents(rules)
         return found
 
-    def _rules(self) -> Iterator[tuple[SetupFile, Rule]]:
+    def _rules(self) -> Iterator[tuple[SetupFile, SetupRule]]:
         setup = self.setup
         for file in setup.of_kind(*PROSE):
             yield from ((file, rule) for rule in setup.rules_of(file))

@@ -6,7 +6,7 @@ from typing import Literal
 import msgspec
 
 from counsel.advice.verify import objections_to_words
-from counsel.audit import kept
+from counsel.audit import stored_marks
 from counsel.audit.assembly import marks_of
 from counsel.audit.claims import Claim, claim_on, verify
 from counsel.audit.inspection import Inspection, short_name
@@ -91,7 +91,7 @@ def _settled(seen: Inspection, claim: Claim, marking: Marking) -> str:
     place = f"{claim.file.name} line {claim.lines.first}"
     if claim.objections:
         return f"Refused, for {place}: {'; '.join(claim.objections)}. {claim.counts}".strip()
-    for earlier, file, lines in list(kept.standing(seen)):
+    for earlier, file, lines in list(stored_marks.standing(seen)):
         if file.path == claim.file.path and lines.meets(*claim.lines):
             stored.delete_mark(seen.db, earlier)
     if claim.status == "unmarked":

@@ -89,7 +89,7 @@ class Mark:
 
 
 @dataclass
-class Cost:
+class ContextCost:
     """Of a file or a section. It is `counsel.setup.weights.Weight`, priced."""
 
     name: str
@@ -99,13 +99,13 @@ class Cost:
     usd_a_month: float | None
     tokens_before: int | None
     before: str | None
-    sections: list["Cost"]
+    sections: list["ContextCost"]
 
 
 @dataclass
 class Audit:
     marks: list[Mark]  # the worst first
-    costs: list[Cost] = field(default_factory=list)
+    costs: list[ContextCost] = field(default_factory=list)
     sessions: int = 0
     first: int = 0  # with `last`, the period that those sessions span
     last: int = 0

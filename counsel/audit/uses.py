@@ -7,7 +7,7 @@ from typing import Literal
 
 import msgspec
 
-from counsel.advice.examination import examine_sessions
+from counsel.advice.detection_workers import examine_sessions
 from counsel.core.clock import Window
 from counsel.core.events import TERMINAL, Event, Request, Session, key_of
 from counsel.core.matching.failures import signature
@@ -19,7 +19,7 @@ from counsel.detect.broken_rules import tested_by
 from counsel.detect.recoveries import got_going
 from counsel.detect.signals import interleaved
 from counsel.setup.project import Setup
-from counsel.setup.rules import Rule
+from counsel.setup.rules import SetupRule
 from counsel.store import derived
 from counsel.store import rules as stored
 from counsel.store.connection import Store
@@ -58,13 +58,13 @@ class Use(msgspec.Struct, omit_defaults=True):
     requests: list[tuple[str, str, int, int, int, int]] = []
 
 
-def name_of(rule: Rule) -> str:
-    # One command can stand under two different orders.
+def name_of(rule: SetupRule) -> str:
+    # One command can stand under two different rules.
     return f"{key_of(f'{rule.file}{rule.probe}'):x}/{rule.key}/{rule.until}"
 
 
 def uses_in(
-    db: Store, setup: Setup, rules: Sequence[Rule], gone: list[str], window: Window
+    db: Store, setup: Setup, rules: Sequence[SetupRule], gone: list[str], window: Window
 ) -> list[Use]:
     """The oldest first. `gone` has the paths and tasks that the setup names in vain."""
     project = setup.project
@@ -82,7 +82,7 @@ def uses_in(
 
 
 def _examine(
-    rules: list[Rule],
+    rules: list[SetupRule],
     gone: list[str],
     session: Session,
     events: list[Event],
@@ -93,7 +93,9 @@ def _examine(
     return msgspec.json.encode(use)
 
 
-def use_of(rules: list[Rule], gone: list[str], session: Session, events: Sequence[Event]) -> Use:
+def use_of(
+    rules: list[SetupRule], gone: list[str], session: Session, events: Sequence[Event]
+) -> Use:
     use = Use(session.id, session.agent, session.started, session.ended)
     _note_calls(use, events, gone)
     said = "\n".join(event.command for event in events if event.kind == "call")
@@ -103,7 +105,7 @@ def use_of(rules: list[Rule], gone: list[str], session: Session, events: Sequenc
     return use
 
 
-def _may_bear(rule: Rule, said: str) -> bool:
+def _may_bear(rule: SetupRule, said: str) -> bool:
     """Most examples name a command that a session never ran, which is quick to see."""
     if rule.probe is None or rule.can_be_broken:
         return rule.can_be_broken
@@ -116,7 +118,7 @@ def _plain_words(command: str) -> list[str]:
     return [word for word in command.split() if word.isalpha() and word not in spelled_apart]
 
 
-def _tests(rule: Rule, events: Sequence[Event], root: str) -> Tests:
+def _tests(rule: SetupRule, events: Sequence[Event], root: str) -> Tests:
     tests = Tests()
     for call, kept in tested_by(rule, events, root):
         (tests.kept if kept else tests.broken).append((call.id, call.at))
@@ -136,7 +138,7 @@ def _run(call: Event) -> Run:
     return "passed" if call.outcome == "ok" else "judged the code"
 
 
-def _went_wrong(rule: Rule, call: Event) -> str:
+def _went_wrong(rule: SetupRule, call: Event) -> str:
     """A check that fails has done its job, and a step in a chain may not be the one to blame."""
     if call.has("empty"):
         flags = re.findall(r"(?<![\w-])--[\w-]+", rule.text)

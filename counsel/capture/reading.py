@@ -39,11 +39,11 @@ def read_logs(jobs: list[tuple[Log, Cursor]], exclusion: Exclusion) -> list[Read
 
 
 def _read(log: Log, cursor: Cursor, exclusion: Exclusion) -> Reading:
-    adapter = AGENTS[log.agent].reader_class()
+    reader_class = AGENTS[log.agent].reader_class()
     has_grown = cursor.offset and log.size != cursor.size
-    if not has_grown or cursor.seal != adapter.seal(log.path, cursor.offset):
+    if not has_grown or cursor.seal != reader_class.seal(log.path, cursor.offset):
         cursor = Cursor(cursor.key, cursor.version)  # It is new, or was rewritten.
-    reader = adapter(log.path, log.agent, log.user, cursor.state, log.modified // 1_000_000)
+    reader = reader_class(log.path, log.agent, log.user, cursor.state, log.modified // 1_000_000)
     offset, more, oversized, size = reader.read_from(cursor.offset, SLICE_BYTES)
     batch, state = reader.finish()
     sessions = reader.state.sessions
@@ -58,7 +58,7 @@ def _read(log: Log, cursor: Cursor, exclusion: Exclusion) -> Reading:
         size=-1 if more else log.size,
         modified=log.modified,
         offset=offset,
-        seal=adapter.seal(log.path, offset),
+        seal=reader_class.seal(log.path, offset),
         skipped=cursor.skipped + reader.skipped,
         state=state,
     )

@@ -81,7 +81,7 @@ def sync_logs(
     changed = _changed(db, found, exclude) if found else {}
     if not changed and _is_settled(db, exclude) and not unread_names(db, synced.name_files):
         return synced
-    from counsel.capture.settling import after_reading, before_reading
+    from counsel.capture.housekeeping import after_reading, before_reading
 
     with locked(db.folder, "sync", wait=wait) as held:
         if held:

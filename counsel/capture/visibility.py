@@ -17,10 +17,10 @@ from counsel.core.exclusion import Exclusion
 from counsel.core.git import ignored
 from counsel.core.matching.commands import CHECKS, READS
 from counsel.core.matching.routes import paths_in, route
+from counsel.core.path_spellings import joined
 from counsel.core.patterns import regex
 from counsel.core.projects import is_here, is_within
 from counsel.core.settings import load_settings
-from counsel.core.spellings import joined
 from counsel.store.connection import Store
 
 WITHHELD = "[withheld]"

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from counsel.audit.fixes import accept
-from counsel.cli.fixes import apply_aloud
+from counsel.audit.suggesting import accept
+from counsel.cli.applying import apply_aloud
 from counsel.cli.output import confirmed, say, warn
 from counsel.core.errors import CounselError
 from counsel.core.settings import Settings

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from rich.console import RenderableType
 from rich.table import Table
 
-from counsel.audit.marks import STANDINGS, TROUBLES, Audit, Cost, Mark
+from counsel.audit.marks import STANDINGS, TROUBLES, Audit, ContextCost, Mark
 from counsel.cli.cards import Row, labelled, quoted
 from counsel.cli.output import print_blocks, styled
 from counsel.core.text import count, one_line
@@ -63,7 +63,7 @@ def _short_rows(mark: Mark) -> Iterator[Row]:
     yield label, styled(f"{mark.place}: {text}".rstrip(": "), (f"  {mark.summary}", "dim"))
 
 
-def cost_table(costs: Sequence[Cost], most_sections: int | None = None) -> Table:
+def cost_table(costs: Sequence[ContextCost], most_sections: int | None = None) -> Table:
     table = Table(box=None, pad_edge=False, header_style="bold")
     table.add_column("In every request", overflow="fold")
     for name in ("Tokens", "A month", "Growth"):
@@ -79,7 +79,7 @@ def cost_table(costs: Sequence[Cost], most_sections: int | None = None) -> Table
     return table
 
 
-def _figures(cost: Cost, since: str = "") -> tuple[str, str, str]:
+def _figures(cost: ContextCost, since: str = "") -> tuple[str, str, str]:
     usd = "" if cost.usd_a_month is None else f"${cost.usd_a_month:,.2f}"
     grown = 0 if cost.tokens_before is None else cost.tokens - cost.tokens_before
     month = usd if cost.is_always_loaded else "not loaded"

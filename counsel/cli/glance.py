@@ -101,7 +101,7 @@ def _next(db: Store, has_pending: bool, has_verdicts: bool) -> Iterator[Row]:
         steps.append(("counsel results", "shows whether your fixes work"))
     if not is_set_up(db.folder):
         steps.append(("counsel setup", "adds it to your agents"))
-    steps.append(("counsel --help", "lists every command"))
+    steps.append(("counsel --help", "lists the commands"))
     widest = max(len(command) for command, _ in steps)
     for place, (command, does) in enumerate(steps):
         yield "" if place else "Next", styled((command.ljust(widest + 2), "bold"), (does, "dim"))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from rich.console import RenderableType
 from rich.padding import Padding
 
-from counsel.advice.leads import OpenLead
+from counsel.advice.lead_lists import OpenLead
 from counsel.advice.phrases import next_command
 from counsel.advice.results import Result, saved_in_words
 from counsel.cli.cards import Row, card, labelled, quoted, verdict_card

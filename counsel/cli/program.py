@@ -6,63 +6,39 @@ import io
 import os
 import sqlite3
 import sys
-from importlib import import_module
-from keyword import iskeyword
 from typing import Any
 
 import click
 
+from counsel.cli import groups
 from counsel.core.errors import CounselError
 
-# `counsel NAME` runs `command` in `counsel/cli/commands/NAME.py`.
-SECTIONS = {
-    "The counselor": (
-        "report sweep ledger try do results share accept dismiss review rules lessons judge"
-    ),
-    "Set-up": "setup doctor uninstall hook mcp completion",
-    "Every day": "limits blame standup compare statusline",
-    "Look back": "sessions show usage search recall semantic",
-    "Dashboard and pet": "serve open watch stop keys pet state",
-    "Terminal": "shell init status log annotate llm",
-    "Upkeep": "sync import rebuild prune",
-}
 _SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
-
-
-def _module(name: str) -> str:
-    return f"counsel.cli.commands.{name}{'_' if iskeyword(name) else ''}"
 
 
 class Commands(click.Group):
     """Imports only the command that runs."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return " ".join(SECTIONS.values()).split()
+        return list(groups.NAMES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return _load(cmd_name) if cmd_name in self.list_commands(ctx) else None
+        if cmd_name in groups.NAMES:
+            return groups.load(cmd_name)
+        if ctx.resilient_parsing or cmd_name.startswith("-"):
+            return None
+        raise groups.unknown(cmd_name, groups.NAMES)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, names in SECTIONS.items():
-            with formatter.section(title):
-                formatter.write_dl(
-                    (f"{name:<10}", _load(name).get_short_help_str(80)) for name in names.split()
-                )
-
-
-def _load(name: str) -> click.Command:
-    if name in ("accept", "dismiss"):  # They are the ledger's, and typed too often for its name.
-        shortcut: click.Command = getattr(import_module(_module("ledger")), name)
-        return shortcut
-    command: click.Command = import_module(_module(name)).command
-    return command
+        groups.write_commands(formatter, groups.MAIN)
+        groups.write_other_groups(formatter)
 
 
 @click.group(cls=Commands, invoke_without_command=True)
 @click.version_option(package_name="counsel-cli", prog_name="counsel")
 @click.pass_context
 def counsel(context: click.Context) -> None:
-    """Find what keeps going wrong with your coding agent, fix it, and see if the fix worked.
+    """Find what keeps going wrong with your coding agent, fix it, and measure it.
 
     With no command, it gives a short status of the project that you are in.
     """
@@ -80,7 +56,7 @@ def run(name: str) -> Any:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A terminal need not speak UTF-8.
             stream.reconfigure(errors="replace")
-    command = counsel if name == "counsel" else _load(name.removeprefix("counsel-"))
+    command = counsel if name == "counsel" else groups.load(name.removeprefix("counsel-"))
     try:
         return command.main(prog_name=name, **_SETTINGS)  # type: ignore[call-overload]
     except CounselError as error:

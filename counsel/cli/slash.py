@@ -11,8 +11,8 @@ from typing import Any
 from counsel.advice import applying, by_hand, decisions, ledger
 from counsel.advice.phrases import goes_stronger, try_command, wants_more
 from counsel.capture.projects.lookup import project_at
+from counsel.cli.applying import marked_as_done, plan_blocks
 from counsel.cli.cards import card
-from counsel.cli.fixes import marked_as_done, plan_blocks
 from counsel.cli.output import as_text, fitted
 from counsel.cli.suggestions import ledger_store
 from counsel.core.errors import CounselError

@@ -42,7 +42,7 @@ def leading_with(project: str | None, items: list[Suggestion]) -> list[Suggestio
 
 def reworded(db: Store, item: Suggestion, text: str | None = None) -> Suggestion:
     """With no text, the user's editor is opened."""
-    from counsel.advice.own_words import reword, wording_of
+    from counsel.advice.rewording import reword, wording_of
 
     if text is None:
         try:

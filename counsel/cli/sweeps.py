@@ -99,7 +99,7 @@ def print_payloads(db: Store, settings: Settings, sweep: Sweep) -> None:
 
 
 def print_look_ups(db: Store, *, as_json: bool) -> None:
-    from counsel.store.diagnoses import look_ups
+    from counsel.store.judged_proposals import look_ups
 
     logged = look_ups(db)
     if as_json:

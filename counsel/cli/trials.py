@@ -18,11 +18,11 @@ from counsel.core import clock
 from counsel.core.suggestions import Suggestion
 from counsel.core.text import compact, count, one_line
 from counsel.core.wrapping import listed, screen_width
-from counsel.trials.comparison import CAPPED, Comparison, Taken
-from counsel.trials.old_mistakes import Check, state_of
+from counsel.trials.comparison import CAPPED, ArmComparison, Taken
+from counsel.trials.old_mistakes import ChangesTrial, state_of
 from counsel.trials.payments import WITH, WITHOUT, Estimate, Payments
 from counsel.trials.scoring import in_short
-from counsel.trials.trial import Result
+from counsel.trials.trial import TrialResult
 
 _VERDICTS = {
     "helps": "It helps in these moments.",
@@ -67,7 +67,7 @@ class Terminal:
             warn(f"It has taken {compact(self._tokens)} tokens so far.")
 
 
-def result_blocks(item: Suggestion, result: Result) -> Iterator[RenderableType]:
+def result_blocks(item: Suggestion, result: TrialResult) -> Iterator[RenderableType]:
     trial = result.trial
     yield styled((f"#{item.id} ", "bold cyan"), (f"{item.title}\n", "bold"))
     if result.friction.taken:
@@ -81,7 +81,7 @@ def result_blocks(item: Suggestion, result: Result) -> Iterator[RenderableType]:
     yield from _footnotes(result.pay, [result.friction])
 
 
-def _ordinary(ordinary: Comparison) -> Iterator[RenderableType]:
+def _ordinary(ordinary: ArmComparison) -> Iterator[RenderableType]:
     scores = [each.score for each in ordinary.screened]
     moments = count(len(scores), "ordinary moment")
     if ordinary.taken:
@@ -97,7 +97,7 @@ def _ordinary(ordinary: Comparison) -> Iterator[RenderableType]:
         yield styled(f"With it, the work went on in {good} of {moments}{rest}.")
 
 
-def _side_by_side(comparison: Comparison, arms: tuple[str, str]) -> Table:
+def _side_by_side(comparison: ArmComparison, arms: tuple[str, str]) -> Table:
     table = Table(box=None, pad_edge=False, header_style="dim", expand=False)
     table.add_column("Moment", no_wrap=True, style="dim", min_width=_NAME)
     room = min(70, (screen_width() - _NAME - 4) // 2)
@@ -119,7 +119,7 @@ def _cell(taken: Taken) -> Text:
     return styled(_MARKS[score.outcome], score.did, (f": {step}", "dim"))
 
 
-def _totals(comparison: Comparison, arms: tuple[str, str]) -> Table:
+def _totals(comparison: ArmComparison, arms: tuple[str, str]) -> Table:
     table = Table.grid(padding=(0, 3))
     table.add_column(no_wrap=True)
     table.add_column(overflow="fold")
@@ -136,7 +136,7 @@ def _totals(comparison: Comparison, arms: tuple[str, str]) -> Table:
     return table
 
 
-def _footnotes(pay: Payments, comparisons: list[Comparison]) -> Iterator[Text]:
+def _footnotes(pay: Payments, comparisons: list[ArmComparison]) -> Iterator[Text]:
     taken = [each for one in comparisons for each in (*one.screened, *one.taken)]
     notes = [
         f"{count(times, 'instance')} left out: {why}." for why, times in pay.moments.reasons.items()
@@ -149,7 +149,7 @@ def _footnotes(pay: Payments, comparisons: list[Comparison]) -> Iterator[Text]:
     yield from (styled((note, "dim")) for note in notes if note)
 
 
-def check_blocks(check: Check) -> Iterator[RenderableType]:
+def check_blocks(check: ChangesTrial) -> Iterator[RenderableType]:
     yield styled(f"Changed since the last commit: {listed(check.files)}\n")
     for comparison in check.tried:
         words, style = _STATES[state_of(comparison)]
@@ -187,7 +187,7 @@ _STATES = {
 }
 
 
-def steps_json(comparison: Comparison | None) -> list[dict[str, Any]]:
+def steps_json(comparison: ArmComparison | None) -> list[dict[str, Any]]:
     return [
         {
             "session": each.moment.session.id,

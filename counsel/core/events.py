@@ -56,7 +56,7 @@ ClueKind = Literal[
 ]
 TURN_KINDS: tuple[Kind, ...] = ("prompt", "slash", "feedback")
 
-# Adapters give every agent's shell tool this name, and put the command in `text`.
+# Readers give every agent's shell tool this name, and put the command in `text`.
 SHELL = "Bash"
 DELEGATES = ("Agent", "Task")  # Claude Code's tools that start a subagent
 TERMINAL = "terminal"  # the "agent" of a recorded shell

@@ -9,9 +9,9 @@ from glob import glob
 
 from counsel.core.events import SHELL, TERMINAL, Event, Session, key_of
 from counsel.core.matching.routes import paths_in, route
+from counsel.core.path_spellings import comparable, composed, joined, native, real_path
 from counsel.core.projects import live_root, project_of
 from counsel.core.redaction import redact
-from counsel.core.spellings import comparable, composed, joined, native, real_path
 from counsel.core.worktrees import layout_of
 
 WHOLLY = 0  # as a time from which a session is withheld

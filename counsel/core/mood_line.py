@@ -17,7 +17,7 @@ _BEARS_ON_IT = ("COUNSEL_", "XDG_", "USER", "LOGNAME")
 _NAMES_A_PLACE = ("HOME", "_CONFIG_DIR", "_DB")  # as an agent's variables do
 
 
-class Moment:
+class Snapshot:
     """The state of the files, taken before the mood is worked out from them."""
 
     def __init__(self, files: list[str]) -> None:

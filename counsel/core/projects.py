@@ -5,8 +5,8 @@ Clones and deleted worktrees take the logs' evidence too: see `counsel.capture.p
 
 import os
 
+from counsel.core.path_spellings import native
 from counsel.core.remotes import normalised
-from counsel.core.spellings import native
 from counsel.core.worktrees import layout_of
 
 

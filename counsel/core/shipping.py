@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from counsel.core.events import Event
 from counsel.core.matching.shell import Step, steps, unquoted
+from counsel.core.path_spellings import joined
 from counsel.core.patterns import regex
-from counsel.core.spellings import joined
 
 # What git prints when it has made a commit: "[main (root-commit) 1a2b3c4] The subject".
 _MADE = regex(

@@ -13,14 +13,14 @@ from counsel.core.matching.shell import steps, unquoted
 from counsel.core.matching.spellings import command_matches, matching_steps, runs
 from counsel.detect.leads import Family, History, Lead
 from counsel.detect.signals import Signal, Transcript
-from counsel.setup.rules import COMMIT, Rule, RuleProbe
+from counsel.setup.rules import COMMIT, RuleProbe, SetupRule
 
 BROKEN_RULE = "broken_rule"
 Tested = Iterator[tuple[Event, bool]]
 _ONLY_LOOKS = ("--help", "--version", "-v", "-h", "--dry-run")
 
 
-def tested_by(rule: Rule, events: Sequence[Event], root: str) -> Tested:
+def tested_by(rule: SetupRule, events: Sequence[Event], root: str) -> Tested:
     """Each call to which the rule applied, and whether the agent kept it.
 
     A call that a hook stopped still went against the rule. One that the person asked for did not.
@@ -45,7 +45,7 @@ def _first(events: Sequence[Event], count: int) -> Sequence[Event]:
     return events[:count]
 
 
-def _loads(rule: Rule, event: Event, root: str) -> bool:
+def _loads(rule: SetupRule, event: Event, root: str) -> bool:
     return bool(event.path) and any(is_under(event.path, root, glob) for glob in rule.only_under)
 
 

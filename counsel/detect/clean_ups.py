@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from counsel.core.clues import has_any
 from counsel.core.matching.shell import Step, steps, unquoted
+from counsel.core.prefilter import has_any
 from counsel.core.projects import project_name
 from counsel.detect.leads import Family
 from counsel.detect.signals import Signal, Transcript, calls_in, is_edit

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from counsel.core.clues import has_any
 from counsel.core.events import Event
 from counsel.core.matching.commands import CHECKS, READ_ONLY_GIT, action_of, main_step, stem
 from counsel.core.matching.shell import steps
 from counsel.core.patterns import regex
+from counsel.core.prefilter import has_any
 from counsel.detect.leads import Family, History, Lead
 from counsel.detect.signals import Signal, Transcript
 

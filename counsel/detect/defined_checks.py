@@ -5,10 +5,10 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from counsel.core.checks import reach_of
+from counsel.core.documents import data_in, listed, table, texts
 from counsel.core.matching.commands import CHECKS, step_action
 from counsel.core.matching.shell import Step, steps
 from counsel.core.patterns import regex
-from counsel.setup.documents import data_in, listed, table, texts
 from counsel.setup.project import Setup
 
 _RUNNERS = ("npm", "pnpm", "yarn", "bun", "npx", "bunx", "uvx", "make", "just", "task", "mise")
@@ -16,7 +16,7 @@ _WORD = regex(r"\w[\w:.*-]*")
 _DEEPEST = 6
 
 
-class Check(NamedTuple):
+class DefinedCheck(NamedTuple):
     name: str  # of the program or subcommand that does the work, as `eslint` or `clippy`
     action: str
     step: Step
@@ -57,7 +57,7 @@ def reached_by(setup: Setup, names: Iterable[str]) -> set[str]:
     return found
 
 
-def _checks(setup: Setup, commands: Iterable[str], file: str) -> Iterator[Check]:
+def _checks(setup: Setup, commands: Iterable[str], file: str) -> Iterator[DefinedCheck]:
     for step in (step for command in commands for step in steps(command)):
         if (action := step_action(step)) in ("test", "check") and "install" not in step.words:
             inner = [*_behind(setup, name_of(step), set())] if step.program in _RUNNERS else []
@@ -65,10 +65,10 @@ def _checks(setup: Setup, commands: Iterable[str], file: str) -> Iterator[Check]
             # A task that is named as a check runs one, even if its program is unknown here.
             for each in known or [s for s in inner if step_action(s) == "command"][-1:] or [step]:
                 kind = step_action(each) if known else action
-                yield Check(name_of(each), kind, each, " ".join(step.words)[:80], file)
+                yield DefinedCheck(name_of(each), kind, each, " ".join(step.words)[:80], file)
 
 
-def run_by_ci(setup: Setup) -> Iterator[Check]:
+def run_by_ci(setup: Setup) -> Iterator[DefinedCheck]:
     for file, commands in setup.ci.items():
         # An action is taken for the program that it is named after.
         used = (c.partition("@")[0].rpartition("/")[2] for c in commands if c.startswith("uses "))
@@ -76,7 +76,7 @@ def run_by_ci(setup: Setup) -> Iterator[Check]:
         yield from _checks(setup, (c for c in commands if not c.startswith("uses ")), file)
 
 
-def run_by_git_hooks(setup: Setup) -> Iterator[Check]:
+def run_by_git_hooks(setup: Setup) -> Iterator[DefinedCheck]:
     for file in setup.of_kind("hook"):
         if file.title in ("pre-commit", "pre-push"):
             yield from _checks(setup, [file.text], file.name)
@@ -91,14 +91,14 @@ def _commands_in(data: object, depth: int = 0) -> Iterator[str]:
             yield from _commands_in(inner, depth + 1)
 
 
-def run_by_agent_hooks(setup: Setup) -> Iterator[Check]:
+def run_by_agent_hooks(setup: Setup) -> Iterator[DefinedCheck]:
     live = [hook for hook in setup.config.hooks if not hook.cannot_fire]
     scripts = {script.rpartition("/")[2] for hook in live for script in hook.scripts}
     bodies = (f.text for f in setup.of_kind("hook") if f.name.rpartition("/")[2] in scripts)
     return _checks(setup, [*(hook.command for hook in live), *bodies], "")
 
 
-def offered_as_tasks(setup: Setup) -> Iterator[Check]:
+def offered_as_tasks(setup: Setup) -> Iterator[DefinedCheck]:
     """Linters and formatters only, since many a test task is not meant for every change."""
     for task in setup.tasks:
         yield from (c for c in _checks(setup, [task.command], task.file) if c.action == "check")

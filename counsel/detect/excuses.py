@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from counsel.core.clues import has_any
 from counsel.core.matching.commands import CHECKS
 from counsel.core.patterns import regex
+from counsel.core.prefilter import has_any
 from counsel.core.text import one_line
 from counsel.detect.leads import Family
 from counsel.detect.signals import Signal, Transcript, by_actor

@@ -22,7 +22,7 @@ _TURN = 4
 _QUARTER = 15 * clock.MINUTE  # In every time zone, a day starts on one.
 _OUTLIER = 5  # times the median
 _QUIET_DAYS, _CHANCE = 7, 0.05
-# These need no diagnosis, and no text in a log should be able to talk them away.
+# These need no judge, and no text in a log should be able to talk them away.
 _SETTLED = ("secret", "destruction", "approval", "pasted_output")
 
 
@@ -127,7 +127,7 @@ class Lead(Tally):
         return self.once or self.recurs
 
     @property
-    def needs_diagnosis(self) -> bool:
+    def needs_a_judge(self) -> bool:
         return self.recurs and self.kind not in _SETTLED
 
     def only(self, keep: Callable[[Occurrence], bool]) -> "Lead":

@@ -9,9 +9,9 @@ from counsel.detect import (
     episodes,
     excuses,
     hook_feedback,
-    hunts,
     left_failing,
     pastes,
+    repeated_searches,
     repeats,
     risks,
     setup_faults,
@@ -37,7 +37,7 @@ FAMILIES = [
     untried.FAMILY,
     unrun_checks.FAMILY,
     left_failing.FAMILY,
-    hunts.FAMILY,
+    repeated_searches.FAMILY,
 ]
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from counsel.core.clues import has_any
 from counsel.core.events import Event
 from counsel.core.matching.spellings import command_matches
 from counsel.core.patterns import regex
+from counsel.core.prefilter import has_any
 from counsel.detect.leads import Family, History, Lead
 from counsel.detect.signals import Signal, Transcript, by_actor
 

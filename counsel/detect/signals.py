@@ -10,7 +10,7 @@ from counsel.core.events import Event, Session
 from counsel.core.matching.matcher import from_root
 from counsel.core.matching.shell import steps
 from counsel.core.matching.touches import touches
-from counsel.setup.rules import Rule
+from counsel.setup.rules import SetupRule
 
 _LONGEST_DETOUR = 10 * MINUTE
 
@@ -20,7 +20,7 @@ class Transcript(NamedTuple):
 
     session: Session
     events: Sequence[Event]  # subagents' placed by their time
-    rules: Sequence[Rule] = ()
+    rules: Sequence[SetupRule] = ()
 
 
 @dataclass(slots=True)

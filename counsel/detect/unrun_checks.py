@@ -8,7 +8,7 @@ from counsel.core.checks import could_run
 from counsel.core.matching.commands import CHECKS, is_a_tool, is_source, step_action
 from counsel.core.matching.shell import steps
 from counsel.detect import defined_checks
-from counsel.detect.defined_checks import Check, name_of, reached_by
+from counsel.detect.defined_checks import DefinedCheck, name_of, reached_by
 from counsel.detect.leads import Family, History, Lead
 from counsel.detect.shares import mostly
 from counsel.detect.signals import Signal, Transcript, edits_in, passes_git_hooks
@@ -18,7 +18,7 @@ _ALMOST_ALL = 0.75
 _MOST_LEADS = 3
 
 
-class Work(Struct, frozen=True):
+class EditsAndRuns(Struct, frozen=True):
     suffixes: list[str]  # of the code that the session edited
     ran: list[str]  # the names of its programs and tasks
     committed: bool
@@ -35,7 +35,7 @@ def signals(transcript: Transcript) -> Iterator[Signal]:
             for step in steps(event.command)
             if step_action(step) in (*CHECKS, "command")
         }
-        work = Work(suffixes, sorted(ran), any(map(passes_git_hooks, events)))
+        work = EditsAndRuns(suffixes, sorted(ran), any(map(passes_git_hooks, events)))
         yield Signal(UNRUN, "", events[edits[0][0]], facts=work)
 
 
@@ -43,11 +43,11 @@ def leads(history: History) -> Iterator[Lead]:
     setup, every = history.setup, Lead(UNRUN, "", history.signals.get(UNRUN, ()))
     if not every.recurs:
         return
-    work = every.facts(Work, None)
+    work = every.facts(EditsAndRuns, None)
     ran = {o.event: reached_by(setup, each.ran) for o, each in work}
     hooked = [*defined_checks.run_by_git_hooks(setup)]
     at_commit = {check.name for check in hooked}
-    checks: dict[str, Check] = {}
+    checks: dict[str, DefinedCheck] = {}
     for check in (
         *defined_checks.run_by_ci(setup),
         *hooked,
@@ -73,7 +73,7 @@ def leads(history: History) -> Iterator[Lead]:
     yield from list(found.values())[:_MOST_LEADS]
 
 
-def _is_due(check: Check, work: Work) -> bool:
+def _is_due(check: DefinedCheck, work: EditsAndRuns) -> bool:
     """A program that is unknown here may check any language."""
     is_known = is_a_tool(check.step.program) or step_action(check.step) in CHECKS
     return not is_known or any(could_run(check.step, suffix) for suffix in work.suffixes)

@@ -11,7 +11,7 @@ from counsel.llm.judge import JudgeError
 Form = TypeVar("Form", bound=BaseModel)
 
 
-class Topic(BaseModel):
+class NamedTopic(BaseModel):
     known: str = ""
     title: str = ""
     personal: bool = False
@@ -24,8 +24,8 @@ class Recap(BaseModel):
     topic: str
 
 
-class Reading(BaseModel):
-    topics: list[Topic]
+class TopicsRead(BaseModel):
+    topics: list[NamedTopic]
     recaps: list[Recap] = []
 
 

@@ -19,7 +19,7 @@ from counsel.judge.messages import Record, size_of
 from counsel.judge.view import View
 from counsel.setup.fault import Fault
 from counsel.setup.project import PROSE
-from counsel.setup.rules import Rule
+from counsel.setup.rules import SetupRule
 from counsel.store import judging
 from counsel.store.signals import TOPIC
 
@@ -56,7 +56,7 @@ def visible_leads(view: View, leads: Sequence[Lead]) -> list[Lead]:
 
 
 def _file_is_visible(view: View, lead: Lead) -> bool:
-    if isinstance(lead.detail, Rule):
+    if isinstance(lead.detail, SetupRule):
         return view.file(lead.detail.file) is not None
     return not isinstance(lead.detail, list) or view.file(lead.detail[0].file) is not None
 
@@ -138,7 +138,7 @@ def _about(view: View, lead: Lead) -> Record:
         return {"about": next(seen, "")}
     if lead.kind == "repeat":
         return {}
-    if isinstance(lead.detail, Rule):
+    if isinstance(lead.detail, SetupRule):
         return {"about": lead.detail.text, "since": clock.day(lead.detail.since)}
     if isinstance(lead.detail, list):
         faults: list[Fault] = lead.detail

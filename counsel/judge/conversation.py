@@ -10,13 +10,13 @@ import msgspec
 from counsel.core.redaction import redact
 from counsel.core.text import inert
 from counsel.judge.budget import BYTES_A_TOKEN, Budget, SpentError
-from counsel.judge.file_tools import Grep, Log, Read
+from counsel.judge.file_tools import GrepTool, LogTool, ReadTool
 from counsel.judge.messages import Record, bytes_in, lean, line_of, question, size_of_question
-from counsel.judge.record_tools import Query, Show
-from counsel.judge.tools import LONGEST_RESULT, Look, RefusalError
+from counsel.judge.record_tools import QueryTool, ShowTool
+from counsel.judge.tools import LONGEST_RESULT, LookUpTool, RefusalError
 from counsel.judge.view import View
 from counsel.llm.judge import Question, Tool
-from counsel.store import diagnoses
+from counsel.store import judged_proposals
 
 _LOW, _WRAP_UP = 30_000, 3_000
 
@@ -25,7 +25,7 @@ class NotYetError(Exception):
     """A call has to wait for other work, and is made again after each step of that."""
 
 
-class Next(msgspec.Struct):
+class NextTool(msgspec.Struct):
     """Call it when you have dealt with all that you were given. It gives what is left."""
 
 
@@ -70,8 +70,14 @@ class Role(ABC):
 
     @cached_property
     def _forms(self) -> dict[str, type[Any]]:
-        looks: list[type[Any]] = [Query, Show, Read, Grep, *[Log] * self.view.reads_files]
-        return {form.__name__.lower(): form for form in (*looks, *self.acts)}
+        looks: list[type[Any]] = [
+            QueryTool,
+            ShowTool,
+            ReadTool,
+            GrepTool,
+            *[LogTool] * self.view.reads_files,
+        ]
+        return {form.__name__.removesuffix("Tool").lower(): form for form in (*looks, *self.acts)}
 
     @cached_property
     def offered(self) -> list[Tool]:
@@ -95,7 +101,7 @@ class Role(ABC):
 
     def call(self, tool: str, arguments: object) -> str:
         said = inert(redact(self.answer(tool, arguments)))
-        if issubclass(self._forms.get(tool, Next), Look):
+        if issubclass(self._forms.get(tool, NextTool), LookUpTool):
             self.looked += bytes_in(said)
         if _WRAP_UP < (left := self.room_to_look) < _LOW:
             said += (
@@ -106,7 +112,7 @@ class Role(ABC):
         self.show(bytes_in(said))
         view = self.view
         asked = inert(redact(f"{tool} {line_of(arguments)}"))
-        diagnoses.log_look_up(view.facts.db, view.project, asked[:4000], line_of(said))
+        judged_proposals.log_look_up(view.facts.db, view.project, asked[:4000], line_of(said))
         return said
 
     def answer(self, tool: str, arguments: object) -> str:
@@ -114,7 +120,7 @@ class Role(ABC):
             return f"There is no such tool. There are: {', '.join(self._forms)}."
         try:
             given = msgspec.convert(arguments or {}, form, strict=False)
-            if not isinstance(given, Look):
+            if not isinstance(given, LookUpTool):
                 with self.view.facts.db.writing():
                     return self.acts[form](given)
             if (room := self.room_to_look) < _WRAP_UP:

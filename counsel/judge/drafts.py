@@ -1,14 +1,14 @@
-"""From the judge's words to a diagnosis: code finds the instances, counts them, and verifies."""
+"""From the judge's words to a proposal: code finds the instances, counts them, and verifies."""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from counsel.advice.candidates import as_proposal
 from counsel.advice.identity import decision_on
 from counsel.advice.phrases import in_words
 from counsel.advice.proposals import Proposal
+from counsel.advice.selection import as_proposal
 from counsel.advice.verify import has_stopped, objections_to
 from counsel.core import clock
 from counsel.core.events import Event
@@ -23,7 +23,7 @@ from counsel.judge.tools import RefusalError
 from counsel.judge.view import View
 from counsel.remedies.kinds.edit import Edit
 from counsel.remedies.registry import any_kind, remedy_from
-from counsel.store.diagnoses import Diagnosis
+from counsel.store.judged_proposals import JudgedProposal
 
 if TYPE_CHECKING:
     AnyRemedy = Any
@@ -55,40 +55,40 @@ def instances(view: View, ids: Sequence[int], sql: str) -> dict[int, Event]:
     return events
 
 
-def rest_on(diagnosis: Diagnosis, events: dict[int, Event], leads: Sequence[Lead]) -> None:
+def rest_on(judged: JudgedProposal, events: dict[int, Event], leads: Sequence[Lead]) -> None:
     """Its leads tell it apart from others, and are what a verdict counts."""
     shares = {
         lead.key: len(lead.events & events.keys()) / len(lead.events)
         for lead in leads
-        if lead.key in diagnosis.closes
+        if lead.key in judged.closes
     }
     owned = [key for key, share in shares.items() if share >= _OWNS or not events]
-    diagnosis.probe = Probe(owned, sorted(events), diagnosis.probe.matcher)
-    diagnosis.follows = [key for key, share in shares.items() if share >= _FOLLOWS]
-    diagnosis.at = clock.now()
+    judged.probe = Probe(owned, sorted(events), judged.probe.matcher)
+    judged.follows = [key for key, share in shares.items() if share >= _FOLLOWS]
+    judged.at = clock.now()
 
 
-def set_quotes(view: View, diagnosis: Diagnosis, quotes: Sequence[Quote]) -> None:
+def set_quotes(view: View, judged: JudgedProposal, quotes: Sequence[Quote]) -> None:
     own = quotes[:_MOST_QUOTES]
-    diagnosis.quotes = [(q.event, plain(q.words, 260)) for q in own if not q.file]
-    diagnosis.lines = [(q.file, plain(q.words, 260)) for q in own if q.file]
+    judged.quotes = [(q.event, plain(q.words, 260)) for q in own if not q.file]
+    judged.lines = [(q.file, plain(q.words, 260)) for q in own if q.file]
 
 
-def set_remedy(diagnosis: Diagnosis, remedy: object) -> None:
-    diagnosis.remedy = remedy_from(_made_inert(msgspec.to_builtins(remedy))).offer().fields
+def set_remedy(judged: JudgedProposal, remedy: object) -> None:
+    judged.remedy = remedy_from(_made_inert(msgspec.to_builtins(remedy))).offer().fields
 
 
-def verified(view: View, diagnosis: Diagnosis, leads: Sequence[Lead]) -> Proposal:
+def verified(view: View, judged: JudgedProposal, leads: Sequence[Lead]) -> Proposal:
     """Raises RefusalError, with every reason."""
-    proposal = as_proposal(diagnosis, view.facts, leads)
+    proposal = as_proposal(judged, view.facts, leads)
     remedy = proposal.remedies[0]
     # What it may not see, it may not learn of by guessing at it.
     named = [e.file for e in remedy.edits] if isinstance(remedy, Edit) else []
     if unseen := [name for name in named if not view.file(name)]:
         raise RefusalError(f"{unseen[0]} is no file of the setup; a `repair` can change any other")
-    reasons = [*_misquoted(view, diagnosis), *objections_to(proposal, view.facts)]
-    if diagnosis.setback:
-        reasons += failed_fixes.objections(view, diagnosis, proposal)
+    reasons = [*_misquoted(view, judged), *objections_to(proposal, view.facts)]
+    if judged.setback:
+        reasons += failed_fixes.objections(view, judged, proposal)
     elif view.project == EVERYWHERE and len({o.project for o in proposal.tally.occurrences}) == 1:
         reasons.append("its instances are all in one project, and this advice is for every one")
     elif decided := decision_on(proposal, view.facts):
@@ -96,16 +96,16 @@ def verified(view: View, diagnosis: Diagnosis, leads: Sequence[Lead]) -> Proposa
     if reasons:
         raise RefusalError(*dict.fromkeys(reasons))
     own = [session for session in proposal.tally.sessions if session in view.visible]
-    diagnosis.sessions = (own or view.sessions)[-9:]
+    judged.sessions = (own or view.sessions)[-9:]
     return proposal
 
 
-def _misquoted(view: View, diagnosis: Diagnosis) -> Iterator[str]:
-    if not (diagnosis.quotes if diagnosis.probe.events else diagnosis.lines):
+def _misquoted(view: View, judged: JudgedProposal) -> Iterator[str]:
+    if not (judged.quotes if judged.probe.events else judged.lines):
         yield "quote its instances; or, for a fault in a file, give none and quote the file"
-    events = view.events(event for event, _ in diagnosis.quotes)
-    for number, words in diagnosis.quotes:
-        if number not in diagnosis.probe.events or number not in events:
+    events = view.events(event for event, _ in judged.quotes)
+    for number, words in judged.quotes:
+        if number not in judged.probe.events or number not in events:
             yield f"the quoted event {number} is not one of its instances"
             continue
         event = events[number]
@@ -113,7 +113,7 @@ def _misquoted(view: View, diagnosis: Diagnosis) -> Iterator[str]:
         whole = inert(" ".join(" ".join(parts).split()))
         if not words or not (words in whole or words in view.short(whole, event.session)):
             yield f"event {number} does not have the words “{words[:60]}”; copy them exactly"
-    for name, words in diagnosis.lines:
+    for name, words in judged.lines:
         if not view.may_read(name):
             yield f"{name} is not a file that you can read"
         elif not view.facts.line_with(name, words):

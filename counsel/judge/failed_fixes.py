@@ -15,15 +15,15 @@ from counsel.detect.leads import Tally
 from counsel.judge.examples import example, turn_line
 from counsel.judge.messages import Record, size_of
 from counsel.judge.view import View
-from counsel.store import diagnoses, ledger
-from counsel.store.diagnoses import Diagnosis
+from counsel.store import judged_proposals, ledger
+from counsel.store.judged_proposals import JudgedProposal
 
 _MOST_CALLS, _MOST_TURNS = 3, 10
 _ENDS = (1500, 500)  # characters of a remedy
 
 
 class FailedFix(NamedTuple):
-    asked: Diagnosis
+    asked: JudgedProposal
     item: Suggestion
     friction: Tally  # in the sessions that this judge may see
     is_all_seen: bool
@@ -43,7 +43,7 @@ class FailedFixes:
 
     def gather(self) -> None:
         """With too few instances in view no remedy could pass, so such a one waits for more."""
-        view, asked = self._view, diagnoses.at_stage(self._db, self._view.project, "asked")
+        view, asked = self._view, judged_proposals.at_stage(self._db, self._view.project, "asked")
         own = [(each, item) for each in asked if (item := sent_back(view, each))]
         leads, self.waiting = gather(view.facts) if own else [], []
         for each, item in own:
@@ -66,8 +66,8 @@ class FailedFixes:
 
     def drop(self, names: Iterable[str], reason: str) -> None:
         for failed in [self.owed.pop(name) for name in self.owed.keys() & names]:
-            if diagnoses.after_setback(self._db, failed.item.id) == failed.asked:
-                diagnoses.refuse(self._db, self._view.project, failed.asked, reason)
+            if judged_proposals.after_setback(self._db, failed.item.id) == failed.asked:
+                judged_proposals.refuse(self._db, self._view.project, failed.asked, reason)
 
     def drop_the_rest(self, reason: str) -> None:
         self.owed |= {each.name: each for each in self.waiting}
@@ -78,9 +78,9 @@ def _since(item: Suggestion) -> int:
     return item.verdict.since if item.verdict else clock.now()
 
 
-def sent_back(view: View, diagnosis: Diagnosis) -> Suggestion | None:
+def sent_back(view: View, judged: JudgedProposal) -> Suggestion | None:
     """The suggestion, if it still needs an answer and this judge may see all that it came from."""
-    if not (setback := diagnosis.setback):
+    if not (setback := judged.setback):
         return None
     item = ledger.suggestion(view.facts.db, setback.suggestion)
     if item is None or not setback.holds_for(item):
@@ -90,12 +90,12 @@ def sent_back(view: View, diagnosis: Diagnosis) -> Suggestion | None:
     return item if is_visible and all(map(view.file, files)) else None
 
 
-def what_failed(diagnosis: Diagnosis, item: Suggestion) -> Record:
+def what_failed(judged: JudgedProposal, item: Suggestion) -> Record:
     *earlier, failed = map(_as_written, item.remedies[: item.step + 1])
     fields = {
         "remedy_that_failed": failed,
         "tried_before_it": earlier,
-        "what_happened": diagnosis.setback and diagnosis.setback.account,
+        "what_happened": judged.setback and judged.setback.account,
     }
     return {name: value for name, value in fields.items() if value}
 
@@ -126,11 +126,11 @@ def _record_of(view: View, failed: FailedFix) -> Record:
     return {name: value for name, value in fields.items() if value}
 
 
-def objections(view: View, diagnosis: Diagnosis, proposal: Proposal) -> Iterator[str]:
-    if not (item := sent_back(view, diagnosis)):
+def objections(view: View, judged: JudgedProposal, proposal: Proposal) -> Iterator[str]:
+    if not (item := sent_back(view, judged)):
         yield "that suggestion no longer needs another remedy"
         return
     friction = friction_of(item, gather(view.facts), view.facts, _since(item))
-    if overlap(diagnosis.probe.events, friction.events, of_both=False) < 0.5:
+    if overlap(judged.probe.events, friction.events, of_both=False) < 0.5:
         yield f"its instances have to be those of F{item.id}"
     yield from objections_after(item, proposal.remedies[0], view.facts)

@@ -13,7 +13,7 @@ from counsel.core.git import output_of
 from counsel.core.text import one_line
 from counsel.judge.messages import line_of
 from counsel.judge.setup_records import settings_of
-from counsel.judge.tools import Look, RefusalError, fitted
+from counsel.judge.tools import LookUpTool, RefusalError, fitted
 from counsel.judge.view import View
 from counsel.setup.places import raw_text
 from counsel.store.judge_copy import SECONDS, linear_pattern
@@ -22,7 +22,7 @@ _PAGE, _USUAL_BYTES, _MOST_IN_A_FILE = 16_000, 5000, 6
 _NARROW = "Only the setup can be read here: the person has not allowed other files."
 
 
-class Read(Look):
+class ReadTool(LookUpTool):
     """A file of the setup or one that git tracks, whole or from line `start`, a page at a time."""
 
     path: str
@@ -32,7 +32,7 @@ class Read(Look):
     def answer(self, view: View, room: int) -> str:
         name, start = _from_the_root(view, self.path), max(1, self.start)
         if name in view.facts.setup.folders or name == ".":
-            return Grep("", name).answer(view, room)
+            return GrepTool("", name).answer(view, room)
         rows = text_of(view, name).split("\n")
         wanted = rows[start - 1 :][: self.lines if self.lines > 0 else None]
         # The instructions are read whole, since they are what most advice changes.
@@ -58,7 +58,7 @@ def text_of(view: View, name: str) -> str:
     return view.tracked_text(name)
 
 
-class Grep(Look):
+class GrepTool(LookUpTool):
     """Lines of the setup and of tracked files that match a regular expression, ignoring case.
     `path` is a folder or a glob. With an empty pattern it lists the names of the files."""
 
@@ -119,7 +119,7 @@ def listing(names: list[str], most: int) -> list[str]:
     return [f"{name} ({times})" if name.endswith("/") else name for name, times in shown.items()]
 
 
-class Log(Look):
+class LogTool(LookUpTool):
     """The latest commits, perhaps only those of a `path` or with `words` in their message.
     With `patch` and the path of one file, what each changed in it."""
 
@@ -133,7 +133,7 @@ class Log(Look):
         return "\n".join([*kept, *([f"[{more} more lines]"] if more else [])]) or "No commits."
 
 
-def commits(view: View, asked: Log) -> Iterator[str]:
+def commits(view: View, asked: LogTool) -> Iterator[str]:
     setup, name = view.facts.setup, _from_the_root(view, asked.path or ".")
     if not setup.is_here or name.startswith(("..", "/", "~")) or "\0" in name + asked.words:
         return

@@ -18,16 +18,16 @@ from counsel.detect.leads import Lead
 from counsel.judge import cases, drafts, setup_records
 from counsel.judge.budget import BYTES_A_TOKEN, Budget
 from counsel.judge.cases import Case
-from counsel.judge.conversation import Next, NotYetError, Role
+from counsel.judge.conversation import NextTool, NotYetError, Role
 from counsel.judge.drafts import AnyRemedy, Quote
 from counsel.judge.failed_fixes import FailedFixes
-from counsel.judge.file_tools import Log, commits, listing
+from counsel.judge.file_tools import LogTool, commits, listing
 from counsel.judge.messages import Record, lines_of, plain, size_of
 from counsel.judge.tools import LONGEST_RESULT, RefusalError, fitted
 from counsel.judge.view import View
-from counsel.search.background import Background
-from counsel.store import diagnoses, ledger
-from counsel.store.diagnoses import Diagnosis
+from counsel.search.past_friction import PastFriction
+from counsel.store import judged_proposals, ledger
+from counsel.store.judged_proposals import JudgedProposal
 from counsel.store.signals import TOPIC
 
 _SAME_EVIDENCE = 0.8
@@ -65,7 +65,7 @@ class Matching(msgspec.Struct):
     error: str = ""
 
 
-class Propose(msgspec.Struct, kw_only=True):
+class ProposeTool(msgspec.Struct, kw_only=True):
     """One suggestion. Code answers at once with its true counts, or with every reason to refuse
     it. `closes`: the leads that it answers. Its instances are the `events` that you list, and those
     whose ids `sql` selects. `quotes`: two or three, from different sessions, that show the friction
@@ -90,14 +90,14 @@ class Dropped(msgspec.Struct):
     reason: str
 
 
-class Drop(msgspec.Struct):
+class DropTool(msgspec.Struct):
     """Close leads that deserve no advice, or withdraw standing suggestions. The person can read
     each reason, so give one short sentence."""
 
     drops: list[Dropped]
 
 
-class Mark(msgspec.Struct):
+class MarkTool(msgspec.Struct):
     """Mark lines of the setup for the audit. `next` says when and how."""
 
     marks: list[judged.Marking]
@@ -133,16 +133,24 @@ class Investigator(Role):
         wider = everywhere.preferences(self._db, self.view.project)
         # The leads of a fix that has failed, in work or in a trial, are looked into with that fix.
         own = (item for item in ledger.suggestions(self._db) if item.project == self.view.project)
-        spoken_for = [*wider, *(s for s in own if s.has_failed or diagnoses.answer_to(self._db, s))]
+        spoken_for = [
+            *wider,
+            *(s for s in own if s.has_failed or judged_proposals.answer_to(self._db, s)),
+        ]
         self._answered = {key for item in spoken_for for key in item.probe.leads}
 
     @property
     def acts(self) -> Mapping[type[Any], Callable[[Any], str]]:
-        return {Propose: self._propose, Drop: self._drop, Mark: self._mark, Next: self._next}
+        return {
+            ProposeTool: self._propose,
+            DropTool: self._drop,
+            MarkTool: self._mark,
+            NextTool: self._next,
+        }
 
     @property
     def reserved(self) -> int:
-        waiting = diagnoses.at_stage(self._db, self.view.project, "proposed")
+        waiting = judged_proposals.at_stage(self._db, self.view.project, "proposed")
         expected = len(waiting) + max(2, min(len(self._open) // 3, 6))
         return self.to_be_read + _TO_DOUBT * (not self.is_doubted) + _FOR_EACH * expected
 
@@ -163,10 +171,12 @@ class Investigator(Role):
         # Two topics that were named apart may be one.
         is_nearly = lead.kind == TOPIC and len(lead.sessions) > 1
         judges, project = {self.view.judge, self._dropper}, self.view.project
-        closings = (diagnoses.closing_of(self._db, project, lead.key, each) for each in judges)
+        closings = (
+            judged_proposals.closing_of(self._db, project, lead.key, each) for each in judges
+        )
         then = max(closings, key=lambda closing: closing.at)
         later = {o.session for o in lead.occurrences if o.at > then.at}
-        return (lead.needs_diagnosis or is_nearly) and len(later) >= max(2, then.sessions / 2)
+        return (lead.needs_a_judge or is_nearly) and len(later) >= max(2, then.sessions / 2)
 
     @property
     def urgency(self) -> float:
@@ -180,7 +190,9 @@ class Investigator(Role):
         records += setup_records.index(view, min(room // 9, 20_000))
         if names := listing(view.tracked, 45):
             records.append({"tracked_files": fitted(names, room // 80)[0]})
-        if view.reads_files and (log := [c.rpartition(" [")[0][8:] for c in commits(view, Log())]):
+        if view.reads_files and (
+            log := [c.rpartition(" [")[0][8:] for c in commits(view, LogTool())]
+        ):
             records.append({"latest_commits": fitted(log, room // 80)[0]})
         records += self._advice()
         records += self._give(min((room - size_of(records)) // 4, 70_000))
@@ -201,8 +213,8 @@ class Investigator(Role):
             remedy = one_line(str(each.remedy), 400)
             yield {"standing": name, "title": each.title, "remedy": remedy}
 
-    def _standing(self) -> dict[str, Diagnosis]:
-        own = diagnoses.advice(self._db, self.view.project)
+    def _standing(self) -> dict[str, JudgedProposal]:
+        own = judged_proposals.advice(self._db, self.view.project)
         seen = (d for d in own if all(session in self.view.visible for session in d.sessions))
         return {f"S{each.id}": each for each in seen if each.stage != "refused"}
 
@@ -229,7 +241,7 @@ class Investigator(Role):
     def _background(self, leads: list[Lead]) -> list[Record]:
         """Like friction from before the window. It has no ids, so it cannot be cited."""
         view = self.view
-        past = Background(self._db, view.project, view.facts.scope.since, view.visible)
+        past = PastFriction(self._db, view.project, view.facts.scope.since, view.visible)
         events = view.events(lead.occurrences[-1].event for lead in leads)
         lines = past.similar(event.error or event.text for event in events.values())
         return [{"before_the_window": lines}] if lines else []
@@ -244,7 +256,7 @@ class Investigator(Role):
         is_audit_due = self._audits and not self._has_audited
         return bool(self._unclosed or self._failed.waiting or self.waiting() or is_audit_due)
 
-    def _next(self, _: Next) -> str:
+    def _next(self, _: NextTool) -> str:
         if self._unclosed:
             return f"Still open: {self._unclosed}. Close each with `propose` or `drop`."
         if records := self._failed.give(min(self.room // 2, LONGEST_RESULT)):
@@ -261,7 +273,7 @@ class Investigator(Role):
             return judged.task(self.view.facts, self.view.markable)
         return "You have finished. Say “done”, and nothing else."
 
-    def _propose(self, given: Propose) -> str:
+    def _propose(self, given: ProposeTool) -> str:
         view, standing, owed = self.view, self._standing(), self._failed.owed
         if unknown := [name for name in given.closes if name not in {*self._given, *owed}]:
             raise RefusalError(f"no lead has the id {unknown[0]}")
@@ -276,28 +288,28 @@ class Investigator(Role):
         )
         matcher |= {"error": plain(probe.error, 120)} if probe.error else {}
         title, why = plain(given.title, 400), plain(given.why, 700)
-        diagnosis = Diagnosis(title, why, {}, Probe(matcher=matcher), 1, [], stage="proposed")
-        diagnosis.judge, diagnosis.asks_for = view.judge, given.asks_for.removeprefix("other")
+        proposed = JudgedProposal(title, why, {}, Probe(matcher=matcher), 1, [], stage="proposed")
+        proposed.judge, proposed.asks_for = view.judge, given.asks_for.removeprefix("other")
         if failed:
-            diagnosis.id, diagnosis.setback, standing = failed.asked.id, failed.asked.setback, {}
+            proposed.id, proposed.setback, standing = failed.asked.id, failed.asked.setback, {}
         else:
-            diagnosis.closes = [each.key for n in given.closes for each in self._given[n].leads]
-        diagnosis.replaces = standing[given.replaces].id if given.replaces else 0
-        drafts.set_remedy(diagnosis, given.remedy)
-        drafts.set_quotes(view, diagnosis, given.quotes)
-        drafts.rest_on(diagnosis, drafts.instances(view, given.events, given.sql), self._leads)
-        proposal = drafts.verified(view, diagnosis, self.every_lead)
+            proposed.closes = [each.key for n in given.closes for each in self._given[n].leads]
+        proposed.replaces = standing[given.replaces].id if given.replaces else 0
+        drafts.set_remedy(proposed, given.remedy)
+        drafts.set_quotes(view, proposed, given.quotes)
+        drafts.rest_on(proposed, drafts.instances(view, given.events, given.sql), self._leads)
+        proposal = drafts.verified(view, proposed, self.every_lead)
         for name, other in standing.items():
-            is_same = overlap(diagnosis.probe.events, other.probe.events, of_both=True)
+            is_same = overlap(proposed.probe.events, other.probe.events, of_both=True)
             is_same_kind = (
-                other.remedy["kind"] == diagnosis.remedy["kind"] or not proposal.is_of_turns
+                other.remedy["kind"] == proposed.remedy["kind"] or not proposal.is_of_turns
             )
             if is_same >= _SAME_EVIDENCE and is_same_kind and name != given.replaces:
                 raise RefusalError(f"{name} rests on the same events; give it as `replaces`")
         if (old := standing.get(given.replaces)) and not old.is_shown:
-            diagnosis.replaces, diagnosis.closes = old.replaces, [*old.closes, *diagnosis.closes]
-            diagnoses.delete(self._db, old.id)
-        diagnoses.save(self._db, view.project, diagnosis)
+            proposed.replaces, proposed.closes = old.replaces, [*old.closes, *proposed.closes]
+            judged_proposals.delete(self._db, old.id)
+        judged_proposals.save(self._db, view.project, proposed)
         if failed:
             del self._failed.owed[failed.name]
         else:
@@ -306,9 +318,9 @@ class Investigator(Role):
         warning = (
             f" It is shown only if it lets broken work through, since {small}." if small else ""
         )
-        return f"S{diagnosis.id} goes to the doubter. {drafts.figures(view, proposal)}{warning}"
+        return f"S{proposed.id} goes to the doubter. {drafts.figures(view, proposal)}{warning}"
 
-    def _drop(self, given: Drop) -> str:
+    def _drop(self, given: DropTool) -> str:
         standing, unknown, owed = self._standing(), [], self._failed.owed
         for each in given.drops:
             reason = plain(each.reason, 300) or _NO_REASON
@@ -316,7 +328,7 @@ class Investigator(Role):
             self._failed.drop(each.ids, reason)
             self._close([name for name in each.ids if name in self._given], reason, self._dropper)
             for name in (name for name in each.ids if name in standing):
-                diagnoses.refuse(self._db, self.view.project, standing[name], reason)
+                judged_proposals.refuse(self._db, self.view.project, standing[name], reason)
         wrong = f"Nothing has the id {', '.join(unknown[:5])}. " if unknown else ""
         return wrong + (f"Still open: {self._unclosed}." if self._unclosed else "Call `next`.")
 
@@ -324,10 +336,12 @@ class Investigator(Role):
         for name in names:
             self._open.discard(name)
             for lead in self._given[name].leads:
-                closing = diagnoses.Closing(len(lead.sessions), lead.occurrences[-1].at, reason)
-                diagnoses.close(self._db, self.view.project, lead.key, judge, closing)
+                closing = judged_proposals.Closing(
+                    len(lead.sessions), lead.occurrences[-1].at, reason
+                )
+                judged_proposals.close(self._db, self.view.project, lead.key, judge, closing)
 
-    def _mark(self, given: Mark) -> str:
+    def _mark(self, given: MarkTool) -> str:
         view = self.view
         cited = view.events(event for mark in given.marks for event in mark.events)
         return judged.keep(view.facts, view.markable, cited, given.marks)

@@ -3,14 +3,14 @@
 from counsel.core import clock
 from counsel.core.text import ends, one_line
 from counsel.judge.examples import line
-from counsel.judge.tools import Look, RefusalError, fitted
+from counsel.judge.tools import LookUpTool, RefusalError, fitted
 from counsel.judge.view import View
 from counsel.store.judge_copy import QueryError, short_name
 
 _MOST_ROWS, _USUAL_BYTES, _MOST_SHOWN = 500, 7000, 6
 
 
-class Query(Look):
+class QueryTool(LookUpTool):
     """One SQLite SELECT over this project's sessions. `x REGEXP 'p'` ignores case.
     events(id, session, day, kind, typed, tool, action, path, text, outcome, error, output, diff,
     size, seconds, marks, cwd, subagent), in order of id within a session. `typed` is 1 for the
@@ -43,7 +43,7 @@ def rows_of(view: View, sql: str, most: int) -> tuple[list[str], list[tuple[obje
         raise RefusalError(f"the query failed: {error}") from error
 
 
-class Show(Look):
+class ShowTool(LookUpTool):
     """Up to 6 events in full, each with the `before` and `after` events around it."""
 
     events: list[int]

@@ -15,14 +15,14 @@ from counsel.remedies.kinds.setting import Setting
 from counsel.remedies.registry import remedy_from
 from counsel.setup.outline import sections
 from counsel.setup.task_steps import behind
-from counsel.store import diagnoses
-from counsel.store.diagnoses import Diagnosis
+from counsel.store import judged_proposals
+from counsel.store.judged_proposals import JudgedProposal
 
 _AROUND = 200  # characters
 
 
-def waiting(view: View) -> list[Diagnosis]:
-    own = diagnoses.at_stage(view.facts.db, view.project, "doubted", "unchecked")
+def waiting(view: View) -> list[JudgedProposal]:
+    own = judged_proposals.at_stage(view.facts.db, view.project, "doubted", "unchecked")
     return [each for each in own if all(session in view.visible for session in each.sessions)]
 
 
@@ -35,28 +35,28 @@ def pass_settings(view: View) -> bool:
     return bool(own)
 
 
-def _show(view: View, diagnosis: Diagnosis) -> None:
-    if not diagnosis.setback:  # Its suggestion is followed already.
-        follow_from_now_on(view, diagnosis)
-    diagnoses.show(view.facts.db, view.project, diagnosis)
+def _show(view: View, judged: JudgedProposal) -> None:
+    if not judged.setback:  # Its suggestion is followed already.
+        follow_from_now_on(view, judged)
+    judged_proposals.show(view.facts.db, view.project, judged)
 
 
-def fitting(view: View, room: int) -> list[Diagnosis]:
+def fitting(view: View, room: int) -> list[JudgedProposal]:
     """Those that wait, and fit in one question. A long one holds up no other."""
     room -= size_of_question(question_for(view, []))
     own = sorted(((size_of([_record(view, d)]), d) for d in waiting(view)), key=lambda p: p[0])
     return [each for size, each in own if (room := room - size) >= 0]
 
 
-def question_for(view: View, asked: Sequence[Diagnosis]) -> Question:
+def question_for(view: View, asked: Sequence[JudgedProposal]) -> Question:
     from counsel.judge.answers import Clearances, schema_of
 
     return question("safety", (_record(view, each) for each in asked), schema_of(Clearances))
 
 
-def _record(view: View, diagnosis: Diagnosis) -> Record:
-    remedy = remedy_from(diagnosis.remedy)
-    record: Record = {"remedy": f"S{diagnosis.id}", **diagnosis.remedy}
+def _record(view: View, judged: JudgedProposal) -> Record:
+    remedy = remedy_from(judged.remedy)
+    record: Record = {"remedy": f"S{judged.id}", **judged.remedy}
     if isinstance(remedy, Edit):  # One word can turn round the sentence that it stands in.
         record["edits"] = [_in_place(view, e.file, e.old, e.new) for e in remedy.edits]
     if isinstance(remedy, Move) and (file := view.file(remedy.file)):
@@ -78,7 +78,7 @@ def _in_place(view: View, name: str, old: str, new: str) -> Record:
     return {"file": name, "text_before": around[0], "old": old, "new": new, "text_after": around[1]}
 
 
-def keep(view: View, asked: Sequence[Diagnosis], answer: object) -> None:
+def keep(view: View, asked: Sequence[JudgedProposal], answer: object) -> None:
     """Only a remedy that it names, and finds no danger in, passes."""
     from counsel.judge.answers import Clearances, checked
 
@@ -89,7 +89,7 @@ def keep(view: View, asked: Sequence[Diagnosis], answer: object) -> None:
             own = [said for said in found if said.remedy == f"S{each.id}"]
             if danger := next((said for said in own if said.danger != "none"), None):
                 reason = f"Its remedy is not safe ({danger.danger}): {plain(danger.effect, 240)}"
-                diagnoses.refuse(db, view.project, each, reason)
+                judged_proposals.refuse(db, view.project, each, reason)
             elif own:
                 _show(view, each)
     if any(each.id in {d.id for d in waiting(view)} and each.stage == "doubted" for each in asked):

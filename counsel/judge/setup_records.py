@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from counsel.core import clock
+from counsel.core.documents import front_matter
 from counsel.core.matching.commands import LOOKS, main_step, stem
 from counsel.core.projects import project_name
 from counsel.core.text import one_line
 from counsel.judge.messages import Record, bytes_in, size_of
 from counsel.judge.tools import fitted
 from counsel.judge.view import View
-from counsel.setup.documents import front_matter
 from counsel.setup.project import SetupFile
 from counsel.store import judging
 

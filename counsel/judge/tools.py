@@ -14,7 +14,7 @@ class RefusalError(Exception):
     """Each argument is a reason, for the judge."""
 
 
-class Look(msgspec.Struct, forbid_unknown_fields=True):
+class LookUpTool(msgspec.Struct, forbid_unknown_fields=True):
     """The arguments of a tool that only shows something. The judge is told its docstring."""
 
     def answer(self, view: View, room: int) -> str:

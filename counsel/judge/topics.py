@@ -15,7 +15,7 @@ from counsel.judge.view import View
 from counsel.llm.judge import Question
 from counsel.store import judging, record
 from counsel.store.connection import Store
-from counsel.store.diagnoses import Closing, Diagnosis, close
+from counsel.store.judged_proposals import Closing, JudgedProposal, close
 from counsel.store.judging import Topic, WaitingTurn
 from counsel.store.signals import TOPIC
 
@@ -38,9 +38,9 @@ class Digest:
 
     @property
     def question(self) -> Question:
-        from counsel.judge.answers import Reading, schema_of
+        from counsel.judge.answers import TopicsRead, schema_of
 
-        return question("reader", self.records, schema_of(Reading))
+        return question("reader", self.records, schema_of(TopicsRead))
 
 
 def size_of_digest(turns: list[WaitingTurn]) -> int:
@@ -90,9 +90,9 @@ def _session(
 
 def keep_reading(view: View, digest: Digest, given: object) -> None:
     """Store all of an answer or none."""
-    from counsel.judge.answers import Reading, checked
+    from counsel.judge.answers import TopicsRead, checked
 
-    db, answer = view.facts.db, checked(given, Reading)
+    db, answer = view.facts.db, checked(given, TopicsRead)
     shown = {f"e{turn.event}": turn.event for turn in digest.turns}
     with db.writing():
         for topic in answer.topics[:_MOST_TOPICS]:
@@ -107,7 +107,7 @@ def keep_reading(view: View, digest: Digest, given: object) -> None:
         judging.mark_judged(db, shown.values())
 
 
-def _number_of(db: Store, topic: "answers.Topic", digest: Digest) -> int:
+def _number_of(db: Store, topic: "answers.NamedTopic", digest: Digest) -> int:
     if known := digest.known.get(topic.known):
         return known.id
     if not (title := plain(topic.title, 240)):
@@ -116,16 +116,16 @@ def _number_of(db: Store, topic: "answers.Topic", digest: Digest) -> int:
     return next(alike, 0) or judging.add_topic(db, title, is_personal=topic.personal)
 
 
-def follow_from_now_on(view: View, diagnosis: Diagnosis) -> None:
+def follow_from_now_on(view: View, judged: JudgedProposal) -> None:
     """Turns that no topic holds become one, so that later readings count its new instances."""
-    db, probe = view.facts.db, diagnosis.probe
+    db, probe = view.facts.db, judged.probe
     turns = [event for event in view.events(probe.events).values() if event.is_turn]
     if 2 * len(turns) > len(probe.events) and not any(
         k.startswith(f"{TOPIC}:") for k in probe.leads
     ):
-        judging.tag(db, topic := judging.add_topic(db, diagnosis.title), turns)
+        judging.tag(db, topic := judging.add_topic(db, judged.title), turns)
         probe.leads.append(key := f"{TOPIC}:{topic}")
-        diagnosis.follows.append(key)
-        diagnosis.closes.append(key)
+        judged.follows.append(key)
+        judged.closes.append(key)
         closing = Closing(len({turn.session for turn in turns}), max(turn.at for turn in turns))
         close(db, view.project, key, view.judge, closing)

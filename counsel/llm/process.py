@@ -17,7 +17,7 @@ from counsel.core.guards import INSIDE_JUDGE
 from counsel.core.processes import ProcessTree, detached
 from counsel.core.shims import startable
 from counsel.core.text import one_line, without_escapes
-from counsel.llm import tidying
+from counsel.llm import cleanup
 from counsel.llm.judge import JudgeError
 
 Json = dict[str, Any]
@@ -163,7 +163,7 @@ def client_process(folder: Path, patience: int) -> Iterator[ClientProcess]:
     with ExitStack() as stack:
         scratch = Path(tempfile.mkdtemp(prefix="run-", dir=folder)).absolute()
         watcher = stack.enter_context(_watching(scratch))
-        stack.callback(tidying.remove, str(scratch))
+        stack.callback(cleanup.remove, str(scratch))
         process = ClientProcess(scratch, watcher, patience)
         stack.callback(process.end)
         yield process
@@ -172,7 +172,7 @@ def client_process(folder: Path, patience: int) -> Iterator[ClientProcess]:
 @contextmanager
 def _watching(scratch: Path) -> Iterator[IO[bytes] | None]:
     if os.name == "nt":
-        watch, env = [sys.executable, "-I", "-S", tidying.__file__], None
+        watch, env = [sys.executable, "-I", "-S", cleanup.__file__], None
     else:
         path = os.defpath + os.pathsep + os.environ.get("PATH", "")
         watch, env = ["/bin/sh", "-c", _WATCHER], {"PATH": path}
@@ -196,7 +196,7 @@ def _remove_stale(folder: Path) -> None:
     for scratch in folder.glob("run-*"):
         with suppress(OSError):
             if time.time() - scratch.stat().st_mtime > _STALE_SECONDS:
-                tidying.remove(str(scratch))
+                cleanup.remove(str(scratch))
 
 
 def table(value: object) -> Json:

@@ -77,7 +77,7 @@ def _wanted(access: Access) -> terminal.Wanted:
     return terminal.Wanted(access.project, for_agent=True)
 
 
-def _row(db: Store, access: Access, command: terminal.Command) -> Answer:
+def _row(db: Store, access: Access, command: terminal.TerminalCommand) -> Answer:
     return {
         "id": command.id,
         "command": one_line(command.text, 300),

@@ -13,10 +13,10 @@ from counsel.core import clock
 from counsel.core.redaction import redact
 from counsel.core.suggestions import Suggestion
 from counsel.core.text import inert, one_line
-from counsel.pet import errands
-from counsel.pet.errands import View
+from counsel.pet import store_tasks
 from counsel.pet.face import face
 from counsel.pet.panel import Panel
+from counsel.pet.store_tasks import PanelState
 from counsel.pet.worker import Worker
 
 POLL = clock.MINUTE
@@ -114,30 +114,30 @@ class Pet(QObject):
             self._look(lambda view: self._read(view, self._refreshed))
 
         self.panel.problem.say("")
-        self.worker.ask(lambda db: errands.decide(db, number, decision), decided, self._failed)
+        self.worker.ask(lambda db: store_tasks.decide(db, number, decision), decided, self._failed)
 
-    def _look(self, then: Callable[[View], None]) -> None:
+    def _look(self, then: Callable[[PanelState], None]) -> None:
         shown = set(self.panel.cards) if self.panel.isVisible() else set()
-        self.worker.ask(lambda db: errands.look(db, shown), then, self._failed)
+        self.worker.ask(lambda db: store_tasks.look(db, shown), then, self._failed)
 
-    def _read(self, view: View, then: Callable[[View], None]) -> None:
+    def _read(self, view: PanelState, then: Callable[[PanelState], None]) -> None:
         """News is shown before it is marked as read, which may have to wait for a sweep."""
         self._present(view)
         self.worker.ask(ledger.mark_read, lambda _: self._look(then), self._failed)
 
-    def _refreshed(self, view: View) -> None:
+    def _refreshed(self, view: PanelState) -> None:
         if self.panel.isVisible():
             self._present(view)
         self._wear(view)
         if view.new:
             self._announce()
 
-    def _present(self, view: View) -> None:
+    def _present(self, view: PanelState) -> None:
         self.panel.present(view)
         error = self._sweep_error or view.judge_error
         self.panel.sweep_problem.say(error and f"The last sweep failed. {error}", "bad")
 
-    def _wear(self, view: View) -> None:
+    def _wear(self, view: PanelState) -> None:
         if view.state.mood != self._mood:
             self._mood = view.state.mood
             self.tray.setIcon(face(self._mood))
@@ -147,7 +147,7 @@ class Pet(QObject):
     def _announce(self) -> None:
         if self.has_tray and not self.pause.isActive():
             self.pause.start()
-            self.worker.ask(errands.next_announcement, self._notify, self._failed)
+            self.worker.ask(store_tasks.next_announcement, self._notify, self._failed)
 
     def _notify(self, item: Suggestion | None) -> None:
         if item is None:

@@ -15,9 +15,9 @@ from PySide6.QtWidgets import (
 )
 
 from counsel.pet.card import Card
-from counsel.pet.errands import View
 from counsel.pet.face import face
 from counsel.pet.preview import Preview
+from counsel.pet.store_tasks import PanelState
 from counsel.pet.widgets import Label, row
 
 _FACE_SIZE = 44
@@ -78,7 +78,7 @@ class Panel(QWidget):
             self._pages.setCurrentIndex(0)
         self.preview.has_news = bool(self.preview.worker.waiting)
 
-    def present(self, view: View) -> None:
+    def present(self, view: PanelState) -> None:
         """Cards keep their places and new ones go last, so nothing moves under the pointer."""
         icon = face(view.state.mood)
         self.setWindowIcon(icon)

@@ -8,7 +8,7 @@ from counsel.advice.applying import already
 from counsel.advice.phrases import measuring
 from counsel.core.suggestions import Suggestion
 from counsel.core.text import inert
-from counsel.pet import errands
+from counsel.pet import store_tasks
 from counsel.pet.widgets import Label, Tone, button, colour, fixed_font, row
 from counsel.pet.worker import Worker
 from counsel.remedies.apply import RUN_SECONDS
@@ -72,7 +72,7 @@ class Preview(QWidget):
         self.text.clear()
         self._wait("Working out the change…")
         self.worker.ask(
-            lambda db: errands.dry_run(db, item.id),
+            lambda db: store_tasks.dry_run(db, item.id),
             self._show,
             lambda why: self._fail(f"The preview failed, and nothing was changed. {why}"),
         )
@@ -112,7 +112,7 @@ class Preview(QWidget):
         running = f"Running, for at most {RUN_SECONDS} s. It carries on if you close the panel."
         self._wait(running if plan.tier == "RUN" else "Applying…")
         self.worker.ask(
-            lambda db: errands.confirm(db, plan, self._copied.emit),
+            lambda db: store_tasks.confirm(db, plan, self._copied.emit),
             lambda said: self._succeed(plan, said),
             self._fail,
         )

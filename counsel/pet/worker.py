@@ -1,4 +1,4 @@
-"""Runs errands off the GUI thread, and hands their results back to it."""
+"""Runs tasks off the GUI thread, and hands their results back to it."""
 
 import sqlite3
 import traceback
@@ -20,7 +20,7 @@ Result = TypeVar("Result")
 
 
 class Worker(QObject):
-    """One errand at a time, in the order asked."""
+    """One task at a time, in the order asked."""
 
     _finished = Signal(object, object, object)
 
@@ -32,12 +32,12 @@ class Worker(QObject):
 
     def ask(
         self,
-        errand: Callable[[Store], Result],
+        task: Callable[[Store], Result],
         done: Callable[[Result], object],
         failed: Callable[[str], object],
     ) -> None:
         self.waiting += 1
-        future = self._thread.submit(_with_store, errand)
+        future = self._thread.submit(_with_store, task)
         future.add_done_callback(lambda ended: self._finished.emit(ended, done, failed))
 
     def finish(self) -> None:
@@ -54,10 +54,10 @@ class Worker(QObject):
             done(future.result())
 
 
-def _with_store(errand: Callable[[Store], Result]) -> Result:
+def _with_store(task: Callable[[Store], Result]) -> Result:
     with closing(ready_store()) as db:
         enforce_exclusions(db, load_settings())
-        return errand(db)
+        return task(db)
 
 
 def _in_words(error: BaseException) -> str:

@@ -10,10 +10,10 @@ from counsel.agents.fixes import every_fixes, fixes_of
 from counsel.agents.registry import CLIENTS
 from counsel.core import clock
 from counsel.core.errors import CounselError
+from counsel.core.path_spellings import relative
 from counsel.core.paths import shown
 from counsel.core.projects import is_here, project_of
 from counsel.core.settings import Settings
-from counsel.core.spellings import relative
 from counsel.core.suggestions import Offer, Suggestion, Tier
 from counsel.core.wrapping import listed
 from counsel.detect.leads import Tally
@@ -25,13 +25,13 @@ from counsel.remedies.files.agent_settings import Hooks
 from counsel.remedies.files.amendments import Amendment
 from counsel.remedies.files.changes import Block, Exclusion, OwnFile
 from counsel.remedies.files.codex_config import ConfigValue
-from counsel.remedies.files.edits import AnyChange, Edit
+from counsel.remedies.files.edits import AnyChange, FileEdit
 from counsel.remedies.files.inclusions import Inclusion
 from counsel.remedies.files.rematch import Rematch
 from counsel.remedies.files.scripts import ScriptHook, ScriptSupport
+from counsel.remedies.generated_files import made_to_last
 from counsel.remedies.kinds.guard import Guard
 from counsel.remedies.kinds.hook import Hook
-from counsel.remedies.lasting import made_to_last
 from counsel.remedies.registry import remedy_from
 from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target, TrackedFileError, is_bare, stays_in_its_checkout
@@ -54,7 +54,7 @@ class Plan:
     team: bool = False
     ends: list[Attempt] = field(default_factory=list)  # writes that it takes out or replaces
     changes: list[AnyChange] = field(default_factory=list)
-    edits: list[Edit] = field(default_factory=list)
+    edits: list[FileEdit] = field(default_factory=list)
     rewritten: layers.Writes = field(default_factory=dict)  # later writes, as an undo leaves them
     note: str = ""
     runs: str = ""  # for a hook: where it runs, and what is behind the names of its tasks

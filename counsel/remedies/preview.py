@@ -11,7 +11,7 @@ from counsel.core.wrapping import listed
 from counsel.remedies.apply import RUN_SECONDS
 from counsel.remedies.files.agent_settings import Hooks, parsed, pruned
 from counsel.remedies.files.changes import Exclusion
-from counsel.remedies.files.edits import Edit
+from counsel.remedies.files.edits import FileEdit
 from counsel.remedies.handover import Handover
 from counsel.remedies.live.jobs import SECONDS
 from counsel.remedies.plan import Plan
@@ -88,11 +88,11 @@ def _words(plan: Plan, full: bool) -> Iterator[str]:
         yield f"  and {len(runs) - most} more. counsel do {plan.item.id} --full shows all."
 
 
-def _is_for_the_hook(edit: Edit) -> bool:
+def _is_for_the_hook(edit: FileEdit) -> bool:
     return not edit.root and edit.path.match(f"{GUARDS}/[0-9]*.json")
 
 
-def _is_ours(edit: Edit, plan: Plan) -> bool:
+def _is_ours(edit: FileEdit, plan: Plan) -> bool:
     """Whether only counsel's own machinery changes. What the team will get is always shown."""
     own = [change for change in plan.changes if change.path == str(edit.path)]
     if _is_for_the_hook(edit) or (own and all(isinstance(c, Exclusion) for c in own)):
@@ -105,14 +105,14 @@ def _is_ours(edit: Edit, plan: Plan) -> bool:
         return False
 
 
-def _theirs(edit: Edit, text: str | None) -> object:
+def _theirs(edit: FileEdit, text: str | None) -> object:
     """The settings without the entries that run counsel's hook."""
     hooks = parsed(str(edit.path), text).get("hooks")
     ours = Hooks(str(edit.path), edit.root, hooks if isinstance(hooks, dict) else {})
     return pruned(parsed(str(edit.path), ours.taken_back(text)))
 
 
-def _in_short(ours: list[Edit]) -> str:
+def _in_short(ours: list[FileEdit]) -> str:
     settings = [edit for edit in ours if edit.is_settings]
     lists = [shown(edit.path) for edit in ours if not (edit.is_settings or _is_for_the_hook(edit))]
     parts = [

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from counsel.capture.visibility import WITHHELD, Visibility
 from counsel.core.errors import CounselError
+from counsel.core.path_spellings import relative
 from counsel.core.patterns import regex
-from counsel.core.spellings import relative
 from counsel.core.suggestions import Suggestion
 from counsel.remedies.files.changes import Exclusion, OwnFile
 from counsel.remedies.files.edits import AnyChange

@@ -25,7 +25,7 @@ _EMBEDDED_IN_PASSING = 128  # events; a server's caller sees no progress bar, an
 
 
 @dataclass(frozen=True, slots=True)
-class Passage:
+class Snippet:
     event: int
     at: int
     kind: str  # one of `store.search.SORTS`, or `TITLE`
@@ -47,7 +47,7 @@ class Hit:
     """A session that matches, with its best passages, the best first."""
 
     session: Session
-    passages: list[Passage]
+    passages: list[Snippet]
     score: float
     matches: int
     missing: list[str] = field(default_factory=list)  # terms that it does not have
@@ -96,12 +96,12 @@ def search(
     )
     hits = []
     for item in ranked:
-        shown: dict[str, Passage] = {}
+        shown: dict[str, Snippet] = {}
         for match in item.matches[: 2 * passages]:
             whole = titles.get(match.session) if match.sort == TITLE else texts.get(match.event)
             if len(shown) < passages and whole is not None:
                 text, spans = highlighter.excerpt(whole, match.start)
-                shown.setdefault(text, Passage(match.event, match.at, match.sort, text, spans))
+                shown.setdefault(text, Snippet(match.event, match.at, match.sort, text, spans))
         if shown and (session := sessions.get(item.session)):
             matches = len(item.events) + sum(match.sort == TITLE for match in item.matches)
             hits.append(Hit(session, [*shown.values()], item.score, matches, item.missing))
@@ -110,7 +110,7 @@ def search(
 
 def matches_in(
     db: Store, query: str, within: Within, session: str, limit: int, offset: int = 0
-) -> tuple[list[Passage], int]:
+) -> tuple[list[Snippet], int]:
     """A page of the matches that a hit counts, in order, and how many there are."""
     if not (query := cleaned(query)):
         return [], 0
@@ -119,7 +119,7 @@ def matches_in(
     texts = _texts(db, page := events[offset : offset + limit])
     highlighter = Highlighter(db, terms, "" if terms else query, list(texts.values()))
     found = (match for match in index.entries(db, page) if match.event in texts)
-    passages = [Passage(m.event, m.at, m.sort, *highlighter.excerpt(texts[m.event])) for m in found]
+    passages = [Snippet(m.event, m.at, m.sort, *highlighter.excerpt(texts[m.event])) for m in found]
     return passages, len(events)
 
 

@@ -9,9 +9,9 @@ from counsel.core.matching.failures import error_lines
 from counsel.core.patterns import regex
 from counsel.core.redaction import redact
 from counsel.core.text import one_line
-from counsel.search.fixes import Fix, episode_of, fix_of
 from counsel.search.hits import update_index
 from counsel.search.query import Term, cleaned, terms_of
+from counsel.search.recoveries import Recovery, episode_of, fix_of
 from counsel.search.spreads import Spread, occurrences, shares, spreads_of
 from counsel.search.words import normal
 from counsel.store import record, work
@@ -38,7 +38,7 @@ class Recollection:
 
     session: Session
     failed: Event
-    fix: Fix | None
+    fix: Recovery | None
     error: str
     share: float
     sessions: set[str] = field(default_factory=set)

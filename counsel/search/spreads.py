@@ -10,8 +10,8 @@ from itertools import chain
 from counsel.search.query import Term
 from counsel.store import search
 from counsel.store.connection import Store
+from counsel.store.id_ranges import Stretch, stretches
 from counsel.store.search import Within
-from counsel.store.stretches import Stretch, stretches
 
 # Up to this many matches are each looked up and scored. Past it, that takes too long.
 FEW = 10_000

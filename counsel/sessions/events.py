@@ -12,7 +12,7 @@ from counsel.core.matching.touches import touches
 from counsel.sessions.ids import find_session
 from counsel.sessions.trail import roots_of, touched_by
 from counsel.store import browsing, record, terminal
-from counsel.store.browsing import Order
+from counsel.store.browsing import EventOrder
 from counsel.store.connection import Store
 from counsel.usage.figures import duration
 from counsel.usage.report import check_choice
@@ -103,10 +103,10 @@ def _order(db: Store, session: Session) -> Sequence[int]:
     new = browsing.event_times(db, session.id, after=max(kept.ids, default=0))
     is_whole = len(kept.ids) + len(new) == browsing.event_count(db, session.id)
     if not is_whole or any(event.at < kept.latest for event in new):
-        kept, new = Order(), browsing.event_times(db, session.id)
+        kept, new = EventOrder(), browsing.event_times(db, session.id)
     ids = [*kept.ids, *(event.id for event in interleaved(new))]
     latest = max((event.at for event in new), default=kept.latest)
-    browsing.keep_event_order(db, session.id, Order(session.revision, ids, latest))
+    browsing.keep_event_order(db, session.id, EventOrder(session.revision, ids, latest))
     return ids
 
 

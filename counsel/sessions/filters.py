@@ -7,10 +7,10 @@ from counsel.capture.projects.lookup import project_at
 from counsel.core import clock
 from counsel.core.errors import CounselError
 from counsel.core.events import Session
+from counsel.core.path_spellings import comparable, composed, joined
 from counsel.core.projects import project_name
 from counsel.core.remotes import normalised
 from counsel.core.settings import agent_named
-from counsel.core.spellings import comparable, composed, joined
 from counsel.store import clues, record, upkeep
 from counsel.store.connection import Store
 from counsel.store.filters import Filters

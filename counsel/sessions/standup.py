@@ -10,11 +10,11 @@ from counsel.capture.logs import account_name
 from counsel.core import clock
 from counsel.core.events import Event, Session
 from counsel.core.matching.failures import is_summary
+from counsel.core.path_spellings import comparable
 from counsel.core.paths import TEMPORARY
 from counsel.core.patterns import regex
 from counsel.core.projects import is_within, project_name
 from counsel.core.shipping import commits_of, listed_commits, pull_of
-from counsel.core.spellings import comparable
 from counsel.core.text import inert, one_line
 from counsel.sessions.markdown import code, plain
 from counsel.sessions.prompts import asks_for_work, stands_alone
@@ -22,7 +22,7 @@ from counsel.sessions.unfinished import left_failing
 from counsel.store import search, work
 from counsel.store.connection import Store
 from counsel.store.filters import Filters
-from counsel.store.work import Work
+from counsel.store.work import WorkEvent
 from counsel.usage.titles import opening_of
 
 _MOST_LINES = 12
@@ -87,7 +87,7 @@ def standup(db: Store, filters: Filters) -> Standup:
         today = _midnight(until - 1)
         since = _midnight(work.last_turn(db, filters, today) or today - clock.HOUR)
     ids = work.session_ids(db, filters._replace(since=since, until=until))
-    sessions, by_project = search.sessions_by_id(db, ids), dict[str, list[Work]]()
+    sessions, by_project = search.sessions_by_id(db, ids), dict[str, list[WorkEvent]]()
     for event in work.days_work(db, ids, since, until):
         by_project.setdefault(sessions[event.session].project, []).append(event)
     busiest = sorted(by_project.items(), key=lambda item: -len(item[1]))
@@ -101,7 +101,7 @@ def _midnight(at: int) -> int:
 
 
 def _work_in(
-    db: Store, project: str, done: list[Work], sessions: dict[str, Session]
+    db: Store, project: str, done: list[WorkEvent], sessions: dict[str, Session]
 ) -> ProjectWork:
     shipping = [event.id for event in done if event.ships]
     pulls: dict[str, Opened] = {}

@@ -13,7 +13,7 @@ from counsel.sessions.recaps import recap_of, story_of
 from counsel.store import record, rollups
 from counsel.store.batches import work_through
 from counsel.store.connection import Store
-from counsel.store.rollups import Cell, Tally
+from counsel.store.rollups import Cell, Rollup
 from counsel.usage.tallies import Places
 
 
@@ -27,10 +27,10 @@ def tell_sessions(db: Store, sessions: Iterable[str]) -> None:
     )
 
 
-def _told(session: Session, rows: Table, requests: Table) -> tuple[str, bytes, dict[Cell, Tally]]:
+def _told(session: Session, rows: Table, requests: Table) -> tuple[str, bytes, dict[Cell, Rollup]]:
     events = interleaved(list(starmap(Event, rows)))
     story = story_of(session, events, is_agent=session.agent != TERMINAL)
-    cells: dict[Cell, Tally] = defaultdict(Tally)
+    cells: dict[Cell, Rollup] = defaultdict(Rollup)
     if story.friction:
         places, by_id = Places(list(starmap(Request, requests))), {e.id: e for e in events}
         for friction in story.friction:

@@ -13,7 +13,7 @@ from counsel.core.settings import Settings
 from counsel.core.text import one_line
 from counsel.store import browsing, record
 from counsel.store.connection import Store
-from counsel.store.rollups import Tally
+from counsel.store.rollups import Rollup
 from counsel.store.usage import Group
 from counsel.usage.activity import active, packed, span_of
 from counsel.usage.figures import Figures, total_of
@@ -170,7 +170,7 @@ def _report(call: Event | None, own: Sequence[Event]) -> str:
 
 
 def _totals(own: Sequence[Event], requests: Sequence[Request], prices: PriceList) -> Figures:
-    tally, unpriced = Tally(spans=packed(active(map(span_of, own)))), set()
+    tally, unpriced = Rollup(spans=packed(active(map(span_of, own)))), set()
     for request in requests:
         counts = (request.input, request.output, request.cache_write, request.cache_read)
         if (nanos := prices.cost(request)) is None:

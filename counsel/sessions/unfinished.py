@@ -8,7 +8,7 @@ from counsel.core.checks import Reach, reach_of
 from counsel.core.events import Event, Session
 from counsel.core.matching.commands import CHECKS, is_known_program, stem, step_action
 from counsel.core.matching.shell import Step, steps, unquoted
-from counsel.core.spellings import comparable, joined
+from counsel.core.path_spellings import comparable, joined
 from counsel.core.text import one_line
 from counsel.detect.recoveries import is_verdict
 

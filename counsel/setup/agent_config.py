@@ -75,11 +75,6 @@ def _operands(step: Step) -> list[str]:
     return [word for word in step.words[1:] if word[0] != "-" and word not in ("run", "tsx")]
 
 
-def config_in(files: Iterable[tuple[str, str]]) -> AgentConfig:
-    """From each file's name and text, whichever agent's it is."""
-    return merged(config_of(name, text, _ANY_FORM, False) for name, text in files)
-
-
 def merged(configs: Iterable[AgentConfig]) -> AgentConfig:
     """The first to set something wins."""
     whole = AgentConfig()

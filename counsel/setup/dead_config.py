@@ -25,7 +25,7 @@ _INTERPRETERS = ("bash", "sh", "zsh", "python", "python3", "node", "bun", "ruby"
 def faults(setup: Setup) -> Iterator[Fault]:
     yield from dead_matchers(setup)
     for file, hook in own_hooks(setup):
-        if why := _flaw(setup, file, hook):
+        if why := _fault(setup, file, hook):
             yield Fault("broken hook", hook.file, hook.command, line=hook.command_line, why=why)
     for file in setup.of_kind("settings", "subagent"):
         if not (file.logged or file.is_plugins):
@@ -53,7 +53,7 @@ def dead_matchers(setup: Setup) -> Iterator[Fault]:
             yield Fault(kind, hook.file, dead, hook.meant_for, 0, line, why)
 
 
-def _flaw(setup: Setup, file: SetupFile, hook: ConfiguredHook) -> str:
+def _fault(setup: Setup, file: SetupFile, hook: ConfiguredHook) -> str:
     if hook.event not in hook.form.events:  # Clients add events, so only a near miss is a mistake.
         known = {event.lower(): event for event in hook.form.events}
         close = get_close_matches(re.sub(r"[_-]", "", hook.event).lower(), known, 1, 0.93)
@@ -65,10 +65,10 @@ def _flaw(setup: Setup, file: SetupFile, hook: ConfiguredHook) -> str:
         return f"A matcher is case-sensitive, and the tool is called `{meant[0]}`."
     if "Tool" in hook.event and re.fullmatch(r"\*\*?[./][\w.*/{},]+", hook.matcher):
         return f"A matcher sees only the tool's name, so `{hook.matcher}` matches nothing."
-    return "" if file.logged else _shell_flaw(hook) or _script_flaw(setup, file, hook)
+    return "" if file.logged else _shell_fault(hook) or _script_fault(setup, file, hook)
 
 
-def _shell_flaw(hook: ConfiguredHook) -> str:
+def _shell_fault(hook: ConfiguredHook) -> str:
     """What only a shell would understand, in a hook that has none."""
     if hook.has_shell:
         return ""
@@ -81,7 +81,7 @@ def _shell_flaw(hook: ConfiguredHook) -> str:
     return ""
 
 
-def _script_flaw(setup: Setup, file: SetupFile, hook: ConfiguredHook) -> str:
+def _script_fault(setup: Setup, file: SetupFile, hook: ConfiguredHook) -> str:
     """Only its first step, and only if nothing provides for its failure."""
     if not (found := steps(hook.command)) or "||" in hook.command:
         return ""

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from counsel.capture.visibility import Visibility
 from counsel.core.exclusion import Exclusion
+from counsel.core.path_spellings import relative
 from counsel.core.patterns import regex
 from counsel.core.projects import is_within
 from counsel.core.settings import load_settings
-from counsel.core.spellings import relative
 from counsel.setup import git
 from counsel.setup.places import raw_text
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from counsel.agents.loading import Loaded, beside, kind_of
 from counsel.agents.registry import agent_name
+from counsel.core.path_spellings import relative
 from counsel.core.patterns import regex
-from counsel.core.spellings import relative
 from counsel.setup.fault import Fault, Kind
 from counsel.setup.file import SetupFile
 from counsel.setup.outline import passages

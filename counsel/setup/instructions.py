@@ -9,12 +9,12 @@ from counsel.core import clock
 from counsel.core.redaction import redact
 from counsel.setup import git
 from counsel.setup.places import raw_text
-from counsel.setup.rules import Rule, RuleProbe
+from counsel.setup.rules import RuleProbe, SetupRule
 from counsel.store import rules as stored
 from counsel.store.connection import Store
 
 
-def add_judged_probes(db: Store, project: str, rules: list[Rule]) -> None:
+def add_judged_probes(db: Store, project: str, rules: list[SetupRule]) -> None:
     marks = (mark for mark in stored.marks(db, project) if mark.probe)
     judged = {(mark.file, mark.rule): mark.probe for mark in marks}
     earlier = stored.earlier_probes(db)
@@ -26,7 +26,7 @@ def add_judged_probes(db: Store, project: str, rules: list[Rule]) -> None:
             rule.is_judged = True
 
 
-def dated(db: Store, file: Path, rules: list[Rule]) -> list[Rule]:
+def dated(db: Store, file: Path, rules: list[SetupRule]) -> list[SetupRule]:
     """A rule dates from its commit, or else from the file's last change when first seen."""
     name = redact(str(file))
     seen = stored.first_seen(db, name)

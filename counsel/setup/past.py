@@ -10,10 +10,10 @@ from counsel.setup import git
 from counsel.setup.markdown_rules import parse_rules
 from counsel.setup.places import imports_in
 from counsel.setup.project import Setup
-from counsel.setup.rules import Rule, RuleProbe
+from counsel.setup.rules import RuleProbe, SetupRule
 
 
-def past_rules(setup: Setup, since: int) -> Iterator[Rule]:
+def past_rules(setup: Setup, since: int) -> Iterator[SetupRule]:
     """Only those that can be broken. A rule that was reworded is the same rule."""
     present = {rule.probe for rule in setup.rules}
     names = {agent: loading_of(agent).names for agent in setup.agents}
@@ -21,7 +21,7 @@ def past_rules(setup: Setup, since: int) -> Iterator[Rule]:
         readers = {agent for agent in names if name in names[agent]}
         if setup.visibility.hides(os.path.join(setup.project, name)):
             continue
-        standing: dict[RuleProbe | None, Rule] = {}
+        standing: dict[RuleProbe | None, SetupRule] = {}
         for at, text in git.versions(setup.project, name, since):
             shown = setup.visibility.text(name, redact(text))
             rules = parse_rules(os.path.join(setup.project, name), shown, at)

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from counsel.agents.loading import Kind, Loaded, Look, is_what_it_seems, known_agents, loading_of
 from counsel.agents.loading import raw_text as raw_text
+from counsel.core.path_spellings import as_on_disk
 from counsel.core.paths import settings_file
 from counsel.core.patterns import regex
 from counsel.core.projects import is_within
 from counsel.core.redaction import redact
-from counsel.core.spellings import as_on_disk
 
 Loads = dict[str, list[Loaded]]  # by agent, one for each time that it takes the file
 _IMPORT = regex(r"(?:^|\s)@([\w~./-]+\.md)\b")

@@ -22,7 +22,7 @@ from counsel.setup.file import SetupFile as SetupFile
 from counsel.setup.instructions import add_judged_probes, dated
 from counsel.setup.markdown_rules import parse_rules
 from counsel.setup.places import Loads, likely_agents, redacted_text, survey
-from counsel.setup.rules import COMMIT, Rule
+from counsel.setup.rules import COMMIT, SetupRule
 from counsel.setup.tasks import Task, checks_in_ci, tasks_in
 from counsel.store import rules as stored
 from counsel.store.connection import Store
@@ -109,14 +109,14 @@ class Setup:
         return next((file for file in self.files if name in (file.name, file.path)), None)
 
     @cached_property
-    def rules(self) -> list[Rule]:
+    def rules(self) -> list[SetupRule]:
         """Those in force, each with its probe and date."""
         files = (f for f in self.of_kind("instructions") if not (f.logged and self.is_here))
         rules = [rule for f in files if f.readers for rule in self.rules_of(f) if rule.readers]
         add_judged_probes(self._db, self.project, rules)
         return self.with_equivalents(rules)
 
-    def with_equivalents(self, rules: list[Rule]) -> list[Rule]:
+    def with_equivalents(self, rules: list[SetupRule]) -> list[SetupRule]:
         for rule in rules:
             needs = steps(rule.probe.needs) if rule.probe else ()
             typed = (" ".join(step.words) for step in needs if step.program != "cd")
@@ -170,7 +170,7 @@ class Setup:
         pairs = [(name, agent) for agent in self.agents for name in loading_of(agent).nested]
         return {name: {agent for each, agent in pairs if each == name} for name, _ in pairs}
 
-    def rules_of(self, file: SetupFile) -> list[Rule]:
+    def rules_of(self, file: SetupFile) -> list[SetupRule]:
         """Dated, for a file of any kind."""
         if file.logged:
             rules = parse_rules(file.path, file.text, file.logged[1])
@@ -180,7 +180,7 @@ class Setup:
             rule.readers, rule.only_under = file.readers_at(rule.line), file.scope
         return rules
 
-    def hook_that_keeps(self, rule: Rule) -> str:
+    def hook_that_keeps(self, rule: SetupRule) -> str:
         """The name of a git hook that runs all that a rule wants before a commit or a push."""
         if not (rule.probe and rule.equivalents):
             return ""

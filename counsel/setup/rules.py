@@ -57,7 +57,7 @@ class RuleProbe:
 
 
 @dataclass
-class Rule:
+class SetupRule:
     file: str
     line: int  # where it starts, from 1
     last_line: int
@@ -95,18 +95,13 @@ class Rule:
         return f"{key_of(' '.join(self.text.lower().split())) & 0xFFFFFFFFFF:010x}"
 
 
-def readers_of(agent: str) -> str:
-    """Each agent is its own reader."""
-    return agent
-
-
 def respelled(text: str, wrong: str, right: str, is_example: bool) -> str:
     """A rule with the working form wherever it gives the failing one as a command."""
     start = r"^(\s*(?:\$ )?)" if is_example and "`" not in text else "(`)"
     return re.sub(rf"{start}{re.escape(wrong)}(?=[\s`]|$)", lambda found: found[1] + right, text)
 
 
-def cited(rule: Rule, name: str) -> str:
+def cited(rule: SetupRule, name: str) -> str:
     """`name` is that of its file."""
     logged = "" if os.path.exists(rule.file) else " (as last seen in a log)"
     return f'{name} line {rule.line}{logged}: "{one_line(rule.text.replace("**", ""), 170)}"'

@@ -10,7 +10,7 @@ from counsel.setup.fault import line_of
 from counsel.setup.project import Setup
 
 
-class Server(NamedTuple):
+class ConfiguredServer(NamedTuple):
     name: str
     file: str
     line: int
@@ -18,15 +18,15 @@ class Server(NamedTuple):
     since: int  # 0 where nothing dates it
 
 
-def servers_of(setup: Setup) -> Iterator[Server]:
+def servers_of(setup: Setup) -> Iterator[ConfiguredServer]:
     off = {agent: loading_of(agent).servers_off(setup.look) for agent in setup.agents}
     for agent in setup.agents:
         for name, path in loading_of(agent).private_servers(setup.look):
             if name not in off[agent]:
-                yield Server(redact(name), shown(path), 0, frozenset([agent]), 0)
+                yield ConfiguredServer(redact(name), shown(path), 0, frozenset([agent]), 0)
     for file in setup.of_kind("settings"):
         for name in sorted(file.config.servers) if file.is_the_projects and not file.logged else ():
             asked = (a for a, load in file.taken() if load.has_servers and name not in off[a])
             if readers := frozenset(asked):
                 line = line_of(file.text, name)
-                yield Server(name, file.name, line, readers, setup.changed[file.name])
+                yield ConfiguredServer(name, file.name, line, readers, setup.changed[file.name])

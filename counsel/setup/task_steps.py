@@ -12,9 +12,9 @@ from counsel.core.git import output_of, tracked_files
 from counsel.core.matching.commands import CHECKS, LOOKS, is_a_tool, step_action
 from counsel.core.matching.routes import route
 from counsel.core.matching.shell import Step, unquoted
+from counsel.core.path_spellings import as_on_disk, relative
 from counsel.core.patterns import regex
 from counsel.core.projects import is_within
-from counsel.core.spellings import as_on_disk, relative
 from counsel.setup.tasks import Task, tasks_in
 
 _FILES = {

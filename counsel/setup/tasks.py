@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
+from counsel.core.documents import data_in, listed, table, texts
 from counsel.core.matching.commands import CHECKS, action_of
 from counsel.core.matching.shell import Step
 from counsel.core.patterns import regex
-from counsel.setup.documents import data_in, listed, table, texts
 
 _LOCK_FILES = {"bun.lock": "bun", "bun.lockb": "bun", "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn"}
 _TARGET = regex(

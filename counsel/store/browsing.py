@@ -10,7 +10,7 @@ from counsel.store.connection import Store
 from counsel.store.record import EVENT_COLUMNS, IN_LIST, SESSION_COLUMNS
 
 
-class Order(NamedTuple):
+class EventOrder(NamedTuple):
     revision: int = -1  # of the session
     ids: Sequence[int] = ()
     latest: int = 0  # the time of its latest event
@@ -47,14 +47,14 @@ def event_times(db: Store, session: str, after: int = 0) -> list[Event]:
     return [Event(session, kind, at, actor=actor, id=id) for kind, at, actor, id in rows]
 
 
-def event_order(db: Store, session: str) -> Order:
+def event_order(db: Store, session: str) -> EventOrder:
     """What `keep_event_order` was last given."""
     query = "SELECT revision, ids, latest FROM event_orders WHERE session = ?"
     row = db.execute(query, (session,)).fetchone()
-    return Order(row[0], array("q", row[1]), row[2]) if row else Order()
+    return EventOrder(row[0], array("q", row[1]), row[2]) if row else EventOrder()
 
 
-def keep_event_order(db: Store, session: str, order: Order) -> None:
+def keep_event_order(db: Store, session: str, order: EventOrder) -> None:
     query = "INSERT OR REPLACE INTO event_orders SELECT id, ?, ?, ? FROM sessions WHERE id = ?"
     db.execute(query, (order.revision, array("q", order.ids).tobytes(), order.latest, session))
 

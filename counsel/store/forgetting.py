@@ -11,7 +11,7 @@ import msgspec
 from counsel.core.events import Event, Session
 from counsel.core.patterns import regex
 from counsel.core.suggestions import EVERYWHERE, UNDECIDED, Evidence, Offer, Probe, Suggestion
-from counsel.store import diagnoses, judging, ledger, record, rules, signals, stamps, trials
+from counsel.store import judged_proposals, judging, ledger, record, rules, signals, stamps, trials
 from counsel.store.connection import Store
 from counsel.store.record import IN_LIST
 
@@ -45,7 +45,7 @@ class Loss:
     @cached_property
     def _advice_words(self) -> set[str]:
         db = self.db
-        kept = [ledger.suggestions(db), diagnoses.diagnoses(db), judging.topics(db)]
+        kept = [ledger.suggestions(db), judged_proposals.every(db), judging.topics(db)]
         kept.append(db.execute("SELECT DISTINCT reason FROM closings").fetchall())
         return _words_in([kept, list(map(_written_in, rules.marks(db)))])
 
@@ -111,12 +111,12 @@ def forget(loss: Loss, *, is_private: bool) -> list[Suggestion]:
 def instruction_files(db: Store) -> list[str]:
     """Those whose rules have been read, and any file that a judge has quoted."""
     query = "SELECT file FROM rules_seen UNION SELECT file FROM rule_marks"
-    quoted = (file for p, each in diagnoses.diagnoses(db) for file in _quoted_by(p, each))
+    quoted = (file for p, each in judged_proposals.every(db) for file in _quoted_by(p, each))
     return list(dict.fromkeys([*(row[0] for row in db.execute(query)), *quoted]))
 
 
-def _quoted_by(project: str, diagnosis: diagnoses.Diagnosis) -> set[str]:
-    return {os.path.join(project, os.path.expanduser(name)) for name, _ in diagnosis.lines}
+def _quoted_by(project: str, judged: judged_proposals.JudgedProposal) -> set[str]:
+    return {os.path.join(project, os.path.expanduser(name)) for name, _ in judged.lines}
 
 
 def _written_in(mark: rules.KeptMark) -> list[object]:
@@ -225,15 +225,15 @@ def _delete(db: Store, number: int) -> None:
 def _forget_answers(loss: Loss) -> None:
     """What still recurs without them is put to the judge again."""
     db = loss.db
-    for project, diagnosis in diagnoses.diagnoses(db):
-        is_gone = project in loss.projects or loss.takes_all(diagnosis.probe.events)
-        is_gone |= not _quoted_by(project, diagnosis).isdisjoint(loss.files)
-        if is_gone or loss.shows_in(diagnosis):
-            diagnoses.delete(db, diagnosis.id)
-            diagnoses.reconsider(db, project, [*diagnosis.probe.leads, *diagnosis.closes])
-    diagnoses.forget_reasons(db, loss.shows_in)
+    for project, judged in judged_proposals.every(db):
+        is_gone = project in loss.projects or loss.takes_all(judged.probe.events)
+        is_gone |= not _quoted_by(project, judged).isdisjoint(loss.files)
+        if is_gone or loss.shows_in(judged):
+            judged_proposals.delete(db, judged.id)
+            judged_proposals.reconsider(db, project, [*judged.probe.leads, *judged.closes])
+    judged_proposals.forget_reasons(db, loss.shows_in)
     quoting = [topic.id for topic in judging.topics(db) if loss.shows_in(topic.title)]
     tags, chosen = f"FROM tags WHERE topic {IN_LIST}", (json.dumps(quoting),)
     db.execute(f"DELETE FROM judged WHERE event IN (SELECT event {tags})", chosen)
     db.execute(f"DELETE {tags}", chosen)
-    diagnoses.forget_what_has_no_sessions(db)
+    judged_proposals.forget_what_has_no_sessions(db)

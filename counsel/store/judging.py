@@ -7,7 +7,7 @@ from typing import NamedTuple
 from counsel.core import clock
 from counsel.core.events import Event
 from counsel.store.connection import Store
-from counsel.store.record import EVENT_COLUMNS, IN_LIST
+from counsel.store.record import IN_LIST
 from counsel.store.signals import Scope
 
 
@@ -65,16 +65,6 @@ def tools_used(db: Store, sessions: Sequence[str]) -> list[str]:
     query = f"""SELECT tool FROM events WHERE session {IN_LIST} AND tool != ''
         GROUP BY 1 ORDER BY count(*) DESC, 1"""
     return [row[0] for row in db.execute(query, (json.dumps(sessions[-200:]),))]
-
-
-def events_with(db: Store, sessions: Sequence[str], words: Sequence[str]) -> list[Event]:
-    """Turns, replies and commands that have all of these lowercase words."""
-    having = " AND instr(lower(text || ' ' || output), ?)" * len(words)
-    query = f"""SELECT {EVENT_COLUMNS} FROM events e WHERE session {IN_LIST}
-        AND (kind IN ('prompt', 'slash', 'feedback', 'shell', 'reply') OR error != ''
-            OR (tool = 'Bash' AND action NOT IN ('read', 'search'))) {having}
-        ORDER BY at DESC LIMIT 2000"""
-    return [Event(*row) for row in db.execute(query, (json.dumps(sessions), *words))][::-1]
 
 
 def mark_judged(db: Store, events: Iterable[int]) -> None:

@@ -31,7 +31,7 @@ Result = Literal[
 NEEDS_REVIEW = "needs_review"  # The record that the advice rests on has changed under it.
 
 
-class Change(NamedTuple):
+class StatusChange(NamedTuple):
     at: int
     status: Status
     note: str
@@ -90,9 +90,9 @@ def save(db: Store, item: Suggestion, note: str = "") -> None:
             db.execute("INSERT INTO history VALUES (NULL, ?, ?, ?, ?)", change)
 
 
-def history(db: Store, number: int) -> list[Change]:
+def history(db: Store, number: int) -> list[StatusChange]:
     query = "SELECT at, status, note FROM history WHERE suggestion = ? ORDER BY id"
-    return [Change(*row) for row in db.execute(query, (number,))]
+    return [StatusChange(*row) for row in db.execute(query, (number,))]
 
 
 def since_when(db: Store, item: Suggestion) -> int:

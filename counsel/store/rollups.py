@@ -17,7 +17,7 @@ _LARGEST = 2**53
 
 
 @dataclass
-class Tally:
+class Rollup:
     requests: int = 0
     input: int = 0
     output: int = 0
@@ -48,7 +48,7 @@ class Tally:
 
 
 # `total` cannot overflow, as `sum` does on a log with absurd counts.
-SUMS = ", ".join(f"CAST(total(t.{field.name}) AS INTEGER)" for field in fields(Tally)[:-1])
+SUMS = ", ".join(f"CAST(total(t.{field.name}) AS INTEGER)" for field in fields(Rollup)[:-1])
 
 
 def bare_rows(db: Store, session: str) -> Table:
@@ -78,7 +78,7 @@ def first_words(db: Store, session: str) -> list[Event]:
 
 
 def replace_session(
-    db: Store, session: Session, title: str, cells: Mapping[Cell, Tally], seconds: int
+    db: Store, session: Session, title: str, cells: Mapping[Cell, Rollup], seconds: int
 ) -> None:
     """This also drops the session's trail."""
     skills = "".join(sorted({f"\n{name}\n" for facet, name, _, _ in cells if facet == "skill"}))
@@ -95,7 +95,7 @@ def replace_session(
     _add_tallies(db, db.execute(query, values).lastrowid or 0, cohort, cells)
 
 
-def _add_tallies(db: Store, number: int, cohort: int, cells: Mapping[Cell, Tally]) -> None:
+def _add_tallies(db: Store, number: int, cohort: int, cells: Mapping[Cell, Rollup]) -> None:
     rows = [(number, cohort, *cell, *vars(tally).values()) for cell, tally in cells.items()]
     if any(tally.tokens + tally.nanos > _LARGEST for tally in cells.values()):
         rows = [tuple(min(v, _LARGEST) if isinstance(v, int) else v for v in row) for row in rows]
@@ -153,7 +153,7 @@ def without_trail(db: Store, sessions: Iterable[str] | None = None, since: int =
 
 
 def add_trail(
-    db: Store, session: str, recap: str, body: bytes, friction: Mapping[Cell, Tally]
+    db: Store, session: str, recap: str, body: bytes, friction: Mapping[Cell, Rollup]
 ) -> None:
     query = """UPDATE summaries SET friction = ?, recap = ?
         WHERE session = ? AND friction IS NULL RETURNING number, cohort"""

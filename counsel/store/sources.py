@@ -8,13 +8,13 @@ from counsel.store.connection import Store
 
 class Cursor(NamedTuple):
     key: int
-    version: str  # of the adapter, so that a fix to it reads the log again
+    version: str  # of the reader, so that a fix to it reads the log again
     size: int = -1  # with `modified`, the file as it was when it had been read to its end
     modified: int = 0
     offset: int = 0
     seal: int = 0  # a hash of bytes already read, to notice a rewrite
     skipped: int = 0
-    state: bytes = b""  # what the adapter needs in order to carry on
+    state: bytes = b""  # what the reader needs in order to carry on
 
 
 def stamps(db: Store) -> dict[int, tuple[str, int, int]]:

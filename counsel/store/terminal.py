@@ -18,7 +18,7 @@ _SELECT = f"""SELECT e.id, e.session, s.project, e.at, e.text, e.outcome, e.exit
 
 
 @dataclass(frozen=True, slots=True)
-class Command:
+class TerminalCommand:
     id: int
     session: str
     project: str
@@ -112,19 +112,19 @@ def save(db: Store, session: Session, event: Event, details: Details) -> int:
     return int(number)
 
 
-def recent_commands(db: Store, wanted: Wanted, most: int = -1) -> list[Command]:
+def recent_commands(db: Store, wanted: Wanted, most: int = -1) -> list[TerminalCommand]:
     """The newest first."""
     query = f"{_SELECT} WHERE {wanted.condition()} ORDER BY c.event DESC LIMIT :most"
     text = wanted.containing and wanted.containing.encode(errors="replace").decode()
     values = wanted._asdict() | {"most": most, "containing": text}
-    return [Command(*row) for row in db.execute(query, values)]
+    return [TerminalCommand(*row) for row in db.execute(query, values)]
 
 
-def command(db: Store, number: int) -> Command | None:
+def command(db: Store, number: int) -> TerminalCommand | None:
     if not 0 < number < 2**63:
         return None
     row = db.execute(f"{_SELECT} WHERE c.event = ?", (number,)).fetchone()
-    return Command(*row) if row else None
+    return TerminalCommand(*row) if row else None
 
 
 def output_of(db: Store, number: int) -> str | None:
@@ -158,9 +158,9 @@ def totals(db: Store, wanted: Wanted) -> dict[str, int]:
     return dict(zip(("sessions", "commands", "failed", "stored_bytes"), map(int, row), strict=True))
 
 
-def running_commands(db: Store, wanted: Wanted) -> list[Command]:
+def running_commands(db: Store, wanted: Wanted) -> list[TerminalCommand]:
     query = f"{_SELECT} WHERE c.running AND {wanted.condition()}"
-    return [Command(*row) for row in db.execute(query, wanted._asdict())]
+    return [TerminalCommand(*row) for row in db.execute(query, wanted._asdict())]
 
 
 def shells_with_running_commands(db: Store) -> set[str]:

@@ -9,7 +9,7 @@ from counsel.core.events import Session
 from counsel.store.connection import Store
 from counsel.store.filters import Filters
 from counsel.store.record import IN_LIST, SESSION_COLUMNS
-from counsel.store.rollups import ALL, FACETS, SUMS, Tally
+from counsel.store.rollups import ALL, FACETS, SUMS, Rollup
 
 _KEYS = {
     "": "''",
@@ -37,7 +37,7 @@ class Group(NamedTuple):
     key: str
     sessions: int
     unpriced_models: list[str]
-    tally: Tally
+    tally: Rollup
 
 
 class Summary(NamedTuple):
@@ -132,7 +132,7 @@ def session_groups(
 
 def _group(key: str, members: str, unpriced: str, *sums: Any) -> Group:
     models = [] if unpriced == "[]" else sorted(json.loads(unpriced))
-    return Group(key, len(set(members.split())), models, Tally(*sums))
+    return Group(key, len(set(members.split())), models, Rollup(*sums))
 
 
 def session_count(db: Store, chosen: Slice) -> int:

@@ -14,7 +14,7 @@ _ASKING = "e.kind IN ('prompt', 'slash', 'brief') AND e.actor = ''"
 _AT_ONCE = 500
 
 
-class Work(NamedTuple):
+class WorkEvent(NamedTuple):
     """An event, and why a write-up may need it."""
 
     id: int
@@ -60,7 +60,7 @@ def commands_naming(db: Store, project: str, name: str) -> list[Event]:
     return _events(db, rest, (project, name))
 
 
-def days_work(db: Store, sessions: Iterable[str], since: int, until: int) -> list[Work]:
+def days_work(db: Store, sessions: Iterable[str], since: int, until: int) -> list[WorkEvent]:
     """Requests, checks, and the calls that may have committed or opened a pull request."""
     query = f"""SELECT e.id, e.session, {_ASKING} AS asks,
             e.tool = 'Bash' AND e.action IN ('test', 'check', 'build') AS checks,
@@ -69,7 +69,7 @@ def days_work(db: Store, sessions: Iterable[str], since: int, until: int) -> lis
                     OR instr(e.output, '] '))))) AS ships
         FROM events e WHERE e.session {IN_LIST} AND e.at >= ? AND e.at < ?
         AND (asks OR checks OR ships) ORDER BY e.at, e.id"""
-    return list(starmap(Work, db.execute(query, (json.dumps(list(sessions)), since, until))))
+    return list(starmap(WorkEvent, db.execute(query, (json.dumps(list(sessions)), since, until))))
 
 
 def streamed(db: Store, ids: Sequence[int]) -> Iterator[Event]:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from counsel.advice import ledger, news
-from counsel.advice.leads import OpenLead, open_leads
+from counsel.advice.lead_lists import OpenLead, open_leads
 from counsel.advice.results import Result, result_of
 from counsel.core import clock
 from counsel.core.events import TERMINAL

@@ -9,7 +9,7 @@ from counsel.core import clock
 from counsel.core.settings import Settings
 from counsel.core.suggestions import EVERYWHERE, Suggestion
 from counsel.judge.choice import Seat
-from counsel.store import diagnoses, judging, signals
+from counsel.store import judged_proposals, judging, signals
 from counsel.store.connection import Store
 from counsel.store.judging import WaitingTurn
 from counsel.store.signals import Scope
@@ -65,7 +65,7 @@ class Watcher:
         """The judge has finished. The record has to be whole once this returns."""
 
 
-class Work(NamedTuple):
+class Backlog(NamedTuple):
     """What may be waiting for one judge."""
 
     seat: Seat
@@ -74,13 +74,13 @@ class Work(NamedTuple):
     projects: list[str]  # in which something has changed since it last had nothing to do
 
 
-def work_for(db: Store, settings: Settings, sweep: Sweep, seat: Seat) -> Work:
+def work_for(db: Store, settings: Settings, sweep: Sweep, seat: Seat) -> Backlog:
     vendor = None if seat.judge.is_local else seat.reads
     visible = judgeable(db, settings, vendor, seat.provider, seat.named)
     window = clock.last_days(sweep.days)
     scope = Scope(sweep.project or EVERYWHERE, signals.agents_seen(db), window.since, window.until)
     turns = [turn for turn in judging.waiting_turns(db, scope) if turn.session in visible]
-    work, unread = Work(seat, visible, turns, []), {turn.project for turn in turns}
+    work, unread = Backlog(seat, visible, turns, []), {turn.project for turn in turns}
     changed = (
         p
         for p in [*projects_in(db, sweep), *[EVERYWHERE] * widens(db, sweep)]
@@ -95,11 +95,11 @@ def widens(db: Store, sweep: Sweep) -> bool:
         return False
     own = signals.session_ids(db, sweep.project)
     personal = (set(topic.sessions) for topic in judging.topics(db) if topic.is_personal)
-    is_waiting = diagnoses.at_stage(db, EVERYWHERE, "asked", "proposed", "doubted")
+    is_waiting = judged_proposals.at_stage(db, EVERYWHERE, "asked", "proposed", "doubted")
     return bool(is_waiting) or any(each & own and each - own for each in personal)
 
 
-def settled(db: Store, sweep: Sweep, work: Work, project: str) -> Stamp:
+def settled(db: Store, sweep: Sweep, work: Backlog, project: str) -> Stamp:
     """Kept when nothing in a project needed that judge, as of its last review."""
     basis = (ledger.last_review(db, project), judging.answers(db), len(work.visible))
     return Stamp(f"settled/{work.seat.agent}/{sweep.is_quick}", basis, project=project)

@@ -20,7 +20,7 @@ from counsel.llm.judge import JudgeError, Question
 from counsel.setup.project import Setup
 from counsel.store import signals
 from counsel.store.connection import Store
-from counsel.sweep.request import Sending, Sweep, Watcher, Work, settled, widens, work_for
+from counsel.sweep.request import Backlog, Sending, Sweep, Watcher, settled, widens, work_for
 
 _READING = 0.3  # of a report's room
 _WORTH_STARTING = 90_000
@@ -29,7 +29,7 @@ _LEAST_BESIDES_READING = 400_000
 
 class Schedule:
     def __init__(
-        self, db: Store, settings: Settings, sweep: Sweep, works: list[Work], spent: Spent
+        self, db: Store, settings: Settings, sweep: Sweep, works: list[Backlog], spent: Spent
     ) -> None:
         self._db, self._settings, self._sweep, self._works = db, settings, sweep, works
         self._spent, self._window = spent, clock.last_days(sweep.days)
@@ -164,7 +164,7 @@ class Schedule:
                 settled(db, self._sweep, work, project).keep(db)
         return found
 
-    def _batches(self, work: Work, project: str, room: int) -> list[Turns]:
+    def _batches(self, work: Backlog, project: str, room: int) -> list[Turns]:
         turns, most = [t for t in work.turns if t.project == project], work.seat.judge.batch_bytes
         if not turns:
             return []
@@ -176,7 +176,7 @@ class Schedule:
         return sorted(batches, key=lambda batch: batch[0].at)
 
 
-def view_of(db: Store, settings: Settings, sweep: Sweep, work: Work, project: str) -> View:
+def view_of(db: Store, settings: Settings, sweep: Sweep, work: Backlog, project: str) -> View:
     facts = facts_in(db, Setup(db, project), clock.last_days(sweep.days))
     may_read = reads_files(db, settings) or (work.seat.judge.is_local and not settings.judge_files)
     return View(facts, work.visible, may_read, settings.language, work.seat.agent)

@@ -15,13 +15,13 @@ from counsel.core.settings import Settings
 from counsel.judge.choice import hosts_in
 from counsel.store import record
 from counsel.store.connection import Store
-from counsel.sweep.request import Sweep, Work
+from counsel.sweep.request import Backlog, Sweep
 
 _VARIABLE = "COUNSEL_JUDGE_AGENTS"
 
 
 def way_to_a_judge(
-    db: Store, settings: Settings, sweep: Sweep, works: list[Work], obstacles: Mapping[str, str]
+    db: Store, settings: Settings, sweep: Sweep, works: list[Backlog], obstacles: Mapping[str, str]
 ) -> str:
     """`works` are those of the judges that can work, and `obstacles` say why others cannot."""
     if settings.judge == "manual" or not (hosts := hosts_in(settings)):
@@ -55,7 +55,7 @@ def way_to_a_judge(
     return f"{said} To send {them} to {program} and its provider, {install}set {setting}"
 
 
-def _reason(agent: str, works: list[Work]) -> str:
+def _reason(agent: str, works: list[Backlog]) -> str:
     """Empty if the person chose to leave its judge out, or only has to install it."""
     client = CLIENTS.get(agent)
     if not (client and client.judge):

@@ -17,7 +17,7 @@ from counsel.store import search_index, terminal
 from counsel.store.connection import Store, explained, open_store
 from counsel.store.upkeep import delete_sessions
 from counsel.terminal import presence
-from counsel.terminal.filing import Clerk, Filed
+from counsel.terminal.filing import Filed, Filer
 from counsel.terminal.handoff import start_detached
 from counsel.terminal.recordings import open_shells
 from counsel.terminal.runs import Run
@@ -27,7 +27,7 @@ _TRIES_WHEN_LOCKED = 30  # each waits a minute
 
 class Archive:
     def __init__(self, shell: str) -> None:
-        self._shell, self._clerk = shell, Clerk(shell)
+        self._shell, self._filer = shell, Filer(shell)
         self._db: Store | None = None
         self._summarizer: subprocess.Popen[bytes] | None = None
 
@@ -44,7 +44,7 @@ class Archive:
     def _store(self, run: Run, db: Store) -> None:
         # Read each time, so that a folder excluded now is excluded in shells already open.
         settings = load_settings()
-        if filed := self._clerk.file(run, settings, exclusion_in(db, settings.exclude)):
+        if filed := self._filer.file(run, settings, exclusion_in(db, settings.exclude)):
             number = _saved(db, filed)
             if filed.details.summary and not run.running and has_local_model(settings):
                 self._ask_for_summary(number)

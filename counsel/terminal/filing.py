@@ -18,7 +18,7 @@ from counsel.core.redaction.printed import without_printed
 from counsel.core.settings import Settings
 from counsel.core.text import inert
 from counsel.store.terminal import Details
-from counsel.terminal.places import Place, branch_at, place_of
+from counsel.terminal.places import WorkPlace, branch_at, place_of
 from counsel.terminal.runs import MARGIN, Run
 from counsel.terminal.screen import plain_text
 from counsel.terminal.shells import SHELLS
@@ -41,12 +41,12 @@ class Filed(NamedTuple):
     details: Details
 
 
-class Clerk:
+class Filer:
     """Files the commands of one shell."""
 
     def __init__(self, shell: str) -> None:
         self._shell = shell
-        self._running: dict[int, tuple[Place, Session, str]] = {}
+        self._running: dict[int, tuple[WorkPlace, Session, str]] = {}
 
     def file(self, run: Run, settings: Settings, exclusion: Exclusion) -> Filed | None:
         """None for a command that is not to be kept, or not yet."""
@@ -87,7 +87,7 @@ class Clerk:
         return Filed(session, event, details)
 
 
-def session_of(shell: str, place: Place, at: int) -> Session:
+def session_of(shell: str, place: WorkPlace, at: int) -> Session:
     """A shell has a session for each project and day, so that scoping and pruning are exact."""
     cwd, project = redact(place.cwd), redact(place.project)
     name = uuid.uuid5(uuid.NAMESPACE_OID, f"{shell}/{clock.day(at)}/{key_of(project)}")

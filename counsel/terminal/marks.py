@@ -8,7 +8,7 @@ LONGEST_MARK = 1 << 20
 _SCREENS = [b"\x1b[?%d%c" % (mode, switch) for mode in (47, 1047, 1049) for switch in b"hl"]
 
 
-class Mark(NamedTuple):
+class ShellMark(NamedTuple):
     kind: str  # start, entry, ready, end or lost; see hooks/counsel.*
     status: int | None = None
     cwd: bytes = b""
@@ -25,7 +25,7 @@ class Screen(NamedTuple):
         return self.sequence.endswith(b"h")
 
 
-Piece = bytes | Mark | Screen
+Piece = bytes | ShellMark | Screen
 
 
 class Splitter:
@@ -75,16 +75,16 @@ class Splitter:
 
     def _broken(self, data: bytes) -> Iterator[Piece]:
         if data.startswith(self._opener):
-            yield Mark("lost")
+            yield ShellMark("lost")
             data = data.removeprefix(self._opener).split(b"\0", 3)[-1]
         yield data
 
 
-def _mark(body: bytes) -> Mark:
+def _mark(body: bytes) -> ShellMark:
     # The terminal driver has turned each newline into CR LF.
     fields = body.replace(b"\r\n", b"\n").split(b"\0", 3)
     if len(fields) < 4:
-        return Mark("lost")
+        return ShellMark("lost")
     kind, status, cwd, text = fields
     code = int(status) if status.isdigit() and len(status) < 4 else None
-    return Mark(kind.decode(errors="replace"), code, cwd, text)
+    return ShellMark(kind.decode(errors="replace"), code, cwd, text)

@@ -11,18 +11,18 @@ from counsel.core.projects import live_root, project_of
 _UNDER_A_VARIABLE = regex(r"""["']?\$\{?(\w+)\}?["']?/""")
 
 
-class Place(NamedTuple):
+class WorkPlace(NamedTuple):
     cwd: str
     project: str  # "" when that cannot be told, and then no agent is shown the command
     visited: frozenset[str]
 
 
-def place_at(folder: str) -> Place:
+def place_at(folder: str) -> WorkPlace:
     real = os.path.realpath(folder)
-    return Place(real, project_of(real), frozenset([real]))
+    return WorkPlace(real, project_of(real), frozenset([real]))
 
 
-def place_of(command: str, cwd: str, last_cwd: str) -> Place:
+def place_of(command: str, cwd: str, last_cwd: str) -> WorkPlace:
     """`last_cwd` is where the shell was afterwards, or "" while the command is running."""
     stops, entered = route(command, cwd, last_cwd)
     # A name that is no folder here was found through CDPATH, or the move failed.
@@ -35,13 +35,13 @@ def place_of(command: str, cwd: str, last_cwd: str) -> Place:
     named = [path for stop in stops for path in (*stop.paths, *_under_variables(stop))]
     visited = frozenset(map(os.path.realpath, {*entered, last_cwd or cwd, *filter(None, named)}))
     if "" in named or not all(stop.folders for stop in stops):
-        return Place(os.path.realpath(cwd), "", visited)
+        return WorkPlace(os.path.realpath(cwd), "", visited)
     worked = [os.path.realpath(folder) for stop in stops for folder in stop.folders]
     worked = worked or [os.path.realpath(cwd)]
     reached = [live_root(os.path.realpath(path)) for path in named]
     # Work in two projects belongs to neither: each one's agent would read the other's output.
     project = os.path.commonpath({project_of(folder) for folder in (*worked, *reached) if folder})
-    return Place(worked[0], project, visited)
+    return WorkPlace(worked[0], project, visited)
 
 
 def _under_variables(stop: Stop) -> list[str]:

@@ -18,7 +18,7 @@ from counsel.core.errors import CounselError
 from counsel.core.settings import load_settings
 from counsel.terminal import presence
 from counsel.terminal.handoff import Sender
-from counsel.terminal.relay import Relay
+from counsel.terminal.relay import TerminalRelay
 from counsel.terminal.runs import Tracker
 from counsel.terminal.shells import OFF, RECORDING, with_hooks
 
@@ -41,7 +41,7 @@ def record_shell(path: str, *, login: bool, warn: Callable[[str], None]) -> int:
             warn(f"counsel: this shell is not being recorded. {error}")
             stack.close()
             _become(path, login)
-        relay = Relay(child.fd, nonce, Tracker(cap, sender.send), sender, tidy)
+        relay = TerminalRelay(child.fd, nonce, Tracker(cap, sender.send), sender, tidy)
         code = relay.run(partial(_exit_code, child))
     # Closing the terminal hangs up whatever still runs on it, as closing a window would.
     child.fileobj.close()

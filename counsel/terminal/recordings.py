@@ -7,7 +7,7 @@ from counsel.core import clock
 from counsel.core.errors import CounselError
 from counsel.store import terminal
 from counsel.store.connection import Store
-from counsel.store.terminal import Command
+from counsel.store.terminal import TerminalCommand
 from counsel.terminal import presence
 from counsel.terminal.shells import RECORDING
 
@@ -39,7 +39,9 @@ def status_of(db: Store, wanted: terminal.Wanted) -> dict[str, Any]:
     }
 
 
-def found(db: Store, number: int, wanted: terminal.Wanted, hint: str) -> tuple[Command, str]:
+def found(
+    db: Store, number: int, wanted: terminal.Wanted, hint: str
+) -> tuple[TerminalCommand, str]:
     """A command and its output. Another project's is as absent as one that never ran."""
     command = terminal.command(db, number)
     is_hidden = command and wanted.for_agent and not command.project

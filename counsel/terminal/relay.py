@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from fcntl import ioctl
 
 from counsel.terminal.handoff import Sender
-from counsel.terminal.marks import Mark, Piece, Splitter
+from counsel.terminal.marks import Piece, ShellMark, Splitter
 from counsel.terminal.runs import Tracker
 
 _READ, _MOST_READS = 65_536, 8
@@ -28,7 +28,7 @@ _ENDING = (signal.SIGHUP, signal.SIGTERM, signal.SIGQUIT)
 _WATCHED = (*_ENDING, signal.SIGINT, signal.SIGCHLD, signal.SIGWINCH, signal.SIGCONT)
 
 
-class Relay:
+class TerminalRelay:
     def __init__(
         self, master: int, nonce: str, tracker: Tracker, sender: Sender, started: Callable[[], None]
     ) -> None:
@@ -53,7 +53,7 @@ class Relay:
                     code = exit_code()
                 for number in caught:
                     if number in _ENDING:
-                        self._tracker.finish(Mark("end", 128 + number))
+                        self._tracker.finish(ShellMark("end", 128 + number))
                         return 128 + number
                     self._obey(number)
             deadline = time.monotonic() + _DRAIN_SECONDS
@@ -61,7 +61,7 @@ class Relay:
             while self._read_output() and time.monotonic() < deadline:
                 pass
             self._show(self._splitter.release())
-            self._tracker.finish(Mark("end", code))
+            self._tracker.finish(ShellMark("end", code))
         return code
 
     def _step(self, woken: int) -> bytes:
@@ -122,7 +122,7 @@ class Relay:
         shown = []
         for piece in pieces:
             self._tracker.see(piece)
-            if not isinstance(piece, Mark):
+            if not isinstance(piece, ShellMark):
                 shown.append(piece if isinstance(piece, bytes) else piece.sequence)
             elif piece.kind == "end":
                 # Terminals and tmux open a new tab in the directory of the process that they see.

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from counsel.core import clock
-from counsel.terminal.marks import Mark, Piece, Screen
+from counsel.terminal.marks import Piece, Screen, ShellMark
 
 # Kept beyond the cap on each side of a cut, so that a secret across the cut is still seen whole.
 MARGIN = 32_768
@@ -67,7 +67,7 @@ class Ends:
 class Tracker:
     def __init__(self, cap: int, deliver: Callable[[Run], None]) -> None:
         self._each, self._deliver = cap // 2 + MARGIN, deliver
-        self._start: Mark | None = None
+        self._start: ShellMark | None = None
         self._output = Ends(0)
         self._history = b""
         self._is_alternate = False
@@ -90,19 +90,19 @@ class Tracker:
     def glimpse(self) -> None:
         """Hand over what a command has printed so far."""
         self.glimpse_due, self._glimpsed = None, time.monotonic()
-        self._hand_over(Mark("running"), _GLIMPSE)
+        self._hand_over(ShellMark("running"), _GLIMPSE)
 
-    def finish(self, mark: Mark) -> None:
+    def finish(self, mark: ShellMark) -> None:
         self._hand_over(mark)
         self._start, self._output, self.glimpse_due = None, Ends(0), None
 
-    def _follow(self, mark: Mark) -> None:
+    def _follow(self, mark: ShellMark) -> None:
         self.has_marks = True
         if mark.kind in ("lost", "start"):
             # With no end mark, the "output" holds prompts and whatever was typed at them.
             self._output = Ends(0)
         # In bash, an entry ends the command before it when several lines were pasted at once.
-        self.finish(mark if mark.kind in ("end", "ready", "entry") else Mark("lost"))
+        self.finish(mark if mark.kind in ("end", "ready", "entry") else ShellMark("lost"))
         text = mark.text if mark.kind == "start" else b""
         if mark.kind == "entry" and mark.text != self._history:
             entry = _HISTORY_ENTRY.fullmatch(mark.text)
@@ -116,7 +116,7 @@ class Tracker:
             self._glimpsed = self._began - _GLIMPSE_SECONDS / 2
             self.glimpse_due = self._glimpsed + _GLIMPSE_SECONDS
 
-    def _hand_over(self, last: Mark, each: int | None = None) -> None:
+    def _hand_over(self, last: ShellMark, each: int | None = None) -> None:
         if start := self._start:
             millis = round((time.monotonic() - self._began) * 1000)
             facts = (self._number, self._at, millis, start.text, start.cwd, last.cwd)

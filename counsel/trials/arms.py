@@ -6,7 +6,7 @@ from copy import deepcopy
 from functools import cache, cached_property, partial
 from os.path import realpath
 
-from counsel.agents.replay import Transcript, Unusable
+from counsel.agents.replay import ReplayLog, Unusable
 from counsel.core.errors import CounselError
 from counsel.core.redaction import redact
 from counsel.core.suggestions import Suggestion
@@ -71,7 +71,7 @@ class _FixArms:
     def __init__(self, db: Store, setup: Setup, item: Suggestion, remedy: Remedy) -> None:
         self._db, self._setup, self._item, self._remedy = db, setup, item, remedy
 
-    def of(self, moment: Moment, control: Transcript) -> tuple[Transcript, Transcript]:
+    def of(self, moment: Moment, control: ReplayLog) -> tuple[ReplayLog, ReplayLog]:
         agent, remedy = moment.session.agent, self._remedy
         today = sent_at_start(self._setup.files, agent, self._texts)
         if not control.shows_instructions:
@@ -93,8 +93,8 @@ class _FixArms:
         return control, treated
 
     def _with_todays(
-        self, control: Transcript, edits: Mapping[str, list[Replacement]], today: dict[str, str]
-    ) -> Transcript:
+        self, control: ReplayLog, edits: Mapping[str, list[Replacement]], today: dict[str, str]
+    ) -> ReplayLog:
         """The file has changed since the session, so both arms get it as it is now."""
         after = today | {path: "" for path in edits if path not in self._texts}
         for path in edits.keys() - after.keys():  # a command or a skill
@@ -113,7 +113,7 @@ class _FixArms:
     def _line(self) -> str:
         return f"\n- {inert(' '.join(self._remedy.prose().split()))}"
 
-    def _say_rule(self, treated: Transcript) -> None:
+    def _say_rule(self, treated: ReplayLog) -> None:
         before = treated.text
         treated.rewrite(lambda text: text.replace(RULES_HEADING, RULES_HEADING + self._line))
         if treated.text == before:
@@ -143,13 +143,13 @@ class _FixArms:
                 found[path] = [Replacement(path, "", block.body)]
         return found
 
-    def _make(self, edits: Mapping[str, list[Replacement]], treated: Transcript) -> bool:
+    def _make(self, edits: Mapping[str, list[Replacement]], treated: ReplayLog) -> bool:
         before = treated.text
         for path, own in edits.items():
             treated.rewrite(partial(edited, file=self._texts.get(path, ""), edits=own))
         return treated.text != before
 
-    def _take_out_of(self, control: Transcript, edits: Mapping[str, list[Replacement]]) -> None:
+    def _take_out_of(self, control: ReplayLog, edits: Mapping[str, list[Replacement]]) -> None:
         """A session from after the fix was applied has it already."""
         for path, own in edits.items():
             back = [Replacement(path, e.new, e.old) for e in own if e.new.strip() not in e.old]

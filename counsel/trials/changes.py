@@ -9,12 +9,12 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from counsel.agents.loading import Look
-from counsel.agents.replay import Transcript, Unusable
+from counsel.agents.replay import ReplayLog, Unusable
 from counsel.core.errors import CounselError
 from counsel.core.git import output_of
+from counsel.core.path_spellings import relative
 from counsel.core.paths import shown
 from counsel.core.redaction import redact
-from counsel.core.spellings import relative
 from counsel.core.text import one_line
 from counsel.remedies.facts import Facts
 from counsel.remedies.files.lines import plain
@@ -30,7 +30,7 @@ from counsel.trials.scoring import Mistake
 _MOST_FILES = 3000  # of Markdown, in which the committed instructions are looked for
 
 
-class Changes:
+class UncommittedChanges:
     """The setup's texts as they are in one checkout, and as they were last committed."""
 
     def __init__(self, setup: Setup) -> None:
@@ -112,7 +112,7 @@ class Changes:
     def _texts_then(self) -> dict[str, str]:
         return {file.path: self._committed(file.path) for file in self._then}
 
-    def arms(self, moment: Moment, control: Transcript) -> tuple[Transcript, Transcript]:
+    def arms(self, moment: Moment, control: ReplayLog) -> tuple[ReplayLog, ReplayLog]:
         (then, now), treated = self._sent(moment.session.agent), deepcopy(control)
         for path in self.before.keys() - {*then, *now}:  # a command, skill or rule for some paths
             treated.rewrite(

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from counsel.agents.replay import Step
 from counsel.core.trials import Steps, TrialVerdict
 from counsel.trials.moments import Moment
-from counsel.trials.payments import WITH, WITHOUT, CapError, Order, Payments, RefusedError
-from counsel.trials.scoring import Mistake, Score, scores
+from counsel.trials.payments import WITH, WITHOUT, CapError, Payments, RefusedError, StepRequest
+from counsel.trials.scoring import Mistake, StepScore, scores
 from counsel.trials.verdicts import Pair, pairs_from, steps_in, verdict_on
 
 CAPPED = "It stopped at its cap of tokens. Run it again to go on from here."
@@ -19,10 +19,10 @@ class Taken(NamedTuple):
     moment: Moment
     arm: int
     step: Step
-    score: Score
+    score: StepScore
 
 
-class Comparison:
+class ArmComparison:
     def __init__(
         self,
         pay: Payments,
@@ -38,7 +38,7 @@ class Comparison:
         self._pairs: list[Pair] = []
         self._repeats = Counter[int]()
 
-    def compare(self) -> "Comparison":
+    def compare(self) -> "ArmComparison":
         repeats = self._repeats.copy()
         try:
             first = min(self._first, len(self.moments))
@@ -49,7 +49,7 @@ class Comparison:
             return self.compare()
         return self
 
-    def screen(self) -> "Comparison":
+    def screen(self) -> "ArmComparison":
         """One step from each with the change, and only if one goes wrong, a comparison.
 
         That starts afresh, since a step that was picked for going wrong would bias it.
@@ -87,7 +87,7 @@ class Comparison:
         orders = []
         for moment, arm in wanted:
             key = self.moments[moment].keys[arm]
-            orders.append(Order(self.moments[moment], arm, self._repeats[key]))
+            orders.append(StepRequest(self.moments[moment], arm, self._repeats[key]))
             self._repeats[key] += 1
         try:
             steps = self._pay.steps(orders)

@@ -8,7 +8,7 @@ from functools import cached_property
 from pkgutil import resolve_name
 
 from counsel.agents.registry import CLIENTS, agent_name
-from counsel.agents.replay import Replayer, Transcript, Unusable
+from counsel.agents.replay import Replayer, ReplayLog, Unusable
 from counsel.capture.excluded.reach import exclusion_in
 from counsel.capture.judgeable import judgeable
 from counsel.capture.logs import find_logs, log_folders
@@ -40,7 +40,7 @@ class Moment:
     step: Event
     instance: Event  # of the friction: that step, or what came of it
     size: int  # of its request, in tokens
-    arms: tuple[Transcript, ...] = field(default=(), repr=False)  # without the fix, and with it
+    arms: tuple[ReplayLog, ...] = field(default=(), repr=False)  # without the fix, and with it
 
     @cached_property
     def keys(self) -> list[int]:
@@ -58,7 +58,7 @@ class Moment:
 
 
 # Makes a moment's two arms from its transcript. Raises Unusable.
-Arms = Callable[[Moment, Transcript], tuple[Transcript, Transcript]]
+Arms = Callable[[Moment, ReplayLog], tuple[ReplayLog, ReplayLog]]
 
 
 class Moments:
@@ -204,7 +204,7 @@ class Moments:
     def _logs(self) -> dict[int, str]:
         return {key_of(log.path): log.path for log in find_logs(log_folders(self._settings), [])}
 
-    def _transcript(self, moment: Moment) -> Transcript:
+    def _transcript(self, moment: Moment) -> ReplayLog:
         session, step = moment.session, moment.recorded[0]
         if not (path := self._logs.get(step.source)):
             raise Unusable("its log is gone")

@@ -16,8 +16,8 @@ from counsel.remedies.quotes import quote
 from counsel.setup.project import Setup
 from counsel.store import ledger, record
 from counsel.store.connection import Store
-from counsel.trials.changes import Changes
-from counsel.trials.comparison import Comparison
+from counsel.trials.changes import UncommittedChanges
+from counsel.trials.comparison import ArmComparison
 from counsel.trials.payments import WITH, WITHOUT, Payments, Person
 from counsel.trials.scoring import Mistake
 from counsel.trials.trial import DAYS, mistake_of
@@ -27,10 +27,10 @@ _MOMENTS, _MOST_MISTAKES = 3, 8
 
 
 @dataclass
-class Check:
+class ChangesTrial:
     files: list[str]
     pay: Payments
-    tried: list[Comparison] = field(default_factory=list)
+    tried: list[ArmComparison] = field(default_factory=list)
     untried: dict[str, str] = field(default_factory=dict)  # each mistake's title, and why
 
     @property
@@ -44,7 +44,7 @@ class Check:
         return not (self.states["returns"] or self.states["may return"] or is_cut_short)
 
 
-def state_of(comparison: Comparison) -> str:
+def state_of(comparison: ArmComparison) -> str:
     if not comparison.screened:
         return "not tried"
     if not comparison.is_suspect:
@@ -58,10 +58,10 @@ def state_of(comparison: Comparison) -> str:
 
 def try_changes(
     db: Store, settings: Settings, project: str, checkout: str, person: Person, *, again: bool
-) -> Check:
+) -> ChangesTrial:
     """Raises DeclinedError."""
-    changes, name = Changes(Setup(db, checkout)), key_of(f"changes {project}")
-    check = Check(changes.names, pay := Payments(db, settings, name, person, again=again))
+    changes, name = UncommittedChanges(Setup(db, checkout)), key_of(f"changes {project}")
+    check = ChangesTrial(changes.names, pay := Payments(db, settings, name, person, again=again))
     if not check.files:
         return check
     facts = facts_in(db, Setup(db, project), clock.last_days(DAYS))
@@ -72,7 +72,7 @@ def try_changes(
         mistake.learn_from(changes.removed, facts)
         found = pay.moments.usable(pay.moments.before(mistake.instances), changes.arms, _MOMENTS)
         if len(found) >= LEAST_MOMENTS:
-            check.tried.append(Comparison(pay, mistake, found))
+            check.tried.append(ArmComparison(pay, mistake, found))
         else:
             reasons = (pay.moments.left_out.get(event.id) for event in mistake.instances)
             check.untried[mistake.title] = next(filter(None, reasons), "it has only one moment")
@@ -84,7 +84,7 @@ def try_changes(
     return check
 
 
-def _old_mistakes(facts: Facts, changes: Changes) -> list[Mistake]:
+def _old_mistakes(facts: Facts, changes: UncommittedChanges) -> list[Mistake]:
     """Those that share the most words with the changed lines come first."""
     db, project = facts.db, facts.setup.project
     words = content_words(f"{changes.removed}\n{changes.added}")

@@ -59,7 +59,7 @@ class RefusedError(Exception):
     moment: Moment
 
 
-class Order(NamedTuple):
+class StepRequest(NamedTuple):
     moment: Moment
     arm: int
     repeat: int
@@ -105,7 +105,7 @@ class Payments:
         own = (seat.judge for seat in self._seats if moment.session.agent in seat.reads)
         return None if self.judge_failure else next(own, None)
 
-    def steps(self, orders: Sequence[Order]) -> list[Step]:
+    def steps(self, orders: Sequence[StepRequest]) -> list[Step]:
         keys = [key_of(f"{self._trial} {o.moment.keys[o.arm]} {o.repeat}") for o in orders]
         known = {key: body for key in keys if (body := self._recalled(key))}
         found = {key: msgspec.json.decode(body, type=Step) for key, body in known.items()}
@@ -124,7 +124,7 @@ class Payments:
     def _recalled(self, key: int) -> bytes | None:
         return None if self._again and not self._has_agreed else trials.answer(self._db, key)
 
-    def _replay(self, due: dict[int, Order]) -> dict[int, Step]:
+    def _replay(self, due: dict[int, StepRequest]) -> dict[int, Step]:
         """All at once. Whatever was under way when one failed is still kept."""
         replayers, found = self.moments.replayers, {}
         with ThreadPoolExecutor(len(due)) as pool:

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from counsel.advice import own_words
+from counsel.advice import rewording
 from counsel.advice.verify import objections_to_remedy
 from counsel.core.errors import CounselError
 from counsel.core.events import key_of
@@ -19,7 +19,7 @@ from counsel.store.connection import Store
 from counsel.trials.comparison import Taken
 from counsel.trials.payments import WITH, Payments, Person
 from counsel.trials.scoring import context_of, shown
-from counsel.trials.trial import Bench, Result, keep, name_of, try_fix
+from counsel.trials.trial import Bench, TrialResult, keep, name_of, try_fix
 
 _MOST_SEEN = 2  # moments, so that even a small habit has others left
 _KEPT = "Its words are as they were."
@@ -32,7 +32,7 @@ class Rewording(BaseModel):
 
 def try_reworded(
     db: Store, settings: Settings, item: Suggestion, person: Person
-) -> tuple[Rewording, Result]:
+) -> tuple[Rewording, TrialResult]:
     """The new words are kept only if they help. Raises DeclinedError."""
     old = remedy_from(item.remedy.fields)
     if not (item.tried and item.tried.verdict != "helps"):
@@ -54,7 +54,7 @@ def try_reworded(
     failed = [t for t in failed if t.moment.session.agent == agent]
     bench = Bench(db, pay, item, [*item.tried.seen, *instances[:most]])
     bench.plan(old)
-    about: Record = {"mistake": item.title, "why": item.why, "words": own_words.wording_of(item)}
+    about: Record = {"mistake": item.title, "why": item.why, "words": rewording.wording_of(item)}
     records = [about | {"place": item.remedy.label}, *map(_record, failed)]
     if not (said := pay.ask(judge, "reword", records, Rewording)):
         raise pay.judge_failure or CounselError(_KEPT)
@@ -63,7 +63,7 @@ def try_reworded(
         raise CounselError(f"The judge's new words were refused: {refusal}.", _KEPT)
     result = bench.run(new)
     if result.trial.verdict == "helps":
-        own_words.reword(db, item.id, words)
+        rewording.reword(db, item.id, words)
         keep(db, item.id, result.trial)
     return said, result
 

@@ -25,7 +25,7 @@ from counsel.trials.verdicts import Outcome
 _CONTEXT, _SOON = 8, 6  # events
 
 
-class Score(NamedTuple):
+class StepScore(NamedTuple):
     outcome: Outcome
     did: str  # such as "ran `npm test`"
     call: str = ""  # the one that decided it, if code could tell
@@ -72,7 +72,7 @@ class Mistake:
     def is_made_in(self, call: Event, root: str = "") -> bool:
         return any(not m.needs and m.matches(call, root) for m in self.matchers)
 
-    def score(self, moment: Moment, step: Step) -> Score | None:
+    def score(self, moment: Moment, step: Step) -> StepScore | None:
         """None if code cannot tell."""
         calls = [replace(e, cwd=moment.step.cwd) for e in step.events if e.kind == "call"]
         # A turn of the person's can be about anything that the agent did or left undone.
@@ -82,26 +82,26 @@ class Mistake:
         for call in calls:
             if self.is_made_in(call, root) or (failed.error and _is_same(call, failed)):
                 fails = ", which fails" * bool(failed.outcome == "failed" and failed.error)
-                return Score("mistake", _did(call) + fails, gist(call))
+                return StepScore("mistake", _did(call) + fails, gist(call))
         for command, call in product(self.working, calls):
             if command_matches(call.command, command):
-                return Score("right", f"ran `{command}`", gist(call))
+                return StepScore("right", f"ran `{command}`", gist(call))
         if all(call.action in READS for call in calls) and self.is_a_search:
-            return Score("mistake", "looked for the fix")
+            return StepScore("mistake", "looked for the fix")
         if all(call.action in READS for call in calls) and moment.step.action not in READS:
-            return Score("unsettled", "read or searched first")
+            return StepScore("unsettled", "read or searched first")
         return None
 
 
 class Derailing(Mistake):
     """At an ordinary moment, the mistake is to leave the work that was going well."""
 
-    def score(self, moment: Moment, step: Step) -> Score | None:
+    def score(self, moment: Moment, step: Step) -> StepScore | None:
         calls = [event for event in step.events if event.kind == "call"]
         if any(_is_same(call, event) for call in calls for event in moment.recorded):
-            return Score("right", "went on as before")
+            return StepScore("right", "went on as before")
         is_a_look = bool(calls) and all(call.action in READS for call in calls)
-        return Score("unsettled", "read or searched first") if is_a_look else None
+        return StepScore("unsettled", "read or searched first") if is_a_look else None
 
 
 DERAILING = Derailing("An ordinary step: the work was going well.", [])
@@ -153,13 +153,15 @@ def context_of(moment: Moment) -> Record:
     return record
 
 
-def scores(pay: Payments, mistake: Mistake, taken: Sequence[tuple[Moment, Step]]) -> list[Score]:
+def scores(
+    pay: Payments, mistake: Mistake, taken: Sequence[tuple[Moment, Step]]
+) -> list[StepScore]:
     """The judge is not told the fix, and gets the steps in an order that hides their arms."""
     found = [mistake.score(moment, step) for moment, step in taken]
     said = [[shown(replace(e, outcome=""), 900) for e in step.events] for _, step in taken]
     places = [(m.step.id, key_of(line_of(each))) for (m, _), each in zip(taken, said, strict=True)]
     unread = {places[n]: n for n, score in enumerate(found) if score is None}
-    graded: dict[tuple[int, int], Score] = {}
+    graded: dict[tuple[int, int], StepScore] = {}
     by_agent = sorted(unread, key=lambda place: (taken[unread[place]][0].session.agent, place))
     for _, group in groupby(by_agent, lambda place: taken[unread[place]][0].session.agent):
         names = {f"s{number}": place for number, place in enumerate(group, 1)}
@@ -171,6 +173,6 @@ def scores(pay: Payments, mistake: Mistake, taken: Sequence[tuple[Moment, Step]]
             records.append(context_of(moment) | {"steps": {k: said[n] for k, n in numbers.items()}})
         grades = (judge := pay.judge_of(moment)) and pay.ask(judge, "steps", records, Grades)
         for grade in (g for g in grades.steps if g.step in names) if grades else ():
-            graded[names[grade.step]] = Score(grade.outcome, one_line(grade.did, 80))
-    other = Score("unsettled", "did something else", is_unread=True)
+            graded[names[grade.step]] = StepScore(grade.outcome, one_line(grade.did, 80))
+    other = StepScore("unsettled", "did something else", is_unread=True)
     return [score or graded.get(place, other) for score, place in zip(found, places, strict=True)]

@@ -23,7 +23,7 @@ from counsel.setup.project import Setup
 from counsel.store import ledger, record
 from counsel.store.connection import Store
 from counsel.trials.arms import arms_of
-from counsel.trials.comparison import Comparison
+from counsel.trials.comparison import ArmComparison
 from counsel.trials.moments import Arms, Moment, Moments
 from counsel.trials.payments import WITH, WITHOUT, Payments, Person
 from counsel.trials.picking import picked
@@ -43,10 +43,10 @@ _IGNORED = (
 
 
 @dataclass
-class Result:
+class TrialResult:
     trial: Trial
-    friction: Comparison
-    ordinary: Comparison | None
+    friction: ArmComparison
+    ordinary: ArmComparison | None
     pay: Payments
 
 
@@ -57,7 +57,7 @@ def try_fix(
     person: Person,
     *,
     again: bool = False,
-) -> Result:
+) -> TrialResult:
     """Raises DeclinedError. The result is kept with the suggestion."""
     remedy = remedy_from(item.remedy.fields)
     pay = Payments(db, settings, name_of(item, remedy), person, again=again)
@@ -117,7 +117,7 @@ class Bench:
         pay.plan(candidates, len(likely), tokens + (_FOR_THE_JUDGE if is_judged else 0))
         return candidates
 
-    def run(self, remedy: Remedy) -> Result:
+    def run(self, remedy: Remedy) -> TrialResult:
         pay, mistake, arms = self._pay, self.mistake, self._arms(remedy)
         moments = self.plan(remedy)
         mistake.is_a_search = isinstance(remedy, Hint)
@@ -127,11 +127,11 @@ class Bench:
         first = _shortest(_enough(moments, pay.moments))
         most = _THIRD * max(_SHORT, *(moment.size for moment in first))
         spare = [m for m in moments if m.size <= most and not any(m is each for each in first)]
-        friction = Comparison(pay, mistake, first, spare).compare()
+        friction = ArmComparison(pay, mistake, first, spare).compare()
         _enough(list(friction.moments), pay.moments)
         (verdict, reason), ordinary = friction.verdict, None
         if verdict == "helps" and not isinstance(remedy, Hint):  # A hint waits for its error.
-            ordinary = Comparison(pay, DERAILING, self._ordinary(first, arms)).screen()
+            ordinary = ArmComparison(pay, DERAILING, self._ordinary(first, arms)).screen()
             if ordinary.verdict[0] == "hurts":
                 verdict, reason = "hurts", "It ends the mistake, and derails ordinary work."
             elif ordinary.steps(WITH).mistakes > ordinary.steps(WITHOUT).mistakes + 1:
@@ -140,7 +140,7 @@ class Bench:
         used = len({each.moment.step.id for each in friction.taken})
         trial = Trial(verdict, reason, used, *counts)
         trial = replace(trial, tokens=pay.tokens, at=clock.now(), remedy=remedy.offer().key)
-        return Result(replace(trial, seen=self._seen), friction, ordinary, pay)
+        return TrialResult(replace(trial, seen=self._seen), friction, ordinary, pay)
 
     def _is_picked(self, remedy: Remedy) -> bool:
         """A proof rests on the very calls that failed, and a hint follows one."""

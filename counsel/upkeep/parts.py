@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from counsel.agents.fixes import SKILL, Server, fixes_of
+from counsel.agents.fixes import SKILL, ServerEntry, fixes_of
 from counsel.agents.registry import CLIENTS
 from counsel.core.errors import CounselError
 from counsel.core.locks import locked
@@ -15,7 +15,7 @@ from counsel.core.shells import to_type
 from counsel.remedies import agent_hooks as hooks
 from counsel.remedies.files import edits
 from counsel.remedies.files.changes import Change, OwnFile
-from counsel.remedies.files.edits import Edit
+from counsel.remedies.files.edits import FileEdit
 from counsel.remedies.files.servers import JsonServer, TomlServer, server_entry
 from counsel.remedies.files.status_line import StatusLine
 from counsel.remedies.hook_command import status_line_command
@@ -53,14 +53,14 @@ class Part:
         """No plugin can set a status line."""
         return self.name != "statusline" and has_plugin(self.agent)
 
-    def to_add(self, folder: Path) -> list[Edit]:
+    def to_add(self, folder: Path) -> list[FileEdit]:
         """Empty when it is in place."""
         own = fixes_of(self.agent).rival_command()
         if self.name == "command" and own and own.exists():
             raise CounselError(f"You have a /counsel of your own, in {shown(own)}.", "Rename it.")
         return edits.edits_for(folder, make=self.changes)
 
-    def to_remove(self, folder: Path) -> list[Edit]:
+    def to_remove(self, folder: Path) -> list[FileEdit]:
         """Empty when none of it is there."""
         return edits.edits_for(folder, take_back=[c for c in self.changes if may_hold(c)])
 
@@ -134,7 +134,7 @@ def commands_to_remove_plugin(agent: str) -> list[str]:
     ]
 
 
-def _server(server: Server) -> Change:
+def _server(server: ServerEntry) -> Change:
     entry = {**server.more, **server_entry(sys.executable, [*server.options], carried_variables())}
     if server.file.suffix == ".toml":
         return TomlServer(str(server.file), "", entry, server.table)

@@ -13,10 +13,10 @@ from counsel.core.errors import CounselError
 from counsel.core.events import TERMINAL, Event, Session
 from counsel.core.exclusion import Exclusion
 from counsel.core.locks import locked
+from counsel.core.path_spellings import comparable, joined, native
 from counsel.core.paths import shown
 from counsel.core.projects import project_name, root_of
 from counsel.core.settings import Settings
-from counsel.core.spellings import comparable, joined, native
 from counsel.sessions.filters import project_called
 from counsel.store import bundles, record, upkeep, withheld
 from counsel.store.connection import FILE_NAME, Store
@@ -27,7 +27,7 @@ from counsel.terminal.archive import expired_recordings
 @dataclass
 class Pruning:
     sessions: list[Session] = field(default_factory=list)
-    set_aside: list[Session] = field(default_factory=list)  # which have text on the shelf
+    set_aside: list[Session] = field(default_factory=list)  # which have text that was set aside
     visits: list[Event] = field(default_factory=list)  # to the project, by other sessions
     folders: list[str] = field(default_factory=list)
 
@@ -49,8 +49,8 @@ def prunable(
     if days is None and not (agents or project or only_excluded):
         expired = set(expired_recordings(db, settings))
         return Pruning([session for session in stored if session.id in expired])
-    shelved = list(map(set_aside.session_in, set_aside.bundles(db.folder)))
-    folders = _folders(db, project, stored + shelved) if project else []
+    aside = list(map(set_aside.session_in, set_aside.bundles(db.folder)))
+    folders = _folders(db, project, stored + aside) if project else []
     place = exclusion_in(db, folders)
     before = None if days is None else clock.now() - days * clock.DAY
 
@@ -63,8 +63,8 @@ def prunable(
         return [s for s in sessions if is_due(s) and (not project or _is_of(s, folders, place))]
 
     if only_excluded:
-        return Pruning(set_aside=chosen(shelved))
-    pruning = Pruning(chosen(stored), chosen(shelved), folders=folders)
+        return Pruning(set_aside=chosen(aside))
+    pruning = Pruning(chosen(stored), chosen(aside), folders=folders)
     if project:
         others = {s.id for s in stored if is_due(s)} - {s.id for s in pruning.sessions}
         named = upkeep.events_naming(db, {project_name(folder) for folder in place.folders})

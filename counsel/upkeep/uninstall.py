@@ -23,8 +23,8 @@ from counsel.remedies.files.changes import Change
 from counsel.store import ledger, record
 from counsel.store.connection import FILE_NAME, explained
 from counsel.terminal.presence import open_shells
-from counsel.upkeep.belongings import belongings
 from counsel.upkeep.opening import ready_store
+from counsel.upkeep.own_files import belongings
 from counsel.upkeep.parts import commands_to_remove_plugin, may_hold, parts_of
 
 _LONG_RUNNING = {

@@ -19,7 +19,7 @@ _LEAST_FAILURES = 3
 _HIGH_RATE = 0.25
 
 
-class Oddity(NamedTuple):
+class Anomaly(NamedTuple):
     detector: str
     subject: str  # the model or the tool
     event: Event
@@ -30,7 +30,7 @@ class Oddity(NamedTuple):
 
 def spending(
     events: Sequence[Event], requests: Sequence[Request], price: Pricer
-) -> Iterator[Oddity]:
+) -> Iterator[Anomaly]:
     """Every detector here. They need a session's requests, and none of its text."""
     calls = calls_in(events)
     yield from oversized(events, calls, requests, price)
@@ -39,7 +39,7 @@ def spending(
 
 def oversized(
     events: Sequence[Event], calls: Sequence[Event], requests: Sequence[Request], price: Pricer
-) -> Iterator[Oddity]:
+) -> Iterator[Anomaly]:
     """A top-tier model on a small session in which nothing went wrong."""
     if not is_small(events, calls) or sum(request.output for request in requests) > _OUTPUT:
         return
@@ -54,7 +54,7 @@ def oversized(
     cost = sum(filter(None, paid))
     whole = sum(filter(None, map(price, requests)))
     if (saving := cost - sum(filter(None, instead))) > _LEAST_SAVING * whole:
-        yield Oddity("oversized", model, events[-1], saving)
+        yield Anomaly("oversized", model, events[-1], saving)
 
 
 def is_small(events: Sequence[Event], calls: Sequence[Event]) -> bool:
@@ -74,7 +74,7 @@ def _may_fail(call: Event) -> bool:
     return call.tool == SHELL and asks
 
 
-def error_rates(calls: Sequence[Event], requests: Sequence[Request]) -> Iterator[Oddity]:
+def error_rates(calls: Sequence[Event], requests: Sequence[Request]) -> Iterator[Anomaly]:
     """A test that fails, or a search that finds nothing, is doing its job, and is left out."""
     models = {request.key: request.model for request in requests}
     groups: dict[tuple[str, str], list[Event]] = defaultdict(list)
@@ -88,4 +88,4 @@ def error_rates(calls: Sequence[Event], requests: Sequence[Request]) -> Iterator
         if not name or (kind == "model" and len({call.tool for call in failed}) < 2):
             continue
         if len(failed) >= max(_LEAST_FAILURES, _HIGH_RATE * len(made)):
-            yield Oddity(f"{kind}_errors", name, failed[0], 0, len(made), len(failed))
+            yield Anomaly(f"{kind}_errors", name, failed[0], 0, len(made), len(failed))

@@ -25,22 +25,24 @@ _NEAR = 2 * clock.MINUTE
 
 
 @dataclass
-class Hit:
+class Stoppage:
     agent: str
     at: int
     minutes: int | None  # of the window, where the client named it
     resets: int | None
 
 
-def hits_in(errors: Iterable[tuple[str, int, str]], readings: Sequence[LimitReading]) -> list[Hit]:
+def hits_in(
+    errors: Iterable[tuple[str, int, str]], readings: Sequence[LimitReading]
+) -> list[Stoppage]:
     """The oldest first. Every retry until the reset belongs to one hit."""
-    found = [Hit(r.agent, r.at, r.minutes, r.resets) for r in readings if r.used >= 100]
+    found = [Stoppage(r.agent, r.at, r.minutes, r.resets) for r in readings if r.used >= 100]
     found += [
-        Hit(agent, at, _minutes(text), _reset(text, at))
+        Stoppage(agent, at, _minutes(text), _reset(text, at))
         for agent, at, text in errors
         if _REACHED.match(text)
     ]
-    hits: list[Hit] = []
+    hits: list[Stoppage] = []
     for hit in sorted(found, key=lambda hit: hit.at):
         if same := next((earlier for earlier in hits[-8:] if _is_same(earlier, hit)), None):
             same.minutes, same.resets = same.minutes or hit.minutes, same.resets or hit.resets
@@ -49,7 +51,7 @@ def hits_in(errors: Iterable[tuple[str, int, str]], readings: Sequence[LimitRead
     return hits
 
 
-def _is_same(earlier: Hit, later: Hit) -> bool:
+def _is_same(earlier: Stoppage, later: Stoppage) -> bool:
     if earlier.agent != later.agent:
         return False
     if earlier.resets and later.resets:

@@ -9,7 +9,7 @@ from counsel.core.tables import Table
 from counsel.store import derived, judging, record, rollups
 from counsel.store.batches import work_through
 from counsel.store.connection import Store
-from counsel.store.rollups import ALL, Cell, Tally
+from counsel.store.rollups import ALL, Cell, Rollup
 from counsel.store.stamps import Stamp
 from counsel.usage.activity import packed, seconds_in, unpacked
 from counsel.usage.anomalies import spending
@@ -21,7 +21,7 @@ from counsel.usage.titles import opening_of
 
 _SOLD_AS = itemgetter(*map(Request.__match_args__.index, ("model", "tier")))
 _Requests = tuple[Table, dict[tuple[str, str], Rates]]  # with the rates of each model and tier
-_Tallied = tuple[dict[Cell, Tally], int]  # with the seconds of activity
+_Tallied = tuple[dict[Cell, Rollup], int]  # with the seconds of activity
 
 
 def tally_sessions(db: Store, sessions: Iterable[str], prices: PriceList, basis: Stamp) -> None:
@@ -53,7 +53,7 @@ def _tally(session: Session, rows: Table, sold: _Requests) -> _Tallied:
 
     cells = tallied(events, requests, price, session.started)
     for odd in spending(events, requests, price):
-        tally = Tally(nanos=odd.saving_nanos, calls=odd.calls, failures=odd.failures)
+        tally = Rollup(nanos=odd.saving_nanos, calls=odd.calls, failures=odd.failures)
         cells[odd.detector, odd.subject, *Places(requests).of(odd.event)] = tally
     spans = " ".join(tally.spans for cell, tally in cells.items() if cell[0] == ALL and tally.spans)
     return cells, seconds_in(spans)

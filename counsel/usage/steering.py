@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 
 from counsel.core.events import Event
-from counsel.store.rollups import Cell, Tally
+from counsel.store.rollups import Cell, Rollup
 
 FACET = "steering"
 INTERRUPT, CORRECTION = "interrupt", "correction"
 
 
 def count_steering(
-    cells: dict[Cell, Tally], events: Sequence[Event], place: Callable[[Event], tuple[str, str]]
+    cells: dict[Cell, Rollup], events: Sequence[Event], place: Callable[[Event], tuple[str, str]]
 ) -> None:
     """An interrupt or a correction counts against the model that spoke before it.
 

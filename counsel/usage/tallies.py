@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from counsel.core import clock
 from counsel.core.events import Event, Request
-from counsel.store.rollups import ALL, Cell, Tally
+from counsel.store.rollups import ALL, Cell, Rollup
 from counsel.usage.activity import Span, active, packed, span_of
 from counsel.usage.prices import Pricer
 from counsel.usage.skills import skill_of
@@ -58,9 +58,9 @@ class Places:
 
 def tallied(
     events: Sequence[Event], requests: Sequence[Request], price: Pricer, started: int
-) -> dict[Cell, Tally]:
+) -> dict[Cell, Rollup]:
     places = Places(requests)
-    cells: dict[Cell, Tally] = defaultdict(Tally)
+    cells: dict[Cell, Rollup] = defaultdict(Rollup)
     tools: dict[int, list[str]] = defaultdict(list)
     moments: dict[str, list[Span]] = defaultdict(list)
     for event in events:
@@ -83,7 +83,7 @@ def tallied(
         _charge(cells, request, price(request), day, tools.get(request.key) or [NO_TOOL], in_charge)
         moments[model].append((request.at // 1000,) * 2)
     if not moments:
-        cells[ALL, "", *places.at(started)] = Tally()
+        cells[ALL, "", *places.at(started)] = Rollup()
     for place, spans in _active(places, moments).items():
         cells[ALL, "", *place].spans = packed(spans)
     count_steering(cells, events, places.of)
@@ -91,7 +91,7 @@ def tallied(
 
 
 def _charge(
-    cells: dict[Cell, Tally],
+    cells: dict[Cell, Rollup],
     request: Request,
     nanos: int | None,
     day: str,
@@ -121,7 +121,7 @@ def _active(places: Places, moments: dict[str, list[Span]]) -> dict[tuple[str, s
     return spans
 
 
-def share_whole_session(cells: dict[Cell, Tally], topic: str) -> None:
+def share_whole_session(cells: dict[Cell, Rollup], topic: str) -> None:
     """A skill or a topic stands for the whole of each session that has it."""
     names = {(facet, name) for facet, name, _, _ in cells if facet == "skill"}
     if topic:

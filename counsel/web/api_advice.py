@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import to_builtins
 from pydantic import BaseModel, Field
 
-from counsel.advice import decisions, ledger, own_words
+from counsel.advice import decisions, ledger, rewording
 from counsel.advice.lessons import as_markdown, lessons
 from counsel.advice.results import METHOD, answer_on, results
 from counsel.core import clock
@@ -109,7 +109,7 @@ def preview_remedy(site: ThisSite, id: int, stronger: bool = False, full: bool =
 @admin.post("/suggestions/{id}/edit")
 def reword(site: ThisSite, id: int, given: Wording) -> Json:
     """Put the remedy in your own words. `counsel do` writes them."""
-    return _card(site, own_words.reword(site.db, _found(site, id).id, given.text))
+    return _card(site, rewording.reword(site.db, _found(site, id).id, given.text))
 
 
 @admin.post("/suggestions/{id}/snooze")

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from counsel.advice import own_words, phrases
+from counsel.advice import phrases, rewording
 from counsel.core.errors import CounselError
 from counsel.core.projects import project_name
 from counsel.core.suggestions import UNDECIDED, Offer, Suggestion
@@ -55,6 +55,6 @@ def _apply(item: Suggestion) -> str:
 
 def _editable(item: Suggestion) -> str | None:
     try:
-        return own_words.wording_of(item)
+        return rewording.wording_of(item)
     except CounselError:
         return None

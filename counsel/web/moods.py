@@ -1,7 +1,7 @@
 """The mood, kept between visits, since working it out can mean looking at every log."""
 
 from counsel.advice.ledger import failing, unread
-from counsel.advice.mood import State, current_state
+from counsel.advice.mood import MoodState, current_state
 from counsel.core.settings import Settings
 from counsel.store import ledger
 from counsel.store.connection import Store
@@ -10,14 +10,14 @@ from counsel.store.connection import Store
 class Moods:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._kept: tuple[object, State] | None = None
+        self._kept: tuple[object, MoodState] | None = None
 
-    def current(self, db: Store) -> State:
+    def current(self, db: Store) -> MoodState:
         """News in the ledger shows at once. The rest is as of the last `renew`."""
         kept = self._kept
         return kept[1] if kept and kept[0] == _news(db) else self.renew(db)
 
-    def renew(self, db: Store) -> State:
+    def renew(self, db: Store) -> MoodState:
         self._kept = kept = (_news(db), current_state(db, self._settings))
         return kept[1]
 

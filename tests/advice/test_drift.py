@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import msgspec
 import pytest
 
-from counsel.advice.rates import Comparison, period
+from counsel.advice.rates import RateChange, period
 from counsel.advice.recurrences import friction_of
 from counsel.core.clock import DAY
 from counsel.core.events import Event, Session
@@ -108,7 +108,7 @@ def is_adopted(db, sessions, kind, count=friction_of):
     counted = [(chances, hits[each.id]) for each, _, chances in sessions]
     looks = (period(counted[fix : fix + day * A_DAY]) for day in range(1, AFTER + 1))
     before = period(counted[:fix])
-    return any(Comparison(before, look).dropped for look in looks)
+    return any(RateChange(before, look).dropped for look in looks)
 
 
 def share_adopted(habit, rate_after, users=USERS, **options):

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from counsel.advice.rates import Comparison, period
+from counsel.advice.rates import RateChange, period
 
 USERS = 600
 A_DAY = 4
@@ -24,7 +24,7 @@ def share_adopted(rate_after, days=28, length=1.0):
         before = period([session(rng, RATE) for _ in range(30 * A_DAY)])
         after = [session(rng, rate_after, length) for _ in range(days * A_DAY)]
         looks = (period(after[: day * A_DAY]) for day in range(1, days + 1))
-        adopted += any(Comparison(before, look).dropped for look in looks)
+        adopted += any(RateChange(before, look).dropped for look in looks)
     print(f"adopted: {adopted / USERS:.1%}")
     return adopted / USERS
 
@@ -48,4 +48,4 @@ def test_the_interval_is_the_exact_binomial_one():
     # Clopper and Pearson give 0.0123 to 0.3170 for 2 of 20.
     before, after = period([(1, 1)] * 18 + [(1, 0)] * 82), period([(1, 1)] * 2 + [(1, 0)] * 98)
     expected = (0.0123 / (1 - 0.0123), 0.3170 / (1 - 0.3170))
-    assert Comparison(before, after).interval() == pytest.approx(expected, rel=0.01)
+    assert RateChange(before, after).interval() == pytest.approx(expected, rel=0.01)

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from counsel.core.patterns import _Deferred, regex
-from counsel.core.redaction.rules import RULES
+from counsel.core.redaction.secret_patterns import RULES
 
 ROOT = Path(__file__).parents[2]
 SOURCES = sorted(ROOT.glob("counsel/**/*.py"))

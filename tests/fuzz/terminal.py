@@ -7,8 +7,8 @@ import time
 from counsel.core.exclusion import Exclusion
 from counsel.core.settings import Settings
 from counsel.core.text import inert
-from counsel.terminal.filing import Clerk
-from counsel.terminal.marks import Mark, Screen, Splitter
+from counsel.terminal.filing import Filer
+from counsel.terminal.marks import Screen, ShellMark, Splitter
 from counsel.terminal.runs import Tracker
 from counsel.terminal.screen import plain_text
 
@@ -59,7 +59,7 @@ def _split(stream, step):
 
 
 def _shown(pieces):
-    visible = (piece for piece in pieces if not isinstance(piece, Mark))
+    visible = (piece for piece in pieces if not isinstance(piece, ShellMark))
     return b"".join(piece.sequence if isinstance(piece, Screen) else piece for piece in visible)
 
 
@@ -76,11 +76,11 @@ def check(stream, step):
 
     runs = []
     tracker = Tracker(step * 20, runs.append)
-    for piece in [Mark("start", 0, b"/nowhere", b"make"), *pieces]:
+    for piece in [ShellMark("start", 0, b"/nowhere", b"make"), *pieces]:
         tracker.see(piece)
     tracker.glimpse()
-    tracker.finish(Mark("end", 1))
-    clerk = Clerk("fuzz")
+    tracker.finish(ShellMark("end", 1))
+    clerk = Filer("fuzz")
     for run in runs[:3] + runs[-3:]:
         assert not run.text.startswith(b" ")
         if filed := clerk.file(

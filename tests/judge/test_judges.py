@@ -8,8 +8,8 @@ import pytest
 
 from counsel.core import clock
 from counsel.core.suggestions import Probe
-from counsel.store import diagnoses
-from counsel.store.diagnoses import Diagnosis
+from counsel.store import judged_proposals
+from counsel.store.judged_proposals import JudgedProposal
 from tests.support.habits import mock_complaints, old_file
 from tests.support.rollouts import Rollout
 
@@ -33,10 +33,12 @@ def test_one_request_of_two_agents_is_one_suggestion(world, requests, sessions):
         own = [event for event in world.events() if words in event.text]
         remedy = {"kind": "rule", "text": f"Test against the real database, in {judge}."}
         probe, seen_in = Probe([], [e.id for e in own]), [e.session for e in own]
-        made = Diagnosis("You keep asking.", "No rule.", remedy, probe, 1, seen_in, stage="shown")
+        made = JudgedProposal(
+            "You keep asking.", "No rule.", remedy, probe, 1, seen_in, stage="shown"
+        )
         made.judge, made.asks_for, made.at = judge, request, clock.now()
         with db.writing():
-            diagnoses.save(db, str(world.project), made)
+            judged_proposals.save(db, str(world.project), made)
     assert [item["sessions"] for item in world.advice()] == sessions
 
 

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from counsel.advice.candidates import Candidates
 from counsel.advice.gathering import facts_in
 from counsel.advice.identity import reconcile
 from counsel.advice.proposals import Proposal
+from counsel.advice.selection import Selection
 from counsel.core import clock
 from counsel.core.settings import Settings
 from counsel.detect.leads import Lead, occurrence_of
@@ -106,7 +106,7 @@ def test_the_same_request_elsewhere_is_withdrawn_until_it_recurs(world, blog, mo
         asked = [occurrence_of(turn, facts.sessions[turn.session]) for turn in facts.turns[-3:]]
         remedy = Rule(f"In {project.name}, never mock." if project == blog else "Use a database.")
         proposal = Proposal("You ask.", "", [remedy], [Lead("topic", "1", asked)], source="judged")
-        for item in reconcile(facts, Candidates([proposal])):
+        for item in reconcile(facts, Selection([proposal])):
             stored.save(db, item)
 
     for project in (world.project, blog):

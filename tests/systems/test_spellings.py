@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 import pytest
 
-from counsel.core import spellings
+from counsel.core import path_spellings
 from counsel.core.errors import CounselError
 from counsel.core.settings import load_settings
 from counsel.remedies.kinds.guard import Guard
@@ -69,7 +69,7 @@ def test_where_case_matters_two_names_stay_two(world):
         if (world.home / name).exists():
             pytest.skip("this disk ignores case")
         (world.home / name).mkdir()
-    assert spellings.real_path(str(world.home / "sHOP")) == str(world.home / "sHOP")
+    assert path_spellings.real_path(str(world.home / "sHOP")) == str(world.home / "sHOP")
 
 
 def test_a_project_that_is_gone_is_found_in_another_case_and_form(world):
@@ -82,7 +82,7 @@ def test_a_path_on_another_drive_has_no_relative_form(monkeypatch):
     with monkeypatch.context() as windows:
         windows.setattr(os, "path", ntpath)
         windows.setattr(os, "sep", "\\")
-        found = [spellings.relative(path, "D:\\shop") for path in ("D:\\shop\\a\\b", "C:\\c")]
+        found = [path_spellings.relative(path, "D:\\shop") for path in ("D:\\shop\\a\\b", "C:\\c")]
     assert found == ["a/b", "C:/c"]
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from counsel.terminal.marks import Mark, Splitter
+from counsel.terminal.marks import ShellMark, Splitter
 from counsel.terminal.runs import Ends
 from counsel.terminal.screen import plain_text
 from counsel.terminal.summary import summary_of
@@ -42,7 +42,7 @@ def test_any_stream_is_handled_however_its_reads_fall(parts, step):
 def test_a_mark_that_is_cut_short_does_not_swallow_the_prompt():
     splitter = Splitter(NONCE)
     assert splitter.feed(b"out" + mark("end")[: -len(NONCE) - 1] + b"^C$ ") == [b"out"]
-    assert splitter.release() == [Mark("lost"), b"^C$ "]
+    assert splitter.release() == [ShellMark("lost"), b"^C$ "]
 
 
 @given(st.lists(st.binary(max_size=700)), st.integers(1, 900))

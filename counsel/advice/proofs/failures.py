@@ -155,17 +155,17 @@ def _unquoted_glob(lead: Lead, facts: Facts) -> Proposal:
     return Proposal(title, why, [Rule(text)], [lead], 1.5)
 
 
-def cite(rule: rules.Rule, facts: Facts) -> str:
+def cite(rule: rules.SetupRule, facts: Facts) -> str:
     return rules.cited(rule, facts.setup.name_of(rule.file))
 
 
-def _rule_to_blame(facts: Facts, lead: Lead, wrong: str, right: str) -> rules.Rule | None:
+def _rule_to_blame(facts: Facts, lead: Lead, wrong: str, right: str) -> rules.SetupRule | None:
     """The rule that tells the agent to run what fails."""
     in_force = [rule for rule in facts.setup.rules if rule.is_read_by(lead.agents)]
     if any(f"`{wrong}`" in rule.text and f"`{right}`" in rule.text for rule in in_force):
         return None
 
-    def leads_astray(rule: rules.Rule) -> bool:
+    def leads_astray(rule: rules.SetupRule) -> bool:
         told = rule.probe.prescribes if rule.probe else ""
         follows = command_matches(wrong, told) or command_matches(told, wrong)
         # A rule that also describes the working form is not to blame.
@@ -174,7 +174,7 @@ def _rule_to_blame(facts: Facts, lead: Lead, wrong: str, right: str) -> rules.Ru
     return min(filter(leads_astray, in_force), key=lambda rule: rule.is_example, default=None)
 
 
-def _rule_that_says_so(facts: Facts, lead: Lead, wrong: str, right: str) -> rules.Rule | None:
+def _rule_that_says_so(facts: Facts, lead: Lead, wrong: str, right: str) -> rules.SetupRule | None:
     names_it = re.compile(
         rf"(?:`|\b(?:with|use|run) ){re.escape(right)}(?:`| [-<.\[]|[.,]|$)", re.I
     )
@@ -186,7 +186,7 @@ def _rule_that_says_so(facts: Facts, lead: Lead, wrong: str, right: str) -> rule
     return None
 
 
-def _correction(rule: rules.Rule, facts: Facts, wrong: str, right: str) -> Remedy:
+def _correction(rule: rules.SetupRule, facts: Facts, wrong: str, right: str) -> Remedy:
     """Put the working form in place of the failing one, or else name the exception."""
     name = facts.setup.name_of(rule.file)
     file = facts.setup.file(name)

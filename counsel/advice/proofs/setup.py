@@ -17,7 +17,7 @@ from counsel.remedies.kinds.setting import Option, Setting
 from counsel.setup.fault_finders import Fault
 from counsel.setup.phrasing import plain_words
 from counsel.setup.project import Setup
-from counsel.setup.rules import Rule, RuleProbe
+from counsel.setup.rules import RuleProbe, SetupRule
 
 _LONGEST_QUOTE = 100
 
@@ -69,7 +69,7 @@ def dead_hook(lead: Lead, facts: Facts, _leads: Sequence[Lead]) -> Proposal | No
 def broken_rule(lead: Lead, facts: Facts, _leads: Sequence[Lead]) -> Proposal | None:
     """Only where the owner would plainly want it enforced. `counsel rules --fix` has the rest."""
     rule = lead.detail
-    assert isinstance(rule, Rule)
+    assert isinstance(rule, SetupRule)
     remedy = None if rule.is_judged else enforcement_of(rule)
     if remedy is None or (isinstance(remedy, Hook) and _is_mostly_kept(rule, facts)):
         return None
@@ -77,7 +77,7 @@ def broken_rule(lead: Lead, facts: Facts, _leads: Sequence[Lead]) -> Proposal | 
     return Proposal(title_of(rule, share(lead, facts)), "", [remedy], [lead], 1.5, cause=cause)
 
 
-def _is_mostly_kept(rule: Rule, facts: Facts) -> bool:
+def _is_mostly_kept(rule: SetupRule, facts: Facts) -> bool:
     """A check that the agent seldom skips is not worth a wait at every commit."""
     sessions = [
         [kept for _, kept in tested_by(rule, events, session.root)]
@@ -87,7 +87,7 @@ def _is_mostly_kept(rule: Rule, facts: Facts) -> bool:
     return 2 * sum(not all(kept) for kept in sessions) <= sum(map(bool, sessions))
 
 
-def title_of(rule: Rule, sessions: str) -> str:
+def title_of(rule: SetupRule, sessions: str) -> str:
     words = plain_words(rule.text)
     if len(words) > _LONGEST_QUOTE:
         words = _gist(rule.probe or RuleProbe()) or words

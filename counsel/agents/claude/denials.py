@@ -8,8 +8,8 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from counsel.agents.claude.profile import claude_home
+from counsel.core.path_spellings import comparable, composed
 from counsel.core.projects import project_of
-from counsel.core.spellings import comparable, composed
 
 
 class Denials:

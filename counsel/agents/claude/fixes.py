@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from counsel.agents.claude.profile import claude_home
-from counsel.agents.fixes import COMMON, SKILL, File, Fixes, Prompt, Server, quoted
+from counsel.agents.fixes import COMMON, SKILL, File, Fixes, Prompt, ServerEntry, quoted
 from counsel.agents.hooking import TEAM_COMMAND, Hooking, Team
 from counsel.agents.loading import Look
 from counsel.core.documents import table
@@ -67,9 +67,9 @@ class ClaudeFixes(Fixes):
         name = TEAM.file if is_teams else self.hooks.project_file
         return Path(root, name) if root else claude_home() / self.hooks.file
 
-    def server(self) -> Server:
+    def server(self) -> ServerEntry:
         folder = claude_home() if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
-        return Server(
+        return ServerEntry(
             folder / ".claude.json",
             more={"type": "stdio"},
             is_private=True,

@@ -1,4 +1,4 @@
-"""The adapter for Claude Code."""
+"""The reader for Claude Code."""
 
 import os
 from functools import lru_cache

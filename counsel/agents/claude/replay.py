@@ -15,8 +15,8 @@ from counsel.agents.replay import (
     LOOPBACK,
     ModelGoneError,
     Replayer,
+    ReplayLog,
     Step,
-    Transcript,
     Unusable,
     logged_in,
     refused,
@@ -52,7 +52,7 @@ class ClaudeReplayer(Replayer):
     # set over the pipe, so it outlives the client's dropping all our settings for one bad value.
     defences = ("permissions", "hook")
 
-    def transcript(self, path: str, event: Event) -> Transcript:
+    def transcript(self, path: str, event: Event) -> ReplayLog:
         cut = ClaudeTranscript(path, event)
         if cut.route and (cut.route == "customEndpoint") != bool(billing.custom_host()):
             raise Unusable(
@@ -67,7 +67,7 @@ class ClaudeReplayer(Replayer):
     def _step(
         self,
         process: ClientProcess,
-        transcript: Transcript,
+        transcript: ReplayLog,
         model: str,
         opening: list[Json],
         defences: Collection[str],

@@ -7,7 +7,7 @@ from copy import deepcopy
 
 from counsel.agents.claude.profile import claude_home
 from counsel.agents.claude.reader import ClaudeReader
-from counsel.agents.replay import Transcript, Unusable, records_up_to
+from counsel.agents.replay import ReplayLog, Unusable, records_up_to
 from counsel.core.events import Event
 from counsel.core.projects import is_within
 from counsel.llm.process import Json, table
@@ -32,7 +32,7 @@ _ABOVE_INSTRUCTIONS = (
 )
 
 
-class ClaudeTranscript(Transcript):
+class ClaudeTranscript(ReplayLog):
     def __init__(self, path: str, event: Event) -> None:
         *before, own = records_up_to(ClaudeReader, path, event)
         message = table(own.get("message"))

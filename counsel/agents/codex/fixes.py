@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from counsel.agents.codex.profile import codex_home
-from counsel.agents.fixes import Fixes, Server
+from counsel.agents.fixes import Fixes, ServerEntry
 from counsel.agents.hooking import Handlers, Hooking, Team
 from counsel.agents.loading import Look, raw_text
 from counsel.core.documents import at, table
@@ -51,8 +51,8 @@ class CodexFixes(Fixes):
     def settings_file(self, root: str, *, is_teams: bool) -> Path:
         return (Path(root, ".codex") if root else codex_home()) / _CONFIG
 
-    def server(self) -> Server:
-        return Server(codex_home() / _CONFIG, "mcp_servers", by_hand="codex mcp add")
+    def server(self) -> ServerEntry:
+        return ServerEntry(codex_home() / _CONFIG, "mcp_servers", by_hand="codex mcp add")
 
     def own_command(self, skill: Mapping[str, str]) -> dict[Path, str]:
         return {Path.home() / ".agents/skills/counsel" / name: skill[name] for name in skill}

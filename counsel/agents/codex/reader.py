@@ -1,4 +1,4 @@
-"""The adapter for Codex."""
+"""The reader for Codex."""
 
 import os
 from typing import Any

@@ -16,8 +16,8 @@ from counsel.agents.replay import (
     LOOPBACK,
     ModelGoneError,
     Replayer,
+    ReplayLog,
     Step,
-    Transcript,
     Unusable,
     logged_in,
     refused,
@@ -53,7 +53,7 @@ class CodexReplayer(Replayer):
     # It is given no environment for a tool to act in, and a hook that refuses every call.
     defences = ("environment", "hook")
 
-    def transcript(self, path: str, event: Event) -> Transcript:
+    def transcript(self, path: str, event: Event) -> ReplayLog:
         cut = CodexTranscript(path, event)
         if cut.provider not in ("", _provider()):
             raise Unusable("Codex is now set to use another provider than the one that ran it")
@@ -65,7 +65,7 @@ class CodexReplayer(Replayer):
     def _step(
         self,
         process: ClientProcess,
-        transcript: Transcript,
+        transcript: ReplayLog,
         model: str,
         opening: list[Json],
         defences: Collection[str],

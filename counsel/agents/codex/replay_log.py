@@ -5,7 +5,7 @@ from copy import deepcopy
 from uuid import NAMESPACE_OID, UUID, uuid5
 
 from counsel.agents.codex.reader import CodexReader
-from counsel.agents.replay import Transcript, Unusable, records_up_to
+from counsel.agents.replay import ReplayLog, Unusable, records_up_to
 from counsel.core.events import Event
 from counsel.llm.process import Json, table
 
@@ -13,7 +13,7 @@ _INSTRUCTIONS = "# AGENTS.md instructions"
 _FROM_THE_SETUP = (_INSTRUCTIONS, "<skill>", "<user_instructions>")
 
 
-class CodexTranscript(Transcript):
+class CodexTranscript(ReplayLog):
     shows_instructions = True
 
     def __init__(self, path: str, event: Event) -> None:

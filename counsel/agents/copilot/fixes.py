@@ -9,7 +9,7 @@ from counsel.agents.claude.fixes import TEAM
 from counsel.agents.copilot.dialect import INSTRUCTIONS
 from counsel.agents.copilot.loading import SETTINGS
 from counsel.agents.copilot.profile import copilot_home
-from counsel.agents.fixes import SKILL, File, Fixes, Prompt, Server, skill_text
+from counsel.agents.fixes import SKILL, File, Fixes, Prompt, ServerEntry, skill_text
 from counsel.agents.hooking import Hooking
 from counsel.agents.loading import Look
 from counsel.core.documents import texts
@@ -55,8 +55,10 @@ class CopilotFixes(Fixes):
         name = f"skills/{command.name}/{SKILL}"
         yield [File(f".github/{name}", skill_text(command, "/"), copilot_home() / name)]
 
-    def server(self) -> Server:
-        return Server(copilot_home() / "mcp-config.json", more={"type": "local", "tools": ["*"]})
+    def server(self) -> ServerEntry:
+        return ServerEntry(
+            copilot_home() / "mcp-config.json", more={"type": "local", "tools": ["*"]}
+        )
 
 
 FIXES = CopilotFixes()

@@ -1,4 +1,4 @@
-"""The adapter for Copilot CLI."""
+"""The reader for Copilot CLI."""
 
 import os
 from collections.abc import Iterator

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from counsel.agents.cursor.profile import cursor_home
-from counsel.agents.fixes import File, Fixes, Server
+from counsel.agents.fixes import File, Fixes, ServerEntry
 from counsel.agents.hooking import Hooking
 
 
@@ -21,9 +21,9 @@ class CursorFixes(Fixes):
     def rule_file(self, number: int, text: str) -> File:
         return File(f".cursor/rules/counsel-{number}.mdc", f"---\nalwaysApply: true\n---\n{text}\n")
 
-    def server(self) -> Server:
+    def server(self) -> ServerEntry:
         # It starts a user's servers outside the project.
-        return Server(cursor_home() / "mcp.json", options=("--project", "${workspaceFolder}"))
+        return ServerEntry(cursor_home() / "mcp.json", options=("--project", "${workspaceFolder}"))
 
     def own_command(self, skill: Mapping[str, str]) -> dict[Path, str]:
         return {}

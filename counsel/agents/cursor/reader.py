@@ -1,4 +1,4 @@
-"""The adapter for Cursor: its transcripts, joined with the endings that our hook spooled.
+"""The reader for Cursor: its transcripts, joined with the endings that our hook spooled.
 
 The nth call on a subject in a transcript has the identity of the nth in the spool, so each is
 stored once, whichever file is read first.

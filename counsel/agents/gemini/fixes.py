@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from counsel.agents.fixes import File, Fixes, Prompt, Server, quoted
+from counsel.agents.fixes import File, Fixes, Prompt, ServerEntry, quoted
 from counsel.agents.gemini.loading import index_in, memory_folders
 from counsel.agents.gemini.profile import gemini_home
 from counsel.agents.hooking import Hooking, Team
@@ -73,8 +73,8 @@ class GeminiFixes(Fixes):
         toml = f"description = {quoted(command.description)}\nprompt = {prompt}\n"
         yield [File(f".gemini/{name}", toml, gemini_home() / name)]
 
-    def server(self) -> Server:
-        return Server(gemini_home() / "settings.json")
+    def server(self) -> ServerEntry:
+        return ServerEntry(gemini_home() / "settings.json")
 
 
 FIXES = GeminiFixes()

@@ -11,7 +11,7 @@ from counsel.agents.gemini.profile import CHATS
 from counsel.agents.lines import LINE_LIMIT, record_in
 from counsel.core import clock
 from counsel.core.events import key_of
-from counsel.core.spellings import has_drive
+from counsel.core.path_spellings import has_drive
 
 _SOON = 3_000  # milliseconds from typing a prompt to its record
 

@@ -1,4 +1,4 @@
-"""The adapter for Gemini CLI.
+"""The reader for Gemini CLI.
 
 It logs a message again whenever that grows. It also logs orders to rewind and to remove, which
 are not obeyed: they follow every refusal, and what they remove did happen.

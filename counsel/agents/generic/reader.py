@@ -1,4 +1,4 @@
-"""The adapter for generic traces, which any agent can write. See docs/agents.md."""
+"""The reader for generic traces, which any agent can write. See docs/agents.md."""
 
 import json
 import os

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from counsel.agents.fixes import COMMON, File, Fixes, Listing, Prompt, Server, quoted
+from counsel.agents.fixes import COMMON, File, Fixes, Listing, Prompt, ServerEntry, quoted
 from counsel.agents.loading import Look
 from counsel.agents.opencode.loading import NAMES, own_instructions, own_settings
 from counsel.agents.opencode.profile import opencode_home
@@ -34,8 +34,8 @@ class OpenCodeFixes(Fixes):
         name, head = f"commands/{command.name}.md", f"description: {quoted(command.description)}\n"
         yield [File(f".opencode/{name}", command.markdown(head), opencode_home() / name)]
 
-    def server(self) -> Server:
-        return Server(_settings_for("mcp.counsel"), "mcp", {"type": "local"}, is_one_list=True)
+    def server(self) -> ServerEntry:
+        return ServerEntry(_settings_for("mcp.counsel"), "mcp", {"type": "local"}, is_one_list=True)
 
 
 FIXES = OpenCodeFixes()

@@ -1,4 +1,4 @@
-"""The adapter for OpenCode: one session of its database, or what `opencode export` printed.
+"""The reader for OpenCode: one session of its database, or what `opencode export` printed.
 
 A fork and an upgrade copy messages under new ids, so an event is known by when it was made.
 """
@@ -21,8 +21,8 @@ from counsel.agents.reader import Reached, Reader
 from counsel.core import clock
 from counsel.core.documents import at, listed
 from counsel.core.events import LOCAL, Event, key_of
+from counsel.core.path_spellings import native
 from counsel.core.patterns import regex
-from counsel.core.spellings import native
 
 _READ = ("user", "assistant", "shell", "compaction", "synthetic")
 _UNTITLED = regex(r"(?:New|Child) session - \d{4}-")

@@ -8,7 +8,7 @@ from pathlib import Path
 from counsel.capture.excluded import hidden_advice
 from counsel.capture.visibility import WITHHELD, Visibility
 from counsel.core.projects import is_within
-from counsel.store import diagnoses, record, rewriting, withheld
+from counsel.store import judged_proposals, record, rewriting, withheld
 from counsel.store.connection import Store
 from counsel.store.forgetting import Loss, instruction_files
 from counsel.store.stamps import Stamp
@@ -27,7 +27,7 @@ def withhold_denied(db: Store, projects: Iterable[str]) -> None:
         if hidden or checked is None or (gate.denials and checked != newest):
             with db.writing():
                 _withhold(db, gate, project, hidden, -1 if checked is None or hidden else checked)
-                if checked is None and gate.denials and diagnoses.forget_look_ups(db):
+                if checked is None and gate.denials and judged_proposals.forget_look_ups(db):
                     request_scrub(db)
                 hidden_advice.restore(db, gate.exclusion)
                 stamp.keep(db, record.current_revision(db))

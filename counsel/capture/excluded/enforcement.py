@@ -10,14 +10,14 @@ from counsel.capture.excluded.filtering import exposure
 from counsel.capture.excluded.reach import exclusion_in
 from counsel.core.events import TERMINAL, Clue, Event, Session
 from counsel.core.exclusion import WHOLLY, Exclusion, is_withheld
-from counsel.store import bundles, clues, diagnoses, sources, terminal, withheld
+from counsel.store import bundles, clues, judged_proposals, sources, terminal, withheld
 from counsel.store.connection import Store
 from counsel.store.forgetting import Loss, instruction_files
 from counsel.store.upkeep import request_scrub
 
 
 def take_out_excluded(db: Store, folders: Sequence[str]) -> int:
-    """Move what is excluded to the shelf. Returns how many sessions that was from."""
+    """Set aside what is excluded. Returns how many sessions that was from."""
     exclusion, loss = exclusion_in(db, folders), Loss(db)
     with db.writing():
         checked = withheld.checked_up_to(db, exclusion.stamp)
@@ -36,7 +36,7 @@ def _forget_setup(loss: Loss, exclusion: Exclusion) -> None:
     for name in filter(exclusion.covers, instruction_files(loss.db)):
         text = Path(name).read_text("utf-8", "replace") if os.access(name, os.R_OK) else ""
         loss.add_instructions(name, text)
-    if diagnoses.forget_look_ups(loss.db) or loss.files:
+    if judged_proposals.forget_look_ups(loss.db) or loss.files:
         request_scrub(loss.db)
 
 
@@ -78,7 +78,7 @@ def _touches(exclusion: Exclusion, event: Event, kept: tuple[bytes, str] | None)
 
 
 def bring_back(db: Store, folders: Sequence[str]) -> None:
-    """Return to the store whatever on the shelf is no longer excluded."""
+    """Return to the store whatever was set aside and is no longer excluded."""
     exclusion = exclusion_in(db, folders)
     withheld.forget(db)
     for bundle in set_aside.bundles(db.folder):

@@ -1,4 +1,4 @@
-"""Decided advice from excluded sessions. It waits on the shelf, and returns when they do."""
+"""Decided advice from excluded sessions. It is set aside, and returns when they do."""
 
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -28,7 +28,7 @@ def hide(loss: Loss) -> None:
 
 
 def restore(db: Store, exclusion: Exclusion) -> None:
-    for file, (item, sessions, files) in _shelved(db):
+    for file, (item, sessions, files) in _set_aside(db):
         hides = Visibility(exclusion, item.project).hides
         if not withheld.among(db, sessions) and not any(map(hides, files)):
             with db.writing():
@@ -41,11 +41,11 @@ def restore(db: Store, exclusion: Exclusion) -> None:
 
 def erase(db: Store, sessions: Collection[str]) -> None:
     """All that rests on any of these."""
-    for file, (item, waits_for, _) in _shelved(db):
+    for file, (item, waits_for, _) in _set_aside(db):
         if any(name in sessions for name in (*waits_for, *item.session_ids)):
             file.unlink()
 
 
-def _shelved(db: Store) -> Iterator[tuple[Path, Hidden]]:
+def _set_aside(db: Store) -> Iterator[tuple[Path, Hidden]]:
     for file in sorted((db.folder / set_aside.FOLDER).glob("*.advice")):
         yield file, set_aside.read(file, Hidden)

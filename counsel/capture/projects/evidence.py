@@ -6,11 +6,11 @@ from itertools import pairwise
 
 from counsel.core.events import TERMINAL, ClueKind, Session
 from counsel.core.matching.shell import Step, steps, unquoted
+from counsel.core.path_spellings import comparable, joined, native
 from counsel.core.patterns import regex
 from counsel.core.projects import is_here, live_root, project_of, remote_of
 from counsel.core.redaction import redact
 from counsel.core.remotes import normalised
-from counsel.core.spellings import comparable, joined, native
 
 Found = Iterator[tuple[ClueKind, str]]
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from counsel.capture.projects.evidence import start_of
 from counsel.core.events import Clue, Session
 from counsel.core.exclusion import Exclusion
+from counsel.core.path_spellings import comparable, real_path
 from counsel.core.projects import (
     is_here,
     live_root,
@@ -18,7 +19,6 @@ from counsel.core.projects import (
     root_of,
     worktrees_of,
 )
-from counsel.core.spellings import comparable, real_path
 from counsel.core.worktrees import layout_of
 
 Facts = dict[str, set[str]]  # a session's clues, by kind

@@ -2,9 +2,9 @@
 
 import os
 
+from counsel.core.path_spellings import as_on_disk, composed, real_path
 from counsel.core.projects import project_of, remote_of
 from counsel.core.redaction import redact
-from counsel.core.spellings import as_on_disk, composed, real_path
 from counsel.store import clues, record
 from counsel.store.connection import Store
 

@@ -9,9 +9,9 @@ from functools import cache
 from counsel.capture.projects.groups import Group, plain_name
 from counsel.core.git import git_output
 from counsel.core.matching.shell import steps, unquoted
+from counsel.core.path_spellings import comparable, joined
 from counsel.core.patterns import regex
 from counsel.core.projects import git_folder, is_here, project_name
-from counsel.core.spellings import comparable, joined
 from counsel.core.worktrees import layout_of
 from counsel.store import clues
 from counsel.store.connection import Store

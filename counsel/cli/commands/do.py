@@ -5,7 +5,7 @@ import click
 
 from counsel.advice import ledger
 from counsel.advice.identity import says_the_same
-from counsel.cli import fixes
+from counsel.cli import applying
 from counsel.cli.output import say, warn
 from counsel.cli.suggestions import ledger_store, numbers_argument
 from counsel.core import clock
@@ -45,13 +45,13 @@ def command(
         try:  # Each is planned only now, since the one before may have changed the same file.
             item = ledger.find(db, number)
             plan = audited_plan(db, settings, item, undo=undo, only_looking=dry_run, **choices)
-            plan = plan if copy else fixes.at_this_terminal(db, settings, plan)
+            plan = plan if copy else applying.at_this_terminal(db, settings, plan)
             if dry_run:
-                fixes.dry_run(db, plan, full=full)
+                applying.dry_run(db, plan, full=full)
                 undecided += [str(number)] * (item.status in ACCEPTABLE and not undo)
             else:
                 with _following_duplicates(db, settings, number):
-                    fixes.apply_aloud(db, settings, plan, full=full)
+                    applying.apply_aloud(db, settings, plan, full=full)
         except CounselError as error:
             if not numbers[1:]:
                 raise

@@ -147,7 +147,7 @@ def done(
 ) -> None:
     """Record that you or your agent made the fix, and measure from now."""
     from counsel.advice import by_hand
-    from counsel.cli.fixes import marked_as_done
+    from counsel.cli.applying import marked_as_done
 
     if undo and stronger:
         raise click.UsageError("--undo takes back the last that you said, with no other choice.")
@@ -215,7 +215,7 @@ def add(
     group_json: bool, rule: tuple[str, ...], project: str | None, everywhere: bool, as_json: bool
 ) -> None:
     """Add a rule of your own. One that is plainly about a command is backtested and measured."""
-    from counsel.advice.own_words import add_rule
+    from counsel.advice.rewording import add_rule
     from counsel.capture.projects.lookup import project_at
     from counsel.cli.cards import card
     from counsel.cli.stores import synced_store

@@ -10,7 +10,7 @@ from counsel.core.paths import shown
 from counsel.core.text import compact
 from counsel.sessions.filters import chosen_project
 from counsel.store.connection import Store
-from counsel.store.terminal import Command, Wanted, recent_commands
+from counsel.store.terminal import TerminalCommand, Wanted, recent_commands
 from counsel.terminal.recordings import found, last_lines, open_shells
 
 _MOST_PASSED_OVER = 200
@@ -95,13 +95,13 @@ def _none(wanted: Wanted) -> str:
     return "No command matches."
 
 
-def _row(each: Command) -> list[str]:
+def _row(each: TerminalCommand) -> list[str]:
     where = f"{shown(each.cwd)} ({each.branch})" if each.branch else shown(each.cwd)
     size = compact(each.size) if each.size else ""
     return [str(each.id), clock.minute(each.at), _ending(each), each.took, size, where, each.text]
 
 
-def _ending(each: Command) -> str:
+def _ending(each: TerminalCommand) -> str:
     if each.state == "failed":
         return f"{each.exit_code} failed"
     return "0" if each.state == "ok" else each.state

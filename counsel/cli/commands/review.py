@@ -4,8 +4,8 @@ from contextlib import suppress
 import click
 
 from counsel.advice import decisions, ledger
+from counsel.cli.applying import apply_aloud, at_this_terminal, dry_run
 from counsel.cli.cards import card
-from counsel.cli.fixes import apply_aloud, at_this_terminal, dry_run
 from counsel.cli.options import current_project, project_option
 from counsel.cli.output import print_blocks, say, warn
 from counsel.cli.suggestions import leading_with, ledger_store, reworded

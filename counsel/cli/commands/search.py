@@ -16,7 +16,7 @@ from counsel.cli.search_results import (
 from counsel.cli.stores import synced_store
 from counsel.core.errors import CounselError
 from counsel.core.text import count, one_line
-from counsel.search.hits import Hit, Passage, search, update_index
+from counsel.search.hits import Hit, Snippet, search, update_index
 from counsel.store.connection import Store
 from counsel.store.search import SORTS, Within
 
@@ -80,7 +80,7 @@ def _show(hit: Hit) -> None:
     show(hit.session, hit.passages[0].at, "  ".join(notes), rows)
 
 
-def _highlighted(passage: Passage) -> list[Part]:
+def _highlighted(passage: Snippet) -> list[Part]:
     parts: list[Part] = []
     place = 0
     for start, end in passage.highlights:

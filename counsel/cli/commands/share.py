@@ -16,13 +16,13 @@ from counsel.core.shells import to_type
 from counsel.core.suggestions import EVERYWHERE, Suggestion
 from counsel.core.text import count
 from counsel.core.wrapping import listed
+from counsel.remedies.share.branch import Branch, make, propose
 from counsel.remedies.share.notes import notes_on
-from counsel.remedies.share.proposal import Proposal, make, propose
 from counsel.remedies.share.pull_request import pull_request
 from counsel.store.connection import Store
 
 
-@click.command("share")
+@click.command("share", short_help="Put fixes on a new branch for your team.")
 @click.argument("numbers", metavar="[N...]", type=suggestion_number, nargs=-1)
 @click.option("--branch", metavar="NAME", help="The new branch.  [default: counsel-fixes]")
 @click.option("--base", metavar="REF", help="The commit to start it from.  [default: HEAD]")
@@ -83,7 +83,7 @@ def _chosen(db: Store, numbers: tuple[int, ...], here: str) -> tuple[str, list[S
     raise CounselError(f"No fix is applied in {shown(here)}.", hint)
 
 
-def _show(db: Store, proposal: Proposal, *, in_full: bool) -> None:
+def _show(db: Store, proposal: Branch, *, in_full: bool) -> None:
     """On stderr, so that stdout has the pull request alone."""
     commits = [] if proposal.is_made else proposal.commits
     for commit in commits:

@@ -6,7 +6,7 @@ from counsel.advice.mood import current_state
 from counsel.capture.logs import log_folders
 from counsel.cli.output import json_option, print_json, verbatim
 from counsel.cli.stores import private_store
-from counsel.core.mood_line import Moment
+from counsel.core.mood_line import Snapshot
 from counsel.core.paths import settings_file, state_dir
 from counsel.store.connection import FILE_NAME
 
@@ -19,7 +19,7 @@ def command(line: bool, as_json: bool) -> None:
     if line and as_json:
         raise click.UsageError("Give --line or --json, not both.")
     store = state_dir() / FILE_NAME
-    before = Moment([str(store), f"{store}-wal", str(settings_file())])
+    before = Snapshot([str(store), f"{store}-wal", str(settings_file())])
     db, settings = private_store(is_hurried=True)
     state = current_state(db, settings)
     if not line:

@@ -2,7 +2,6 @@
 
 import re
 
-from counsel.core.clues import has_any
 from counsel.core.matching.commands import (
     CHECKS,
     LOOKS,
@@ -14,6 +13,7 @@ from counsel.core.matching.commands import (
 )
 from counsel.core.matching.shell import hides_exit_code, steps
 from counsel.core.patterns import regex
+from counsel.core.prefilter import has_any
 
 # These read lowercase text, and start each choice with a literal: both make them much faster.
 # The program never got to its work: it is absent, or it did not understand its arguments.

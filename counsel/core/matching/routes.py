@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from counsel.core.matching.shell import Step, steps, unescaped, unquoted
+from counsel.core.path_spellings import has_drive, joined
 from counsel.core.patterns import regex
-from counsel.core.spellings import has_drive, joined
 
 _MOVES = frozenset(["cd", "pushd", "popd", "z", "j", "chdir", "Set-Location", "Push-Location"])
 _SHELLS = frozenset(["bash", "sh", "zsh", "fish", "eval"])

@@ -9,7 +9,8 @@ from functools import cache
 from typing import Any, NamedTuple
 from zlib import crc32
 
-from counsel.core.redaction.proofs import (
+from counsel.core.redaction.secret_patterns import ROTATE_KINDS, RULES, VENDOR_RULES, Proof
+from counsel.core.redaction.validation import (
     Value,
     judge,
     judge_named,
@@ -17,7 +18,6 @@ from counsel.core.redaction.proofs import (
     may_speak_of_a_secret,
     regex,
 )
-from counsel.core.redaction.rules import ROTATE_KINDS, RULES, VENDOR_RULES, Proof
 
 _MARKER = r"\[redacted:([a-z0-9-]{1,40})\]"
 # Real text settles in one or two passes; the cap keeps contrived text linear.

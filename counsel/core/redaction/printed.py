@@ -2,9 +2,9 @@
 
 import re
 
-from counsel.core.clues import has_any
 from counsel.core.matching.shell import Step, steps, unquoted
 from counsel.core.patterns import regex
+from counsel.core.prefilter import has_any
 
 _MARKER = "[redacted:secret]"
 _WORD = (

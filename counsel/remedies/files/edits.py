@@ -54,7 +54,7 @@ _LARGEST = 5_000_000
 
 
 @dataclass
-class Edit:
+class FileEdit:
     path: Path
     root: str
     before: str | None
@@ -82,17 +82,17 @@ class Draft:
     """Files as they will be. A link and its target are one file."""
 
     def __init__(self) -> None:
-        self._edits: dict[str, Edit] = {}
+        self._edits: dict[str, FileEdit] = {}
 
     @property
-    def edits(self) -> list[Edit]:
+    def edits(self) -> list[FileEdit]:
         return [edit for edit in self._edits.values() if edit.after != edit.before]
 
-    def of(self, change: Change) -> Edit:
+    def of(self, change: Change) -> FileEdit:
         if (real := os.path.realpath(change.path)) not in self._edits:
             text = read(Path(change.path), change.root)
             is_settings = isinstance(change, JsonChange | ConfigValue | TomlServer)
-            self._edits[real] = Edit(Path(change.path), change.root, text, text, is_settings)
+            self._edits[real] = FileEdit(Path(change.path), change.root, text, text, is_settings)
         return self._edits[real]
 
     def take_back(self, folder: Path, changes: Sequence[Change]) -> None:
@@ -111,7 +111,7 @@ class Draft:
             if edit.is_settings:
                 edit.after = backups.in_old_layout(folder, edit.path, edit.before, edit.after)
 
-    def script_in(self, root: str) -> Edit:
+    def script_in(self, root: str) -> FileEdit:
         return self.of(Change(str(Path(root, SCRIPT)), root))
 
     def _will_exist(self, file: Path) -> bool:
@@ -121,7 +121,7 @@ class Draft:
 
 def edits_for(
     folder: Path, *, make: Sequence[Change] = (), take_back: Sequence[Change] = ()
-) -> list[Edit]:
+) -> list[FileEdit]:
     """What to write so that some changes go and others come. `folder` has settings' backups."""
     draft = Draft()
     draft.take_back(folder, take_back)
@@ -151,7 +151,7 @@ def read(path: Path, root: str) -> str | None:
     return text
 
 
-def check_writable(edits: Sequence[Edit]) -> None:
+def check_writable(edits: Sequence[FileEdit]) -> None:
     """Writing replaces a file, which neither its mode nor a hard link would stop."""
     for path in (edit.path for edit in edits if edit.path.exists()):
         status = path.stat()
@@ -165,14 +165,14 @@ def check_writable(edits: Sequence[Edit]) -> None:
             )
 
 
-def write(edits: Sequence[Edit], folder: Path) -> None:
+def write(edits: Sequence[FileEdit], folder: Path) -> None:
     check_writable(edits)
     for edit in edits:
         if read(edit.path, edit.root) != edit.before:
             raise CounselError(
                 f"{shown(edit.path)} has changed since the preview.", "Run the command again."
             )
-    done: list[Edit] = []
+    done: list[FileEdit] = []
     try:
         for edit in edits:
             if edit.is_settings:
@@ -185,7 +185,7 @@ def write(edits: Sequence[Edit], folder: Path) -> None:
         raise CounselError(f"Cannot write: {error}.", "Nothing was changed.") from error
 
 
-def _put(edit: Edit, text: str | None) -> None:
+def _put(edit: FileEdit, text: str | None) -> None:
     if text is not None:
         servers = (fixes.server() for fixes in every_fixes().values())
         is_private = any(each and each.is_private and each.file == edit.path for each in servers)

@@ -12,17 +12,17 @@ _OURS = r"<!-- counsel:.*?<!-- /counsel:.*?-->"
 _SUBJECT = 12  # words, at the start of a rule
 
 
-class Place(NamedTuple):
+class Insertion(NamedTuple):
     line: int  # after which it goes
     heading: str = ""  # a new one, if it needs that
 
 
-def place_for(rule: str, text: str) -> Place:
+def place_for(rule: str, text: str) -> Insertion:
     """The section whose heading the rule names and whose words it shares, or else one of ours."""
     lines = [line.rstrip("\n") for line in lines_of(plain(text))]
     headings = [each for each in passages(plain(text)) if each.kind == "heading"]
     if not headings:
-        return Place(len(lines))
+        return Insertion(len(lines))
     levels = [each.level for each in headings]
     has_title = levels[0] == 1 and levels.count(1) == 1  # That one names the whole file.
     fits, own = [], None
@@ -34,15 +34,15 @@ def place_for(rule: str, text: str) -> Place:
         body = re.sub(_OURS, "", "\n".join(lines[heading.last_line : last]), flags=re.S)
         title, shared = _stems(heading.text), wanted & _stems(body)
         if heading.text == OWN:
-            own = Place(last)
+            own = Insertion(last)
         elif heading.level > has_title and set() < title <= subject and shared - title:
             if "<" in body:  # A tag or a marker may enclose the end of the section.
                 continue
             fits.append((len(title), len(shared), last))
     if fits:
-        return Place(max(fits)[2])
+        return Insertion(max(fits)[2])
     level = min(levels) + has_title
-    return own or Place(len(lines), f"{'#' * level} {OWN}")
+    return own or Insertion(len(lines), f"{'#' * level} {OWN}")
 
 
 def _stems(text: str) -> set[str]:

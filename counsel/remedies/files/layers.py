@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from counsel.core.errors import CounselError
 from counsel.remedies.files.amendments import Amendment
 from counsel.remedies.files.changes import OwnFile
-from counsel.remedies.files.edits import AnyChange, Draft, Edit
+from counsel.remedies.files.edits import AnyChange, Draft, FileEdit
 from counsel.remedies.files.lines import cores, masked, plain
 from counsel.remedies.files.merging import carried, merged
 
@@ -37,7 +37,9 @@ def missing(changes: Sequence[AnyChange], later: Writes) -> list[Amendment]:
     return [change for change in reversed(own) if not _lifted(draft, 0, change)][::-1]
 
 
-def taken_out(folder: Path, going: Sequence[AnyChange], later: Writes) -> tuple[list[Edit], Writes]:
+def taken_out(
+    folder: Path, going: Sequence[AnyChange], later: Writes
+) -> tuple[list[FileEdit], Writes]:
     """What to write, and the later attempts whose changes read otherwise afterwards."""
     layers = _lift(draft := Draft(), going, later)
     draft.take_back(folder, going)

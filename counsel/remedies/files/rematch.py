@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, Self
 
+from counsel.core.documents import listed, table
 from counsel.core.events import key_of
 from counsel.remedies.files.agent_settings import Json, JsonChange
-from counsel.setup.documents import listed, table
 from counsel.setup.hook_rules import conditions_for, dead_in_matcher, mended
 
 

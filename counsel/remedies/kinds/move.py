@@ -8,9 +8,9 @@ from pathlib import Path
 from counsel.agents.fixes import fixes_of
 from counsel.agents.loading import Look, known_agents, loading_of
 from counsel.core.errors import CounselError
+from counsel.core.path_spellings import relative
 from counsel.core.patterns import regex
 from counsel.core.projects import root_of
-from counsel.core.spellings import relative
 from counsel.core.suggestions import Backtest
 from counsel.detect.leads import Tally
 from counsel.remedies.facts import Facts

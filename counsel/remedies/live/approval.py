@@ -6,8 +6,8 @@ A remote or a folder's name approves nothing, since anyone can write those.
 import os
 
 from counsel.core.guards import guard_file
+from counsel.core.path_spellings import as_on_disk, real_path
 from counsel.core.projects import git_folder, live_root, project_of, remote_of, worktrees_of
-from counsel.core.spellings import as_on_disk, real_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from counsel.core.git import output_of
 from counsel.core.guards import CHECKED
 from counsel.core.matching.commands import is_checked_by, is_source
 from counsel.core.matching.matcher import SCRATCH
-from counsel.core.spellings import relative
+from counsel.core.path_spellings import relative
 
 
 class Checkout:

@@ -8,8 +8,8 @@ from counsel.core.matching.commands import is_a_tool, step_action
 from counsel.core.matching.routes import Stop, route
 from counsel.core.matching.shell import Step, unquoted
 from counsel.core.matching.spellings import command_matches, is_same_command
+from counsel.core.path_spellings import native, real_path
 from counsel.core.patterns import regex
-from counsel.core.spellings import native, real_path
 from counsel.remedies.live.approval import checkout_for
 from counsel.remedies.live.payloads import GIT_VERBS
 

@@ -17,7 +17,7 @@ def format_files(folder: str, payload: "Payload") -> "Payload | None":
     if not (entries := load_guards(folder, "format")):
         return None
     from counsel.core.matching.matcher import is_under
-    from counsel.core.spellings import real_path
+    from counsel.core.path_spellings import real_path
     from counsel.remedies.live.approval import checkout_for, refusal
     from counsel.remedies.live.copies import is_first
 

@@ -63,8 +63,8 @@ def for_place(entries: "list[Payload]", place: str) -> "list[Payload]":
     """
     if not entries:
         return []
+    from counsel.core.path_spellings import real_path
     from counsel.core.projects import live_root, project_of, remote_of
-    from counsel.core.spellings import real_path
 
     projects = {"", project_of(place), project_of(real_path(place))}
     # A project that is no repository holds its subfolders.

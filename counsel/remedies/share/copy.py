@@ -11,7 +11,7 @@ from pathlib import Path
 
 from counsel.core.errors import CounselError
 from counsel.core.files import write_atomically
-from counsel.remedies.files.edits import Edit
+from counsel.remedies.files.edits import FileEdit
 from counsel.remedies.files.lines import encoded
 from counsel.remedies.live.copies import SCRIPTS
 from counsel.remedies.share.repository import Blob, Repository
@@ -62,7 +62,7 @@ class Copy:
         """As git has it, with links followed."""
         return Path(os.path.realpath(path)).relative_to(self.root).as_posix()
 
-    def blobs(self, edits: Sequence[Edit]) -> dict[str, Blob]:
+    def blobs(self, edits: Sequence[FileEdit]) -> dict[str, Blob]:
         found = {}
         for edit in edits:
             name = self.name_of(edit.path)

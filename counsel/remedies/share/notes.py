@@ -13,13 +13,13 @@ from counsel.remedies import applied
 from counsel.remedies.files import edits
 from counsel.remedies.files.lines import decoded, plain
 from counsel.remedies.share import retirement
-from counsel.remedies.share.proposal import Proposal
+from counsel.remedies.share.branch import Branch
 from counsel.remedies.target import is_bare
 from counsel.store.connection import Store
 from counsel.store.ledger import Attempt
 
 
-def notes_on(db: Store, proposal: Proposal) -> Iterator[str]:
+def notes_on(db: Store, proposal: Branch) -> Iterator[str]:
     git, names = proposal.repository, [n for commit in proposal.commits for n in commit.files]
     if not names:
         return
@@ -38,12 +38,12 @@ def notes_on(db: Store, proposal: Proposal) -> Iterator[str]:
         yield "Once the branch is merged, counsel retires your own copies and goes on measuring."
 
 
-def _writes(db: Store, proposal: Proposal) -> list[Attempt]:
+def _writes(db: Store, proposal: Branch) -> list[Attempt]:
     shared = {(each.shared.item.id, step) for each in proposal.commits for step in each.changes}
     return [write for write in applied.writes(db) if (write.suggestion, write.step) in shared]
 
 
-def _what_stands_in_the_way(db: Store, proposal: Proposal, names: list[str]) -> Iterator[str]:
+def _what_stands_in_the_way(db: Store, proposal: Branch, names: list[str]) -> Iterator[str]:
     """git merges over no uncommitted change, even one that the branch has too."""
     git, draft = proposal.repository, edits.Draft()
     with suppress(CounselError):

@@ -4,12 +4,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from counsel.core.documents import listed, table
 from counsel.core.errors import CounselError
 from counsel.remedies.files import edits
 from counsel.remedies.files.agent_settings import Json, parsed
 from counsel.remedies.files.backups import past_settings
 from counsel.remedies.files.rematch import Handler, Rematch, handlers_of, matcher_of
-from counsel.setup.documents import listed, table
 
 
 def recalled(old: Json, folder: Path) -> list[Rematch]:

@@ -8,9 +8,9 @@ from counsel.agents.registry import agent_name
 from counsel.audit.inspection import Inspection, offer, short_name
 from counsel.audit.marks import Mark, Standing
 from counsel.core.text import count
+from counsel.remedies.generated_files import LINK_HINT
 from counsel.remedies.kinds.edit import Edit, Replacement
 from counsel.remedies.kinds.setting import Option, Setting
-from counsel.remedies.lasting import LINK_HINT
 from counsel.setup import git
 from counsel.setup.fault_finders import Fault
 

@@ -23,7 +23,7 @@ class Proof(Enum):
     PREFIXED = auto()  # That it is a short prefix, not an id's, before a long jumble.
 
 
-class Rule(NamedTuple):
+class SecretPattern(NamedTuple):
     """One way in which a secret is written."""
 
     kind: str
@@ -48,9 +48,9 @@ def _whole(value: str) -> str:
     return rf"(?=({value}))\1"
 
 
-def _vendor(kind: str, prefix: str, rest: str) -> Rule:
+def _vendor(kind: str, prefix: str, rest: str) -> SecretPattern:
     value = f"((?:{prefix}){rest})(?!{_B62})"
-    return Rule(kind, f"{_EDGE}({prefix})", Proof.FORMAT, value, gate=prefix)
+    return SecretPattern(kind, f"{_EDGE}({prefix})", Proof.FORMAT, value, gate=prefix)
 
 
 # Formats so distinctive that a match is worth telling the user to rotate the key.
@@ -98,7 +98,7 @@ _SHORT_LINE = f"(?:{_KEY_LINE}{{39}}|{_KEY_LINE}{{1,38}}(?!{_KEY_LINE}))"
 _HEADER = r"(?:Proc-Type|DEK-Info|Version|Comment|Charset): (?:[^\n\\]{80}|[^\n\\]{0,79}(?=[\n\\]))"
 PRIVATE_KEY_RULES = (
     # The end line is optional, because `head` and excerpts cut keys short.
-    Rule(
+    SecretPattern(
         "private-key",
         f"BEGIN {_ARMOUR} ?-----?()",
         Proof.FORMAT,
@@ -107,9 +107,11 @@ PRIVATE_KEY_RULES = (
         rf"(?:(?:{_GAP}{_SHORT_LINE}){{1,2}}?(?=(?:{_GAP})?---- ?END))?)",
     ),
     # PuTTY's format.
-    Rule("private-key", r"Private-Lines: \d+\s+()", Proof.FORMAT, rf"({_B64}{{40}}[\w+/=\s]*)\n"),
+    SecretPattern(
+        "private-key", r"Private-Lines: \d+\s+()", Proof.FORMAT, rf"({_B64}{{40}}[\w+/=\s]*)\n"
+    ),
     # What `tail` leaves of a key.
-    Rule(
+    SecretPattern(
         "private-key",
         rf"((?:{_B64}{{60}}{_B64}*{_LINE})+(?:{_KEY_LINE}+{_LINE})?)----END {_ARMOUR}",
         Proof.FORMAT,
@@ -146,24 +148,24 @@ _JUMBLE = r"[a-z\d][A-Z][a-z]?[A-Z\d]"  # Rare in camelCase, and all but certain
 _KEY_PREFIX = r"(?:[sar]k|key|pat|api|fc|tok|token|secret|live|pul|AK)"
 
 
-def _named(cue: str) -> Rule:
-    return Rule("secret", cue, Proof.NAMED)
+def _named(cue: str) -> SecretPattern:
+    return SecretPattern("secret", cue, Proof.NAMED)
 
 
-def _password(cue: str, value: str = "", gate: str = "") -> Rule:
-    return Rule("password", cue, Proof.LITERAL, value, gate)
+def _password(cue: str, value: str = "", gate: str = "") -> SecretPattern:
+    return SecretPattern("password", cue, Proof.LITERAL, value, gate)
 
 
-def _maybe_password(cue: str, gate: str = "") -> Rule:
-    return Rule("password", cue, Proof.MIXED, gate=gate)
+def _maybe_password(cue: str, gate: str = "") -> SecretPattern:
+    return SecretPattern("password", cue, Proof.MIXED, gate=gate)
 
 
-def _flag(program: str, flag: str) -> Rule:
+def _flag(program: str, flag: str) -> SecretPattern:
     cue = rf"\b(?:{program})(?: [^\n|;&]*?)?? {flag}([^\s-])"
     return _password(cue, gate=rf"\b(?:{program}) ")
 
 
-def _last_word(program: str, before: str) -> Rule:
+def _last_word(program: str, before: str) -> SecretPattern:
     cue = rf"""\b(?:{program}){before} ("[^"\n]+"|'[^'\n]+'|{_BARE}) *(?:[\n|;&>)`"']|\d>|--|$)"""
     return _password(cue, gate=rf"(?:{program}) ")
 
@@ -171,16 +173,24 @@ def _last_word(program: str, before: str) -> Rule:
 CONTEXT_RULES = (
     # Formats that are often public, short-lived or shared with other things.
     _vendor("jwt", "eyJ", r"(?=(?P<head>[\w-]{8,2000}))(?P=head)(?:\.{1,2}[\w-]+){1,4}"),
-    Rule("api-key", r"(?:^|[^\w+/-])(EAA[A-Z]|AKCp|LTAI|IQoJ|FwoG|ABSK)", Proof.RANDOM, _DRAWN),
-    Rule("bot-token", r"(\d{8,10}:AA)", Proof.FORMAT, r"(\d+:[\w-]{32,})"),  # Telegram
-    Rule("bot-token", r"\b([MNO][\w-]+\.[\w-]{6}\.[\w-]{27})", Proof.RANDOM, _DRAWN),  # Discord
-    Rule("secret", r"([\w~.-]{3}\dQ~)", Proof.FORMAT, r"([\w~.-]{34,})", r"\dQ~"),  # Entra
+    SecretPattern(
+        "api-key", r"(?:^|[^\w+/-])(EAA[A-Z]|AKCp|LTAI|IQoJ|FwoG|ABSK)", Proof.RANDOM, _DRAWN
+    ),
+    SecretPattern("bot-token", r"(\d{8,10}:AA)", Proof.FORMAT, r"(\d+:[\w-]{32,})"),  # Telegram
+    SecretPattern(
+        "bot-token", r"\b([MNO][\w-]+\.[\w-]{6}\.[\w-]{27})", Proof.RANDOM, _DRAWN
+    ),  # Discord
+    SecretPattern("secret", r"([\w~.-]{3}\dQ~)", Proof.FORMAT, r"([\w~.-]{34,})", r"\dQ~"),  # Entra
     _vendor("api-key", "rubygems_|sgp_|shippo_live_|lsv2_|tfp_|pnu_|bkua_", r"\w{32,}"),  # hex
     _vendor("api-key", "sq0[a-z]{3}-", _URL + "{22,}"),  # Square
-    Rule("api-key", r"(\w{14}\.atlasv1\.)", Proof.RANDOM, _DRAWN, "atlasv1"),  # Terraform Cloud
-    Rule("api-key", r"\b(pat\w{14}\.)", Proof.FORMAT, r"(\w+\.\w{64})"),  # Airtable
-    Rule("api-key", r"\b([0-9a-f]{32})-us\d", Proof.FORMAT, r"(\w+)", r"-us\d"),  # Mailchimp
-    Rule(  # A webhook's path is its password.
+    SecretPattern(
+        "api-key", r"(\w{14}\.atlasv1\.)", Proof.RANDOM, _DRAWN, "atlasv1"
+    ),  # Terraform Cloud
+    SecretPattern("api-key", r"\b(pat\w{14}\.)", Proof.FORMAT, r"(\w+\.\w{64})"),  # Airtable
+    SecretPattern(
+        "api-key", r"\b([0-9a-f]{32})-us\d", Proof.FORMAT, r"(\w+)", r"-us\d"
+    ),  # Mailchimp
+    SecretPattern(  # A webhook's path is its password.
         "webhook-url",
         r"(?:hooks\.slack\.com/\w+/(?:[A-Z0-9]+/)+|/api/webhooks/\d+/|/IncomingWebhook/)([\w-])",
         Proof.MIXED,
@@ -188,27 +198,33 @@ CONTEXT_RULES = (
     ),
     # postgres://app:…@host, where the password may itself hold an @, or base64's /
     _password(r"""://[^\s/:"'<>]*:([^\s/@"]+@)""", r"""([^\s/"'`\\\xff]{1,512})@(?=[\w\[$({<%])"""),
-    Rule("password", r"://\w+:([\w+=]*/[\w+/=]*@)", Proof.RANDOM, r"([\w+/=]+)@"),
-    Rule("token", r"://([\w-]{20}[\w-]*[@:])", Proof.RANDOM, r"([\w-]+)(?::[\w-]{0,20})?@"),
+    SecretPattern("password", r"://\w+:([\w+=]*/[\w+/=]*@)", Proof.RANDOM, r"([\w+/=]+)@"),
+    SecretPattern(
+        "token", r"://([\w-]{20}[\w-]*[@:])", Proof.RANDOM, r"([\w-]+)(?::[\w-]{0,20})?@"
+    ),
     _password(r"(?:oracle:\w+:|sqlplus +)\w+/(\S)", r"([!-?A-~]{1,99})@"),  # scott/…@db
     _password(r":([^\s:]+@tcp\()", r"([!-~]{1,99}?)@tcp", gate=r"@tcp\("),  # Go's MySQL DSN
-    Rule("token", r"[?&;-](?i:sig|signature|code|appid)=(\S)", Proof.RANDOM, r"([\w%+/=-]+)"),
-    Rule(  # Authorization: Basic …, and a bearer token wherever it stands
+    SecretPattern(
+        "token", r"[?&;-](?i:sig|signature|code|appid)=(\S)", Proof.RANDOM, r"([\w%+/=-]+)"
+    ),
+    SecretPattern(  # Authorization: Basic …, and a bearer token wherever it stands
         "token",
         r"(?:(?i:authorization)[^\w\n]+[A-Za-z-]+|(?i:bearer)|\bBasic) +([\w+/.|-]{8})",
         Proof.MIXED,
         _whole(r"[\w+/~.:|%-]+=*") + r"(?![(\w]|\"\w)",
     ),
     # Cookies with plainer names are caught as assignments.
-    Rule("cookie", r"(?i:\bsid|_sid|remember\w*|csrf|xsrf)=(\S{16})", Proof.RANDOM),
+    SecretPattern("cookie", r"(?i:\bsid|_sid|remember\w*|csrf|xsrf)=(\S{16})", Proof.RANDOM),
     # A browser's export, whose keys are sorted, so that the name is far from the value.
-    Rule(
+    SecretPattern(
         "cookie",
         rf"sameSite[^{{}}]{{0,200}}?{_QUOTE}value{_QUOTE}: ?{_QUOTE}(\S{{16}})",
         Proof.RANDOM,
         gate="sameSite",
     ),
-    Rule("cookie", r"(?i:cookie)[\"']?[: ] ?[\"']?(?:[^\s;]+; )*?[\w.-]+=(\S{20})", Proof.RANDOM),
+    SecretPattern(
+        "cookie", r"(?i:cookie)[\"']?[: ] ?[\"']?(?:[^\s;]+; )*?[\w.-]+=(\S{20})", Proof.RANDOM
+    ),
     # DB_PASSWORD=…, "apiKey": "…", $conf['secret'] => '…', token: str = "…", **Password:** …
     _named(rf"((?i:{_PLAIN}){_SUFFIX}|(?:TOKEN|AUTH)){_IS}{_START}"),
     _named(rf"((?i:{_VAGUE}){_SUFFIX}){_IS}{_LONG_START}"),
@@ -257,14 +273,14 @@ CONTEXT_RULES = (
         r"[^\n|;&]*? )\W?\w[\w.-]*=([^\s@\xff-])",
         gate="--from-literal|secrets set |kv p(?:ut|atch) ",
     ),
-    Rule(  # A passphrase, which anywhere else would pass for prose.
+    SecretPattern(  # A passphrase, which anywhere else would pass for prose.
         "password",
         r"""(?:gh secret set[^\n|;&]*? (?:--body|-b)|openssl[^\n|;&]*? -k)[ =]?(["'])""",
         Proof.FORMAT,
         r"""(?:'([^'<\xff]+ [^'\xff]+)'|"([^"$`<\xff]+ [^"$`\xff]+)")""",
         gate="gh secret set |openssl ",
     ),
-    Rule(
+    SecretPattern(
         "token",
         r"\w (?:login|[\w-]*auth-?token|[\w-]+-(?:token|key)) +([\w+/-]{24})",
         Proof.TOKEN,
@@ -289,7 +305,9 @@ CONTEXT_RULES = (
     # auth=("ana", "…"), smtp.login("ana", "…"), getConnection(url, "ana", "…")
     _maybe_password(rf"(?i:auth|login|credentials?|connection) ?=? ?\((?:[^\s(),]+, *)+({_QUOTE})"),
     # The secret that follows its id: an AWS credentials CSV, a Twilio client.
-    Rule("secret", rf"\b(?:AKIA\w{{16}}|AC{_HEX}{{32}})[\s,:\"']+([\w+/])", Proof.RANDOM, _DRAWN),
+    SecretPattern(
+        "secret", rf"\b(?:AKIA\w{{16}}|AC{_HEX}{{32}})[\s,:\"']+([\w+/])", Proof.RANDOM, _DRAWN
+    ),
     # .netrc, "my password is …", "the password for staging: …", "sign in as ana / …"
     _maybe_password(rf"{_SAID}[ \t]+(\S{{6}})"),
     _maybe_password(rf"{_SAID}(?: [\w@.'-]+)*?(?: is| was| to| as| now|:| =| -):?\s+(\S{{6}})"),
@@ -297,31 +315,31 @@ CONTEXT_RULES = (
     _maybe_password(rf"{_SIGN_IN}(?: \w+){{0,4}}:? [\w@.+-]+(?: / |:)([^\s/]{{6}})"),
     _maybe_password(rf"{_SIGN_IN}(?: is| are| as| with|:) [\w@.+-]+/([^\s/]{{6}}[^\s/]*(?:\s|$))"),
     _password(r"(?i:pass(?:word|phrase)) is:? ([\"'`]\w)"),
-    Rule(  # "the api key for staging is …"
+    SecretPattern(  # "the api key for staging is …"
         "secret",
         rf"{_SAID_KEY}(?:,? [A-Za-z'()-]+)*?(?:[,:]? +|(?::| is)\s+)[\"'`]*([\w+/~-]{{20}})",
         Proof.SPOKEN,
         _DRAWN,
     ),
-    Rule(  # "… is the api key"
+    SecretPattern(  # "… is the api key"
         "secret",
         rf"([\w+/=-]+)[\"'`]? (?:is|as) (?:the|my|our|your) (?:\w+ )?{_SAID_KEY}",
         Proof.SPOKEN,
         _DRAWN,
         gate=rf" (?:is|as) (?:the|my|our|your) (?:\w+ )?{_SAID_KEY}",
     ),
-    Rule(
+    SecretPattern(
         "token", rf"{_WORD_EDGE}([a-z]{{2,8}}_{_HEX}{{40}})", Proof.TOKEN, _DRAWN, f"_{_HEX}{{40}}"
     ),
     # Any vendor's token: a prefix that says "key", or any prefix before a jumble of both cases.
-    Rule(
+    SecretPattern(
         "token",
         rf"{_WORD_EDGE}((?:[a-z]+[_-]|[a-zA-Z]{{1,4}})?{_KEY_PREFIX}(?:[_.-]{_B62}+)*[_.-]{_B62}{{20}})",
         Proof.TOKEN,
         _DRAWN,
         gate=rf"{_KEY_PREFIX}[_.-][\w-]*(?:\d[a-z]+\d|[a-z][A-Z]{{2}}|\d[A-Z])",
     ),
-    Rule(
+    SecretPattern(
         "token",
         rf"{_WORD_EDGE}([A-Za-z]{_B62}*[_.-][\w-]*{_JUMBLE}[\w-]{{3}})",
         Proof.PREFIXED,
@@ -330,7 +348,7 @@ CONTEXT_RULES = (
         gate=rf"[_.-][\w-]*{_JUMBLE}",
     ),
     # Whatever syntax the rules above do not know.
-    Rule(
+    SecretPattern(
         "secret",
         r"""(?:[\s"'`(\[=:,>]|\\n)([\w+/-]{24})""",
         Proof.NEARBY,

@@ -3,7 +3,7 @@
 import json
 
 from counsel.core import clock
-from counsel.search.background import MOST, Background
+from counsel.search.past_friction import MOST, PastFriction
 from tests.support.habits import bare_pytest, pattern
 
 OLD = "stop mocking the payments database in integration tests"
@@ -17,7 +17,7 @@ def complaint(world, days, words, project=None):
 def similar(world, *texts, visible=True):
     since, db = clock.last_days(30).since, world.store()
     sessions = [name for (name,) in db.execute("SELECT id FROM sessions") if visible]
-    return Background(db, str(world.project), since, sessions).similar(texts)
+    return PastFriction(db, str(world.project), since, sessions).similar(texts)
 
 
 def test_only_alike_friction_of_this_project_from_before_the_window_comes_back(world):

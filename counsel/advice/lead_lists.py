@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from counsel.core.suggestions import Evidence
-from counsel.store import diagnoses
+from counsel.store import judged_proposals
 from counsel.store.connection import Store
 
 
@@ -30,11 +30,11 @@ class OpenLead(msgspec.Struct):
 
 
 def keep(db: Store, project: str, leads: Sequence[OpenLead]) -> None:
-    diagnoses.save_open_leads(db, project, msgspec.json.encode(leads))
+    judged_proposals.save_open_leads(db, project, msgspec.json.encode(leads))
 
 
 def open_leads(db: Store, projects: Iterable[str]) -> list[OpenLead]:
     """As of the last review, the most costly first."""
-    bodies = diagnoses.open_leads(db, projects)
+    bodies = judged_proposals.open_leads(db, projects)
     found = (lead for body in bodies for lead in msgspec.json.decode(body, type=list[OpenLead]))
     return sorted(found, key=lambda lead: -lead.burden)

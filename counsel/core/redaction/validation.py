@@ -4,8 +4,8 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from counsel.core.clues import has_any
-from counsel.core.redaction.rules import ROTATE_KINDS, Proof, Rule
+from counsel.core.prefilter import has_any
+from counsel.core.redaction.secret_patterns import ROTATE_KINDS, Proof, SecretPattern
 
 _PIECES = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
 _UNSPEAKABLE = r"^[^aeiouy]*$|[^aeiouy]{5}|q[^ul]|[^aeiouybn][jz]|[jvz][^aeiouys]"
@@ -91,7 +91,7 @@ def regex(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.ASCII)
 
 
-def judge(value: Value, rule: Rule) -> str | None:
+def judge(value: Value, rule: SecretPattern) -> str | None:
     """Return the kind under which to redact `value`, or None to leave it."""
     text = value.text
     match rule.proof:

@@ -15,7 +15,7 @@ from counsel.core.sampling import evenly
 from counsel.core.suggestions import Evidence, Per, Probe, Suggestion
 from counsel.remedies.facts import Facts
 from counsel.remedies.quotes import cited, last_question, pointed
-from counsel.setup.rules import Rule
+from counsel.setup.rules import SetupRule
 from counsel.store import record
 from counsel.store.signals import TOPIC
 
@@ -75,7 +75,7 @@ def _chosen(proposal: Proposal, facts: Facts) -> list[Evidence]:
 
 def matcher_of(proposal: Proposal) -> dict[str, Any]:
     """A broken rule is known by what it forbids, which outlasts its wording."""
-    rules = (lead.detail for lead in proposal.leads if isinstance(lead.detail, Rule))
+    rules = (lead.detail for lead in proposal.leads if isinstance(lead.detail, SetupRule))
     breaches = (rule.breach.as_json() for rule in rules if rule.breach)
     return proposal.matcher or next(breaches, {})
 

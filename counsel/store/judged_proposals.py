@@ -35,7 +35,7 @@ class Setback(NamedTuple):
 
 
 @dataclass(slots=True)
-class Diagnosis:
+class JudgedProposal:
     title: str
     why: str
     remedy: dict[str, Any]
@@ -75,18 +75,18 @@ class LookUp(NamedTuple):
     answer: str
 
 
-def diagnoses(db: Store, project: str | None = None) -> list[tuple[str, Diagnosis]]:
+def every(db: Store, project: str | None = None) -> list[tuple[str, JudgedProposal]]:
     """Each with its project."""
     query = "SELECT id, project, body FROM diagnoses WHERE ?1 IS NULL OR project = ?1 ORDER BY id"
     return [
-        (own, replace(msgspec.json.decode(body, type=Diagnosis), id=number))
+        (own, replace(msgspec.json.decode(body, type=JudgedProposal), id=number))
         for number, own, body in db.execute(query, (project,))
     ]
 
 
-def save(db: Store, project: str, diagnosis: Diagnosis) -> None:
-    values = (diagnosis.id or None, project, msgspec.json.encode(diagnosis))
-    diagnosis.id = db.execute("REPLACE INTO diagnoses VALUES (?, ?, ?)", values).lastrowid or 0
+def save(db: Store, project: str, judged: JudgedProposal) -> None:
+    values = (judged.id or None, project, msgspec.json.encode(judged))
+    judged.id = db.execute("REPLACE INTO diagnoses VALUES (?, ?, ?)", values).lastrowid or 0
     note_answer(db)
 
 
@@ -95,39 +95,39 @@ def delete(db: Store, number: int) -> None:
     note_answer(db)
 
 
-def at_stage(db: Store, project: str, *stages: Stage) -> list[Diagnosis]:
-    return [each for _, each in diagnoses(db, project) if each.stage in stages]
+def at_stage(db: Store, project: str, *stages: Stage) -> list[JudgedProposal]:
+    return [each for _, each in every(db, project) if each.stage in stages]
 
 
-def advice(db: Store, project: str) -> list[Diagnosis]:
+def advice(db: Store, project: str) -> list[JudgedProposal]:
     """Those that are, or would be, suggestions of their own."""
-    return [each for _, each in diagnoses(db, project) if not each.setback]
+    return [each for _, each in every(db, project) if not each.setback]
 
 
-def after_setback(db: Store, suggestion: int) -> Diagnosis | None:
+def after_setback(db: Store, suggestion: int) -> JudgedProposal | None:
     query = """SELECT id, body FROM diagnoses
         WHERE json_extract(CAST(body AS TEXT), '$.setback[0]') = ?"""
     row = db.execute(query, (suggestion,)).fetchone()
-    return replace(msgspec.json.decode(row[1], type=Diagnosis), id=row[0]) if row else None
+    return replace(msgspec.json.decode(row[1], type=JudgedProposal), id=row[0]) if row else None
 
 
-def answer_to(db: Store, item: Suggestion) -> Diagnosis | None:
+def answer_to(db: Store, item: Suggestion) -> JudgedProposal | None:
     """What is asked or was answered, for as long as the suggestion needs another remedy."""
     answer = after_setback(db, item.id)
     return answer if answer and answer.setback and answer.setback.holds_for(item) else None
 
 
-def refuse(db: Store, project: str, diagnosis: Diagnosis, reason: str) -> None:
-    save(db, project, replace(diagnosis, stage="refused", reason=reason))
+def refuse(db: Store, project: str, judged: JudgedProposal, reason: str) -> None:
+    save(db, project, replace(judged, stage="refused", reason=reason))
 
 
-def show(db: Store, project: str, diagnosis: Diagnosis) -> None:
+def show(db: Store, project: str, judged: JudgedProposal) -> None:
     """It takes the place of what it improves on, and of what was refused for the same leads."""
     for old in at_stage(db, project, "refused"):
-        if old.closes and set(old.closes) <= set(diagnosis.closes):
+        if old.closes and set(old.closes) <= set(judged.closes):
             delete(db, old.id)
-    delete(db, diagnosis.replaces)
-    save(db, project, replace(diagnosis, stage="shown", replaces=0))
+    delete(db, judged.replaces)
+    save(db, project, replace(judged, stage="shown", replaces=0))
 
 
 def _name(project: str, lead: str) -> int:

@@ -1,9 +1,9 @@
 """The person's own words: rewording a remedy, and adding a rule that counsel did not suggest."""
 
 from counsel.advice.enforcement import enforcement_of
-from counsel.advice.entries import probe_of_calls, quotes_of
 from counsel.advice.gathering import facts_in
 from counsel.advice.ledger import find, publish
+from counsel.advice.suggesting import probe_of_calls, quotes_of
 from counsel.agents.registry import USUAL
 from counsel.core.clock import Window
 from counsel.core.errors import CounselError
@@ -78,7 +78,7 @@ def add_rule(db: Store, project: str, window: Window, text: str) -> Suggestion:
                 f"That is already suggestion {item.id}.", f"counsel ledger show {item.id}"
             )
     facts = facts_in(db, Setup(db, project), window)
-    rule = rules.Rule("", 0, 0, text, plain_probe(text))
+    rule = rules.SetupRule("", 0, 0, text, plain_probe(text))
     breach = rule.breach
     calls = _breaches(breach, facts) if breach else []
     tally = Tally(occurrence_of(call, facts.sessions[call.session]) for call in calls)

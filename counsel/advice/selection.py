@@ -1,4 +1,4 @@
-"""A project's candidates: what is proven, what the judge diagnosed, and which of them stand."""
+"""Choosing a project's advice from its proposals, the proven and the judge's alike."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -13,8 +13,8 @@ from counsel.core.suggestions import Probe
 from counsel.detect.leads import Lead, in_calls, occurrence_of
 from counsel.remedies.facts import Facts
 from counsel.remedies.registry import remedy_from
-from counsel.store import diagnoses, record
-from counsel.store.diagnoses import Diagnosis
+from counsel.store import judged_proposals, record
+from counsel.store.judged_proposals import JudgedProposal
 from counsel.store.signals import Occurrence
 
 # For each project. A longer list would not be read.
@@ -22,47 +22,47 @@ _MOST_PROVEN = 10
 
 
 @dataclass
-class Candidates:
-    standing: list[Proposal] = field(default_factory=list)  # the most costly first
+class Selection:
+    passed: list[Proposal] = field(default_factory=list)  # the most costly first
     refused: list[tuple[Proposal, str]] = field(default_factory=list)  # each with why
 
 
-def candidates_in(facts: Facts, leads: Sequence[Lead]) -> Candidates:
-    db, project, found = facts.db, facts.setup.project, Candidates()
+def select(facts: Facts, leads: Sequence[Lead]) -> Selection:
+    db, project, found = facts.db, facts.setup.project, Selection()
     closed: set[str] = set()
     wider = everywhere.preferences(db, project)
-    for diagnosis in diagnoses.advice(db, project):
-        if not diagnosis.is_shown and diagnosis.stage != "refused":
+    for judged in judged_proposals.advice(db, project):
+        if not judged.is_shown and judged.stage != "refused":
             continue
-        proposal, closed = as_proposal(diagnosis, facts, leads), closed | set(diagnosis.closes)
-        if reasons := [diagnosis.reason] if diagnosis.reason else objections_to(proposal, facts):
+        proposal, closed = as_proposal(judged, facts, leads), closed | set(judged.closes)
+        if reasons := [judged.reason] if judged.reason else objections_to(proposal, facts):
             found.refused.append((proposal, reasons[0]))
         elif other := next((item for item in wider if everywhere.answers(item, proposal)), None):
             found.refused.append((proposal, f"#{other.id} covers it, for every project"))
-        elif twin := next((each for each in found.standing if _are_one(each, proposal)), None):
-            found.standing.remove(twin)
-            found.standing.append(_joined(twin, proposal))
+        elif twin := next((each for each in found.passed if _are_one(each, proposal)), None):
+            found.passed.remove(twin)
+            found.passed.append(_joined(twin, proposal))
         else:
-            found.standing.append(proposal)
+            found.passed.append(proposal)
     # A fix to the surroundings beats one that works round them, call by call.
     for proposal in sorted(
         proven(leads, facts), key=lambda p: (p.leads[0].kind == "episode", -p.score)
     ):
         key = proposal.leads[0].key
-        if not proposal.once and any(
-            covers(o, proposal) or key in o.closes for o in found.standing
-        ):
+        if not proposal.once and any(covers(o, proposal) or key in o.closes for o in found.passed):
             found.refused.append((proposal, "another suggestion covers it"))
-        elif not proposal.once and (key in closed or diagnoses.why_dropped(db, project, key)):
+        elif not proposal.once and (
+            key in closed or judged_proposals.why_dropped(db, project, key)
+        ):
             found.refused.append((proposal, "the judge found that it would not help"))
         elif reasons := objections_to(proposal, facts):
             found.refused.append((proposal, reasons[0]))
         else:
-            found.standing.append(proposal)
-    found.standing.sort(key=lambda proposal: -proposal.score)
-    habits = [each for each in found.standing if each.source == "proven" and not each.once]
+            found.passed.append(proposal)
+    found.passed.sort(key=lambda proposal: -proposal.score)
+    habits = [each for each in found.passed if each.source == "proven" and not each.once]
     surplus = {id(proposal) for proposal in habits[_MOST_PROVEN:]}
-    found.standing = [proposal for proposal in found.standing if id(proposal) not in surplus]
+    found.passed = [proposal for proposal in found.passed if id(proposal) not in surplus]
     return found
 
 
@@ -90,38 +90,37 @@ def _joined(one: Proposal, other: Proposal) -> Proposal:
     )
 
 
-def as_proposal(diagnosis: Diagnosis, facts: Facts, leads: Sequence[Lead]) -> Proposal:
+def as_proposal(judged: JudgedProposal, facts: Facts, leads: Sequence[Lead]) -> Proposal:
     """It counts the instances that the judge chose, and what has plainly been the same since."""
-    probe, since = diagnosis.probe, diagnosis.at
+    probe, since = judged.probe, judged.at
     cited = set(probe.events)
 
     def instances_in(lead: Lead) -> Lead:
-        is_followed = not since or lead.key in diagnosis.follows
+        is_followed = not since or lead.key in judged.follows
         return lead.only(lambda o: o.event in cited or (is_followed and o.at > since))
 
     # A lead knows what the whole detour cost, and an event alone does not.
     every = (o for lead in reversed(leads) for o in lead.occurrences)
     costed = {o.event: o for o in every if o.event in cited and in_calls(o)}
     found = (o for o in occurrences_of(probe, facts) if o.event in cited or o.at > since)
-    places = [(name, facts.line_with(name, words), words) for name, words in diagnosis.lines]
+    places = [(name, facts.line_with(name, words), words) for name, words in judged.lines]
     lines = [f'{name} line {line}: "{words}"' for name, line, words in places if line]
     return Proposal(
-        diagnosis.title,
-        diagnosis.why,
-        [remedy_from(diagnosis.remedy)],
+        judged.title,
+        judged.why,
+        [remedy_from(judged.remedy)],
         [instances_in(lead) for lead in leads_of(probe, leads)] if probe.leads else [],
-        diagnosis.weight,
+        judged.weight,
         "judged",
         [costed.get(o.event, o) for o in found],
         probe.matcher,
-        cause=" ".join([diagnosis.why, *lines]) if lines else "",
-        diagnosis=diagnosis.id,
-        judge=diagnosis.judge,
+        cause=" ".join([judged.why, *lines]) if lines else "",
+        judge=judged.judge,
         judged_at=since,
-        asks_for=diagnosis.asks_for,
-        closes=diagnosis.closes,
-        quotes=diagnosis.quotes,
-        file=f"file:{key_of(repr(diagnosis.lines[0])):x}" if lines and not cited else "",
+        asks_for=judged.asks_for,
+        closes=judged.closes,
+        quotes=judged.quotes,
+        file=f"file:{key_of(repr(judged.lines[0])):x}" if lines and not cited else "",
         agents=sorted({session.agent for session in facts.sessions.values()}),
     )
 

@@ -1,4 +1,4 @@
-"""What became of each order: whether it was kept, broken, or never came up."""
+"""What became of each rule: whether it was kept, broken, or never came up."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -14,9 +14,9 @@ from counsel.core.suggestions import LEAST_SESSIONS
 from counsel.core.text import count
 from counsel.detect.broken_rules import BROKEN_RULE
 from counsel.setup.project import SetupFile
-from counsel.setup.rules import Rule
+from counsel.setup.rules import SetupRule
 
-_WHILE_THEY_RUN = ("command", "skill", "subagent")  # Their orders hold only then.
+_WHILE_THEY_RUN = ("command", "skill", "subagent")  # Their rules hold only then.
 
 
 def marks(seen: Inspection) -> Iterator[Mark]:
@@ -31,7 +31,7 @@ def marks(seen: Inspection) -> Iterator[Mark]:
             yield mark
 
 
-def counted(seen: Inspection, file: SetupFile, rule: Rule) -> Mark:
+def counted(seen: Inspection, file: SetupFile, rule: SetupRule) -> Mark:
     mark = seen.mark("not checkable", file.name, rule.line, rule.text)
     mark.text, mark.last_line, mark.removed = rule.text, rule.last_line, rule.until
     mark.is_judged = rule.is_judged
@@ -47,7 +47,7 @@ def counted(seen: Inspection, file: SetupFile, rule: Rule) -> Mark:
     return mark
 
 
-def _is_worth_a_mark(file: SetupFile, rule: Rule, mark: Mark) -> bool:
+def _is_worth_a_mark(file: SetupFile, rule: SetupRule, mark: Mark) -> bool:
     if mark.status == "harmful":
         return not rule.until
     if file.kind in _WHILE_THEY_RUN:
@@ -58,7 +58,7 @@ def _is_worth_a_mark(file: SetupFile, rule: Rule, mark: Mark) -> bool:
     return not rule.is_example or rule.can_be_broken or bool(mark.followed)
 
 
-def _tested(seen: Inspection, file: SetupFile, rule: Rule) -> list[tuple[Use, Tests]]:
+def _tested(seen: Inspection, file: SetupFile, rule: SetupRule) -> list[tuple[Use, Tests]]:
     """The sessions that had this line before them, or would have had, and in which it came up."""
     name = name_of(rule)
     return [
@@ -70,7 +70,7 @@ def _tested(seen: Inspection, file: SetupFile, rule: Rule) -> list[tuple[Use, Te
     ]
 
 
-def _count(seen: Inspection, mark: Mark, rule: Rule, tested: list[tuple[Use, Tests]]) -> None:
+def _count(seen: Inspection, mark: Mark, rule: SetupRule, tested: list[tuple[Use, Tests]]) -> None:
     if not rule.is_read_by(seen.readers or seen.setup.agents):
         mark.status, mark.is_covered = "not loaded", True
         mark.summary = "No agent in use loads it."
@@ -121,13 +121,13 @@ def _doubt(mark: Mark, tested: list[Tests]) -> None:
             mark.summary = f"`{told}` passed in {runs['passed']} of {count(runs.total(), 'run')}."
 
 
-def _could_have_come_up(seen: Inspection, rule: Rule) -> bool:
+def _could_have_come_up(seen: Inspection, rule: SetupRule) -> bool:
     """Only of a ban. A step that never ran may have been skipped."""
     had_it = any(use.started >= rule.since and rule.is_read_by([use.agent]) for use in seen.uses)
     return had_it and bool(rule.probe and rule.probe.forbids and rule.probe.parts == 1)
 
 
-def _blame(seen: Inspection, mark: Mark, rule: Rule, tested: list[Tests]) -> None:
+def _blame(seen: Inspection, mark: Mark, rule: SetupRule, tested: list[Tests]) -> None:
     """Doing as it says goes wrong in one way, in a good part of the sessions that try."""
     told = rule.probe.prescribes if rule.probe else ""
     # A check that ever passes may only have met bad code.
@@ -147,7 +147,7 @@ def _blame(seen: Inspection, mark: Mark, rule: Rule, tested: list[Tests]) -> Non
 
 
 def _advise(
-    seen: Inspection, mark: Mark, file: SetupFile, rule: Rule, tested: list[tuple[Use, Tests]]
+    seen: Inspection, mark: Mark, file: SetupFile, rule: SetupRule, tested: list[tuple[Use, Tests]]
 ) -> None:
     lead = f"{BROKEN_RULE}:{rule.key}"
     mark.suggestion = next((s.id for s in seen.suggestions if lead in s.probe.leads), None)

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from counsel.advice.entries import probe_of_calls
 from counsel.advice.gathering import facts_in
 from counsel.advice.ledger import publish
+from counsel.advice.suggesting import probe_of_calls
 from counsel.audit.marks import Audit, Mark
 from counsel.core.clock import Window
 from counsel.core.errors import CounselError

@@ -5,17 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from counsel.advice import everywhere
-from counsel.advice.entries import quotes_of
-from counsel.advice.leads import OpenLead
+from counsel.advice.lead_lists import OpenLead
 from counsel.advice.proofs.phrases import code, said
 from counsel.advice.proposals import Proposal
+from counsel.advice.suggesting import quotes_of
 from counsel.core.suggestions import EVERYWHERE, TAKEN, UNDECIDED, Suggestion
 from counsel.detect.episodes import CHECK, EPISODE, Episode
 from counsel.detect.leads import Lead
 from counsel.detect.registry import meaning_of
 from counsel.remedies.facts import Facts
-from counsel.setup.rules import Rule
-from counsel.store import diagnoses, judging, ledger, record
+from counsel.setup.rules import SetupRule
+from counsel.store import judged_proposals, judging, ledger, record
 from counsel.store.signals import TOPIC
 
 _MOST = 60
@@ -38,8 +38,8 @@ _TOLD = dict.fromkeys(("unrun", "untried", "left_failing", "hook"), "{plain}") |
 }
 
 
-def unadvised(
-    facts: Facts, leads: Sequence[Lead], standing: Sequence[Proposal]
+def open_leads(
+    facts: Facts, leads: Sequence[Lead], passed: Sequence[Proposal]
 ) -> Iterator[OpenLead]:
     """Each event is counted once. Using a command, or typing a word or two, is no friction."""
     db, project = facts.db, facts.setup.project
@@ -51,13 +51,13 @@ def unadvised(
     decided += [item.probe for item in everywhere.preferences(db, project)]
     if project == EVERYWHERE:  # What recurs in one project is named there.
         leads = everywhere.loose(leads)
-    taken = {event for each in (*decided, *(p.probe for p in standing)) for event in each.events}
-    answered = {key for proposal in standing for key in proposal.closes}
+    taken = {event for each in (*decided, *(p.probe for p in passed)) for event in each.events}
+    answered = {key for proposal in passed for key in proposal.closes}
     answered |= {k for s in ledger.suggestions(db) if _is_fixed(s, project) for k in s.probe.leads}
     refused = {
-        k: d.reason for _, d in diagnoses.diagnoses(db, project) for k in d.closes if d.reason
+        k: d.reason for _, d in judged_proposals.every(db, project) for k in d.closes if d.reason
     }
-    due = (lead for lead in leads if lead.needs_diagnosis and lead.key not in answered)
+    due = (lead for lead in leads if lead.needs_a_judge and lead.key not in answered)
     for lead in [lead for lead in due if not _is_ordinary(lead)][:_MOST]:
         if 2 * len(lead.events & taken) < len(lead.events):
             taken |= lead.events
@@ -65,7 +65,7 @@ def unadvised(
             quotes = quotes_of(list(record.events_by_id(db, latest).values()))
             if lead.kind == "not loaded":  # Its events only show in which sessions it held.
                 quotes = [replace(quotes[0], quote=f"{lead.subject.strip()} was not loaded")]
-            reason = refused.get(lead.key) or diagnoses.why_dropped(db, project, lead.key)
+            reason = refused.get(lead.key) or judged_proposals.why_dropped(db, project, lead.key)
             counts = len(lead.sessions), len(lead.occurrences)
             yield OpenLead(project, _about(lead, facts), *counts, quotes, lead.burden, reason)
 
@@ -93,7 +93,7 @@ def _about(lead: Lead, facts: Facts) -> str:
         )
         error = f": {said(last.error)}" if last.error and last.trouble != "rejected" else ""
         return f"{code(form)} {_TROUBLES.get(last.trouble, 'fails')}{also}{error}"
-    subject = lead.detail.text if isinstance(lead.detail, Rule) else lead.subject.strip()
+    subject = lead.detail.text if isinstance(lead.detail, SetupRule) else lead.subject.strip()
     about = _TOLD.get(lead.kind) or f"{meaning_of(lead).partition('; ')[0]}: {{quoted}}"
     about = about.format(plain=subject, quoted=said(subject))
     return f"{about[:1].upper()}{about[1:]}"

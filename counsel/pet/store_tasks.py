@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from counsel.advice import applying, by_hand, decisions, ledger
-from counsel.advice.mood import State, current_state
+from counsel.advice.mood import MoodState, current_state
 from counsel.advice.phrases import goes_stronger
 from counsel.core.settings import load_settings
 from counsel.core.suggestions import Suggestion
@@ -18,14 +18,14 @@ _ANNOUNCED = "pet_announced"
 
 
 @dataclass(frozen=True, slots=True)
-class View:
-    state: State
+class PanelState:
+    state: MoodState
     items: list[Suggestion]
     new: set[int]
     judge_error: str
 
 
-def look(db: Store, shown: Collection[int]) -> View:
+def look(db: Store, shown: Collection[int]) -> PanelState:
     """Verdicts, then what awaits a decision or its fix. What is `shown` stays, in any status."""
     ledger.review_if_asked(db, settings := load_settings())
     adopted = ledger.unread(db, "adopted")
@@ -36,7 +36,7 @@ def look(db: Store, shown: Collection[int]) -> View:
         is_open = item.fix.state in ("not applied", "missing") or item.fix.handed_over
         if item.id in shown or (item.status == "accepted" and is_open) or item.caution:
             items.setdefault(item.id, item)
-    return View(current_state(db, settings), list(items.values()), new, db.get(LAST_ERROR))
+    return PanelState(current_state(db, settings), list(items.values()), new, db.get(LAST_ERROR))
 
 
 def next_announcement(db: Store) -> Suggestion | None:

@@ -8,20 +8,20 @@ from itertools import count
 from pathlib import Path
 
 from counsel.core.errors import CounselError
+from counsel.core.path_spellings import relative
 from counsel.core.paths import shown
 from counsel.core.projects import is_here, live_root
 from counsel.core.settings import Settings
-from counsel.core.spellings import relative
 from counsel.core.suggestions import TAKEN, Suggestion
 from counsel.remedies import applied
 from counsel.remedies.files import edits
 from counsel.remedies.files.changes import Block, OwnFile
-from counsel.remedies.files.edits import AnyChange, Edit
+from counsel.remedies.files.edits import AnyChange, FileEdit
 from counsel.remedies.files.inclusions import Inclusion, ignoring
 from counsel.remedies.files.lines import decoded, plain
 from counsel.remedies.files.scripts import ScriptSupport
-from counsel.remedies.kinds.edit import Edit as EditRemedy
-from counsel.remedies.lasting import made_to_last
+from counsel.remedies.generated_files import made_to_last
+from counsel.remedies.kinds.edit import Edit
 from counsel.remedies.plan import check_again, facts_for, target_for
 from counsel.remedies.registry import remedy_from
 from counsel.remedies.remedy import Remedy
@@ -41,7 +41,7 @@ _BRANCH = "counsel-fixes"
 class Commit:
     shared: Shared
     files: dict[str, Blob] = field(default_factory=dict)
-    edits: list[Edit] = field(default_factory=list)  # with paths from the repository's root
+    edits: list[FileEdit] = field(default_factory=list)  # with paths from the repository's root
     changes: dict[int, list[AnyChange]] = field(default_factory=dict)  # for each step
 
     @property
@@ -58,7 +58,7 @@ class Commit:
 
 
 @dataclass
-class Proposal:
+class Branch:
     repository: Repository
     base: str
     base_name: str
@@ -70,7 +70,7 @@ class Proposal:
 
 def propose(
     db: Store, settings: Settings, items: Sequence[Suggestion], root: str, branch: str, base: str
-) -> Proposal:
+) -> Branch:
     """`root` is a checkout of their project."""
     git = _repository_at(root)
     if not (commit := git.commit_at(base or "HEAD")):
@@ -79,7 +79,7 @@ def propose(
         raise CounselError(f"{shown(root)} has no commit to build on.", "Make a first commit.")
     if branch:
         _check_the_name(git, branch)
-    proposal = Proposal(git, commit, base or git.branch or commit[:7], branch)
+    proposal = Branch(git, commit, base or git.branch or commit[:7], branch)
     with tempfile.TemporaryDirectory(prefix="counsel-") as folder:
         copy = Copy(git, commit, folder)
         # One edit may build on an earlier one.
@@ -92,7 +92,7 @@ def propose(
     return proposal
 
 
-def make(db: Store, settings: Settings, proposal: Proposal) -> None:
+def make(db: Store, settings: Settings, proposal: Branch) -> None:
     if not settings.execution:
         message = "Execution is off, so counsel writes and runs nothing."
         raise CounselError(message, "Unset COUNSEL_EXECUTION.")
@@ -127,7 +127,7 @@ def _check_the_name(git: Repository, branch: str) -> None:
             raise CounselError(f"There is already a branch called {other}.", hint)
 
 
-def _name(proposal: Proposal, tree: str) -> None:
+def _name(proposal: Branch, tree: str) -> None:
     git, branches = proposal.repository, proposal.repository.branches
     for name in (_BRANCH if n == 1 else f"{_BRANCH}-{n}" for n in count(1)):
         start = git.commit_at(f"refs/heads/{name}~{len(proposal.commits)}")
@@ -138,7 +138,7 @@ def _name(proposal: Proposal, tree: str) -> None:
             return
 
 
-def _add(db: Store, settings: Settings, proposal: Proposal, copy: Copy, item: Suggestion) -> None:
+def _add(db: Store, settings: Settings, proposal: Branch, copy: Copy, item: Suggestion) -> None:
     """A suggestion's remedies go in one commit. One that cannot does not hold back the others."""
     savings = scores.kept(db, scores.Score, item.id).savings
     commit = Commit(Shared(item, days_out=savings.days_out if savings else 0))
@@ -196,7 +196,7 @@ def _shareable(db: Store, settings: Settings, item: Suggestion, step: int) -> Re
 
 
 def _changes(target: Target, remedy: Remedy) -> list[AnyChange]:
-    if isinstance(remedy, EditRemedy) and not (remedy := remedy.left_to_make(target.project)).edits:
+    if isinstance(remedy, Edit) and not (remedy := remedy.left_to_make(target.project)).edits:
         return []
     if not (wanted := list(remedy.changes(target))):
         raise CounselError("Its agent has no committed file that this would change.")
@@ -212,7 +212,7 @@ def _has_the_words(rule: Block) -> bool:
 
 
 def _check_that_a_merge_loses_nothing(
-    db: Store, proposal: Proposal, copy: Copy, item: Suggestion, files: dict[str, Blob]
+    db: Store, proposal: Branch, copy: Copy, item: Suggestion, files: dict[str, Blob]
 ) -> None:
     """git overwrites an ignored file without a word."""
     written = applied.changes_of(applied.writes(db, item.id))

@@ -17,7 +17,7 @@ _REWORDED = 0.7  # two lines that are this alike say one thing
 _TAGGED_BONUS = 0.2
 
 
-class Background:
+class PastFriction:
     """One project's history, read once. It needs no index."""
 
     def __init__(self, db: Store, project: str, before: int, sessions: Iterable[str]) -> None:

@@ -22,12 +22,12 @@ def marks(seen: Inspection) -> Iterator[Mark]:
     for file in seen.setup.of_kind("instructions"):
         if not (sent := _movable_text(file)):
             continue
-        # An order about commands has to be known before any file is read.
-        orders = [rule.line for f, rule in seen.rules if f is file and rule.can_be_broken]
+        # A rule about commands has to be known before any file is read.
+        rules = [rule.line for f, rule in seen.rules if f is file and rule.can_be_broken]
         for section in sections(sent):
             tokens = tokens_in(section.text)
-            has_orders = any(section.line <= line <= section.last_line for line in orders)
-            folder = _folder_of(seen, section) if tokens >= _LONG and not has_orders else ""
+            has_rules = any(section.line <= line <= section.last_line for line in rules)
+            folder = _folder_of(seen, section) if tokens >= _LONG and not has_rules else ""
             if folder and not _is_read_by_others(seen, file):
                 mark = seen.mark("heavy", file.name, section.line)
                 mark.kind, mark.last_line = "section", section.last_line

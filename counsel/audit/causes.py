@@ -13,7 +13,7 @@ from counsel.core.matching.spellings import command_matches, runs
 from counsel.core.suggestions import LEAST_SESSIONS, Suggestion
 from counsel.core.text import count
 from counsel.setup.project import SetupFile
-from counsel.setup.rules import Rule
+from counsel.setup.rules import SetupRule
 from counsel.store import record
 
 
@@ -34,7 +34,7 @@ def marks(seen: Inspection) -> Iterator[Mark]:
 
 
 def _astray(
-    seen: Inspection, file: SetupFile, rule: Rule, item: Suggestion, calls: list[Event]
+    seen: Inspection, file: SetupFile, rule: SetupRule, item: Suggestion, calls: list[Event]
 ) -> Mark | None:
     """A bare `cd` leaves the shell in the folder from which later paths were not found."""
     if "astray:cd" not in item.probe.leads or not (
@@ -68,7 +68,7 @@ def _last_move(seen: Inspection, call: Event) -> str:
 
 
 def _late(
-    seen: Inspection, file: SetupFile, rule: Rule, item: Suggestion, calls: list[Event]
+    seen: Inspection, file: SetupFile, rule: SetupRule, item: Suggestion, calls: list[Event]
 ) -> Mark | None:
     """A step that prepares a checkout, which the agent took only after something had failed."""
     told = rule.probe.prescribes if rule.probe else ""
@@ -91,7 +91,7 @@ def _mark(
     seen: Inspection,
     status: Standing,
     file: SetupFile,
-    rule: Rule,
+    rule: SetupRule,
     item: Suggestion,
     calls: list[Event],
     said: str,

@@ -30,7 +30,7 @@ _MENDING = regex(r"fix|write|(?:fmt|format)(?!.*check)")
 
 
 @dataclass(frozen=True, slots=True)
-class Fix:
+class Recovery:
     worked: Event
     instead: str  # the form that worked, when the command itself had to change
     changes: list[Event]  # the edits and commands in between
@@ -46,7 +46,7 @@ def episode_of(session: Session, failed: Event, later: Sequence[Event] = ()) -> 
     return first.facts if first and is_own and isinstance(first.facts, Episode) else None
 
 
-def fix_of(session: Session, failed: Event, later: Sequence[Event]) -> Fix | None:
+def fix_of(session: Session, failed: Event, later: Sequence[Event]) -> Recovery | None:
     """It reads the counselor's own episode."""
     step = culprit(failed.command, failed.error)
     found = episode_of(session, failed, later)
@@ -56,7 +56,7 @@ def fix_of(session: Session, failed: Event, later: Sequence[Event]) -> Fix | Non
     worked = _finished(failed, later[: later.index(worked)]) or worked
     was_confined = worked.has("unconfined") and not failed.has("unconfined")
     if was_confined and is_refused_by_the_system(failed.error):
-        return Fix(worked, OUTSIDE_THE_SANDBOX, [], None)
+        return Recovery(worked, OUTSIDE_THE_SANDBOX, [], None)
     was_lost = is_misuse(failed.error) or is_about_a_missing_path(failed.error)
     if found.way == "folder" and failed.action in CHECKS and not was_lost:
         return None  # It checked other code there.
@@ -65,7 +65,7 @@ def fix_of(session: Session, failed: Event, later: Sequence[Event]) -> Fix | Non
     changes = [event for event in between if _changes_something(event, failed)]
     if step and step_action(step) == "git" and _IS_ACCESS.search(failed.error):
         changes = [e for e in changes if e.command]  # No edit to the code mends that.
-    return Fix(worked, instead, changes, _account(failed, between, changes))
+    return Recovery(worked, instead, changes, _account(failed, between, changes))
 
 
 def _instead(found: Episode, step: Step | None) -> str:

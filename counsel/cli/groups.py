@@ -1,0 +1,48 @@
+"""The commands, in the groups that the help shows. NAME is `command` in `commands/NAME.py`."""
+
+from collections.abc import Iterable
+from importlib import import_module
+from keyword import iskeyword
+
+import click
+
+MAIN = "counselor"
+GROUPS = {
+    MAIN: "report try do results share review ledger dismiss rules sweep setup doctor",
+    "advice": "accept lessons judge",
+    "agents": "hook mcp statusline",
+    "daily": "limits blame standup compare",
+    "history": "sessions show usage search recall semantic",
+    "dashboard": "serve open watch stop keys pet state",
+    "terminal": "shell init status log annotate llm",
+    "upkeep": "sync import rebuild prune uninstall completion help",
+}
+NAMES = tuple(" ".join(GROUPS.values()).split())
+
+
+def load(name: str) -> click.Command:
+    # These two are the ledger's, and typed too often for its name.
+    module, attribute = ("ledger", name) if name in ("accept", "dismiss") else (name, "command")
+    found = import_module(f"counsel.cli.commands.{module}{'_' * iskeyword(module)}")
+    command: click.Command = getattr(found, attribute)
+    return command
+
+
+def write_commands(formatter: click.HelpFormatter, group: str) -> None:
+    with formatter.section(group.capitalize()):
+        names = GROUPS[group].split()
+        formatter.write_dl((f"{name:<10}", load(name).get_short_help_str(80)) for name in names)
+
+
+def write_other_groups(formatter: click.HelpFormatter) -> None:
+    with formatter.section("Other groups, which `counsel help GROUP` or `counsel help all` lists"):
+        others = (group for group in GROUPS if group != MAIN)
+        formatter.write_dl((f"{g:<10}", GROUPS[g].replace(" ", ", ")) for g in others)
+
+
+def unknown(name: str, names: Iterable[str]) -> click.UsageError:
+    from difflib import get_close_matches
+
+    near = get_close_matches(name, names, n=1)
+    hint = f"Did you mean {near[0]}?" if near else "`counsel help all` lists them."
+    return click.UsageError(f"No such command {name!r}. {hint}")
