@@ -18,15 +18,13 @@ from pathlib import Path
 from counsel.advice.demo import invented_sessions
 from counsel.core import clock
 from tests.support.habits import bare_pytest, mock_complaints, old_file
-from tests.support.relocation import relocate
+from tests.support.relocation import PACKAGE, PYTHON, ROOT, relocate
 from tests.support.rollouts import Rollout
 from tests.support.world import World
 
 RELEASED = Path(__file__).with_name("released")
 NOW = "2027-01-01T12:00:00Z"
 FIXES = RELEASED / "0.1.0-fixes.tar.xz"
-# What stands in those files for the paths of the machine that made them.
-ROOT, PYTHON, PACKAGE = "/released/root", "/released/python", "/released/package"
 TOKEN = "ghp_" + "Zq8Xw3Lm9Rt2Vb7Nk4Hs6Jd1Fp5Gc0YaUe3T"
 
 

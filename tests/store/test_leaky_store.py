@@ -3,34 +3,26 @@
 import json
 import shutil
 import sqlite3
-import sys
-import tarfile
 import zlib
 from contextlib import closing
-from pathlib import Path
 from string import digits
 
 import pytest
 
-import counsel
 from counsel.agents.cursor import spool
 from counsel.store import search_friction
 from counsel.store.connection import open_store
 from counsel.upkeep.upgrade import columns
 from tests.store.leaky_release import LEAKY, SECRETS
-from tests.store.release import NOW, PACKAGE, PYTHON, ROOT
-from tests.support.relocation import relocate
+from tests.store.release import NOW
+from tests.support.relocation import unpack
 
 
 @pytest.fixture
 def old(world, monkeypatch):
     """The ledger as 0.3.0 listed it."""
     monkeypatch.setenv("COUNSEL_NOW", NOW)
-    with tarfile.open(LEAKY) as archive:
-        archive.extractall(world.root)
-    here = {ROOT: world.root, PYTHON: sys.executable, PACKAGE: Path(counsel.__file__).parent}
-    for folder in (world.home, world.state):
-        relocate(folder, here)
+    unpack(LEAKY, world)
     assert leaked(world) == set(SECRETS)
     return json.loads((world.home / "ledger.json").read_text())
 

@@ -2,30 +2,23 @@
 
 import json
 import shutil
-import sys
-import tarfile
 from pathlib import Path
 
 import pytest
 
-import counsel
 from counsel.core.settings import Settings
 from counsel.mcp import advice as tools
 from counsel.mcp.access import Access
-from tests.store.release import FIXES, NOW, OWN_FILES, PACKAGE, PROJECTS, PYTHON, ROOT, TOKEN
+from tests.store.release import FIXES, NOW, OWN_FILES, PROJECTS, TOKEN
 from tests.support.fixes import claude, do, fire, is_denied, users_files
-from tests.support.relocation import relocate
+from tests.support.relocation import unpack
 
 
 @pytest.fixture(autouse=True)
 def old(world, monkeypatch):
     """The ledger as 0.1.0 listed it, by the name of each project."""
     monkeypatch.setenv("COUNSEL_NOW", NOW)
-    with tarfile.open(FIXES) as archive:
-        archive.extractall(world.root)
-    here = {ROOT: world.root, PYTHON: sys.executable, PACKAGE: Path(counsel.__file__).parent}
-    for folder in (world.home, world.state):
-        relocate(folder, here)
+    unpack(FIXES, world)
     return by_project(json.loads((world.state / "ledger.json").read_text()))
 
 

@@ -1,7 +1,15 @@
 """Moving a home that counsel has written in, so that a test can open it anywhere."""
 
 import sqlite3
+import sys
+import tarfile
 from contextlib import closing
+from pathlib import Path
+
+import counsel
+
+# What stands in the released files for the paths of the machine that made them.
+ROOT, PYTHON, PACKAGE = "/released/root", "/released/python", "/released/package"
 
 
 def relocate(folder, moves):
@@ -34,3 +42,12 @@ def _in_store(file, moves):
                 db.execute(f'UPDATE "{table}" SET "{name}" = {moved} WHERE "{name}" != {moved}')
         db.execute("VACUUM")
         db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def unpack(archive, world):
+    """A released home, with the paths of this test and this counsel."""
+    with tarfile.open(archive) as packed:
+        packed.extractall(world.root)
+    here = {ROOT: world.root, PYTHON: sys.executable, PACKAGE: Path(counsel.__file__).parent}
+    for folder in (world.home, world.state):
+        relocate(folder, here)
