@@ -36,7 +36,7 @@ TASKS = [
     ("export", "Dates in the export are off by a day"),
     ("cart", "Show the delivery estimate in the cart"),
 ]
-_FILES = {
+FILES = {
     "CLAUDE.md": "# Shop\n\n```bash\nnpm run lint     # style\nnpm run test     # all tests\n```\n",
     "package.json": '{"scripts": {"test": "jest", "test:db": "dotenv -- npm run test"}}',
 }
@@ -82,7 +82,7 @@ def invented_project(days_ago: int = 0) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="counsel-demo-", ignore_cleanup_errors=True) as folder:
         home = Path(folder).resolve()
         (project := home / "shop").joinpath(".git").mkdir(parents=True)
-        for name, text in _FILES.items():
+        for name, text in FILES.items():
             (project / name).write_text(text, "utf-8")
             os.utime(project / name, ((now - 60 * clock.DAY) / 1000,) * 2)
         for session in invented_sessions(now, project):

@@ -100,6 +100,7 @@ def _time_pages(bench, api):
     pages = {
         "Counsel": ["suggestions?limit=1000", "state"],
         "Rules": ["state", "stats/choices", f"rules?project={project}&limit=1000"],
+        "Results": ["results"],
         "Lessons": ["stats/choices", "lessons?limit=1000"],
         "Overview": ["stats/choices", "stats/overview?days=30&top=8"],
         "Overview of one project": [f"stats/overview?days=30&top=8&project={project}"],

@@ -35,6 +35,7 @@ class Bench:
     def __init__(self, folder, mb, claude_only=False):
         self.folder, self.mb, self.home = folder, mb, folder / f"home-{mb or 'practice'}"
         self.state, self.label = self.home / "counsel", f"{mb:,} MB" if mb else "practice"
+        self.cwd = self.home
         if not self.home.exists():
             archive = "logs/real-logs" if mb else "practice/histories"
             if not (source := folder / Path(archive).name).exists():
@@ -61,7 +62,9 @@ class Bench:
                 shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
 
     def output(self, command):
-        done = subprocess.run(command, shell=True, env=self.env, capture_output=True, check=True)
+        done = subprocess.run(
+            command, shell=True, env=self.env, cwd=self.cwd, capture_output=True, check=True
+        )
         return done.stdout.decode()
 
     def time(self, command, *, runs=5, before=None, stdin=""):
@@ -91,7 +94,7 @@ class Bench:
                 command,
                 shell=True,
                 env=self.env,
-                cwd=self.home,
+                cwd=self.cwd,
                 stdin=given,
                 stdout=said,
                 stderr=said,
@@ -111,7 +114,7 @@ class Bench:
         floor = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / _RSS_UNITS
         memory = f"{ours.peak_mb:.0f} MB" if ours.peak_mb > floor else ""
         beside = f"{peer}: {_took(theirs)}" if theirs else peer and f"{peer}: not installed"
-        ratio = f"{theirs.seconds / ours.seconds:.1f}x" if theirs else ""
+        ratio = f"{theirs.seconds / ours.seconds:.2f}x" if theirs else ""
         print(
             f"| {job} | {self.label} | {_took(ours)} | {memory} | {beside} | {ratio} |",
             flush=True,
