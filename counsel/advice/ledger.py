@@ -36,7 +36,8 @@ def bring_up_to_date(db: Store, window: Window, *only: str | None) -> None:
     active = signals.activity(db, window.since)
     waiting = [s.project for s in stored.suggestions(db) if s.status != "expired"]
     chosen = list(filter(None, only)) if all(only) and not db.get(NEEDS_REVIEW) else []
-    files = {p: files_stamp(p) for p in chosen or {*active, *waiting, EVERYWHERE}}
+    agents = signals.agents_seen(db)
+    files = {p: files_stamp(p, agents) for p in chosen or {*active, *waiting, EVERYWHERE}}
 
     shared = (VERSION, window.days, clock.now() // clock.HOUR, window.until, judging.answers(db))
     active[EVERYWHERE] = (newest, sum(sessions for _, sessions in active.values()))

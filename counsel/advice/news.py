@@ -4,13 +4,26 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from counsel.advice.results import Result
-from counsel.advice.verdicts import occasion_of
 from counsel.core import clock
+from counsel.core.suggestions import Suggestion
 from counsel.store import ledger, scores
 from counsel.store.connection import Store
 from counsel.store.scores import Told
 
 _BETWEEN_OFFERS = 14 * clock.DAY
+RELAPSED = "it has come back"
+
+
+def relapsed_at(db: Store, item: Suggestion) -> int:
+    return max((c.at for c in ledger.history(db, item.id) if c.note == RELAPSED), default=0)
+
+
+def occasion_of(db: Store, item: Suggestion) -> str:
+    """A name for its verdict, which stays the same until there is another."""
+    if not (verdict := item.verdict):
+        return ""
+    state = f"relapsed {relapsed_at(db, item)}" if verdict.relapsed else verdict.state
+    return f"{verdict.since} {state}"
 
 
 def new_verdicts(db: Store, rows: Sequence[Result]) -> list[Result]:

@@ -10,10 +10,11 @@ from counsel.advice.context_cost import idleness, tokens_of
 from counsel.advice.gathering import facts_in, gather, leads_in_view
 from counsel.advice.identity import follow_projects, reconcile
 from counsel.advice.lead_lists import keep
+from counsel.advice.news import occasion_of
 from counsel.advice.open_leads import open_leads
 from counsel.advice.savings import note_presence, savings_of
 from counsel.advice.selection import select
-from counsel.advice.verdicts import fixed_at, follow_through, occasion_of
+from counsel.advice.verdicts import fixed_at, follow_through
 from counsel.advice.warnings import warning_for
 from counsel.capture.excluded.denied import withhold_denied
 from counsel.core.clock import Window

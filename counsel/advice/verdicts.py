@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
+from counsel.advice.news import RELAPSED, relapsed_at
 from counsel.advice.rates import MEANINGFUL_RATIO, Moments, RateChange, period_of
 from counsel.advice.recurrences import friction_of
 from counsel.core import clock
@@ -20,7 +21,6 @@ _RELAPSE_SESSIONS = 3
 _MOST_BARS = 30
 # The judge reads the most telling sessions first, so a smaller part is not a fair sample.
 _MOST_UNREAD = 0.25
-_RELAPSED = "it has come back"
 
 
 def fixed_at(db: Store, item: Suggestion) -> int:
@@ -68,21 +68,9 @@ def follow_through(item: Suggestion, leads: Sequence[Lead], facts: Facts) -> Tal
     item.status = "accepted" if verdict.state == "too_early" else verdict.state
     ledger.save(db, item, note)
     # A rate that hovers at the threshold is one relapse, and not one every other day.
-    if verdict.relapsed and not was_back and clock.now() - _relapsed_at(db, item) > BASELINE:
-        ledger.note(db, item, _RELAPSED)
+    if verdict.relapsed and not was_back and clock.now() - relapsed_at(db, item) > BASELINE:
+        ledger.note(db, item, RELAPSED)
     return friction
-
-
-def _relapsed_at(db: Store, item: Suggestion) -> int:
-    return max((c.at for c in ledger.history(db, item.id) if c.note == _RELAPSED), default=0)
-
-
-def occasion_of(db: Store, item: Suggestion) -> str:
-    """A name for its verdict, which stays the same until there is another."""
-    if not (verdict := item.verdict):
-        return ""
-    state = f"relapsed {_relapsed_at(db, item)}" if verdict.relapsed else verdict.state
-    return f"{verdict.since} {state}"
 
 
 def _rests_on_the_judge(item: Suggestion) -> bool:

@@ -1,6 +1,7 @@
 """The lines that an edit removes and adds, redacted and bounded."""
 
 from collections.abc import Iterable
+from os.path import commonprefix
 
 from counsel.core.redaction import redact
 from counsel.core.text import without_escapes
@@ -48,6 +49,9 @@ def _lines(text: str, most: int) -> list[str]:
 
 def _changed(before: list[str], after: list[str]) -> list[str]:
     """In the order of the file, so that a line which moved goes from one place to another."""
+    start = len(commonprefix([before, after]))
+    end = len(commonprefix([before[start:][::-1], after[start:][::-1]]))
+    before, after = before[start : len(before) - end], after[start : len(after) - end]
     if set(before).isdisjoint(after):
         return _signed("-", before) + _signed("+", after)
     from rapidfuzz.distance import Indel  # It is slow to import, and most syncs have no edit.

@@ -7,8 +7,9 @@ from typing import Any
 
 import click
 
-from counsel.capture.projects.lookup import project_at
+from counsel.capture.projects.lookup import recorded_project_at
 from counsel.core.days import day_named
+from counsel.core.projects import project_of
 from counsel.sessions.filters import filters_from
 from counsel.store import record
 from counsel.store.connection import Store
@@ -48,7 +49,7 @@ def filter_options(function: Callable[..., None]) -> Callable[..., None]:
 
 def current_project(db: Store) -> str | None:
     """The one that the command was typed in, if it has sessions on record."""
-    here = project_at(db, os.getcwd())
+    here = recorded_project_at(db, os.getcwd()) or project_of(os.getcwd())
     return here if here in record.projects(db) else None
 
 

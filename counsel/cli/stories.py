@@ -12,7 +12,8 @@ from counsel.core.paths import shown
 from counsel.core.text import compact, count
 from counsel.core.wrapping import clipped, screen_width
 from counsel.sessions.detail import SessionDetail
-from counsel.sessions.story import Use, file_names
+from counsel.sessions.project_names import file_names
+from counsel.sessions.story import Use
 from counsel.usage.figures import cost, duration
 
 if TYPE_CHECKING:

@@ -27,7 +27,7 @@ def screen_width(stream: int = 1) -> int:
 
 
 def width_of(text: str) -> int:
-    if text.isascii():
+    if text.isascii() or text.replace("…", "").isascii():
         return len(text)
     from rich.cells import cell_len  # Most lines are ASCII, and need not wait for this.
 

@@ -10,7 +10,8 @@ from counsel.core.text import count
 from counsel.detect.signals import is_commit, is_edit
 from counsel.sessions.friction import friction_in
 from counsel.sessions.phases import phases_of
-from counsel.sessions.story import Counts, File, Story, Use, file_names
+from counsel.sessions.project_names import file_names
+from counsel.sessions.story import Counts, File, Story, Use
 from counsel.sessions.trail import file_trail, roots_of, touched_by
 from counsel.usage.skills import skill_of
 

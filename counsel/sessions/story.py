@@ -1,6 +1,5 @@
 """What is worked out from one session's events. It is stored, and shown as it is."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -97,12 +96,3 @@ class Story:
         kinds |= dict.fromkeys(uses, Use)
         lists = {name: [kind(**item) for item in data[name]] for name, kind in kinds.items()}
         return Story(Counts(**data["counts"]), **lists)
-
-
-def file_names(paths: list[str]) -> list[str]:
-    """Bare names, with as many folders as it takes to tell them apart."""
-    parts = [tuple(path.split("/")) for path in paths]
-    tails = Counter(part[start:] for part in parts for start in range(len(part)))
-    return [
-        "/".join(next((p[-n:] for n in range(1, len(p)) if tails[p[-n:]] == 1), p)) for p in parts
-    ]

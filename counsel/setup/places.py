@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -107,10 +107,11 @@ def redacted_text(file: Path) -> str:
     return clean.replace("[redacted:private-key]", "[redacted:private-key]" + "\n" * lost, 1)
 
 
-def files_stamp(project: str) -> list[tuple[str, int, int]]:
-    """Different whenever the setup is. It is taken at the start of most commands."""
+def files_stamp(project: str, agents: Collection[str] = ()) -> list[tuple[str, int, int]]:
+    """Different whenever these agents' setup is, or any agent's. Most commands take it."""
     look = Look(project, is_quick=True)
-    files = [*(f for a in known_agents() for f in loading_of(a).files(look)), *_shared(look)]
+    loadings = map(loading_of, agents or known_agents())
+    files = [*(file for loading in loadings for file in loading.files(look)), *_shared(look)]
     paths = [
         *(str(f.path) for f in files),
         os.path.join(project, ".gitignore"),

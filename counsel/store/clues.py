@@ -10,6 +10,7 @@ from counsel.store.record import IN_LIST, SESSION_COLUMNS, current_revision
 from counsel.store.stamps import Stamp
 
 ASSIGNED = Stamp("projects")  # the revision up to which sessions have been given their projects
+_OF_A_FOLDER = "kind IN ('folder', 'root', 'main')"
 
 
 def are_current(db: Store) -> bool:
@@ -75,9 +76,14 @@ def move(db: Store, places: dict[str, tuple[str, str]]) -> None:
     db.executemany(query, [(*place, revision, name) for name, place in places.items()])
 
 
+def has_redacted(db: Store) -> bool:
+    query = f"SELECT 1 FROM clues WHERE {_OF_A_FOLDER} AND instr(value, '[redacted:')"
+    return db.execute(query).fetchone() is not None
+
+
 def project_with(db: Store, folders: Iterable[str], remote: str) -> str | None:
     """The project of the latest session that ran in one of these folders, or had this origin."""
-    by_folder = f"kind IN ('folder', 'root', 'main') AND value {IN_LIST}"
+    by_folder = f"{_OF_A_FOLDER} AND value {IN_LIST}"
     for test, value in (
         (by_folder, json.dumps(list(folders))),
         ("kind = 'origin' AND value = ?", remote),

@@ -24,6 +24,7 @@ from counsel.llm.judge import JudgeError
 from counsel.store import ledger as stored
 from counsel.store import signals, sources
 from counsel.store.connection import Store
+from counsel.store.record import current_revision
 from counsel.store.signals import Scope
 from counsel.sweep.request import Sweep, Watcher, projects_in, work_for
 from counsel.sweep.unjudged import way_to_a_judge
@@ -78,6 +79,7 @@ def run_sweep(db: Store, settings: Settings, sweep: Sweep, watcher: Watcher) -> 
     only = None if sweep.may_widen and ledger.has_taken(db, EVERYWHERE) else sweep.project
     # Gather leads, prove what code can, verify it into the ledger, and measure the fixes.
     ledger.bring_up_to_date(db, window, only)
+    writes = db.total_changes, current_revision(db)
     judges = seats(settings, db.folder) if sweep.judged else []
     if sweep.allowance is not None:
         judges = [seat for seat in judges if not unagreed_billing(settings, seat)]
@@ -92,7 +94,8 @@ def run_sweep(db: Store, settings: Settings, sweep: Sweep, watcher: Watcher) -> 
         if sweep.judged and sweep.allowance is None:
             outcome.way_to_a_judge = way_to_a_judge(db, settings, sweep, [], {})
     watcher.ended()
-    ledger.bring_up_to_date(db, window, only)
+    if (db.total_changes, current_revision(db)) != writes:
+        ledger.bring_up_to_date(db, window, only)
     _sum_up(db, sweep, outcome)
     return outcome
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from counsel.advice import ledger
-from counsel.capture.judgeable import judgeable
 from counsel.core import clock
 from counsel.core.settings import Settings
 from counsel.core.suggestions import EVERYWHERE, Suggestion
@@ -75,6 +74,8 @@ class Backlog(NamedTuple):
 
 
 def work_for(db: Store, settings: Settings, sweep: Sweep, seat: Seat) -> Backlog:
+    from counsel.capture.judgeable import judgeable
+
     vendor = None if seat.judge.is_local else seat.reads
     visible = judgeable(db, settings, vendor, seat.provider, seat.named)
     window = clock.last_days(sweep.days)

@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Mapping
 
 from counsel.agents.registry import CLIENTS, agent_name
-from counsel.capture.judgeable import judgeable
 from counsel.core import clock
 from counsel.core.events import TERMINAL
 from counsel.core.paths import settings_file, shown
@@ -31,8 +30,12 @@ def way_to_a_judge(
     sessions = [s for s in recent if sweep.project in (None, s.project)]
     others = sorted({s.agent for s in sessions if s.id not in seen} - {TERMINAL})
     reasons = {a: why for a in others if (why := obstacles.get(a) or _reason(a, works))}
+    if not reasons:
+        return ""
+    from counsel.capture.judgeable import judgeable
+
     # The gate itself says what the setting would change.
-    allowed = judgeable(db, settings, reasons, named=reasons) - seen if reasons else set()
+    allowed = judgeable(db, settings, reasons, named=reasons) - seen
     gain = Counter(s.agent for s in sessions if s.id in allowed)
     read = Counter(s.agent for s in sessions if s.id in seen)
     if not (reasons := {a: why for a, why in reasons.items() if gain[a] > read[a]}):

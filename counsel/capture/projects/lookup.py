@@ -11,10 +11,15 @@ from counsel.store.connection import Store
 
 def project_at(db: Store, folder: str) -> str:
     """Unlike `project_of`, this knows that a second clone belongs with the first."""
+    return recorded_project_at(db, folder) or redact(project_of(folder))
+
+
+def recorded_project_at(db: Store, folder: str) -> str:
     project = project_of(folder)
     real = project_of(real_path(folder)) if os.path.isabs(folder) else project
-    known = clues.project_with(db, {redact(project), redact(real)}, remote_of(folder))
-    return known or _spelled_otherwise(db, real) or redact(project)
+    # A path seldom holds a secret, and the redactor takes a while to start.
+    names = {project, real, *(map(redact, (project, real)) if clues.has_redacted(db) else ())}
+    return clues.project_with(db, names, remote_of(folder)) or _spelled_otherwise(db, real)
 
 
 def _spelled_otherwise(db: Store, real: str) -> str:

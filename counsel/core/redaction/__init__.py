@@ -84,7 +84,18 @@ def _re2() -> tuple[Any, Any]:
 
 @cache
 def _gate() -> Callable[[bytes], list[int] | None]:
-    return _any_of([rule.gate or rule.cue for rule in RULES])
+    """Gives the ranks of the rules that may match."""
+    # The last rules start anywhere in any word, which multiplies the states of the others.
+    split = next(rank for rank, rule in enumerate(RULES) if rule.proof is Proof.SPOKEN)
+    cues = [rule.gate or rule.cue for rule in RULES]
+    first, last = _any_of(cues[:split]), _any_of(cues[split:])
+
+    def ranks(data: bytes) -> list[int] | None:
+        if loose := last(data):
+            return [*(first(data) or ()), *(split + rank for rank in loose)]
+        return first(data)
+
+    return ranks
 
 
 @cache
