@@ -4,10 +4,10 @@ from counsel.core.events import SHELL, Event, Mark
 from counsel.core.matching.commands import action_of
 from counsel.core.matching.failures import (
     error_lines,
+    error_of,
     hook_complaints,
     masked_failure,
     ran_no_tests,
-    shell_complaint,
     tally_of_tests,
 )
 from counsel.core.matching.shell import hides_exit_code, steps
@@ -42,13 +42,22 @@ def interpret(event: Event) -> None:
     if event.outcome == "ok":
         return
     if event.tool == SHELL and event.outcome == "failed":
-        event.error = shell_complaint(event.text, event.output) or "".join(
-            error_lines(event.output)
-        )
+        event.error = error_of(event.text, event.output)
     elif event.has("masked") and (message := _MESSAGE.search(event.output)):
         event.error = message[1][:400]
+    elif event.outcome == "failed":
+        event.error = _opening(event.output)[:400]
     else:
         event.error = event.output.partition("\n")[0][:400]
+
+
+def _opening(output: str) -> str:
+    """A tool's first line. A heading that names no file says nothing without the next one."""
+    first, _, rest = output.partition("\n")
+    second = rest.lstrip().partition("\n")[0]
+    if second and first.startswith("#"):
+        return second
+    return f"{first} {second}" if second and first.endswith(":") and "/" not in first else first
 
 
 def _look_behind_success(event: Event) -> None:

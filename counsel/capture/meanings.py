@@ -13,13 +13,17 @@ def refresh_meanings(db: Store) -> None:
     from copy import copy
 
     from counsel.agents.meaning import reinterpret
+    from counsel.agents.registry import AGENTS
     from counsel.store import record, upkeep, writer
 
     for session in upkeep.all_sessions(db):
-        changed = []
+        changed, agent = [], AGENTS.get(session.agent)
         for stored in record.events_of(db, session.id):
             if stored.kind == "call":
                 reinterpret(fresh := copy(stored))
+                is_stated = stored.error and stored.output.startswith(stored.error)
+                if agent and agent.describes_calls and is_stated:
+                    fresh.error = stored.error
                 if fresh != stored:
                     changed.append(fresh)
         if changed:

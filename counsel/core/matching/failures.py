@@ -49,10 +49,11 @@ _CLUES = (
     *("invalid", "illegal", "fatal", "panic", "exception", "refused", "timed", "in use", "inuse"),
     *("missing", "read-only", "ignored by", "required", "must be", ".go:", "✗", "×", "●"),
 )
-# Source code, a stack frame, a test that passed, or an aside.
+# Source code, a stack frame, a test that passed, a count of none, or an aside.
 _NOT_AN_ERROR = regex(
     r"\d+\s*[│|→:]|[-+>] |at |file \"|(?:raise|throw|if|return|//|#) |[✓✔]|\(pass\)|ok\b|--- pass"
     r"|test \S+ \.\.\. ok|\S+ passed|hint:|(?:npm )?warn(?:ing)?\b|\S+\.\w+:\d+:\t"
+    r"|\w+: +0(?: \S+)?$"
 )
 # git words a missing revision as it does a missing path.
 _NO_REVISION = regex(
@@ -113,6 +114,8 @@ _SPEAKER = regex(r"^(?:npm (?:err!|error)|(?:\(eval\)|[\w/]*sh)(?::\d+|: line \d
 _OFFENDER = regex(
     r"(no matches found|no such (?:column|table)|followed by):.*|(?<=pathspec )'.*?'|(?<=^=)\S+"
 )
+_FAIL = regex(r"(?<!\b0 )(?<!\S)fail(?!\S)", re.IGNORECASE)  # a status, as in a table
+_SHELL_SAID = regex(r"(?:\(eval\)|[\w/]*\b(?:ba|z|da)?sh):[\d ]")
 _WIDEST = 400
 
 
@@ -136,8 +139,35 @@ def error_lines(output: str, most: int = 1, *, or_last: bool = True) -> list[str
     if not found:
         found = [line for line, low in suspects if _HINTED.search(low)]
     if not found and or_last:
-        found = [line.strip()[:_WIDEST] for line in lines if line.strip()][-1:]
+        found = list(filter(None, [_last_word(lines)]))
     return found[:most]
+
+
+def error_of(command: str, output: str) -> str:
+    """The one line that says why a command failed, or "" if it printed no such thing."""
+    if found := shell_complaint(command, output) or "".join(error_lines(output, or_last=False)):
+        return found
+    lines, ran = [line for line in output.splitlines()[-400:] if line.strip()], steps(command)
+    # By custom, a program signs its complaints with its name, and so does the shell.
+    names = tuple(f"{step.program}: " for step in ran)
+    signed = (line for line in lines if line.startswith(names) or _SHELL_SAID.match(line))
+    if own := next(signed, ""):
+        return own.strip()[:_WIDEST]
+    if "2>/dev/null" in command and all(step_action(step) in LOOKS for step in ran):
+        return ""  # The complaint was thrown away, and the rest is what it was asked to show.
+    if status := next((s for s in lines if _FAIL.search(s[:_WIDEST]) and s.split()[1:]), ""):
+        return status.strip()[:_WIDEST]
+    is_echo = lines and any(f"echo {quote}{lines[-1]}{quote}" in command for quote in "\"'")
+    return "" if is_echo or not lines or not re.search(r"\w", lines[-1]) else _last_word(lines)
+
+
+def _last_word(lines: list[str]) -> str:
+    """The last line, unless it closes an indented list. That and its heading only add detail."""
+    said = [line.rstrip() for line in lines if line.strip()]
+    flush = [line for line in said if not line[0].isspace()]
+    if flush and said[-1][0].isspace() and flush[-1].endswith(":"):
+        return flush[-2:][0][:_WIDEST]
+    return said[-1].strip()[:_WIDEST] if said else ""
 
 
 def signature(error: str) -> str:
