@@ -17,14 +17,18 @@ _NAMES = {"write": "edit", "command": "run"} | dict.fromkeys(CHECKS, "verify")
 _SHIPPING = frozenset(["commit", "push", "merge", "create"])
 # So short a look or a run is part of the work around it.
 _GLANCE = 2
+_FAILED = "failed"  # checks, which make a "verify" phase of their own
 
 
 def phases_of(events: Sequence[Event], touched: Touched) -> list[Phase]:
+    """A "verify" phase has either no failure, or nothing else."""
     stretches: list[tuple[str, list[Event]]] = []
     for (turn, name), group in groupby(_named(events), itemgetter(0, 1)):
         calls = [call for _, _, call in group]
+        before = stretches[-1][0] if stretches else ""
         is_glance = name in ("explore", "run") and len(calls) <= _GLANCE and calls[0].id != turn
-        if stretches and (is_glance or stretches[-1][0] == name):
+        is_hidden = before == _FAILED or (before == "verify" and any(map(_went_wrong, calls)))
+        if before == name or (before and is_glance and not is_hidden):
             stretches[-1][1].extend(calls)
         else:
             stretches.append((name, calls))
@@ -45,17 +49,24 @@ def _named(events: Sequence[Event]) -> Iterator[tuple[int, str, Event]]:
             _SHIPPING.intersection(step.words[1:4]) for step in steps(event.command)
         ):
             name, failing = "ship", ""
+        elif name == "verify" and _went_wrong(event):
+            # One that was refused, or ran no test, verified nothing.
+            name = _FAILED if event.outcome == "failed" else "run"
         elif event.outcome == "ok" and failing and event.action in (failing, "test"):
             failing = ""
         yield turn, "debug" if failing else name, event
-        if event.action in CHECKS and event.outcome == "failed":
+        if name == _FAILED:
             failing = failing or event.action
+
+
+def _went_wrong(call: Event) -> bool:
+    return call.outcome not in ("ok", "") or call.has("empty")
 
 
 def _phase(name: str, calls: list[Event], touched: Touched) -> Phase:
     files = Counter(touch.path for call in calls for touch in touched.get(call.id, ()))
     return Phase(
-        name,
+        "verify" if name == _FAILED else name,
         clock.iso(calls[0].at),
         clock.iso(max(call.at + call.millis for call in calls)),
         sum(end - start for start, end in active(map(span_of, calls))),

@@ -118,7 +118,7 @@ def _labelled(events: Sequence[Event], touched: Touched) -> list[File]:
             if not is_new and calls_since_failure.get(event.actor, _RECHECK_CALLS) < _RECHECK_CALLS:
                 history.labels.add("rechecked-after-failure")
         is_check = event.action in CHECKS and event.outcome in ("ok", "failed")
-        if is_check:
+        if is_check and not event.has("empty"):
             last_checks[event.action] = (place, event.outcome == "ok")
         # A search that finds nothing also exits with 1.
         if event.outcome == "failed" and event.action in (*CHECKS, "write", "command"):
