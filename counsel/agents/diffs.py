@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from counsel.agents.cuts import cut_from
 from counsel.core.redaction import redact
 from counsel.core.text import without_escapes
 
@@ -19,7 +20,7 @@ Replacement = tuple[str, str]  # the old text and the new
 def diff_of(replacements: Iterable[Replacement]) -> str:
     """Lines that start with "-" or "+". If some had to go, the last line starts with "…"."""
     lines: list[str] = []
-    is_cut = False
+    is_cut, replacements = False, list(replacements)
     for old, new in replacements:
         # Redacting comes first, since it may be an unchanged line that reveals a secret.
         most = _MOST_COMPARED if old and new else MOST_CHARACTERS + _SLACK
@@ -27,10 +28,25 @@ def diff_of(replacements: Iterable[Replacement]) -> str:
         before, after = _lines(old, most), _lines(new, most)
         is_cut |= max(len(before), len(after)) > _MOST_LINES
         lines += _changed(before[:_MOST_LINES], after[:_MOST_LINES])
-    kept = _fitting(lines)
+    kept = _fitting([line if len(line) <= LONGEST_LINE else _short(line) for line in lines])
     if is_cut or len(kept) < len(lines):
         kept.append(_MORE)
-    return "\n".join(kept)
+    return cut_from(replacements, "\n".join(kept))
+
+
+def is_cut(diff: str) -> bool:
+    ending = [line for line in diff.split("\n") if line.endswith("…")] if "…" in diff else []
+    return diff.endswith(f"\n{_MORE}") or diff == _MORE or LONGEST_LINE in map(len, ending)
+
+
+def whole_diff(replacements: Iterable[Replacement]) -> str:
+    """What is too long to compare is given as all removed, and all added."""
+    lines = []
+    for old, new in replacements:
+        before, after = _lines(old, len(old)), _lines(new, len(new))
+        can_compare = len(before) * len(after) <= _MOST_LINES**2
+        lines += _changed(before, after) if can_compare else _replaced(before, after)
+    return "\n".join(lines)
 
 
 def sides_of(lines: Iterable[str]) -> Replacement:
@@ -49,19 +65,22 @@ def _lines(text: str, most: int) -> list[str]:
 def _changed(before: list[str], after: list[str]) -> list[str]:
     """In the order of the file, so that a line which moved goes from one place to another."""
     if set(before).isdisjoint(after):
-        return _signed("-", before) + _signed("+", after)
+        return _replaced(before, after)
     from rapidfuzz.distance import Indel  # It is slow to import, and most syncs have no edit.
 
     lines, old, new = [], 0, 0
     for same in Indel.editops(before, after).as_matching_blocks():
-        lines += _signed("-", before[old : same.a]) + _signed("+", after[new : same.b])
+        lines += _replaced(before[old : same.a], after[new : same.b])
         old, new = same.a + same.size, same.b + same.size
     return lines
 
 
-def _signed(sign: str, lines: list[str]) -> list[str]:
-    most = LONGEST_LINE - 1
-    return [sign + line if len(line) <= most else f"{sign}{line[: most - 1]}…" for line in lines]
+def _replaced(before: list[str], after: list[str]) -> list[str]:
+    return [f"-{line}" for line in before] + [f"+{line}" for line in after]
+
+
+def _short(line: str) -> str:
+    return f"{line[: LONGEST_LINE - 1]}…"
 
 
 def _fitting(lines: list[str]) -> list[str]:

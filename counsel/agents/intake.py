@@ -2,6 +2,8 @@
 
 from functools import lru_cache
 
+from counsel.agents import diffs
+from counsel.agents.cuts import cut_from, original_of
 from counsel.agents.meaning import interpret, reason_in, telling_lines
 from counsel.core.events import SHELL, Event, Outcome
 from counsel.core.matching.commands import CHECKS, action_of
@@ -9,7 +11,7 @@ from counsel.core.matching.failures import hook_complaints
 from counsel.core.redaction import key_prints, leaks, may_leak, redact
 from counsel.core.redaction.printed import without_printed
 from counsel.core.shipping import announcements
-from counsel.core.text import ends, without_escapes
+from counsel.core.text import CUT_ENDING, ends, without_escapes
 
 # Characters kept from the start and the end.
 _WORDS = (12_000, 4_000)
@@ -35,9 +37,9 @@ def admit(event: Event) -> Event:
     if not text:
         return event
     if event.tool == SHELL:
-        text = _redacted(event, text)
-        event.action = event.action or action_of(text)
-        event.text = ends(text, *_COMMAND)
+        command = _redacted(event, text)
+        event.action = event.action or action_of(command)
+        event.text = ends(command, *_COMMAND)
     elif event.kind == "call":
         near, missing = _near_ends(text, *_INPUT)
         event.text = ends(_redacted(event, near), *_INPUT, missing)
@@ -47,18 +49,20 @@ def admit(event: Event) -> Event:
             event.error = reason_in(event)
     else:
         event.text = ends(_redacted(event, text), *_WORDS)
+    event.text = cut_from(text, event.text)
     return event
 
 
 def settle(event: Event, outcome: Outcome, output: str) -> Event:
     """Give an admitted call its result."""
     event.size, event.outcome, missing = len(output), outcome, 0
+    printed = output
     if outcome == "ok" and event.path and event.action in ("read", "write"):
         if may_leak(output):  # A file's text is not kept, but a key in it is worth a warning.
             _redacted(event, output)
         return event
     if outcome == "ok" and event.subagent:
-        event.output = ends(_redacted(event, output).strip(), *_REPORT)
+        event.output = cut_from(printed, ends(_redacted(event, output).strip(), *_REPORT))
         return event
     is_news = bool(announcements(event.command, output))
     is_blocked = bool(hook_complaints(event.command, output))
@@ -71,11 +75,27 @@ def settle(event: Event, outcome: Outcome, output: str) -> Event:
     # They go between the ends, since a check's summary has to stay last.
     telling = [*telling, *announcements(event.command, output)] if is_news else telling
     lost = "".join(f"\n{line}" for line in telling if line not in kept)
-    event.output = (
-        kept.replace(" characters cut …] ", f" characters cut …] {lost}\n", 1) if lost else kept
-    )
+    kept = kept.replace(f"{CUT_ENDING} ", f"{CUT_ENDING} {lost}\n", 1) if lost else kept
+    event.output = cut_from(printed, kept)
     interpret(event)
     return event
+
+
+def cut_fields(event: Event) -> list[str]:
+    """Those of which the record has only a part."""
+    cut = [name for name in ("text", "output") if CUT_ENDING in getattr(event, name)]
+    return cut + ["diff"] * diffs.is_cut(event.diff)
+
+
+def in_full(event: Event, name: str) -> str:
+    """A field of an event that was read while `cuts.remembering`, redacted and not cut."""
+    original = original_of(getattr(event, name))
+    if name == "diff":
+        return original if isinstance(original, str) else diffs.whole_diff(original)
+    text = redact(without_escapes(original))
+    if name == "output" and event.command:
+        text = without_printed(in_full(event, "text"), text)
+    return text.strip() if name == "output" else text
 
 
 @lru_cache(maxsize=8192)
@@ -97,7 +117,7 @@ def _near_ends(text: str, head: int, tail: int) -> tuple[str, int]:
 
 def keep_instructions(event: Event, text: str) -> None:
     """Keep an instruction file: the only sight of it when the project is on another machine."""
-    event.output = ends(_redacted(event, text), *_INSTRUCTIONS)
+    event.output = cut_from(text, ends(_redacted(event, text), *_INSTRUCTIONS))
     event.mark("instructions")
 
 

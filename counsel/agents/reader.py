@@ -54,6 +54,7 @@ class State(msgspec.Struct):
     sessions: dict[str, Session] = {}
     open_calls: list[tuple[str, Event]] = []
     memory: dict[str, Any] = {}  # the adapter's own
+    imported_from: str = ""  # the path of a log that no folder holds, to find it again by
 
 
 class Reached(NamedTuple):
@@ -121,6 +122,11 @@ class Reader(ABC):
         return []
 
     @staticmethod
+    def file_of(path: str) -> str:
+        """The database of which a path names a part, or else the path."""
+        return path
+
+    @staticmethod
     def names(path: str) -> Iterable[Name]:
         """Those in one of this agent's `name_files`. A later one replaces an earlier one."""
         return ()
@@ -155,6 +161,12 @@ class Reader(ABC):
                     self.read(record)
         self.skipped += lines.skipped
         return Reached(lines.offset, more, lines.oversized)
+
+    def skip_to(self, event: Event) -> Reached:
+        """Make ready to read a stored event's record. The first record says whose the log is."""
+        first = self.read_from(0, 1)
+        self.state.cwd = event.cwd
+        return Reached(max(first.offset, event.offset), first.more)
 
     def locate(self, session: str, stamp: str | float | None, cwd: str | None = None) -> Session:
         """Say whose the records that follow are, and when and where they happened."""
@@ -193,7 +205,8 @@ class Reader(ABC):
         event.key = key_of(kind + identity)
         if kind == "prompt" and text:
             words = own_words(text)
-            event.kind, event.text = ("prompt", words) if words else ("brief", text)
+            event.kind = "prompt" if words else "brief"
+            event.text = text if words in ("", text) else words
         event.tool = event.tool and _name(event.tool)
         event.cwd, event.actor = state.cwd, state.actor
         event.source, event.offset = self._source, self.offset

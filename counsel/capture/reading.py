@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from counsel.agents.intake import redacted_name
 from counsel.agents.lines import LINE_LIMIT
 from counsel.agents.registry import AGENTS
 from counsel.capture.excluded.filtering import sifted
@@ -45,6 +46,7 @@ def _read(log: Log, cursor: Cursor, exclusion: Exclusion) -> Reading:
         cursor = Cursor(cursor.key, cursor.version)  # It is new, or was rewritten.
     reader = adapter(log.path, log.agent, log.user, cursor.state, log.modified // 1_000_000)
     offset, more, oversized, size = reader.read_from(cursor.offset, SLICE_BYTES)
+    reader.state.imported_from = redacted_name(log.path) if log.imported else ""
     batch, state = reader.finish()
     sessions = reader.state.sessions
     for session in batch.sessions:

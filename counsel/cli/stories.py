@@ -179,6 +179,9 @@ def print_events(page: "EventPage", chosen: int | None, full: bool) -> None:
         whole = full or event.id == chosen or event.kind != "call"
         head = painted(f"{mark}{event.id:>7} {time} ", "dim")
         lines.append(head + _event(event, None if whole else room))
+        if event.why_cut or (whole and event.cut):
+            why = event.why_cut or "Add --full to read the rest from the log."
+            lines.append(painted(indent(fill(why, room), " " * 17), "dim"))
     if not page.events:
         lines.append(f"No events to show ({page.total:,} in all).")
     elif len(page.events) < page.total:

@@ -12,6 +12,7 @@ _CONTROLS = regex(
 )
 _CODE = regex(r"`[^`]+`")
 _SAME_WORDS = 0.7
+CUT_ENDING = " characters cut …]"
 
 
 def without_escapes(text: str) -> str:
@@ -33,7 +34,7 @@ def ends(text: str, head: int, tail: int, missing: int = 0) -> str:
     cut = len(text) - head - tail
     if cut <= 40:
         return text
-    return f"{text[:head]} [… {cut + missing:,} characters cut …] {text[len(text) - tail :]}"
+    return f"{text[:head]} [… {cut + missing:,}{CUT_ENDING} {text[len(text) - tail :]}"
 
 
 def content_words(text: str) -> set[str]:

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import get_args
 
+from counsel.agents.intake import cut_fields
 from counsel.core import clock
 from counsel.core.errors import CounselError
 from counsel.core.events import TERMINAL, Event, Kind, Outcome, Session
 from counsel.core.matching.commands import ACTIONS
 from counsel.core.matching.touches import touches
+from counsel.core.settings import Settings
 from counsel.sessions.ids import find_session
 from counsel.sessions.trail import roots_of, touched_by
 from counsel.store import browsing, record, terminal
@@ -18,6 +20,10 @@ from counsel.usage.figures import duration
 from counsel.usage.report import check_choice
 
 SELECTORS: tuple[str, ...] = (*get_args(Kind), *ACTIONS, *filter(None, get_args(Outcome)))
+
+
+class NoSuchEvent(CounselError):
+    """It is in another session, or in none."""
 
 
 @dataclass
@@ -40,6 +46,8 @@ class EventItem:
     diff: str  # an edit's removed and added lines, each after "-" or "+"
     millis: int
     marks: list[str]
+    cut: list[str]  # which of `text`, `output` and `diff` are only a part
+    why_cut: str = ""  # if the whole was asked for
 
 
 @dataclass
@@ -60,12 +68,13 @@ def list_events(
     only: Sequence[str] = (),
     path: str = "",
     subagent: str = "",
-    full: bool = False,
+    whole: Settings | None = None,
 ) -> EventPage:
     """`around` centres the page on an event id. `only` takes kinds, actions and outcomes.
 
     `path` keeps the calls that touched that file, and `subagent` the work of the one with that
-    in its id, with the call that started it. `full` gives recorded commands' whole output.
+    in its id, with the call that started it. With `whole`, which says where the logs are, nothing
+    is cut that a log or a recorded terminal still has.
     """
     for name in only:
         check_choice("kind of event", name, SELECTORS)
@@ -84,13 +93,37 @@ def list_events(
     if around is not None:
         if around not in ids:
             hint = f"Run `counsel show {session.id} --events`."
-            raise CounselError(f"Event {around} is not in this session.", hint)
+            raise NoSuchEvent(f"Event {around} is not in this session.", hint)
         offset = max(0, min(ids.index(around) - limit // 2, len(ids) - limit))
     page = ids[offset : offset + limit]
     events = record.events_by_id(db, page)
     for event in events.values() if session.agent == TERMINAL else ():
-        event.output = _recorded_output(db, event, full)
-    return EventPage(session.id, len(ids), offset, [_item(events[i]) for i in page if i in events])
+        event.output = _recorded_output(db, event, bool(whole))
+    listed = [events[id] for id in page if id in events]
+    items = _whole_items(db, whole, session, listed) if whole else list(map(_item, listed))
+    return EventPage(session.id, len(ids), offset, items)
+
+
+def whole_event(db: Store, settings: Settings, number: int) -> EventItem:
+    """With what the record cut from it, as far as its log still has that."""
+    event = record.events_by_id(db, [number]).get(number)
+    if not (event and (session := record.session(db, event.session))):
+        raise NoSuchEvent(f"Event {number} is not on record.")
+    return _whole_items(db, settings, session, [event])[0]
+
+
+def _whole_items(
+    db: Store, settings: Settings, session: Session, events: Sequence[Event]
+) -> list[EventItem]:
+    from counsel.capture.rereading import whole_texts
+
+    items = {event.id: _item(event) for event in events}
+    for number, found in whole_texts(db, settings, session, events).items():
+        item = items[number]
+        for name, text in found.texts.items():
+            setattr(item, name, text)
+        item.cut, item.why_cut = [n for n in item.cut if n not in found.texts], found.note
+    return list(items.values())
 
 
 def _order(db: Store, session: Session) -> Sequence[int]:
@@ -148,6 +181,7 @@ def _item(event: Event) -> EventItem:
         event.diff,
         event.millis,
         event.marks.split(),
+        cut_fields(event),
     )
 
 

@@ -21,8 +21,8 @@ def session_markdown(
     db: Store, settings: Settings, given: str, *, events: bool = True, full: bool = False
 ) -> str:
     detail = session_detail(db, settings, given)
-    blocks = list(_summary(detail))
-    if events and (log := list_events(db, detail.id, limit=None, full=full).events):
+    blocks, whole = list(_summary(detail)), settings if full else None
+    if events and (log := list_events(db, detail.id, limit=None, whole=whole).events):
         blocks += ["## Log", *(block for event in log for block in _event(event))]
     return inert("\n\n".join(blocks)) + "\n"
 
@@ -88,6 +88,8 @@ def _event(event: EventItem) -> Iterator[str]:
     yield from (_fenced(text) for text in (gist(event), result_of(event)) if text)
     if event.diff:
         yield _fenced(event.diff, "diff")
+    if event.why_cut:
+        yield f"*{plain(event.why_cut)}*"
 
 
 def _table(title: str, heads: list[str], rows: Sequence[Iterable[object]]) -> Iterator[str]:

@@ -10,7 +10,7 @@ from counsel.core import clock
 from counsel.core.events import DELEGATES, Event, Request
 from counsel.core.patterns import regex
 from counsel.core.settings import Settings
-from counsel.core.text import one_line
+from counsel.core.text import CUT_ENDING, one_line
 from counsel.store import browsing, record
 from counsel.store.connection import Store
 from counsel.store.rollups import Tally
@@ -32,6 +32,7 @@ class Task:
     report: str  # empty until it has given one
     call: int | None  # the event that gave the task, if that is on record
     started: str
+    cut: dict[str, int]  # for "task" and "report", the event of which it is only a part
 
 
 @dataclass
@@ -143,30 +144,34 @@ def _task(call: Event | None, own: list[Event]) -> Task:
     said = call.text if call else ""
     # Claude Code's call starts with a short description.
     is_described = call is not None and call.tool in DELEGATES
-    brief = next((event.text for event in own if event.kind == "brief"), "")
+    brief = next((event for event in own if event.kind == "brief" and event.text), None)
     title = opening_of(own) if not is_described and (brief or not said) else ""
+    asked, (answer, report) = brief or call, _report(call, own)
+    task = asked.text if asked else ""
+    parts = {"task": (asked, task), "report": (answer, report)}
     return Task(
         one_line(title or said.partition("\n")[0], 160),
-        brief or said,
-        _report(call, own),
+        task,
+        report,
         call.id if call else None,
         clock.iso((call or own[0]).at),
+        {name: event.id for name, (event, text) in parts.items() if event and CUT_ENDING in text},
     )
 
 
-def _report(call: Event | None, own: Sequence[Event]) -> str:
+def _report(call: Event | None, own: Sequence[Event]) -> tuple[Event | None, str]:
     """Its own last words have none of the client's wrapping, which the call's result has."""
     if call and not call.outcome:
-        return ""
+        return None, ""
     spoken = [event for event in own if event.kind in ("reply", "call", "brief")]
     if spoken and spoken[-1].kind == "reply":
-        return spoken[-1].text
+        return spoken[-1], spoken[-1].text
     if call and call.has("reported"):
-        return call.output
+        return call, call.output
     # A call that does not wait has only a receipt for a result, until the report replaces it.
     if call and call.tool in DELEGATES and not (spoken and call.has("background")):
-        return _FOR_THE_MODEL.split(call.output)[0].strip()
-    return ""
+        return call, _FOR_THE_MODEL.split(call.output)[0].strip()
+    return None, ""
 
 
 def _totals(own: Sequence[Event], requests: Sequence[Request], prices: PriceList) -> Figures:

@@ -27,6 +27,12 @@ def cursor(db: Store, key: int) -> Cursor | None:
     return Cursor(*row) if row else None
 
 
+def naming(db: Store, session: str, actor: str = "") -> list[int]:
+    """The logs that may have had this session, and this subagent of it."""
+    query = "SELECT key FROM sources WHERE instr(state, ?) AND instr(state, ?)"
+    return [row[0] for row in db.execute(query, (session.encode(), (actor or session).encode()))]
+
+
 def advance(db: Store, moved: Cursor) -> None:
     db.execute("INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?)", moved)
 

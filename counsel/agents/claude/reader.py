@@ -19,6 +19,7 @@ from counsel.agents.claude.text import (
     typed,
     whole_file,
 )
+from counsel.agents.cuts import cut_from
 from counsel.agents.hook_feedback import note_feedback
 from counsel.agents.intake import keep_instructions, redacted_name
 from counsel.agents.reader import Reader
@@ -310,4 +311,5 @@ def _actor(agent: str | None) -> str:
 
 def _queued_prompt(content: Any) -> str:
     found = typed(text_of(content))
-    return ends(redact(found[1]), 11_000, 4_000) if found and found[0] == "prompt" else ""
+    text = found[1] if found and found[0] == "prompt" else ""
+    return cut_from(text, ends(redact(text), 11_000, 4_000))

@@ -23,6 +23,7 @@ from counsel.agents.codex.text import (
     patched_files,
     refusal_in,
 )
+from counsel.agents.cuts import continued
 from counsel.agents.diffs import diff_of
 from counsel.agents.intake import settle
 from counsel.agents.reader import Reader
@@ -129,7 +130,7 @@ class Calls:
 
     def _close(self, name: str, outcome: Outcome, text: str, code: int | None = None) -> None:
         earlier = self._event(name)
-        text, earlier.output = earlier.output + text, ""
+        text, earlier.output = continued(earlier.output, text), ""
         if event := self._reader.result(name, outcome, text):
             event.exit_code = code if code and outcome != "ok" and abs(code) < 2**33 else None
             if event.subagent and outcome == "ok":
@@ -173,7 +174,7 @@ class Calls:
         if output.running:
             name, event = calls[0]
             self._remember(output.running, name.rpartition(" ")[0])
-            event.output = settle(Event("", "call", 0), "ok", event.output + text).output
+            event.output = settle(Event("", "call", 0), "ok", continued(event.output, text)).output
             return
         if code is not None:
             outcome = exit_outcome(calls[0][1].command, code, text)

@@ -53,6 +53,17 @@ class OpenCodeReader(Reader):
     def seal(path: str, offset: int) -> int:
         return 0  # `_read_rows` notices when the messages before `offset` change.
 
+    @staticmethod
+    def file_of(path: str) -> str:
+        return address[0] if (address := address_of(path)) else path
+
+    def skip_to(self, event: Event) -> Reached:
+        if not (address := address_of(self.path)):
+            return super().skip_to(event)
+        with opened(address[0]) as db:
+            self._memory["before"] = db.count_before(*address[1:], event.offset)
+        return Reached(event.offset, more=True)
+
     def read_from(self, offset: int, most: int) -> Reached:
         """`offset` is the place of the last finished reply, since later rows may yet change."""
         if not (address := address_of(self.path)):

@@ -31,7 +31,9 @@ _AROUND = 20
 @click.option("--around", type=_NUMBER, metavar="EVENT", help="Only the events near this one.")
 @click.option("--limit", type=_NUMBER, metavar="N", help="The most events, or 0 for all.")
 @click.option("--offset", type=_NUMBER, metavar="N", default=0, help="How many events to skip.")
-@click.option("--full", is_flag=True, help="Cut no list and no text short.")
+@click.option(
+    "--full", is_flag=True, help="Cut no list or text short. Long text is read from the log."
+)
 @click.option("--markdown", is_flag=True, help="Print the session and its log as Markdown.")
 @filter_options
 @json_option
@@ -73,7 +75,8 @@ def command(
         words = ",".join(only).lower().replace(",", " ").split()
         most = _AROUND if limit is None and around is not None else limit or None
         kept: dict[str, Any] = {"only": words, "path": path, "subagent": subagent.strip()}
-        page = list_events(db, session, limit=most, offset=offset, around=around, full=full, **kept)
+        kept["whole"] = settings if full else None
+        page = list_events(db, session, limit=most, offset=offset, around=around, **kept)
         print_json(asdict(page)) if as_json else print_events(page, around, full)
     else:
         detail = session_detail(db, settings, session)
