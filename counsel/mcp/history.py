@@ -43,8 +43,9 @@ def search(
     offset: Offset = 0,
 ) -> Answer:
     """Search past sessions' prompts, replies, commands, paths, errors and notes. The query is any
-    text: words, a path or a question. Gives the best passage of each session, or every passage of
-    one `session`. Read one in full with `event`, or what surrounds it with `events`."""
+    text: words, a path, a question or a session's id. Gives the best passage of each session, or
+    every passage of one `session`. Read one in full with `event`, or what surrounds it with
+    `events`."""
     limit, only = min(limit, MOST_ROWS), access.session(db, session).id if session else None
     within = Within(access.filters(db, days), [kind] if kind else [], only)
     wanted, model = offset + limit + 1, access.settings.semantic_model

@@ -6,7 +6,7 @@ from typing import Any
 
 from counsel.core import clock
 from counsel.core.errors import CounselError
-from counsel.core.events import Session
+from counsel.core.events import API_PREFIX, Session
 from counsel.core.text import inert
 from counsel.search import keywords
 from counsel.search.excerpts import Highlighter, Span, text_of
@@ -17,9 +17,10 @@ from counsel.search.words import parts_of
 from counsel.store import record, search_index
 from counsel.store import search as index
 from counsel.store.connection import Store
-from counsel.store.search import TITLE, Within
+from counsel.store.search import ID, TITLE, Within
 
 _PASSAGES = 3
+_SHORTEST_ID = 8  # characters, as in a short id. Less could be any word.
 _MOST_SYMBOLS = 1000  # events
 _EMBEDDED_IN_PASSING = 128  # events; a server's caller sees no progress bar, and must not wait
 
@@ -28,7 +29,7 @@ _EMBEDDED_IN_PASSING = 128  # events; a server's caller sees no progress bar, an
 class Passage:
     event: int
     at: int
-    kind: str  # one of `store.search.SORTS`, or `TITLE`
+    kind: str  # one of `store.search.SORTS`, `TITLE` or `ID`
     text: str
     highlights: list[Span]  # in code points of `text`, the end excluded
 
@@ -80,14 +81,14 @@ def search(
     passages: int = _PASSAGES,
     model: str = "",
 ) -> list[Hit]:
-    """The sessions that best match any text. With the `semantic_model`, by meaning too."""
+    """The sessions that have this id or best match this text. With a `model`, by meaning too."""
     query, within = cleaned(query), within or Within()
     if not query:
         return []
     terms, ranked = _by_keywords(db, query, within, offset + limit)
     if model and terms and not all(term.exact for term in terms):
         ranked = _with_meaning(db, model, query, within, ranked)
-    ranked = ranked[offset : offset + limit]
+    ranked = _with_ids(db, query, within, ranked, offset + limit)[offset : offset + limit]
     texts = _texts(db, (m.event for r in ranked for m in r.matches[: 2 * passages]))
     sessions = index.sessions_by_id(db, (item.session for item in ranked))
     titles = {name: inert(session.title) for name, session in sessions.items()}
@@ -99,11 +100,14 @@ def search(
         shown: dict[str, Passage] = {}
         for match in item.matches[: 2 * passages]:
             whole = titles.get(match.session) if match.sort == TITLE else texts.get(match.event)
-            if len(shown) < passages and whole is not None:
+            if match.sort == ID:
+                name = inert(match.session)
+                shown[name] = Passage(match.event, match.at, ID, name, [(0, len(name))])
+            elif len(shown) < passages and whole is not None:
                 text, spans = highlighter.excerpt(whole, match.start)
                 shown.setdefault(text, Passage(match.event, match.at, match.sort, text, spans))
         if shown and (session := sessions.get(item.session)):
-            matches = len(item.events) + sum(match.sort == TITLE for match in item.matches)
+            matches = len(item.events) + sum(match.sort in (TITLE, ID) for match in item.matches)
             hits.append(Hit(session, [*shown.values()], item.score, matches, item.missing))
     return hits
 
@@ -130,6 +134,23 @@ def _by_keywords(
     if terms := keywords.as_found(db, terms_of(query), within):
         return terms, keywords.rank(db, query, terms, within, most, only)
     return [], _by_symbols(db, query, within)
+
+
+def _with_ids(
+    db: Store, query: str, within: Within, ranked: list[Ranked], most: int
+) -> list[Ranked]:
+    """A session whose id this is, or starts with, comes before those that only mention it."""
+    given = query.strip("\"'`")
+    if within.sorts or len(given.split()) != 1:
+        return ranked
+    rest = chr(0x10FFFF) if len(given) >= _SHORTEST_ID else ""
+    forms = (given, given.lower(), API_PREFIX + given)
+    named = next(filter(None, (index.with_id(db, f, f + rest, within, most) for f in forms)), [])
+    others, best = {item.session: item for item in ranked}, ranked[0].score if ranked else 0.0
+    first = [others.pop(match.session, Ranked(match.session, 0.0, [])) for match in named]
+    for item, match in zip(first, named, strict=True):
+        item.matches, item.score, item.missing = [match, *item.matches], best + 1, []
+    return [*first, *others.values()]
 
 
 def _texts(db: Store, ids: Iterable[int]) -> dict[int, str]:

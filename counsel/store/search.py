@@ -12,7 +12,7 @@ from counsel.store.filters import Filters
 from counsel.store.record import EVENT_COLUMNS, IN_LIST, SESSION_COLUMNS
 
 SORTS = ("prompt", "reply", "command", "error", "file", "tool", "brief", "note")
-TITLE = "title"  # the sort of a match in a session's title
+TITLE, ID = "title", "id"  # the sorts of a match in a session's title, and in its id
 # words, path, error, detail, parts
 _RANK = "-bm25(search, 1.0, 1.0, 1.0, 0.25, 0.5)"
 _MATCHING = "FROM search CROSS JOIN indexed i ON i.event = search.rowid WHERE search MATCH :match"
@@ -68,6 +68,16 @@ def best_of(db: Store, expression: str, events: Sequence[int], most: int) -> lis
         ORDER BY score DESC, i.at DESC LIMIT :most"""
     ends = {"first": min(events, default=0), "last": max(events, default=0)}
     values = ends | {"match": expression, "events": json.dumps(events), "most": most}
+    return [Match(*row) for row in db.execute(query, values)]
+
+
+def with_id(db: Store, first: str, last: str, within: Within, most: int) -> list[Match]:
+    """The sessions whose ids lie in this range, the newest first, each at its first event."""
+    query = f"""SELECT min(i.event), i.session, i.at, '{ID}', 1.0 FROM sessions own
+        CROSS JOIN events e ON e.session = own.id CROSS JOIN indexed i ON i.event = e.id
+        WHERE own.id BETWEEN :first AND :last AND {within.condition()}
+        GROUP BY own.id ORDER BY own.ended DESC LIMIT :most"""
+    values = within.values(first=first, last=last, most=most)
     return [Match(*row) for row in db.execute(query, values)]
 
 

@@ -44,8 +44,8 @@ def command(
 ) -> None:
     """Find prompts, replies, commands, paths and errors in every session.
 
-    QUERY is any text: words, a path, an error or a question. "Double quotes" keep words together,
-    and - reads the query from stdin.
+    QUERY is any text: words, a path, an error, a question or a session's id. "Double quotes" keep
+    words together, and - reads the query from stdin.
     """
     text = given_text(query)
     db, settings = synced_store(meanwhile=update_index)
