@@ -51,7 +51,10 @@ def _excuses_in(reply: str) -> Iterator[tuple[str, str]]:
         if has_any(low, _CLUES[subject]) and (found := words.search(low)):
             near = slice(max(0, found.start() - 130), found.end() + 130)
             if _ABOUT_A_CHECK.search(low[near]):
-                yield subject, one_line(reply[near])
+                # The quote starts at a word.
+                start = near.start and reply.find(" ", near.start, found.start()) + 1
+                quote = reply[max(start, near.start) : near.stop]
+                yield subject, one_line("…" * bool(near.start) + quote)
 
 
 FAMILY = Family(

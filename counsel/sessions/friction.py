@@ -32,7 +32,13 @@ _WORDS = {
     "destruction": "A destructive command ran",
     "secret": "A secret was exposed",
     "excuse": "The agent waved a problem off",
+    "clean_up": "Leftovers had to be cleaned up",
+    "pasted_output": "You pasted a terminal's output",
 }
+
+
+def in_words(kind: str) -> str:
+    return _WORDS.get(kind) or kind.replace("_", " ").capitalize()
 
 
 def friction_in(session: Session, events: Sequence[Event]) -> list[Friction]:
@@ -46,9 +52,8 @@ def _friction(signal: Signal) -> Friction:
     detail = " → ".join(filter(None, [one_line(subject, 70), one_line(event.error, 90)]))
     if isinstance(signal.facts, Excuse):
         detail = f"“{one_line(signal.facts.said, 260)}”"
-    what = _WORDS.get(name) or name.replace("_", " ").capitalize()
     wasted = sum(lost.kind == "call" for lost in signal.wasted)
-    return Friction(name, f"{what}: {detail}", event.id, clock.iso(event.at), wasted)
+    return Friction(name, f"{in_words(name)}: {detail}", event.id, clock.iso(event.at), wasted)
 
 
 def _name(signal: Signal) -> str:

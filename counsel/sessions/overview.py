@@ -3,6 +3,7 @@
 from dataclasses import dataclass, fields
 
 from counsel.core.settings import Settings
+from counsel.sessions.friction import in_words
 from counsel.sessions.refresh import refresh_trails
 from counsel.store import usage as rollups
 from counsel.store.connection import Store
@@ -27,6 +28,7 @@ class FrictionKind:
     detector: str
     occurrences: int
     sessions: int
+    label: str
 
 
 @dataclass
@@ -98,7 +100,7 @@ def _overview(db: Store, chosen: Slice, period: str, top: int) -> Overview:
         sum(friction.values()),
         period,
         [Period(**vars(row), friction=friction.get(row.key, 0)) for row in rows],
-        [FrictionKind(group.key, group.tally.uses, group.sessions) for group in kinds],
+        [FrictionKind(g.key, g.tally.uses, g.sessions, in_words(g.key)) for g in kinds],
         **{name: every[:top] for name, every in ranked.items()},
         rest={name: _rest(every[top:]) for name, every in ranked.items() if every[top:]},
         findings=findings_across(db, chosen),

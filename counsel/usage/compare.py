@@ -71,8 +71,13 @@ def compare(
     filters: Filters,
     first: str | None = None,
     second: str | None = None,
+    *,
+    whole_names: bool = False,
 ) -> Comparison:
-    """Each side is a period or part of a model's name. By default: the last two runs of 7 days."""
+    """Each side is a period or part of a model's name. By default: the last two runs of 7 days.
+
+    With `whole_names`, the whole name of a model stands for that one alone.
+    """
     if first is None and second is None:
         ago = [days.today() - timedelta(days=back) for back in (13, 7, 6, 0)]
         first, second = f"{ago[0]}..{ago[1]}", f"{ago[2]}..{ago[3]}"
@@ -91,9 +96,21 @@ def compare(
         raise CounselError(f"{second if one else first} is not a period.", _PERIODS)
     else:
         labels = [first.strip(), second.strip()]
-        sides = [[row for row in rows if row.model in own] for own in _models(rows, *labels)]
+        is_exact = whole_names and len({*labels} & {row.model for row in rows}) == 2
+        models = [{label} for label in labels] if is_exact else _models(rows, *labels)
+        sides = [[row for row in rows if row.model in own] for own in models]
     measures = [_measure(name, *sides) for name in _MEASURES]
     return Comparison(by, _side(labels[0], sides[0]), _side(labels[1], sides[1]), measures)
+
+
+def comparable_models(db: Store, settings: Settings, filters: Filters) -> list[str]:
+    """Those that led a session, the most used first. One that only ran subagents has no prompts."""
+    refresh(db, settings)
+    uses = Counter[str]()
+    for row in steering(db, filters):
+        if row.model and _is_kept(row, filters):
+            uses[row.model] += row.prompts + row.calls
+    return [model for model, _ in uses.most_common()]
 
 
 def _is_kept(row: Steering, filters: Filters) -> bool:

@@ -1,5 +1,6 @@
 """Routes for reading the record."""
 
+import threading
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Annotated, Literal
@@ -11,7 +12,7 @@ from counsel.core.days import today
 from counsel.search.hits import matches_in, search
 from counsel.sessions import overview as reports
 from counsel.sessions.detail import SessionDetail, session_detail
-from counsel.sessions.events import SELECTORS, EventItem, list_events
+from counsel.sessions.events import SELECTORS, EventItem, NoSuchEvent, list_events, whole_event
 from counsel.sessions.filters import filters_from
 from counsel.sessions.ids import find_session
 from counsel.sessions.listing import SORTS, SessionItem, items, list_sessions
@@ -20,7 +21,7 @@ from counsel.sessions.prompts import title_of
 from counsel.store import record, terminal, usage
 from counsel.store.filters import Filters
 from counsel.store.search import Within
-from counsel.usage.compare import Comparison, compare
+from counsel.usage.compare import Comparison, comparable_models, compare
 from counsel.usage.limits import Limits, limits
 from counsel.usage.refresh import refresh
 from counsel.usage.report import PERIODS
@@ -31,6 +32,9 @@ from counsel.web.refusals import Refusal, refusing
 from counsel.web.site import Site, ThisSite
 
 read = scoped("read", "The record")
+# A key that was made for reading the record was not thereby given the logs behind it.
+admin = scoped("admin", "The record")
+_log_readers = threading.Semaphore(2)  # Each may hold a very long line of a log.
 Word = Annotated[str | None, Query(max_length=4096)]
 Project = Annotated[
     str | None,
@@ -115,7 +119,10 @@ def get_events(
 ) -> Json:
     """A session's events in order, redacted."""
     narrowed = {"around": around, "only": only, "path": file or "", **vars(paging)}
-    found = list_events(site.db, _known_as(site, id), subagent=subagent or "", **narrowed)
+    try:
+        found = list_events(site.db, _known_as(site, id), subagent=subagent or "", **narrowed)
+    except NoSuchEvent as error:  # Its hint is for the command line.
+        raise Refusal(409, error.message) from error
     paging.offset = found.offset
     return paging.page(found.events, found.total) | {"offset": found.offset}
 
@@ -124,6 +131,13 @@ def get_events(
 def get_session(site: ThisSite, id: str) -> SessionDetail:
     """One session: recap, cost by model, phases, files and friction. The start of an id will do."""
     return session_detail(site.db, site.settings, _known_as(site, id))
+
+
+@admin.get("/events/{id}/whole")
+def get_whole_event(site: ThisSite, id: int) -> EventItem:
+    """An event with the text that the record cut, read from the agent's log and redacted."""
+    with refusing(404), _log_readers:
+        return whole_event(site.db, site.settings, id)
 
 
 @read.get("/commands/{id}")
@@ -168,7 +182,7 @@ def get_overview(
     filters: Chosen,
     skill: Skill = None,
     period: Literal[PERIODS] = "day",  # type: ignore[valid-type]
-    top: Annotated[int, Query(ge=1, le=100, description="The length of each ranking.")] = 10,
+    top: Annotated[int, Query(ge=1, le=10**6, description="The length of each ranking.")] = 10,
 ) -> reports.Overview:
     """Sessions, cost and friction over time, and the top of each grouping."""
     return reports.overview(site.db, site.settings, filters, skill=skill, period=period, top=top)
@@ -189,10 +203,16 @@ def get_limits(site: ThisSite) -> NamedLimits:
     return NamedLimits(**vars(found), titles={name: title_of(site.db, name) for name in sessions})
 
 
+@read.get("/stats/compare/models")
+def get_comparable_models(site: ThisSite, filters: Chosen) -> list[str]:
+    """The models that can be compared, which are those that led a session. The most used first."""
+    return comparable_models(site.db, site.settings, filters)
+
+
 @read.get("/stats/compare")
 def get_comparison(
     site: ThisSite, filters: Chosen, first: Side = None, second: Side = None
 ) -> Comparison:
     """Two models or two periods side by side. By default, the last 7 days and the 7 before."""
     with refusing(422):
-        return compare(site.db, site.settings, filters, first, second)
+        return compare(site.db, site.settings, filters, first, second, whole_names=True)

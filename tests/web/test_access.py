@@ -16,7 +16,8 @@ def needed(method, path):
     """The scope that the docs promise, worked out apart from the app's own declarations."""
     if method == "post" and path in INGEST:
         return "ingest"
-    return "read" if method == "get" and not path.startswith("/v1/keys") else "admin"
+    is_for_admins = path.startswith("/v1/keys") or path.endswith("/whole")
+    return "read" if method == "get" and not is_for_admins else "admin"
 
 
 def signed_in(api, code=None, held=""):

@@ -34,4 +34,4 @@ def test_schemathesis_finds_no_server_error(world, api):
     command += ["--generation-database", "none", "--suppress-health-check", "all"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "Tested: 28" in done.stdout, done.stdout
+    assert "Tested: 30" in done.stdout, done.stdout

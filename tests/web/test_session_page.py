@@ -48,7 +48,9 @@ def test_each_kind_of_edit_shows_its_removed_and_added_lines(world, visit, expec
     world.store().execute("UPDATE events SET diff = ''")
     open_store().execute("UPDATE sources SET version = '1'")
     page = visit("/sessions/edits?view=files")
-    expect(page.get_by_label("Changed files").get_by_role("button")).to_have_text(["cart.py3"])
+    expect(page.get_by_label("Changed files").get_by_role("button")).to_have_text(
+        ["cart.py3 changes"]
+    )
     expect(page.locator(".file .diff :is(.added, .removed)")).to_have_text(changes)
     page.locator(".file .evidence a").nth(1).click()
     expect(detail(page).locator(".diff span")).to_have_text(["-a = 1", "+a = 2"])

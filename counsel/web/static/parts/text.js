@@ -20,6 +20,20 @@ export const Badge = ({ tone = "", children }) =>
 export const Facts = ({ items }) =>
   html`<p class="facts">${items.filter(Boolean).map((item) => html`<span>${item}</span>`)}</p>`;
 
+export const FRICTION =
+  "A moment when the work was held up: a command failed, a call was refused, or the like. A failing test is ordinary work, and does not count.";
+export const FIGURES = [
+  ["Cost", "What the tokens would cost at API prices. A + means that some have no known price."],
+  ["Active time", "The time in which you or the agent were at work, without pauses of over 5 minutes."],
+  ["Friction", FRICTION],
+];
+
+/** `items` are [term, meaning]. It opens by touch and by keyboard, as a tooltip would not. */
+export const Terms = ({ items }) => html`<details class="terms">
+  <summary>What these mean</summary>
+  <dl>${items.map(([term, meaning]) => html`<dt>${term}</dt><dd>${meaning}</dd>`)}</dl>
+</details>`;
+
 export function Copy({ text, label = "Copy", kind = "" }) {
   const [said, setSaid] = useState("");
   async function copy() {

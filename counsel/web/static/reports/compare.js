@@ -6,8 +6,8 @@ import { onRecord } from "../lib/live.js";
 import { choose } from "../lib/router.js";
 import { html, useTitle } from "../lib/ui.js";
 import { optionsOf, Select, useChoices } from "../parts/choosing.js";
-import { Loaded } from "../parts/states.js";
-import { Badge, Facts, Heading } from "../parts/text.js";
+import { Empty, Loaded } from "../parts/states.js";
+import { Badge, Facts, Heading, Terms } from "../parts/text.js";
 import { ReportTabs } from "./tabs.js";
 
 const PERIODS = [
@@ -22,35 +22,69 @@ const MEASURES = {
   cost_per_prompt: "Cost a prompt",
 };
 const TONES = { higher: "bad", lower: "good" };
+const TERMS = [
+  ["Failed calls", "The share of tool calls that failed."],
+  ["Interrupts", "How often you stopped the agent, as a share of your prompts."],
+  ["Corrections", "How often you refused a call and then typed something, likewise."],
+  ["Cost a prompt", "What a prompt's work would cost at API prices."],
+  ["Brackets", "A 95% interval: the range that chance alone could explain."],
+  ["too little data", "Each side needs 5 sessions, and 30 prompts or calls."],
+  ["Models", "Only those that led a session are offered. One that only ran subagents is not."],
+];
+// A day, a month, a range of days, or a name such as this-week.
+const PERIOD = /^\d{4}-\d\d|^(this|last)-(week|month)$|^(today|yesterday)$/;
 
 export function Compare({ query }) {
   useTitle("Compare");
   const choices = useChoices();
   const { first, second, project } = query;
-  const found = useData(withQuery("/v1/stats/compare", { first, second, project }), onRecord);
-  const models = optionsOf(choices, "model");
-  const isByModel = models.some(([model]) => model === first);
+  const isByModel = Boolean(first) && !PERIOD.test(first);
+  const offered = useData(withQuery("/v1/stats/compare/models", { project }), onRecord);
+  const models = offered.data ?? [];
+  const problem = isByModel && offered.data && !offered.stale && problemWith(models, query);
+  const canAsk = !isByModel || (!offered.stale && !problem);
+  const asked = withQuery("/v1/stats/compare", { first, second, project });
+  const found = useData(canAsk && asked, onRecord);
   function by(kind) {
-    const [one, other] =
-      kind === "models" ? models.slice(-2).map(([model]) => model) : kind.split(" ");
+    const [one, other] = kind === "models" ? models : kind.split(" ");
     choose({ first: one, second: other });
   }
-  const kinds = models.length > 1 ? [...PERIODS, ["models", "Two models"]] : PERIODS;
-  const side = (
-    name,
-  ) => html`<${Select} label="${name} model" value=${query[name]} options=${models}
-    onChange=${(model) => choose({ [name]: model })} />`;
+  const kinds = isByModel || models.length > 1 ? [...PERIODS, ["models", "Two models"]] : PERIODS;
+  // Choosing the other side's model makes the two change places.
+  const side = (name, other) => html`<${Select} label="${name} model" value=${query[name]}
+    options=${models.map((model) => [model, model])}
+    onChange=${(model) => choose({ [name]: model, ...(model === query[other] && { [other]: query[name] }) })} />`;
   return html`
     <${Heading} title="Compare" about="A period against the one before it, or one model against another." />
     <${ReportTabs} />
     <div class="filters">
       <${Select} label="Compare" value=${isByModel ? "models" : [first, second].join(" ").trim()} options=${kinds} onChange=${by} />
-      ${isByModel && ["first", "second"].map(side)}
+      ${isByModel && [side("first", "second"), side("second", "first")]}
       <${Select} label="project" value=${project} options=${[["", "All projects"], ...optionsOf(choices, "project")]}
         onChange=${(to) => choose({ project: to })} />
     </div>
-    <${Loaded} from=${found}>${(data) => html`<${Comparison} ...${data} />`}<//>
+    ${
+      problem
+        ? html`<${Empty} title=${problem[0]}><p>${problem[1]}</p><//>`
+        : found.error?.status === 422 && !found.stale && !offered.error
+          ? html`<${Empty} title="These cannot be compared"><p>Choose two periods or two models above.</p><//>`
+          : html`<${Loaded} from=${offered.error ? offered : found.stale && found.error ? {} : found}>
+            ${(data) => html`<${Comparison} ...${data} />`}
+          <//>`
+    }
   `;
+}
+
+/** Why two models cannot be compared, and what to do. */
+function problemWith(models, { first, second, project }) {
+  const where = project ? " in this project" : "";
+  if (models.length < 2) {
+    const only = models.length ? `Only ${models[0]} has` : "No model has";
+    return [`${only} led a session${where}`, `Compare two periods${project ? ", or choose another project" : ""}.`];
+  }
+  if (!second || first === second) return ["It takes two models", "Choose a second one above."];
+  const absent = [first, second].find((model) => !models.includes(model));
+  return absent && [`${absent} led no session${where}`, "Choose another model above."];
 }
 
 function Comparison({ by, first, second, measures }) {
@@ -65,6 +99,11 @@ function Comparison({ by, first, second, measures }) {
     <b>${name(side)}</b>
     <${Facts} items=${[count(side.sessions, "session"), count(side.prompts, "prompt"), count(side.calls, "call")]} />
   </th>`;
+  if (!first.sessions && !second.sessions) {
+    return html`<${Empty} title="No session in either period">
+      <p>They are ${name(first)}, and ${name(second)}. Choose others above.</p>
+    <//>`;
+  }
   return html`
     <div class="panel table" tabindex="0"><table class="wrapping comparison">
       <thead><tr><td />${head(first)}${head(second)}</tr></thead>
@@ -76,11 +115,8 @@ function Comparison({ by, first, second, measures }) {
         </tr>`,
       )}</tbody>
     </table></div>
-    <p class="muted">
-      Brackets hold 95% intervals. A correction is what you typed after refusing a call.
-      Interrupts and corrections are counted for each prompt, and cost is at API prices.
-      ${" "}The work differed too, so a difference does not show its cause.
-    </p>
+    <p class="muted">The work differed too, so a difference does not show its cause.</p>
+    <${Terms} items=${TERMS} />
   `;
 }
 

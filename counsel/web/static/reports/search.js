@@ -16,7 +16,7 @@ const MORE_MATCHES = 200;
 // Starting a search is a step that Back undoes. Each further letter is not.
 export const SearchBox = ({ value }) => html`
   <${Field} type="search" aria-label="Search" aria-keyshortcuts="/" maxlength="1000" value=${value}
-    placeholder="Search prompts, replies, commands and errors"
+    placeholder="Search prompts, commands, errors or an id"
     onSettled=${(q) => (value ? amend : choose)({ q, offset: null })} />
 `;
 
@@ -84,8 +84,8 @@ const passages = (session, items) =>
     const parts = partsOf(passage);
     const mark = [...new Set(parts.filter((_, place) => place % 2))].join(" ");
     return html`<li key=${passage.event}>
-      <a href=${sessionUrl(session, { event: passage.event, mark })}>
-        <time>${passage.kind}</time>
+      <a href=${sessionUrl(session, passage.kind === "id" ? {} : { event: passage.event, mark })}>
+        <time>${passage.kind === "brief" ? "task" : passage.kind}</time>
         <span>${parts.map((part, place) => (place % 2 ? html`<mark>${part}</mark>` : part))}</span>
       </a>
     </li>`;

@@ -7,14 +7,14 @@ import { choose, sessionUrl } from "../lib/router.js";
 import { html, useTitle } from "../lib/ui.js";
 import { Filters, filtersOf, Pager, projectName, Select, useChoices } from "../parts/choosing.js";
 import { Loaded } from "../parts/states.js";
-import { Badge, Facts, Heading, Prose } from "../parts/text.js";
+import { Badge, Facts, FIGURES, Heading, Prose, Terms } from "../parts/text.js";
 import { NoMatch } from "./no-match.js";
 import { Results, SearchBox } from "./search.js";
 
 const PAGE = 50;
 const SORTS = [
   ["", "Newest first"],
-  ["cost", "Dearest first"],
+  ["cost", "Highest cost"],
   ["tokens", "Most tokens"],
   ["time", "Longest first"],
   ["friction", "Most friction"],
@@ -49,6 +49,7 @@ function List({ asked, choices }) {
   return html`<${Loaded} from=${list}>${(page) =>
     page.items.length
       ? html`
+          <${Terms} items=${FIGURES} />
           <ul class="rows panel sessions">${page.items.map((item) => html`<${Row} key=${item.id} item=${item} choices=${choices} />`)}</ul>
           <${Pager} offset=${asked.offset} size=${PAGE} page=${page} />
         `

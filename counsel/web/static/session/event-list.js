@@ -1,26 +1,17 @@
 // Only the rows in view exist, so that a session of any length scrolls smoothly.
-import { capital, second, spaced, timesIn } from "../lib/format.js";
+import { second, timesIn } from "../lib/format.js";
 import { html, reveal, useLayoutEffect, useRef, useSize, useState } from "../lib/ui.js";
 import { Tag } from "./tags.js";
+import { speaker, wentWrong } from "./words.js";
 
 const ROW = 32; // pixels, as in events.css
 const SPARE_ROWS = 12;
-const SPEAKERS = { prompt: "You", slash: "You", feedback: "You", shell: "You ran", reply: "Agent" };
-
-export const speaker = (event) =>
-  event.marks.includes("headless")
-    ? "Script"
-    : event.kind === "call"
-      ? event.tool
-      : event.kind === "hook"
-        ? `${event.tool} hook`
-        : (SPEAKERS[event.kind] ?? capital(spaced(event.kind)));
-export const wentWrong = (event) => !["", "ok", "cancelled"].includes(event.outcome);
 
 export function EventList({
   pages,
   chosen,
   choose,
+  step,
   fromEnd,
   onLeave,
   isCited,
@@ -94,7 +85,7 @@ export function EventList({
     )
       return;
     event.preventDefault();
-    choose(Math.max(0, Math.min(total - 1, (place ?? topRow - 1) + steps[event.key])));
+    step((from) => Math.max(0, Math.min(total - 1, (from ?? topRow - 1) + steps[event.key])));
   }
 
   function press(n) {

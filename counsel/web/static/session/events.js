@@ -26,7 +26,7 @@ export function Events({ session, query, url, left }) {
   const only = Object.hasOwn(SHOWN, query.only) ? SHOWN[query.only][1] : [];
   const pages = useEventPages(session.id, { only, subagent: query.subagent });
   const cited = Number(query.event) || 0;
-  const { chosen, choose: select, error } = useSelection(pages, cited);
+  const { chosen, choose: select, step, error } = useSelection(pages, cited);
   const subagents = useMemo(() => numbered(session), [session]);
   const options = Object.entries(SHOWN).map(([name, [words]]) => [name, words]);
   const actors = [...subagents.values()].map((one) => [one.id, `↳${one.number} ${one.title}`]);
@@ -48,7 +48,7 @@ export function Events({ session, query, url, left }) {
           }
           <span class="muted">${pages.total !== null && count(pages.total, "event")}</span>
         </header>
-        <${EventList} key="${query.only} ${query.subagent}" pages=${pages} chosen=${chosen} choose=${select}
+        <${EventList} key="${query.only} ${query.subagent}" pages=${pages} chosen=${chosen} choose=${select} step=${step}
           fromEnd=${following} onLeave=${note} isCited=${cited > 0} session=${session} subagents=${subagents} />
       </section>
       <${EventDetail} event=${event} session=${session} subagents=${subagents} url=${url} mark=${chosen && query.mark} />

@@ -1,7 +1,7 @@
 // The files that a session touched: those that it changed, all of them as a map, and one's detail.
 import { withQuery } from "../lib/api.js";
 import { useData } from "../lib/data.js";
-import { baseName, count, number, spaced, timesIn } from "../lib/format.js";
+import { baseName, count, number, timesIn } from "../lib/format.js";
 import { onFigures } from "../lib/live.js";
 import { amend, useKept } from "../lib/router.js";
 import { html, reveal } from "../lib/ui.js";
@@ -10,6 +10,8 @@ import { Empty, Loaded } from "../parts/states.js";
 import { Badge, Facts } from "../parts/text.js";
 import { eventsPath } from "./event-pages.js";
 import { Treemap } from "./treemap.js";
+import { fieldOf, Whole } from "./whole.js";
+import { FILE_LABELS, wentWrong } from "./words.js";
 
 const PAGE = 100;
 const TONES = {
@@ -42,7 +44,7 @@ const Changed = ({ files, chosen, choose, onClick }) => html`
         .map(
           ({ path, writes }) => html`<li key=${path}>
           <button aria-pressed=${path === chosen} title=${path} onClick=${() => choose(path)}>
-            <b>${baseName(path)}</b><span class="muted">${number(writes)}</span>
+            <b>${baseName(path)}</b><span class="muted">${count(writes, "change")}</span>
             <span class="path muted"><bdi>${path.slice(0, -baseName(path).length)}</bdi></span>
           </button>
         </li>`,
@@ -58,7 +60,7 @@ function Detail({ file, session, url }) {
   return html`<aside class="panel file" aria-label="File">
     <h2><code>${file.path}</code></h2>
     <${Facts} items=${[count(file.reads, "read"), count(file.writes, "change")]} />
-    <p class="badges">${file.labels.map((label) => html`<${Badge} tone=${TONES[label]}>${spaced(label)}<//>`)}</p>
+    <p class="badges">${file.labels.map((label) => html`<${Badge} tone=${TONES[label]}>${FILE_LABELS[label]}<//>`)}</p>
     <h3 class="label">${file.writes ? "Reads and changes, in order" : "Reads"}</h3>
     <${Calls} path=${file.path} session=${session} url=${url} offset=${0} />
     ${
@@ -81,9 +83,9 @@ function Calls({ path, session, url, offset }) {
         (call) => html`<li key=${call.id}>
           <a href=${url({ event: call.id })}>
             <time>${time(call.at)}</time>
-            <span>${call.path ? `${call.tool} ${call.span}` : call.text}${call.outcome === "failed" && " → failed"}</span>
+            <span>${call.path ? `${call.tool} ${call.span}` : call.text}${wentWrong(call) && ` → ${call.outcome}`}</span>
           </a>
-          ${call.diff && html`<${Diff} text=${call.diff} />`}
+          ${call.diff && html`<${Whole} ...${fieldOf(call, "diff")}>${(text) => html`<${Diff} text=${text} />`}<//>`}
         </li>`,
       )}
     </ul>

@@ -10,8 +10,11 @@ export function useSelection(pages, cited) {
   const [chosen, setChosen] = useState(null); // {place, event, turn}
   const [error, setError] = useState(null);
   const known = useRef(null);
-  const choose = (place, event = pages.surelyAt(place)) =>
+  const finding = useRef(null);
+  function choose(place, event = pages.surelyAt(place)) {
+    finding.current = null;
     setChosen({ place, event, turn: Symbol() });
+  }
   const id = chosen?.event?.id;
   const current = chosen && {
     ...chosen,
@@ -35,11 +38,19 @@ export function useSelection(pages, cited) {
     }
   });
   // Out of view, its page is not fetched again.
-  useEffect(() => {
-    const move = (found) =>
+  useLayoutEffect(() => {
+    if (!id) return;
+    const mine = (finding.current = pages.find(id).catch(() => null));
+    mine.then((found) => {
+      if (finding.current === mine) finding.current = null;
       setChosen((now) => (found && now?.event?.id === id ? { ...now, ...found } : now));
-    if (id) pages.find(id).then(move, () => null);
+    });
   }, [pages.total]);
+  /** `to` gives a place from the chosen one, which may still be on its way from the server. */
+  function step(to) {
+    if (!finding.current) return choose(to(current?.place));
+    return finding.current.then((found) => choose(to((found ?? current)?.place)));
+  }
 
   useEffect(() => {
     if (!id) return undefined;
@@ -51,5 +62,5 @@ export function useSelection(pages, cited) {
     return () => clearTimeout(timer);
   }, [id]);
 
-  return { chosen: current, choose, error };
+  return { chosen: current, choose, step, error };
 }

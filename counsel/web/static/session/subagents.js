@@ -4,8 +4,9 @@ import { html } from "../lib/ui.js";
 import { Empty } from "../parts/states.js";
 import { Badge, Facts, Prose } from "../parts/text.js";
 import { failed } from "../reports/ranking.js";
-import { wentWrong } from "./event-list.js";
 import { numbered, Tag } from "./tags.js";
+import { Whole } from "./whole.js";
+import { wentWrong } from "./words.js";
 
 export function Subagents({ session, url }) {
   if (!session.subagents.length) return html`<${Empty} title="No subagent was started" />`;
@@ -32,12 +33,12 @@ export function Subagents({ session, url }) {
             one.call && html`<a href=${url({ event: one.call })}>Its call</a>`,
             one.events && html`<a href=${url({ subagent: one.id })}>Its events</a>`,
           ]} />
-          ${one.tasks.map(({ task, report, call, started }, place) => {
+          ${one.tasks.map(({ task, report, call, started, cut }, place) => {
             const which = one.tasks.length > 1 ? ` ${place + 1}` : "";
             const when = call ? html`<a href=${url({ event: call })}>${time(started)}</a>` : time(started);
             return html`<div class="exchange">
-              <${Words} title=${html`Task${which}${which && html` · ${when}`}`} text=${task} />
-              <${Words} title="Report${which}" text=${report} />
+              <${Words} title=${html`Task${which}${which && html` · ${when}`}`} text=${task} event=${cut.task} field="text" />
+              <${Words} title="Report${which}" text=${report} event=${cut.report} field=${cut.report === call ? "output" : "text"} />
             </div>`;
           })}
         </div>
@@ -46,7 +47,10 @@ export function Subagents({ session, url }) {
   </ul>`;
 }
 
-const Words = ({ title, text }) => html`<section>
-  <h3 class="label">${title}</h3>
-  ${text ? html`<p class="words" tabindex="0"><${Prose} text=${text} /></p>` : html`<p class="muted">None is on record.</p>`}
+const Words = ({ title, ...part }) => html`<section>
+  <${Whole} heading=${title} ...${part}>${(text) =>
+    text
+      ? html`<p class="words" tabindex="0"><${Prose} text=${text} /></p>`
+      : html`<p class="muted">None is on record.</p>`}
+  <//>
 </section>`;

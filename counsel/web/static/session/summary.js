@@ -50,7 +50,7 @@ export function Summary({ session, url }) {
 
 function ranked(uses, url) {
   const figures = (use) => [failed(use), count(use.uses, "use")];
-  const rows = uses.slice(0, FIRST_FEW).map((use) => ({
+  const rows = uses.map((use) => ({
     label: use.name,
     size: use.uses,
     figures: figures(use),
@@ -59,9 +59,9 @@ function ranked(uses, url) {
   const rest = uses.slice(FIRST_FEW);
   const sum = (field) => rest.reduce((all, use) => all + use[field], 0);
   const others = figures({ uses: sum("uses"), failures: sum("failures") });
-  return rest.length
-    ? [...rows, { label: `${rest.length} more`, isRest: true, figures: others }]
-    : rows;
+  const more = (drawn) => rows.slice(FIRST_FEW).map(drawn);
+  const last = { label: `${rest.length} more`, isRest: true, figures: others, more };
+  return rest.length ? [...rows.slice(0, FIRST_FEW), last] : rows;
 }
 
 const Models = ({ rows }) => html`<div class="panel table" tabindex="0">

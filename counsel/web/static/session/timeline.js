@@ -1,8 +1,10 @@
 // The session's phases in order, as wide as their calls, with friction marked where it happened.
 import { baseName, count, moment, timesIn } from "../lib/format.js";
 import { html, useMemo } from "../lib/ui.js";
+import { FRICTION, Terms } from "../parts/text.js";
+import { PHASES } from "./words.js";
 
-const NAMES = ["explore", "edit", "verify", "debug", "run", "ship"];
+const NAMES = Object.keys(PHASES);
 const MOST_STRETCHES = 240;
 
 /** More phases than there is room for are joined. `shares` has the calls of each kind. */
@@ -12,13 +14,14 @@ function stretchesOf(phases, calls) {
   let before = 0;
   for (const phase of phases) {
     const last = stretches.at(-1);
+    const name = phase.name === "verify" && phase.failures ? "failed" : phase.name;
     if (last && last.calls < least) {
-      last.shares[phase.name] = (last.shares[phase.name] ?? 0) + phase.calls;
+      last.shares[name] = (last.shares[name] ?? 0) + phase.calls;
       last.calls += phase.calls;
       last.failures += phase.failures;
       last.ended = phase.ended;
     } else {
-      stretches.push({ ...phase, before, shares: { [phase.name]: phase.calls } });
+      stretches.push({ ...phase, before, shares: { [name]: phase.calls } });
     }
     before += phase.calls;
   }
@@ -39,7 +42,7 @@ function marksOf(friction, stretches, calls) {
 }
 
 const describe = (stretch, time) =>
-  `${Object.keys(stretch.shares).join(" and ")}, ${time(stretch.started)}: ${count(stretch.calls, "call")}` +
+  `${Object.keys(stretch.shares).map((name) => PHASES[name][0]).join(" and ")}, ${time(stretch.started)}: ${count(stretch.calls, "call")}` +
   (stretch.failures ? `, ${stretch.failures} failed` : "") +
   (stretch.files.length ? `\n${stretch.files.map(baseName).join(", ")}` : "");
 
@@ -58,6 +61,12 @@ export function Timeline({ session, url }) {
     const calls = session.phases.reduce((sum, phase) => sum + phase.calls, 0);
     const stretches = stretchesOf(session.phases, calls);
     const time = timesIn(session);
+    const names = NAMES.filter((name) => stretches.some((stretch) => stretch.shares[name]));
+    const terms = [
+      ["width", "A band is as wide as its calls are many. Choose one to see them."],
+      ...names.map((name) => PHASES[name]),
+      ["friction", FRICTION],
+    ];
     return html`<section class="timeline" aria-label="Timeline">
       <div class="timeline-marks" onKeyDown=${along}>
         ${marksOf(session.friction, stretches, calls).map(
@@ -84,13 +93,12 @@ export function Timeline({ session, url }) {
       <div class="timeline-key">
         <time>${moment(session.started)}</time>
         <ul class="legend">
-          ${NAMES.filter((name) => stretches.some((stretch) => stretch.shares[name])).map(
-            (name) => html`<li class="phase-${name}">${name}</li>`,
-          )}
+          ${names.map((name) => html`<li class="phase-${name}">${PHASES[name][0]}</li>`)}
           ${session.friction.length > 0 && html`<li class="friction">friction</li>`}
         </ul>
         <time>${moment(session.ended)}</time>
       </div>
+      <${Terms} items=${terms} />
     </section>`;
   }, [session]);
 }

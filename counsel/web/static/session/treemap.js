@@ -1,13 +1,14 @@
 // Files by folder. A file's area is how often it was touched, and its colour what became of it.
 import { baseName, count, number } from "../lib/format.js";
-import { html, useMemo, useSize } from "../lib/ui.js";
+import { html, useMemo, useSize, useState } from "../lib/ui.js";
 import { hierarchy, treemap } from "../vendor/d3-hierarchy.js";
 
 const MOST_FILES = 400;
 const FOLDER_NAME = 20;
-const STATES = ["read", "modified", "verified"];
+const STATES = { read: "only read", modified: "changed", verified: "changed, then checks passed" };
 
-const stateOf = (file) => STATES.findLast((state) => file.labels.includes(state)) ?? "read";
+const stateOf = (file) =>
+  Object.keys(STATES).findLast((state) => file.labels.includes(state)) ?? "read";
 const folderOf = (path) => path.slice(0, -baseName(path).length) || "./";
 const box = (node) => ({
   left: `${node.x0}px`,
@@ -31,9 +32,10 @@ function laidOut(files, width, height) {
 
 export function Treemap({ files, chosen, choose, onClick }) {
   const [ref, { width, height }] = useSize();
+  const [hasAll, setAll] = useState(false);
   const root = useMemo(
-    () => laidOut(files.slice(0, MOST_FILES), width, height),
-    [files, width, height],
+    () => laidOut(hasAll ? files : files.slice(0, MOST_FILES), width, height),
+    [files, hasAll, width, height],
   );
   const leaves = root.leaves();
   const current = Math.max(
@@ -58,7 +60,7 @@ export function Treemap({ files, chosen, choose, onClick }) {
         )}
       ${leaves.map((leaf, place) => {
         const { path, reads, writes } = leaf.data;
-        const words = `${path}: ${stateOf(leaf.data)}, ${count(reads, "read")}, ${count(writes, "change")}`;
+        const words = `${path}: ${STATES[stateOf(leaf.data)]}, ${count(reads, "read")}, ${count(writes, "change")}`;
         return html`<button key=${path} class="file-${stateOf(leaf.data)}" style=${box(leaf)} title=${words}
           aria-label=${words} aria-pressed=${path === chosen} tabindex=${place === current ? 0 : -1}
           onClick=${() => choose(path)}>
@@ -67,10 +69,14 @@ export function Treemap({ files, chosen, choose, onClick }) {
       })}
     </div>
     <figcaption>
-      <ul class="legend">${STATES.map((state) => html`<li class="file-${state}">${state}</li>`)}</ul>
-      <span>
-        Area is reads and changes.${files.length > MOST_FILES && ` The top ${MOST_FILES} of ${number(files.length)} files.`}
-      </span>
+      <ul class="legend">${Object.entries(STATES).map(([state, words]) => html`<li class="file-${state}">${words}</li>`)}</ul>
+      <span>Area is reads and changes.</span>
+      ${
+        files.length > MOST_FILES &&
+        html`<button class="quiet small" onClick=${() => setAll(!hasAll)}>
+        ${hasAll ? "Show fewer" : `Show ${number(files.length - MOST_FILES)} more`}
+      </button>`
+      }
     </figcaption>
   </figure>`;
 }
