@@ -54,6 +54,14 @@ def test_a_phase_of_passing_checks_holds_nothing_that_went_wrong(world):
     assert phases == [passed, ("run", 1, 1), passed, ("verify", 1, 1), passed, ("run", 2, 0)]
 
 
+def test_no_test_verifies_no_file_and_an_excuse_is_quoted_from_a_word(world):
+    session = world.session().edit("a.py").run("pytest", "no tests ran")
+    world.save(session.reply("Otherwise " * 30 + "the failure is pre-existing."))
+    shown = world.json("show")
+    assert "verified" not in shown["files"][0]["labels"]
+    assert any("“…Otherwise Otherwise" in each["text"] for each in shown["friction"])
+
+
 def test_search_puts_the_session_with_that_id_before_those_that_mention_it(world):
     wanted, foreign = "c6533991-5707-4094-a756-614132c9eb65", "dddddddd-0000"
     world.save(

@@ -16,7 +16,10 @@ def test_a_sessions_cut_texts_errors_marks_and_failed_checks(world, api, visit, 
     session.call("Agent", task, long("mid-report"), toolUseResult={"agentId": "one"})
     for number in range(7):
         session.call(f"Tool{number}", {})
-    log = world.save(session)
+    many = world.session(name="many")
+    for number in range(403):
+        many.read(f"f{number}.py")
+    log = world.save(many, session)
     checks = [{"command": "pytest", "exitCode": code, "timestamp": clock.now()} for code in (0, 1)]
     lines = [{"run": {"id": "trace"}}, *checks]
     (trace := world.root / "trace.jsonl").write_text("".join(json.dumps(x) + "\n" for x in lines))
@@ -48,6 +51,9 @@ def test_a_sessions_cut_texts_errors_marks_and_failed_checks(world, api, visit, 
     expect(detail(page).get_by_role("status")).to_contain_text("log that it came from is gone")
     assert fits(page)
 
+    open_at(page, "/sessions/many?view=files")
+    page.get_by_role("button", name="Show 3 more").click()
+    expect(page.locator(".treemap button")).to_have_count(403)
     open_at(page, "/sessions/trace")
     expect(page.locator(".timeline-band i")).to_have_class(["phase-verify", "phase-failed"])
     page.get_by_text("What these mean").press("Enter")
