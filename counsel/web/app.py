@@ -21,6 +21,7 @@ _PAGES = """/ /suggestions/{id} /rules /lessons /overview /limits /compare /sess
 _ROUTERS = (
     api_ingest.ingest,
     api_record.read,
+    api_record.admin,
     api_advice.read,
     api_advice.admin,
     api_live.read,

@@ -62,23 +62,27 @@ function Limit({ limit, titles, choices }) {
     ${
       limit.requests > 0 &&
       html`<div class="rankings">
-      <${Ranking} title="Projects" rows=${ranked(limit.projects, (path) => projectName(choices, path) || "(unknown)")} />
-      <${Ranking} title="Sessions" rows=${ranked(limit.sessions, (id) => titles[id] || id, sessionUrl)} />
+      <${Ranking} title="Projects" name="${limit.agent} ${limit.name} projects" rows=${ranked(limit.projects, (path) => projectName(choices, path) || "(unknown)")} />
+      <${Ranking} title="Sessions" name="${limit.agent} ${limit.name} sessions" rows=${ranked(limit.sessions, (id) => titles[id] || id, sessionUrl)} />
     </div>`
     }
   </section>`;
 }
 
 function ranked(shares, nameOf, urlOf) {
-  const rows = shares.slice(0, MOST_SHARES).map(({ key, estimated_share: size }) => ({
+  const rows = shares.map(({ key, estimated_share: size }) => ({
     label: nameOf(key),
     size,
     figures: ["", percent(size)],
     href: urlOf?.(key),
   }));
-  const rest = 1 - rows.reduce((sum, row) => sum + row.size, 0);
-  const others = { label: "Others", isRest: true, figures: ["", percent(Math.max(0, rest))] };
-  return shares.length > MOST_SHARES ? [...rows, others] : rows;
+  const [first, rest] = [rows.slice(0, MOST_SHARES), rows.slice(MOST_SHARES)];
+  const beyond = (some) => Math.max(0, 1 - some.reduce((sum, row) => sum + row.size, 0));
+  // The server names only the largest shares.
+  const unnamed = { label: "Smaller ones", size: 0, figures: ["", percent(beyond(rows))] };
+  const more = (drawn) => [...rest, ...(beyond(rows) >= 0.01 ? [unnamed] : [])].map(drawn);
+  const others = { label: "Others", isRest: true, figures: ["", percent(beyond(first))], more };
+  return rest.length ? [...first, others] : rows;
 }
 
 const wait = ({ at, resets_at }) =>
