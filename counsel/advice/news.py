@@ -1,7 +1,8 @@
 """What a report says of the fixes only once: a new verdict, and the offer to remove one."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from counsel.advice.results import Result
 from counsel.core import clock

@@ -1,6 +1,5 @@
 """The score: a row for each fix, the same in the terminal, in a report and on the dashboard."""
 
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from msgspec import to_builtins
@@ -29,8 +28,7 @@ class Bar(NamedTuple):
     is_after: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Result:
+class Result(NamedTuple):
     item: Suggestion
     savings: Savings | None  # only for a fix that is adopted
     tokens: int | None  # in every request; None unless counsel wrote it, and it is there
@@ -150,8 +148,7 @@ class Result:
         }
 
 
-@dataclass(frozen=True, slots=True)
-class Results:
+class Results(NamedTuple):
     rows: list[Result]
 
     @property

@@ -129,8 +129,8 @@ class _Search:
                     self._read(log, is_quick)
 
     def _read(self, log: Log, is_quick: bool) -> None:
-        adapter = AGENTS[log.agent].reader_class()
-        reader = adapter(log.path, log.agent, log.user, b"", log.modified // 1_000_000)
+        reader_class = AGENTS[log.agent].reader_class()
+        reader = reader_class(log.path, log.agent, log.user, b"", log.modified // 1_000_000)
         first, last = min(self._left, key=_place), max(map(_place, self._left))
         offset, more, *_ = reader.skip_to(first) if is_quick else Reached(0, more=True)
         most, calls = _FIRST_BYTES, self._take(reader, [])

@@ -1,8 +1,7 @@
 """What a judge is, whichever model stands behind it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from counsel.core.errors import CounselError
 
@@ -15,8 +14,7 @@ class TransientJudgeError(JudgeError):
     """Worth another try: an overloaded server or a dropped connection."""
 
 
-@dataclass(frozen=True, slots=True)
-class Question:
+class Question(NamedTuple):
     """One request, with no tools, whose answer has to fit a schema."""
 
     system: str
@@ -25,15 +23,13 @@ class Question:
     role: str = ""  # what the judge is doing, for people
 
 
-@dataclass(frozen=True, slots=True)
-class Tool:
+class Tool(NamedTuple):
     name: str
     description: str
     schema: dict[str, Any]
 
 
-@dataclass(frozen=True, slots=True)
-class Conversation:
+class Conversation(NamedTuple):
     """Many requests, each of which extends the last, with counsel's tools and no others."""
 
     system: str
@@ -48,8 +44,7 @@ class Conversation:
     role: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Reply:
+class Reply(NamedTuple):
     answer: object  # decoded JSON, not yet checked; None after a conversation
     tokens: int = 0  # all that were billed, in and out
     usd: float = 0.0

@@ -102,7 +102,7 @@ def search(
             whole = titles.get(match.session) if match.sort == TITLE else texts.get(match.event)
             if match.sort == ID:
                 name = inert(match.session)
-                shown[name] = Passage(match.event, match.at, ID, name, [(0, len(name))])
+                shown[name] = Snippet(match.event, match.at, ID, name, [(0, len(name))])
             elif len(shown) < passages and whole is not None:
                 text, spans = highlighter.excerpt(whole, match.start)
                 shown.setdefault(text, Snippet(match.event, match.at, match.sort, text, spans))

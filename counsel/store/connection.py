@@ -56,6 +56,10 @@ class Store(sqlite3.Connection):
         finally:
             self.execute(f"PRAGMA cache_size = -{_CACHE_KB}")
 
+    def data_version(self) -> int:
+        """Different once another connection has written."""
+        return int(self.execute("PRAGMA data_version").fetchone()[0])
+
     def get(self, name: str, default: str = "") -> str:
         row = self.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
         return str(row[0]) if row else default

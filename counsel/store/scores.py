@@ -1,17 +1,16 @@
 """What is kept for each fix beside its verdict. It is figures alone, so it quotes no log."""
 
-from dataclasses import dataclass, field
 from typing import TypeVar
 
 import msgspec
+from msgspec import Struct
 
 from counsel.core.suggestions import Cost
 from counsel.store.connection import Store
 from counsel.store.stamps import PREFIX
 
 
-@dataclass(frozen=True, slots=True)
-class Savings:
+class Savings(Struct, frozen=True):
     """An estimate, and all that it was worked out from."""
 
     since: int  # when the fix began
@@ -35,33 +34,29 @@ class Savings:
         return Cost(round(max(0.0, share * cost.turns - self.starts)), round(calls), round(millis))
 
 
-@dataclass(frozen=True, slots=True)
-class Idle:
+class Idle(Struct, frozen=True):
     """A stretch of work in which a rule had no occasion, or a command no use."""
 
     days: int
     sessions: int
 
 
-@dataclass(frozen=True, slots=True)
-class Score:
+class Score(Struct, frozen=True):
     tokens: int = 0  # that its words add to every request
     savings: Savings | None = None
     idle: Idle | None = None
 
 
-@dataclass(slots=True)
-class Presence:
+class Presence(Struct):
     """When a fix was in force, as far as reviews have seen. It cannot be worked out again."""
 
     since: int = 0
     seen: int = 0  # when it was last found in force
     is_out: bool = False
-    gaps: list[tuple[int, int]] = field(default_factory=list)
+    gaps: list[tuple[int, int]] = []
 
 
-@dataclass(slots=True)
-class Told:
+class Told(Struct):
     """What a report has said of a fix, so that it is not said again."""
 
     verdict: str = ""

@@ -1,7 +1,5 @@
 """The sweep that hooks and the pet start: small, capped, and silent."""
 
-from dataclasses import replace
-
 from counsel.advice import ledger
 from counsel.capture.sync import sync
 from counsel.core import clock
@@ -31,6 +29,6 @@ def background_sweep(db: Store, settings: Settings) -> Outcome | None:
         judges = seats(settings, db.folder)
         waiting = sum(len(work_for(db, settings, sweep, seat).turns) for seat in judges)
         worth_it = allowance > 0 and waiting >= settings.background_turns
-        outcome = run_sweep(db, settings, replace(sweep, judged=worth_it), Watcher())
+        outcome = run_sweep(db, settings, sweep._replace(judged=worth_it), Watcher())
         mirror(db, settings)
         return outcome

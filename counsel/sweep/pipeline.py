@@ -24,7 +24,6 @@ from counsel.llm.judge import JudgeError
 from counsel.store import ledger as stored
 from counsel.store import signals, sources
 from counsel.store.connection import Store
-from counsel.store.record import current_revision
 from counsel.store.signals import Scope
 from counsel.sweep.request import Sweep, Watcher, projects_in, work_for
 from counsel.sweep.unjudged import way_to_a_judge
@@ -79,22 +78,19 @@ def run_sweep(db: Store, settings: Settings, sweep: Sweep, watcher: Watcher) -> 
     only = None if sweep.may_widen and ledger.has_taken(db, EVERYWHERE) else sweep.project
     # Gather leads, prove what code can, verify it into the ledger, and measure the fixes.
     ledger.bring_up_to_date(db, window, only)
-    writes = db.total_changes, current_revision(db)
+    writes = db.total_changes, db.data_version()
     judges = seats(settings, db.folder) if sweep.judged else []
     if sweep.allowance is not None:
         judges = [seat for seat in judges if not unagreed_billing(settings, seat)]
     if judges:
-        with _turn(db, sweep, watcher) as is_ours:
-            outcome.local_because = "" if is_ours else "another sweep is running"
-            if is_ours:
-                # Read, investigate, doubt and clear. What passes is verified into the ledger too.
-                _judge(db, settings, sweep, judges, watcher, outcome)
+        # Read, investigate, doubt and clear. What passes is verified into the ledger too.
+        _judge(db, settings, sweep, judges, watcher, outcome)
     else:
         outcome.local_because = absence(settings) if sweep.judged else "the judge is off"
         if sweep.judged and sweep.allowance is None:
             outcome.way_to_a_judge = way_to_a_judge(db, settings, sweep, [], {})
     watcher.ended()
-    if (db.total_changes, current_revision(db)) != writes:
+    if (db.total_changes, db.data_version()) != writes:
         ledger.bring_up_to_date(db, window, only)
     _sum_up(db, sweep, outcome)
     return outcome
@@ -120,6 +116,7 @@ def _judge(
     watcher: Watcher,
     outcome: Outcome,
 ) -> None:
+    version = db.data_version()
     works = [work_for(db, settings, sweep, seat) for seat in judges]
     used = set(signals.agents_seen(db))
     asked = (seat for seat in judges if used.intersection(seat.reads))
@@ -141,14 +138,21 @@ def _judge(
     if any(work.projects for work in works):
         from counsel.sweep.schedule import Schedule
 
-        schedule = Schedule(db, settings, sweep, works, outcome.spent)
-        if not schedule.hear(watcher):
-            outcome.local_because = "you declined the spend"
-            return
+        with _turn(db, sweep, watcher) as is_ours:
+            if not is_ours:
+                outcome.local_because = "another sweep is running"
+                return
+            if db.data_version() != version:  # Another sweep may have read the same turns.
+                works = [work_for(db, settings, sweep, seat) for seat in judges]
+            schedule = Schedule(db, settings, sweep, works, outcome.spent)
+            if not schedule.hear(watcher):
+                outcome.local_because = "you declined the spend"
+                return
         outcome.failure, outcome.uncovered = schedule.failure, schedule.uncovered
         works = [work_for(db, settings, sweep, seat) for seat in judges]
-    if sweep.allowance is not None or not outcome.failure:
-        db.put(LAST_ERROR, outcome.failure.message if outcome.failure else "")
+    error = outcome.failure.message if outcome.failure else ""
+    if (sweep.allowance is not None or not error) and error != db.get(LAST_ERROR):
+        db.put(LAST_ERROR, error)
     outcome.covered = [project for project in own if project not in outcome.uncovered]
     outcome.turns_left = sum(len(work.turns) for work in works)
 

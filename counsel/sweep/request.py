@@ -1,6 +1,5 @@
 """What a report or a sweep is asked to do, and what may be waiting for each judge."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from counsel.advice import ledger
@@ -17,8 +16,7 @@ from counsel.store.stamps import Stamp
 DEFAULT_BATCHES, MOST_SHOWN = 20, 3
 
 
-@dataclass(frozen=True)
-class Sweep:
+class Sweep(NamedTuple):
     days: int
     project: str | None = None
     batches: int | None = DEFAULT_BATCHES  # None for all

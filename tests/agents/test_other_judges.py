@@ -134,7 +134,7 @@ def test_long_prompts_results_and_descriptions_arrive_whole(world, client):
     prompt, system = "A long prompt. " * 2500 + "End", "Be ${brief} {env:HOME} `a`. " * 999 + "End"
     with set_up(world, client, *(look(client, q) for q in texts)):
         conversation = talk(lambda _, given: texts[given["q"]], tools=[tool])
-        judge_of(world, client).converse(replace(conversation, prompt=prompt, system=system))
+        judge_of(world, client).converse(conversation._replace(prompt=prompt, system=system))
     request = json.dumps(sent(world)[-1])
     wanted = [*texts.values(), prompt, system, "THE-END", "About 89."]
     assert [json.dumps(text.strip())[1:-1] in request for text in wanted] == [True] * 9

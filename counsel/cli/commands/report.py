@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import click
 
 from counsel.cli.options import current_project, days_option, project_option
@@ -40,7 +38,7 @@ def command(
         about = chosen_project(db, project) or here
         judged = not no_judge and (show_payload or not demo)
         sweep = Sweep(days or settings.days, about, one_pass=True, judged=judged, first=here)
-        sweep = replace(sweep, may_widen=not project)
+        sweep = sweep._replace(may_widen=not project)
         if show_payload:
             print_payloads(db, settings, sweep)
         else:
