@@ -68,7 +68,7 @@ def take_back(db: Store, number: int) -> Suggestion:
             is_undecided = not left and _accepted_it(db, number)
             item.status, item.verdict = "pending" if is_undecided else "accepted", None
         item.step, item.fix = max(left, default=0), applied.fix_of(db, number)
-        stored.save(db, item, _TAKEN_BACK)
+        stored.save_and_note(db, item, _TAKEN_BACK)
         publish(db)
     return item
 

@@ -10,6 +10,7 @@ from counsel.store import ledger as stored
 from counsel.store.connection import Store
 
 SNOOZE_DAYS = 7
+LONGEST_REASON = 400
 _ALLOWED: dict[str, tuple[Status, tuple[Status, ...]]] = {
     "accept": ("accepted", ACCEPTABLE),
     "dismiss": ("dismissed", (*UNDECIDED, *TAKEN)),
@@ -20,11 +21,11 @@ _ALLOWED: dict[str, tuple[Status, tuple[Status, ...]]] = {
 def decide(db: Store, number: int, decision: str, reason: str = "") -> Suggestion:
     """Accept, dismiss or reopen. Asking for the status that it has changes nothing."""
     status, allowed = _ALLOWED[decision]
-    reason = one_line(inert(redact(reason)), 400)
+    reason = one_line(inert(redact(reason)), LONGEST_REASON)
     with db.writing():
         item = find(db, number)
         is_so = item.status == status or (status == "accepted" and item.status in TAKEN)
-        if is_so and not reason and not item.snoozed_until:
+        if is_so and reason in ("", item.reason) and not item.snoozed_until:
             return item
         if not is_so and item.status not in allowed:
             why = f": {item.reason}" if item.status == "withdrawn" else ""
@@ -37,7 +38,8 @@ def decide(db: Store, number: int, decision: str, reason: str = "") -> Suggestio
         elif status == "accepted" and item.verdict and item.verdict.state != "too_early":
             status = item.verdict.state
         item.status, item.reason, item.snoozed_until = status, reason, 0
-        stored.save(db, item, stored.REOPENED if decision == "reopen" else reason)
+        reopened = "no longer snoozed" if is_so else stored.REOPENED
+        stored.save_and_note(db, item, reopened if decision == "reopen" else reason)
         if is_new_try and item.fix.state != "not applied":
             stored.note(db, item, stored.AFRESH)
         publish(db)
@@ -52,7 +54,6 @@ def snooze(db: Store, number: int, days: int = SNOOZE_DAYS) -> Suggestion:
                 f"Suggestion {number} is {item.status}, so there is nothing to put off."
             )
         item.snoozed_until = clock.now() + days * clock.DAY
-        stored.save(db, item)
-        stored.note(db, item, f"snoozed for {count(days, 'day')}")
+        stored.save_and_note(db, item, f"snoozed for {count(days, 'day')}")
         publish(db)
     return item

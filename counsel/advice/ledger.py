@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 
+from counsel.advice.timeline import timeline
 from counsel.core import clock
 from counsel.core.clock import Window
 from counsel.core.files import write_atomically
@@ -105,8 +106,9 @@ def listed(db: Store) -> list[Suggestion]:
 
 
 def story(db: Store, number: int) -> dict[str, list[dict[str, str]]]:
-    """A suggestion's changes of status, and the attempts to apply it."""
+    """A suggestion's changes of status, the attempts to apply it, and both as one timeline."""
     return {
+        "timeline": [e._asdict() | {"at": clock.iso(e.at)} for e in timeline(db, number)],
         "history": [c._asdict() | {"at": clock.iso(c.at)} for c in stored.history(db, number)],
         "actions": [
             {name: getattr(a, name) for name in ("verb", "tier", "result", "detail")}

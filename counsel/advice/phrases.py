@@ -23,11 +23,15 @@ _BARS = "▁▂▃▄▅▆▇█"
 
 
 def seen_in(item: Suggestion) -> str:
-    whose = f"{project_name(item.project)}'s" if item.project else "your"
-    sessions = sessions_share(item.sessions, item.of_sessions, item.agents, whose)
-    across = "" if item.project else ", across projects"
-    times = "At least " * item.are_more + count(item.occurrences, "time")
-    return f"{times} on {count(item.days, 'day')}, in {sessions}{across}"
+    """Empty for what rests on a file, and on no event. A figure that it lacks is left out."""
+    if not item.occurrences:
+        return ""
+    seen = "At least " * item.are_more + count(item.occurrences, "time")
+    seen += f" on {count(item.days, 'day')}" if item.days else ""
+    if item.sessions:
+        whose = f"{project_name(item.project)}'s" if item.project else "your"
+        seen += f", in {sessions_share(item.sessions, item.of_sessions, item.agents, whose)}"
+    return seen if item.project else f"{seen}, across projects"
 
 
 def sessions_share(some: int, total: int, agents: list[str], whose: str = "the") -> str:

@@ -15,7 +15,7 @@ from counsel.store import diagnoses, scores
 from counsel.store.connection import Store
 from counsel.store.scores import Idle, Savings, Score
 
-_ORDER = ("relapsed", "lapsed", "adopted", "too early", "not measured")
+_ORDER = ("relapsed", "lapsed", "adopted", "too early", "not measured", "undone")
 _MOST_BARS = 6  # on each side of the fix
 METHOD = (
     "Savings are estimates: the instances that were due at the old rate, less those that "
@@ -46,6 +46,11 @@ class Result:
         if not (verdict := self.measured):
             return "not measured"
         return "relapsed" if verdict.relapsed else verdict.state.replace("_", " ")
+
+    @property
+    def label(self) -> str:
+        """Its verdict as people are told it. What was taken out is no fix that awaits one."""
+        return "undone" if self.item.fix.state == "undone" else self.verdict
 
     @property
     def saved(self) -> Cost | None:
@@ -161,7 +166,7 @@ class Results:
 
     @property
     def summary(self) -> str:
-        verdicts = [row.verdict for row in self.rows]
+        verdicts = [row.label for row in self.rows]
         tally = ", ".join(f"{verdicts.count(v)} {v}" for v in _ORDER if v in verdicts)
         said = f"{count(len(verdicts), 'fix', 'fixes')}: {tally}."
         saved = saved_in_words(self.saved)
@@ -175,7 +180,7 @@ def results(db: Store, project: str | None = None) -> Results:
     """As of the last review. A project's include those for every project."""
     own = (item for item in ledger.every(db) if item.holds_in(project))
     rows = [result_of(db, item) for item in own if item.status in TAKEN or item.applied]
-    return Results(sorted(rows, key=lambda row: _ORDER.index(row.verdict)))
+    return Results(sorted(rows, key=lambda row: _ORDER.index(row.label)))
 
 
 def result_of(db: Store, item: Suggestion) -> Result:

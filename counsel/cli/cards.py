@@ -83,8 +83,10 @@ def _rows(item: Suggestion, full: bool) -> Iterator[Row]:
     if full:
         reason = f": {item.reason}" if item.reason else ""
         yield "Status", styled((status_of(item), STATUS_STYLES[item.status]), reason)
-    if item.occurrences:
-        yield "Seen", styled(seen_in(item))
+    elif item.own_reason:
+        yield "Dismissed", styled(item.own_reason)
+    if seen := seen_in(item):
+        yield "Seen", styled(seen)
     if cost := cost_of(item):
         yield "Cost", styled(cost)
     if item.cause or item.why:
@@ -184,7 +186,7 @@ def listing(items: list[Suggestion]) -> Table:
             status += styled((f"\n{item.fix.state}", "red" if item.caution else "dim"))
         name = names[homes[item.id]]
         project = [styled("/".join(clipped(p, 18) for p in name.split("/")) or "everywhere")]
-        table.add_row(
-            str(item.id), status, *(project if has_projects else ()), Prose(styled(item.title))
-        )
+        reason = f"\nYour reason: {item.own_reason}" if item.own_reason else ""
+        title = Prose(styled(item.title, (reason, "dim")))
+        table.add_row(str(item.id), status, *(project if has_projects else ()), title)
     return table

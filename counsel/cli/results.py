@@ -78,7 +78,7 @@ def _cells(row: Result) -> list[Text]:
     verdict = row.measured
     style, words = _STYLES.get(row.verdict, "dim"), row.words
     return [
-        styled((row.verdict, style)),
+        styled((row.label, style)),
         _share(verdict.before if verdict else None),
         _share(verdict.after if verdict else None),
         _plot(row, style),

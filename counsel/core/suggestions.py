@@ -210,6 +210,11 @@ class Suggestion:
         return self.fix.state == "applied"
 
     @property
+    def own_reason(self) -> str:
+        """Why the person dismissed it, if they said."""
+        return self.reason if self.status == "dismissed" else ""
+
+    @property
     def is_refused(self) -> bool:
         return self.warning.startswith(REFUSED)
 

@@ -63,6 +63,7 @@ def suggestion(db: Store, access: Access, id: EventId) -> Answer:
     evidence = [e.as_json() for e in item.evidence if access.sees(record.session(db, e.session))]
     why = {"why": item.why, "cause": item.cause} if _is_own(access, item) else {}
     why |= {"trial": item.tried.in_words} if item.tried and why else {}
+    why |= {"reason": item.own_reason} if item.own_reason and why else {}
     return _row(access, item) | why | {"remedy": item.remedy.text, "evidence": evidence[:5]}
 
 

@@ -101,6 +101,7 @@ def _facts(item: Suggestion) -> Iterator[tuple[str, str]]:
     yield "Trial", item.tried.in_words if item.tried else ""
     if command := try_command(item):
         yield "Trial", f"None yet. In a terminal, {command} tests it on past moments."
+    yield "Dismissed", item.own_reason
     yield "In force", in_force(item)
     yield "Warning", item.caution
     for label, offer in waiting_remedies(item):

@@ -86,6 +86,15 @@ def save(db: Store, item: Suggestion, note: str = "") -> None:
             db.execute("INSERT INTO history VALUES (NULL, ?, ?, ?, ?)", change)
 
 
+def save_and_note(db: Store, item: Suggestion, text: str) -> None:
+    """For what the person did, which is history whether or not the status changed."""
+    with db.writing():
+        last = last_change(db)
+        save(db, item, text)
+        if last_change(db) == last:
+            note(db, item, text)
+
+
 def history(db: Store, number: int) -> list[Change]:
     query = "SELECT at, status, note FROM history WHERE suggestion = ? ORDER BY id"
     return [Change(*row) for row in db.execute(query, (number,))]

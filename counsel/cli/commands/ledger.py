@@ -4,12 +4,12 @@ import click
 
 from counsel.advice import decisions, ledger
 from counsel.advice.phrases import next_command
+from counsel.advice.timeline import Entry, timeline
 from counsel.cli.output import json_option, print_blocks, print_json, say, styled
 from counsel.cli.suggestions import ledger_store, number_argument, numbers_argument, reworded
 from counsel.core import clock
 from counsel.core.settings import load_settings
 from counsel.core.suggestions import TAKEN, Suggestion
-from counsel.store import ledger as stored
 
 
 @click.group("ledger", invoke_without_command=True)
@@ -65,7 +65,6 @@ def show(group_json: bool, number: int, as_json: bool) -> None:
         sync_aloud(db, settings := load_settings())
         measure(db, clock.last_days(settings.days), ledger.find(db, number).project)
     item = ledger.find(db, number)
-    changes, attempts = stored.history(db, number), stored.attempts(db, number)
     if as_json or group_json:
         print_json(item.as_json() | ledger.story(db, number))
         return
@@ -73,17 +72,14 @@ def show(group_json: bool, number: int, as_json: bool) -> None:
     from counsel.cli.cards import card, labelled
 
     ledger.mark_read(db)
-    lines = [(c.at, ": ".join(filter(None, [c.status, c.note]))) for c in changes]
-    lines += [(a.at, _told(a)) for a in attempts]
-    rows = [
-        (clock.minute(at), styled(text)) for at, text in sorted(lines, key=lambda line: line[0])
-    ]
+    rows = [(clock.minute(entry.at), styled(_told(entry))) for entry in timeline(db, number)]
     print_blocks(card(item, full=True, answer=answer_on(db, item)), labelled(rows))
 
 
-def _told(attempt: stored.Attempt) -> str:
-    what = f"{attempt.verb} {attempt.tier}" if attempt.verb in ("apply", "undo") else attempt.verb
-    return f"{what}: {attempt.result}. {attempt.detail}".strip()
+def _told(entry: Entry) -> str:
+    if not entry.result:
+        return ": ".join(filter(None, [entry.what, entry.note]))
+    return f"{f'{entry.what} {entry.tier}'.strip()}: {entry.result}. {entry.note}".strip()
 
 
 def _decide(numbers: tuple[int, ...], decision: str, as_json: bool, reason: str = "") -> None:

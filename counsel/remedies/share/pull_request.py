@@ -108,11 +108,12 @@ def _what(remedy: Remedy) -> str:
 
 def _figures(shared: Shared) -> Iterator[str]:
     item = shared.item
-    if item.sessions:
+    if item.sessions and item.occurrences:
         times = f"{'at least ' * item.are_more}{count(item.occurrences, 'time')}"
         of = f"{item.sessions:,} of " if item.of_sessions else ""
         among = count(item.of_sessions or item.sessions, "session")
-        yield f"Seen {times}, in {of}{among}, on {count(item.days, 'day')}."
+        days = f", on {count(item.days, 'day')}" if item.days else ""
+        yield f"Seen {times}, in {of}{among}{days}."
     for _, step in shared.remedies:
         if backtest := item.remedies[step].backtest:
             which = f"the {item.remedies[step].kind}" if shared.remedies[1:] else "it"
