@@ -1,16 +1,19 @@
 """The person's own words: rewording a remedy, and adding a rule that counsel did not suggest."""
 
+import shutil
+
 from counsel.advice.enforcement import enforcement_of
 from counsel.advice.entries import probe_of_calls, quotes_of
 from counsel.advice.gathering import facts_in
 from counsel.advice.ledger import find, publish
 from counsel.agents.registry import USUAL
-from counsel.core.clock import Window
+from counsel.core.clock import DAY, Window, last_days
 from counsel.core.errors import CounselError
 from counsel.core.events import Event
 from counsel.core.matching.matcher import Matcher
+from counsel.core.matching.shell import Step, steps, unquoted
 from counsel.core.redaction import redact
-from counsel.core.suggestions import Backtest, Probe, Suggestion
+from counsel.core.suggestions import BASELINE, Backtest, Probe, Suggestion
 from counsel.core.text import count, inert
 from counsel.core.wrapping import clipped
 from counsel.detect.leads import Tally, occurrence_of
@@ -42,6 +45,11 @@ def wording_of(item: Suggestion) -> str:
     return str(getattr(remedy, remedy.wording))
 
 
+def about_wording(item: Suggestion) -> tuple[str, str]:
+    """What `wording_of` gives, and what will be done with it."""
+    return remedy_from(item.remedy.fields).about_wording()
+
+
 def reword(db: Store, number: int, text: str) -> Suggestion:
     text = _clean(text)
     with db.writing():
@@ -54,6 +62,8 @@ def reword(db: Store, number: int, text: str) -> Suggestion:
             raise CounselError(
                 f"Suggestion {number} has already been written into your file.", hint
             )
+        if isinstance(remedy, Hook):
+            _check_command(db, item.project, remedy.command, text)
         # Only a hook does something else for having other words.
         offer = remedy.reworded(text).offer(
             None if isinstance(remedy, Hook) else item.remedy.backtest
@@ -64,9 +74,27 @@ def reword(db: Store, number: int, text: str) -> Suggestion:
         item.remedies[item.step] = offer
         if not item.applied:
             item.warning = ""
-        stored.save(db, item)
-        stored.note(db, item, "you reworded it")
+        stored.save_and_note(db, item, "you reworded it")
     return item
+
+
+def _check_command(db: Store, project: str, old: str, new: str) -> None:
+    """A sentence would fail each time that it was run, and so stop every commit.
+
+    The agent's PATH may have more than ours, so a program that it has run will do.
+    """
+    facts = facts_in(db, Setup(db, project), last_days(BASELINE // DAY))
+    known = {step.program for step in steps(old)}
+
+    def exists(step: Step) -> bool:
+        is_here = shutil.which(step.program) or facts.setup.has_path(unquoted(step.words[0]))
+        return bool(step.program in known or is_here or facts.runs_of(step.program, well=True))
+
+    if not any(map(exists, steps(new))):
+        raise CounselError(
+            f"A hook runs a shell command, and `{clipped(new.split()[0], 60)}` is no program here.",
+            f"Nothing was changed. It still runs `{old}`.",
+        )
 
 
 def add_rule(db: Store, project: str, window: Window, text: str) -> Suggestion:

@@ -38,11 +38,13 @@ def leading_with(project: str | None, items: list[Suggestion]) -> list[Suggestio
 
 def reworded(db: Store, item: Suggestion, text: str | None = None) -> Suggestion:
     """With no text, the user's editor is opened."""
-    from counsel.advice.own_words import reword, wording_of
+    from counsel.advice.own_words import about_wording, reword, wording_of
 
     if text is None:
+        words = wording_of(item)
+        warn(". ".join(about_wording(item)))
         try:
-            text = click.edit(f"{wording_of(item)}\n", extension=".md", require_save=False)
+            text = click.edit(f"{words}\n", extension=".md", require_save=False)
         except click.ClickException as error:
             raise CounselError(f"{error.message}.", "Set EDITOR, or give --text.") from error
         except UnicodeDecodeError as error:

@@ -60,6 +60,10 @@ class Remedy(msgspec.Struct, frozen=True, tag_field="kind", omit_defaults=True):
     def changes(self, target: Target) -> Iterable[AnyChange]:
         return ()
 
+    def about_wording(self) -> tuple[str, str]:
+        """For whoever rewords it: what those words are, and what will be done with them."""
+        raise NotImplementedError
+
     def reworded(self, text: str) -> Self:
         return msgspec.structs.replace(self, **{self.wording: text})
 

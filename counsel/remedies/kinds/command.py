@@ -3,10 +3,12 @@
 import os
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Self
 
 from counsel.agents.fixes import Fixes, Prompt, fixes_of
 from counsel.agents.slash_commands import STEERING
 from counsel.core.projects import project_name
+from counsel.core.wrapping import clipped
 from counsel.detect.leads import Tally
 from counsel.remedies.facts import Facts
 from counsel.remedies.files.edits import AnyChange
@@ -14,7 +16,7 @@ from counsel.remedies.instruction_text import as_instruction, as_one_line, slug
 from counsel.remedies.remedy import Remedy
 from counsel.remedies.target import Target
 
-_LONGEST = 6000
+_LONGEST, _LONGEST_DESCRIPTION = 6000, 80
 _BUILT_IN = STEERING | {"/review", "/init", "/plan", "/simplify", "/loop", "/counsel"}
 
 
@@ -39,6 +41,16 @@ class Command(Remedy, frozen=True, tag="command"):
 
     def standing(self) -> str:
         return ""
+
+    def about_wording(self) -> tuple[str, str]:
+        use = f"The agent follows them when you type /{slug(self.name)}. $ARGUMENTS stands for "
+        use += "what you type after it. Their first line becomes its description."
+        return "The command's steps", use
+
+    def reworded(self, text: str) -> Self:
+        """The old description may no longer be true of the new steps."""
+        first = text.strip().partition("\n")[0].lstrip("# ")
+        return type(self)(self.name, clipped(first, _LONGEST_DESCRIPTION), text, self.arguments)
 
     def objections(self, facts: Facts, tally: Tally) -> Iterator[str]:
         name = slug(self.name)

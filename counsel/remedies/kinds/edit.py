@@ -97,6 +97,12 @@ class Edit(Remedy, frozen=True, tag="edit"):
     def lesson(self) -> str:
         return " ".join(self.standing().split())
 
+    def about_wording(self) -> tuple[str, str]:
+        first, *rest = self.edits
+        where = f"replaces “{clipped(first.old, 200)}” in" if first.old else "goes at the end of"
+        others = f" The {count(len(rest), 'other change')} will stay as proposed." if rest else ""
+        return "The new text", f"It {where} {first.file}.{others}"
+
     def reworded(self, text: str) -> Self:
         first, *rest = self.edits
         return type(self)((Replacement(first.file, first.old, text), *rest))

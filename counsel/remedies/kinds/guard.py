@@ -52,6 +52,9 @@ class Guard(Remedy, frozen=True, tag="guard"):
     def described(self) -> str:
         return f"{self._stop}, and tell the agent: {self.text}"
 
+    def about_wording(self) -> tuple[str, str]:
+        return "The message to the agent", f"{self._stop}, and tell the agent this."
+
     def objections(self, facts: Facts, tally: Tally) -> Iterator[str]:
         if bool(self.command) == bool(self.path) or not all(map(str.strip, self.also)):
             yield "a guard is for commands or for paths, of which none may be blank"

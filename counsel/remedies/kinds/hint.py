@@ -48,6 +48,9 @@ class Hint(Remedy, frozen=True, tag="hint"):
     def lesson(self) -> str:
         return f"After “{self.error}”: {self.text}"
 
+    def about_wording(self) -> tuple[str, str]:
+        return "The hint", f"{self._when}, the agent is told this."
+
     def objections(self, facts: Facts, tally: Tally) -> Iterator[str]:
         tested = self.backtest(facts, tally)
         if len(self.error.strip()) < _SHORTEST_ERROR or not tested.caught:

@@ -85,6 +85,10 @@ class Hook(Remedy, frozen=True, tag="hook"):
         files = ", ".join(f"`{glob}`" for glob in self.files)
         return text.format(files=files, absent=f"`{self.absent}`", command=self.command)
 
+    def about_wording(self) -> tuple[str, str]:
+        when = self.reworded("COMMAND").described().replace("`COMMAND`", "this")
+        return "The shell command to run", f"It is no message to the agent. {when}"
+
     def objections(self, facts: Facts, tally: Tally) -> Iterator[str]:
         if not _PLAIN_COMMAND.fullmatch(self.command) or not steps(self.command):
             yield "a hook's command may only be plain steps joined by &&"

@@ -21,6 +21,9 @@ class Repair(Remedy, frozen=True, tag="repair"):
     def standing(self) -> str:
         return ""
 
+    def about_wording(self) -> tuple[str, str]:
+        return "The task", "It is handed to your agent once, to carry out."
+
     def objections(self, facts: Facts, tally: Tally) -> Iterator[str]:
         if not re.search(r"`[^`]+`|\w[/.]\w", self.text):
             yield "it is homework: it names no file or command"

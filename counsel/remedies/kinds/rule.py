@@ -35,6 +35,9 @@ class Rule(Remedy, frozen=True, tag="rule"):
     def lesson(self) -> str:
         return self.text
 
+    def about_wording(self) -> tuple[str, str]:
+        return "The rule", "The agent is given these words at the start of every session."
+
     def objections(self, facts: Facts, tally: Tally) -> Iterator[str]:
         if len(self.text) > _LONGEST:
             yield f"a rule is paid for in every request, so keep it under {_LONGEST} characters"

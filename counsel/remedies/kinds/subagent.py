@@ -31,6 +31,10 @@ class Subagent(Remedy, frozen=True, tag="subagent"):
     def prose(self) -> str:
         return f"{self.description}\n{self.text}"
 
+    def about_wording(self) -> tuple[str, str]:
+        use = f"The subagent {slug(self.name)} follows them whenever the agent calls on it."
+        return "The subagent's instructions", use
+
     def objections(self, facts: Facts, tally: Tally) -> Iterator[str]:
         able = [agent for agent, fixes in every_fixes().items() if fixes.subagent(self._prompt)]
         if not {*able} & {*tally.agents}:
