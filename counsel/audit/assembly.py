@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 
-from counsel.audit import blame, flawed, heavy, idle, kept, orders, suggested
+from counsel.audit import blame, fixes, flawed, heavy, idle, kept, orders, suggested
 from counsel.audit.costs import costs
 from counsel.audit.inspection import Inspection
 from counsel.audit.marks import STANDINGS, TROUBLES, Audit, Mark
 from counsel.core.clock import Window
+from counsel.core.files import stamp_of
 from counsel.core.settings import Price
 from counsel.setup.project import Setup
 from counsel.store import rules as stored
@@ -15,14 +16,16 @@ from counsel.store.connection import Store
 
 def made(db: Store, project: str, window: Window, prices: Mapping[str, Price]) -> Audit:
     seen = Inspection(db, Setup(db, project), window)
+    guides = {file.path: stamp_of(file.path) for file in seen.setup.guides}
     return Audit(
-        marks_of(seen),
+        fixes.noted_in(marks_of(seen), seen),
         costs(seen, prices),
         len(seen.uses),
         max(window.since, min((use.started for use in seen.uses), default=0)),
         min(window.until, max((use.ended for use in seen.uses), default=0)),
         seen.setup.is_here,
         not seen.rules or stored.last_audit(db, project) is not None,
+        guides,
     )
 
 

@@ -2,6 +2,7 @@
 
 import msgspec
 
+from counsel.advice.ledger import every
 from counsel.audit.marks import Audit
 from counsel.core import clock
 from counsel.core.clock import Window
@@ -19,10 +20,13 @@ from counsel.store.stamps import Stamp
 
 def audit(db: Store, settings: Settings, project: str, window: Window) -> Audit:
     """Call `bring_up_to_date` before it, so that harm can be traced to its line."""
-    basis = (VERSION, settings.prices, setup_stamp(project), record_stamp(db, project, window))
+    stamps = setup_stamp(project), fixes_stamp(db, project), record_stamp(db, project, window)
+    basis = (VERSION, settings.prices, stamps)
     stamp = Stamp("audit", basis, project=project)
     if stamp.holds(db) and (body := stored.saved_audit(db, project)):
-        return msgspec.json.decode(body, type=Audit)
+        kept = msgspec.json.decode(body, type=Audit)
+        if not kept.has_old_guides:
+            return kept
     from counsel.audit.assembly import made
 
     found = made(db, project, window, settings.prices)
@@ -36,9 +40,14 @@ def setup_stamp(project: str) -> object:
     return files_stamp(project), key_of(git.state_of(project)) if is_here(project) else 0
 
 
+def fixes_stamp(db: Store, project: str) -> object:
+    own = (item for item in every(db) if item.project in (project, ""))
+    return [(item.id, item.status, item.fix.state, item.has_failed) for item in own]
+
+
 def record_stamp(db: Store, project: str, window: Window) -> object:
     own = (item for item in ledger.suggestions(db) if item.project in (project, ""))
-    advice = [(item.id, item.status, item.occurrences) for item in own]
+    advice = [(item.id, item.occurrences) for item in own]
     activity = signals.activity(db, window.since).get(project)
     judged = judging.answers(db), stored.last_audit(db, project) is None
     return activity, window.days, clock.now() // clock.HOUR, advice, judged

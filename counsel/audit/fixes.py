@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from counsel.advice.entries import probe_of_calls
 from counsel.advice.gathering import facts_in
-from counsel.advice.ledger import publish
+from counsel.advice.ledger import every, publish
+from counsel.audit.inspection import Inspection
 from counsel.audit.marks import Audit, Mark
 from counsel.core.clock import Window
 from counsel.core.errors import CounselError
@@ -44,14 +45,37 @@ def offers(
         except CounselError as error:
             tell(f"No fix is offered for {mark.place}: {error.message}.\n")
             continue
-        # A hook that is still dead needs mending, whatever was done to its file before.
-        is_due = item.fix.state in ("not applied", "undone") or mark.status == "dead"
-        if is_due and item.status != "dismissed" and item.id not in offered:
+        if _is_due(item, mark) and item.id not in offered:
             offered.add(item.id)
             yield item
             is_made = ledger.existing(db, item.id).fix.state == "applied"
             if marks and is_made and item.remedy.kind in ("edit", "move"):
                 marks = list(audit().marks)  # The others quote lines that may now read otherwise.
+
+
+def noted_in(marks: list[Mark], seen: Inspection) -> list[Mark]:
+    """Give each mark what has become of its fix, by the same tests as `offers` makes."""
+    items = {item.id: item for item in every(seen.db)}
+    facts = facts_in(seen.db, seen.setup, seen.window)
+    for mark in (mark for mark in marks if mark.suggestion or mark.remedy):
+        try:
+            item = items[mark.suggestion] if mark.suggestion else _drafted(facts, mark)
+        except CounselError:
+            continue
+        item = items.get(item.id, item)
+        mark.can_fix = _is_due(item, mark) and (seen.setup.is_here or item.is_everywhere)
+        if item.status != "withdrawn":
+            is_dropped = item.status == "dismissed" and not item.applied
+            mark.suggestion, mark.fix = item.id, "dismissed" if is_dropped else item.fix.state
+            is_past = mark.status in ("harmful", "broken")
+            mark.is_mended = is_past and item.applied and not item.has_failed
+    return marks
+
+
+def _is_due(item: Suggestion, mark: Mark) -> bool:
+    # A hook that is still dead needs mending, whatever was done to its file before.
+    is_unwritten = item.fix.state in ("not applied", "undone") or mark.status == "dead"
+    return is_unwritten and item.status != "dismissed"
 
 
 def accept(db: Store, item: Suggestion) -> None:
@@ -62,6 +86,13 @@ def accept(db: Store, item: Suggestion) -> None:
 
 
 def _entered(facts: Facts, mark: Mark) -> Suggestion:
+    if (item := _drafted(facts, mark)).status == "withdrawn":
+        ledger.save(facts.db, item, ONLY_ON_REQUEST)
+    return item
+
+
+def _drafted(facts: Facts, mark: Mark) -> Suggestion:
+    """The suggestion for its remedy: one that was decided on, or else a new one."""
     remedy, project = remedy_from(mark.remedy), facts.setup.project
     probe, tally, tested = Probe(), Tally([]), None
     if isinstance(remedy, Guard | Hook):
@@ -80,7 +111,7 @@ def _entered(facts: Facts, mark: Mark) -> Suggestion:
     # A setting's objections are about friction, and a dead hook needs none to be worth mending.
     if offer.kind != "setting" and (why := next(iter(remedy.objections(facts, tally)), "")):
         raise CounselError(why)
-    item = Suggestion(
+    return Suggestion(
         project,
         mark.title,
         [offer],
@@ -99,6 +130,3 @@ def _entered(facts: Facts, mark: Mark) -> Suggestion:
         current=False,
         reason=ONLY_ON_REQUEST,
     )
-    with facts.db.writing():
-        ledger.save(facts.db, item, ONLY_ON_REQUEST)
-    return item

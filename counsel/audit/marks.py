@@ -6,6 +6,7 @@ from typing import Any, Literal, get_args
 from msgspec import to_builtins
 
 from counsel.core import clock
+from counsel.core.files import stamp_of
 from counsel.core.suggestions import Evidence
 from counsel.core.text import count
 
@@ -53,6 +54,9 @@ class Mark:
     fails_check: bool = False
     is_judged: bool = False  # the judge gave it, or wrote its probe
     suggestion: int | None = None
+    fix: str = ""  # its suggestion's: the state of the fix, or "dismissed"
+    is_mended: bool = False  # it rests on past sessions, and its fix is in force and has not failed
+    can_fix: bool = False  # `--fix` has something to offer for it
     evidence: list[Evidence] = field(default_factory=list)
     # What `--fix` would put into the ledger: a remedy's fields, a title, and the lead that it ends.
     remedy: dict[str, Any] | None = None
@@ -61,7 +65,7 @@ class Mark:
 
     @property
     def needs_attention(self) -> bool:
-        return self.status in TROUBLES and not self.removed and not self.is_covered
+        return self.status in TROUBLES and not (self.removed or self.is_covered or self.is_mended)
 
     @property
     def place(self) -> str:
@@ -82,7 +86,6 @@ class Mark:
         return shown | {
             "place": self.place,
             "needs_attention": self.needs_attention,
-            "can_fix": self.remedy is not None,
             "removed": clock.iso(self.removed) if self.removed else None,
             "evidence": [item.as_json() for item in self.evidence],
         }
@@ -111,6 +114,17 @@ class Audit:
     last: int = 0
     is_here: bool = True  # the project's folder is on this machine
     is_judged: bool = True  # the judge has audited it, or there is nothing for it to read
+    # Documents with rules, which no agent loads at the start, as they were. No stamp covers them.
+    guides: dict[str, tuple[int, int] | None] = field(default_factory=dict)
+
+    @property
+    def has_old_guides(self) -> bool:
+        return any(stamp_of(path) != stamp for path, stamp in self.guides.items())
+
+    @property
+    def awaits_judge(self) -> bool:
+        """A judge is shown only a project in which its own agent has worked."""
+        return not self.is_judged and self.sessions > 0
 
     @property
     def basis(self) -> str:

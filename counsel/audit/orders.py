@@ -88,7 +88,7 @@ def _count(seen: Inspection, mark: Mark, rule: Rule, tested: list[tuple[Use, Tes
     mark.followed, mark.broken, mark.can_count_broken = len(kept), len(broken), rule.can_be_broken
     mark.broken_before_it_existed = sum(len(seen.within(tests.broken)) for tests in before)
     mark.sessions = sum(bool(seen.within(tests.broken)) for tests in since)
-    mark.evidence = seen.quotes(broken or ([] if probe.paths or probe.added else kept))
+    mark.evidence = seen.quotes(broken or kept)
     parts = []
     if broken:
         mark.status = "broken"

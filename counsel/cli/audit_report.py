@@ -24,7 +24,7 @@ _MOST_TROUBLES, _MOST_FINE, _MOST_SECTIONS = 15, 8, 3
 def print_audit(audit: Audit, project: str, *, everything: bool) -> None:
     troubles = [mark for mark in audit.marks if mark.needs_attention]
     rest = [mark for mark in audit.marks if not mark.needs_attention]
-    fine = [mark for mark in rest if mark.status in ("followed", "used") and not mark.removed]
+    fine = [m for m in rest if (m.is_mended or m.status in ("followed", "used")) and not m.removed]
     shown = (troubles, rest) if everything else (troubles[:_MOST_TROUBLES], fine[:_MOST_FINE])
     blocks: list[RenderableType] = [styled((project, "bold")), styled((audit.basis, "dim"))]
     if audit.caveat:
@@ -51,7 +51,8 @@ def _rows(mark: Mark) -> Iterator[Row]:
         yield "", styled((one_line(mark.text.replace("**", ""), 150), "italic"))
     yield "", styled(mark.summary)
     yield from (("", quoted(each)) for each in mark.evidence[:1])
-    see = f"See the fix: counsel ledger show {mark.suggestion}" if mark.suggestion else ""
+    state = "See the fix" if mark.fix in ("", "not applied") else f"Its fix is {mark.fix}"
+    see = f"{state}: counsel ledger show {mark.suggestion}" if mark.suggestion else ""
     if see or mark.todo:
         yield "", styled((f"→ {see or mark.todo}", "cyan"))
     yield "", styled("")
@@ -60,7 +61,8 @@ def _rows(mark: Mark) -> Iterator[Row]:
 def _short_rows(mark: Mark) -> Iterator[Row]:
     text = one_line(mark.text.replace("**", ""), 70)
     label = styled((mark.status, _STYLES.get(mark.status, "dim")))
-    yield label, styled(f"{mark.place}: {text}".rstrip(": "), (f"  {mark.summary}", "dim"))
+    fix = f" Its fix, #{mark.suggestion}, is applied." if mark.is_mended else ""
+    yield label, styled(f"{mark.place}: {text}".rstrip(": "), (f"  {mark.summary}", "dim"), fix)
 
 
 def cost_table(costs: Sequence[Cost], most_sections: int | None = None) -> Table:
@@ -92,8 +94,8 @@ def _next_steps(audit: Audit, shown: int) -> Iterator[RenderableType]:
         said = ", ".join(f"{tally[name]:,} {name}" for name in STANDINGS if tally[name])
         more = " --all lists every one." if shown < len(audit.marks) else ""
         yield styled((f"In all: {said}.{more}", "dim"))
-    if any(mark.remedy or (mark.suggestion and mark.needs_attention) for mark in audit.marks):
+    if any(mark.can_fix and (mark.remedy or mark.needs_attention) for mark in audit.marks):
         yield styled("Go through the fixes, one diff at a time: ", ("counsel rules --fix", "bold"))
-    if not audit.is_judged and audit.sessions:
+    if audit.awaits_judge:
         said = "Only what code can prove is marked. To have the judge check the rest: "
         yield styled((f"{said}counsel rules --judge", "dim"))

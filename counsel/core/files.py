@@ -49,3 +49,12 @@ def _inherit(new: Path, old: Path) -> None:
     with suppress(OSError, AttributeError):
         for name in os.listxattr(old):
             os.setxattr(new, name, os.getxattr(old, name))
+
+
+def stamp_of(path: str | Path) -> tuple[int, int] | None:
+    """Different whenever the file is, and None while there is none."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
