@@ -2,7 +2,7 @@ from dataclasses import asdict
 
 import click
 
-from counsel.agents.registry import CLIENTS, agent_name
+from counsel.agents.registry import agent_name
 from counsel.cli.output import json_option, print_json
 from counsel.cli.progress import synced_store
 from counsel.cli.tables import Column, line, local, paragraph, table
@@ -46,21 +46,25 @@ def command(agent: str | None, user: str | None, days: int, as_json: bool) -> No
         vendor = agent_name(agent) if agent else "Claude or Codex"
         line(f"No request to {vendor} is on record in the last 7 days.\n")
     _print_hits(found)
-    notes = []
     if any(window.requests for window in found.windows):
-        notes.append(
+        line()
+        paragraph(
             "Shares are estimates: they divide the recorded requests by API cost, and leave out "
-            "other devices and excluded folders."
+            "other devices and excluded folders.",
+            color="dim",
         )
     for name in dict.fromkeys(w.agent for w in found.windows if w.used_percent is None):
-        if CLIENTS[name].has_status_line:
-            notes.append(
-                f"{agent_name(name)} gives its figures only to the status line, which "
-                "`counsel setup` adds. They appear after the next reply, on a subscription."
-            )
-    for note in notes:
+        _print_advice(name)
+
+
+def _print_advice(agent: str) -> None:
+    from counsel.remedies.status_line_advice import status_line_advice
+
+    if advice := status_line_advice(agent):
         line()
-        paragraph(note, color="dim")
+        paragraph(advice.words, color="dim")
+        if advice.command:
+            line(f"  {advice.command}", "bold")
 
 
 def _print_window(db: Store, window: LimitWindow) -> None:

@@ -5,7 +5,7 @@ import shlex
 
 from counsel.core.patterns import regex
 from counsel.core.shells import git_bash
-from counsel.remedies.files.agent_settings import Json, JsonChange, untouched
+from counsel.remedies.files.agent_settings import Json, JsonChange, parsed, untouched
 from counsel.remedies.hook_command import WINDOWS_ENDING
 
 _KEY = "statusLine"
@@ -53,6 +53,17 @@ def _below(theirs: str, ours: str) -> str:
     return f"{_BEFORE}{shlex.quote(theirs)}{_BETWEEN}{ours}{_AFTER}"
 
 
+def is_ours_in(path: str, text: str | None) -> bool:
+    """Whether these settings run counsel's, by itself or from the user's own."""
+    return bool(_MENTION.search(_command_in(parsed(path, text))))
+
+
+def _command_in(settings: Json) -> str:
+    entry = settings.get(_KEY)
+    command = entry.get("command") if isinstance(entry, dict) else None
+    return command if isinstance(command, str) else ""
+
+
 class StatusLine(JsonChange, frozen=True):
     command: str
 
@@ -68,9 +79,7 @@ class StatusLine(JsonChange, frozen=True):
             settings[_KEY] = entry | {"command": _below(own, self.command) if own else self.command}
 
     def _remove(self, settings: Json) -> None:
-        entry = settings.get(_KEY)
-        command = entry.get("command") if isinstance(entry, dict) else None
-        if isinstance(command, str) and (own := _theirs(command)) != command:
+        if (own := _theirs(command := _command_in(settings))) != command:
             if own:
                 settings[_KEY]["command"] = own
             else:
