@@ -2,6 +2,7 @@
 
 import os
 import stat
+import time
 from collections.abc import Iterator
 from io import BytesIO
 from itertools import chain, islice
@@ -18,12 +19,17 @@ from counsel.capture.logs import account_name, log_at, log_folders, parts_of, un
 from counsel.capture.sync import sync_logs
 from counsel.core.errors import CounselError
 from counsel.core.events import key_of
+from counsel.core.files import stamp_of
 from counsel.core.projects import is_within
+from counsel.core.redaction import redact
 from counsel.core.settings import Settings
+from counsel.core.text import count
 from counsel.store import record, sources
 from counsel.store.connection import Store
 
 _RECORDS_TO_TELL = 200
+_MOST_LISTED = 20
+_WRITING_SECONDS = 2  # for which a last line with no end may still be on its way
 _FORMAT = (
     f"counsel reads the logs of {', '.join(name for name, a in AGENTS.items() if a.resume)}, "
     'and UTF-8 traces with one JSON object a line, such as {"toolName": "read", "path": "a.py", '
@@ -37,6 +43,7 @@ class Trace(NamedTuple):
     changed: bool = False  # whether there was anything new to read
     skipped: int = 0  # lines that could not be read
     problems: tuple[str, ...] = ()
+    is_torn: bool = False  # its last line has no end, and cannot be read as it is
 
 
 def sync_file(db: Store, settings: Settings, path: str | os.PathLike[str], user: str = "") -> Trace:
@@ -61,7 +68,38 @@ def sync_file(db: Store, settings: Settings, path: str | os.PathLike[str], user:
     names = dict.fromkeys(name for cursor in cursors for name in _sessions_of(db, cursor))
     sessions = [name for name in names if record.session(db, name)]
     skipped = sum(cursor.skipped for cursor in cursors)
-    return Trace(agent, sessions, bool(synced.logs_read), skipped, tuple(synced.problems))
+    is_torn = _has_lines(path, agent) and any(0 < each.offset < log.size for each in cursors)
+    return Trace(agent, sessions, bool(synced.logs_read), skipped, tuple(synced.problems), is_torn)
+
+
+class FollowedFile:
+    """A log that is read as it grows. `flaw` says what of it could not be read."""
+
+    def __init__(self, path: str, flaw: str = "") -> None:
+        self.path, self.flaw, self.trace = os.path.abspath(path), flaw, Trace("", [])
+        self._seen: object = None
+        self._flaws: object = None
+
+    def read(self, db: Store, settings: Settings) -> None:
+        stamp = stamp_of(self.path)
+        is_still = stamp is not None and abs(time.time() - stamp[0] / 1e9) > _WRITING_SECONDS
+        if (seen := (stamp, stamp_of(f"{self.path}-wal"), is_still)) == self._seen:
+            return
+        self.trace, self._seen = sync_file(db, settings, self.path), seen
+        trace = self.trace._replace(is_torn=self.trace.is_torn and is_still)
+        # Numbering the lines takes another pass over the file.
+        if (flaws := (trace.skipped, trace.is_torn)) != self._flaws:
+            said, self._flaws = unread_lines(self.path, trace), flaws
+            self.flaw = said and redact(f"In {os.path.basename(self.path)}, {said}")
+
+    def look(self, db: Store, settings: Settings) -> str:
+        """Like `read`, but a file that has gone is only a flaw. Returns one that is new."""
+        before = self.flaw
+        try:
+            self.read(db, settings)
+        except (CounselError, OSError) as error:
+            self.flaw, self._seen, self._flaws = redact(str(error)), None, None
+        return "" if self.flaw == before else self.flaw
 
 
 def _sessions_of(db: Store, cursor: sources.Cursor) -> list[str]:
@@ -70,16 +108,29 @@ def _sessions_of(db: Store, cursor: sources.Cursor) -> list[str]:
     return list(state.sessions) or record.sessions_from(db, cursor.key)
 
 
-def broken_lines(path: str) -> list[int]:
-    """The numbers of a generic trace's lines that give no event, a torn last one included."""
-    broken = []
+def unread_lines(path: str, trace: Trace) -> str:
+    """How many gave no event, and which, in a sentence. Empty if all were read."""
+    if not (total := trace.skipped + trace.is_torn):
+        return ""
+    broken = _broken_lines(path) if _has_lines(path, trace.agent) else ()
+    first = list(map(str, islice(broken, min(total, _MOST_LISTED))))
+    more = f" and {total - len(first):,} more" if total > _MOST_LISTED else ""
+    numbers = f": line {', '.join(first)}{more}" if first else ""
+    return f"{count(total, 'line')} could not be read{numbers}."
+
+
+def _has_lines(path: str, agent: str) -> bool:
+    """Whether it is a plain trace, in which each line is one event."""
+    return agent == "generic" and not path.endswith(".zst")
+
+
+def _broken_lines(path: str) -> Iterator[int]:
     with open(path, "rb") as file:
         for number, line in enumerate(file, 1):
             lines = Lines(BytesIO(line.rstrip() + b"\n"), 0, dict[str, Any], lambda record: True)
             records = [found for _, found in lines]
             if lines.skipped or not all(map(is_trace_line, records)):
-                broken.append(number)
-    return broken
+                yield number
 
 
 def _author(path: str) -> str:

@@ -5,26 +5,29 @@ import sys
 import threading
 import time
 import webbrowser
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 import click
 
 from counsel.cli.output import say, verbatim, warn
 from counsel.core.errors import CounselError
-from counsel.core.settings import Settings
-from counsel.store.connection import Store, open_store
-from counsel.web.instance import Running, find, found_or_claimed
+from counsel.core.settings import Settings, load_settings
+from counsel.store.connection import open_store
+from counsel.web.instance import Named, Running, find, found_or_claimed, name_file
 from counsel.web.signin import LINK_SECONDS
+
+if TYPE_CHECKING:
+    from counsel.capture.traces import FollowedFile
 
 port_option = click.option(
     "--port", type=click.IntRange(0, 65_535), help="0 takes any free port.  [default: 11190]"
 )
 no_open_option = click.option("--no-open", is_flag=True, help="Only print the link.")
 trace_argument = click.argument("trace", required=False)
-Job = Callable[[Store], object]
+INTERVAL_MILLIS = 250
 
 
 def show(
@@ -32,12 +35,16 @@ def show(
     page: str,
     port: int | None,
     no_open: bool,
-    job: Job | None = None,
-    seconds: float = 0.0,
+    file: "FollowedFile | None" = None,
+    *,
+    millis: int = INTERVAL_MILLIS,
+    stay: bool = False,
 ) -> None:
-    """Returns at once if a server is running and there is no job to repeat every `seconds`."""
+    """The server follows `file`. If it runs elsewhere, `stay` tells of new bad lines here too."""
 
     def ready(running: Running) -> None:
+        if file:
+            name_file(db.folder, Named(file.path, millis / 1000, file.flaw))
         verbatim(f"Sign in (once, within {LINK_SECONDS // 60} minutes): {running.link(page)}")
         if not no_open and _has_screen():
             # A link of its own, and a thread, since some browsers do not return.
@@ -57,15 +64,16 @@ def show(
                 from counsel.web.server import serve
 
                 chosen = settings.port if port is None else port
-                serve(db.folder, settings, chosen, started, job, seconds)
+                serve(db.folder, settings, chosen, started)
                 return
         if port and port != running.port:
             warn(f"It stays on port {running.port}. To move it, run `counsel stop` first.")
         say(f"counsel is already at {running.url}.")
         ready(running)
-        while job and find(db.folder) == running:
-            time.sleep(seconds)
-            job(db)
+        while stay and file and find(db.folder) == running:
+            time.sleep(millis / 1000)
+            if news := file.look(db, load_settings()):
+                warn(news)
 
 
 def _has_screen() -> bool:
@@ -74,41 +82,51 @@ def _has_screen() -> bool:
     return sys.platform in ("darwin", "win32") or any(map(os.environ.get, signs))
 
 
-def session_page(settings: Settings, trace: str | None, *, wait: bool = False) -> str:
-    """The page of a file's last session, of a recorded session by its id, or of the newest."""
+def session_page(
+    settings: Settings, trace: str | None, *, wait: bool = False
+) -> tuple[str, "FollowedFile | None"]:
+    """The page of a file's last session, of a recorded session by its id, or of the newest.
+
+    Only a file is given back, since the server follows the agents' own logs without being asked.
+    """
     from counsel.cli.progress import sync_aloud
     from counsel.sessions.ids import NoSuchSession, find_session
 
-    db = open_store()
-    if trace and is_file(trace):
-        session = _session_in(db, settings, trace, wait)
-    else:
-        sync_aloud(db, settings)
-        try:
-            session = find_session(db, trace or "last").id
-        except NoSuchSession:
-            if trace:
-                raise
-            return "/sessions"
+    if trace and _is_file(trace):
+        file = _read(settings, trace, wait)
+        return _page_of(file.trace.sessions[-1]), file
+    sync_aloud(db := open_store(), settings)
+    try:
+        return _page_of(find_session(db, trace or "last").id), None
+    except NoSuchSession:
+        if trace:
+            raise
+        return "/sessions", None
+
+
+def _page_of(session: str) -> str:
     return f"/sessions/{quote(session, safe='')}"
 
 
-def is_file(trace: str) -> bool:
+def _is_file(trace: str) -> bool:
     """Whether it is meant as a file, and not as a session's id."""
     path = Path(trace)
     return path.exists() or path.suffix in (".jsonl", ".json", ".zst") or len(path.parts) > 1
 
 
-def _session_in(db: Store, settings: Settings, path: str, wait: bool) -> str:
-    from counsel.capture.traces import sync_file
+def _read(settings: Settings, path: str, wait: bool) -> "FollowedFile":
+    from counsel.capture.traces import FollowedFile
 
-    trace = sync_file(db, settings, path)
-    for problem in trace.problems:
+    (file := FollowedFile(path)).read(db := open_store(), settings)
+    for problem in file.trace.problems:
         warn(problem)
-    if wait and not trace.sessions:
+    if wait and not file.trace.sessions:
         warn(f"Waiting for the first event in {path}.")
-        while not (trace := sync_file(db, settings, path)).sessions:
+        while not file.trace.sessions:
             time.sleep(0.2)
-    if not trace.sessions:
+            file.read(db, settings)
+    if file.flaw:
+        warn(file.flaw)
+    if not file.trace.sessions:
         raise CounselError(f"{path} has no session to show.", "`counsel watch` waits for one.")
-    return trace.sessions[-1]
+    return file

@@ -45,6 +45,17 @@ async def _admitted(request: Request, scope: Scope) -> Key:
     return key
 
 
+async def _check_nothing_is_lost(request: Request, route: APIRoute) -> None:
+    """What is sent with a change is stored or refused. A body's model refuses its own extras."""
+    if unknown := request.query_params.keys() - {p.alias for p in route.dependant.query_params}:
+        message = f"This takes no “{min(unknown)[:100]}” in its address."
+    elif not route.body_field and (await request.body()).strip() not in (b"", b"{}"):
+        message = "This takes no body."
+    else:
+        return
+    raise Refusal(422, message, "/docs describes each field.")
+
+
 def scoped(scope: Scope, tag: str) -> APIRouter:
     """A router under /v1, all of whose routes need a key with this scope."""
 
@@ -54,6 +65,8 @@ def scoped(scope: Scope, tag: str) -> APIRouter:
 
             async def guarded(request: Request) -> Response:
                 request.state.key = await _admitted(request, scope)
+                if request.method != "GET":
+                    await _check_nothing_is_lost(request, self)
                 return await handle(request)
 
             return guarded

@@ -1,31 +1,38 @@
 """Routes for the counselor. They record decisions, and never apply a remedy."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Literal
 
 from msgspec import to_builtins
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from counsel.advice import decisions, ledger, own_words
 from counsel.advice.lessons import as_markdown, lessons
+from counsel.advice.phrases import in_force
 from counsel.advice.results import METHOD, answer_on, results
+from counsel.agents.registry import CLIENTS
 from counsel.core import clock
 from counsel.core.days import today
+from counsel.core.errors import CounselError
+from counsel.core.files import stamp_of
 from counsel.core.paths import shown
 from counsel.core.redaction import redact
-from counsel.core.suggestions import Status, Suggestion
+from counsel.core.suggestions import EVERYWHERE, Status, Suggestion
 from counsel.core.text import inert
 from counsel.remedies.choice import next_plan
 from counsel.remedies.preview import preview_of
+from counsel.remedies.status_line_advice import status_line_advice
 from counsel.sessions.filters import chosen_project
 from counsel.sessions.project_names import names_of
 from counsel.store import browsing, record
 from counsel.web.access import scoped
 from counsel.web.api_record import Project
 from counsel.web.audits import foremost_project
-from counsel.web.cards import card_of
+from counsel.web.cards import card_of, version_of
 from counsel.web.paging import Json, Page, Paged
-from counsel.web.refusals import refusing
+from counsel.web.refusals import Refusal, refusing
+from counsel.web.shapes import Given, Text
 from counsel.web.site import Site, ThisSite
 
 read, admin = scoped("read", "Advice"), scoped("admin", "Advice")
@@ -36,7 +43,9 @@ class Rules(Page[Json]):
     basis: str = Field(description="The sessions and the period that the marks rest on.")
     caveat: str = Field(description="What could not be seen, if anything.")
     is_judged: bool = Field(description="False while the judge has yet to check these lines.")
+    awaits_judge: bool = Field(description="Whether `counsel rules --judge` has work to do.")
     costs: list[Json] = Field(description="Each instruction file, with its sections.")
+    applied: list[Json] = Field(description="The suggestions whose fixes are in force there.")
 
 
 class Lessons(Page[Json]):
@@ -49,16 +58,36 @@ class Scoreboard(Page[Json]):
     method: str = Field(description="How savings are estimated.")
 
 
-class Wording(BaseModel):
-    text: str = Field(description="The remedy's new words.", examples=["Run tests with `make`."])
+class Choice(Given):
+    version: str | None = Field(
+        None,
+        max_length=64,
+        description="The suggestion's, as you last read it. If it has changed since, the answer "
+        "is 409 and nothing is done.",
+    )
 
 
-class Snooze(BaseModel):
+class Decision(Choice):
+    reason: Text = Field(
+        "",
+        max_length=decisions.LONGEST_REASON,
+        description="Why you dismiss it. The judge is told, and learns from it.",
+    )
+
+
+class Wording(Choice):
+    text: Text = Field(description="The remedy's new words.", examples=["Run tests with `make`."])
+
+
+class Snooze(Choice):
     days: int = Field(decisions.SNOOZE_DAYS, ge=1, le=3650, examples=[14])
 
 
 def _cards(site: Site, items: Sequence[Suggestion]) -> list[Json]:
     projects = names_of(record.projects(site.db))
+    # The files of a setup decide whether advice still holds, and what its dry run shows.
+    for project in {item.project for item in items if item.status != "expired"}:
+        site.sources.watch_setup(site.db, project)
     return [card_of(item, projects, answer_on(site.db, item)) for item in items]
 
 
@@ -69,6 +98,16 @@ def _card(site: Site, item: Suggestion) -> Json:
 def _found(site: Site, number: int) -> Suggestion:
     with refusing(404):
         return ledger.find(site.db, number)
+
+
+@contextmanager
+def _unchanged(site: Site, number: int, given: Choice) -> Iterator[None]:
+    """A choice is about the suggestion that its maker saw."""
+    with site.db.writing():
+        if given.version not in (version_of(_found(site, number)), None):
+            message = f"Suggestion {number} has just been changed elsewhere, so nothing was done."
+            raise CounselError(message, "Look at it again.")
+        yield
 
 
 def _project(site: Site, given: str | None) -> str | None:
@@ -109,19 +148,33 @@ def preview_remedy(site: ThisSite, id: int, stronger: bool = False, full: bool =
 @admin.post("/suggestions/{id}/edit")
 def reword(site: ThisSite, id: int, given: Wording) -> Json:
     """Put the remedy in your own words. `counsel do` writes them."""
-    return _card(site, own_words.reword(site.db, _found(site, id).id, given.text))
+    with _unchanged(site, id, given):
+        item = own_words.reword(site.db, id, given.text)
+    return _card(site, item)
 
 
 @admin.post("/suggestions/{id}/snooze")
 def snooze(site: ThisSite, id: int, given: Snooze) -> Json:
     """Put a pending suggestion aside for a while. `reopen` brings it back sooner."""
-    return _card(site, decisions.snooze(site.db, _found(site, id).id, given.days))
+    with _unchanged(site, id, given):
+        item = decisions.snooze(site.db, id, given.days)
+    return _card(site, item)
 
 
 @admin.post("/suggestions/{id}/{decision}")
-def decide(site: ThisSite, id: int, decision: Literal["accept", "dismiss", "reopen"]) -> Json:
+def decide(
+    site: ThisSite,
+    id: int,
+    decision: Literal["accept", "dismiss", "reopen"],
+    given: Decision | None = None,
+) -> Json:
     """Record a decision. Applying the fix is left to `counsel do`."""
-    return _card(site, decisions.decide(site.db, _found(site, id).id, decision))
+    given = given or Decision.model_validate({})
+    if given.reason and decision != "dismiss":
+        raise Refusal(422, "Only a dismissal takes a reason.", "Nothing was changed.")
+    with _unchanged(site, id, given):
+        item = decisions.decide(site.db, id, decision, given.reason)
+    return _card(site, item)
 
 
 @read.get("/results", response_model=Scoreboard)
@@ -129,7 +182,10 @@ def get_results(site: ThisSite, paging: Paged, project: Project = None) -> Json:
     """A row for each fix, as `counsel results` gives it. Those that are not working come first."""
     ledger.check_after_upgrade(site.db, site.settings)
     found = results(site.db, _project(site, project))
-    rows = [row.as_json() | {"words": row.words} for row in paging.part(found.rows)]
+    rows = [
+        row.as_json() | {"words": row.words | {"verdict": row.label}}
+        for row in paging.part(found.rows)
+    ]
     about = {"saved": found.as_json()["saved"], "summary": found.summary, "method": METHOD}
     return paging.page(rows, len(found.rows)) | about
 
@@ -137,10 +193,17 @@ def get_results(site: ThisSite, paging: Paged, project: Project = None) -> Json:
 @read.get("/rules", response_model=Rules)
 def audit_rules(site: ThisSite, project: Project, paging: Paged) -> Json:
     """A mark for each rule and each other part of a project's setup, the worst first."""
-    audit, is_behind = site.audits.of(site.db, _project(site, project) or "", site.window)
+    root = _project(site, project) or ""
+    site.sources.watch_setup(site.db, root)
+    site.sources.watch_checkout(site.db, root)
+    audit, is_behind = site.audits.of(site.db, root, site.window)
+    site.sources.watch(site.db, ("guides", root), lambda _: [*map(stamp_of, audit.guides)])
+    fixes = (item for item in ledger.every(site.db) if item.applied and item.holds_in(root))
+    applied = [{"id": s.id, "title": s.title, "in_force": in_force(s)} for s in fixes]
     marks = [m.as_json() | {"file": redact(shown(m.file))} for m in paging.part(audit.marks)]
     about = {"basis": audit.basis, "caveat": audit.caveat, "costs": to_builtins(audit.costs)}
-    state = {"behind": is_behind, "is_judged": audit.is_judged}
+    state = {"behind": is_behind, "is_judged": audit.is_judged, "applied": applied}
+    state["awaits_judge"] = audit.awaits_judge and site.settings.judge != "off"
     return paging.page(marks, len(audit.marks)) | about | state
 
 
@@ -158,12 +221,20 @@ def get_lessons(site: ThisSite, paging: Paged, project: Project = None) -> Json:
 def get_state(site: ThisSite) -> Json:
     """The mood, as `counsel state` gives it, the days reviewed, and the project to look at.
 
-    `idle_since` is the end of the newest session, if that is before those days.
+    `idle_since` is the end of the newest session, if that is before those days. `status_lines`
+    says, for an agent that gives its plan's figures only to one, what is needed to get them.
     """
-    about = {"days": site.settings.days, "today": today(), "project": foremost_project(site.db)}
+    about: Json = {
+        "days": site.settings.days,
+        "today": today(),
+        "project": foremost_project(site.db),
+    }
     latest = browsing.latest_session(site.db)
     is_old = latest is not None and latest.ended < site.window.since
     about["idle_since"] = clock.iso(latest.ended) if latest and is_old else None
+    site.sources.watch_setup(site.db, EVERYWHERE)
+    advice = {agent: status_line_advice(agent) for agent in CLIENTS}
+    about["status_lines"] = {agent: said._asdict() for agent, said in advice.items() if said}
     return site.moods.current(site.db)._asdict() | about
 
 

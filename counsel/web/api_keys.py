@@ -3,21 +3,21 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Request
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import BaseModel, Field, StringConstraints
 
 from counsel.store import keys
 from counsel.store.keys import Scope
 from counsel.web.access import presented, scoped
 from counsel.web.paging import Json, Page, Paged
 from counsel.web.refusals import Refusal
+from counsel.web.shapes import Given
 from counsel.web.site import ThisSite
 
 admin = scoped("admin", "Keys")
 public = APIRouter(include_in_schema=False)
 
 
-class NewKey(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+class NewKey(Given):
     name: Annotated[
         str, StringConstraints(strip_whitespace=True, min_length=1, max_length=keys.NAME_LIMIT)
     ] = Field(description="What it is for.", examples=["nightly agent"])

@@ -20,6 +20,13 @@ _MOST_SESSIONS = 100
 class Pulse(BaseModel):
     revision: int = Field(description="Grows whenever anything is recorded.")
     advice: int = Field(description="Changes whenever the suggestions do.")
+    others: int = Field(
+        description="Grows when anything else changes: the ledger, a key, a plan's limits, or the "
+        "files of a setup that was lately asked about."
+    )
+    flaws: dict[str, str] = Field(
+        description="By session, what could not be read of a file that `counsel open` named."
+    )
     reading: float | None = Field(description="How much of a long read of the logs is done.")
     reviewed: bool = Field(description="Whether the detectors have run since the server started.")
     problem: str
@@ -57,6 +64,8 @@ def _pulse(site: Site, secret: str, last: Pulse | None) -> Pulse | None:
     pulse = Pulse(
         revision=revision,
         advice=site.reviews + ledger.decisions(site.db),
+        others=site.sources.look(site.db),
+        flaws=site.flaws,
         reading=site.reading,
         reviewed=site.reviews > 0,
         problem=" ".join(filter(None, list(site.problems.values()))),

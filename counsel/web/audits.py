@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from counsel.advice.ledger import pending
-from counsel.audit.current import audit, record_stamp, setup_stamp
+from counsel.audit.current import audit, fixes_stamp, record_stamp, setup_stamp
 from counsel.audit.marks import Audit
 from counsel.core.clock import Window
 from counsel.core.settings import load_settings
@@ -23,9 +23,9 @@ class Audits:
         self.wanted: set[str] = set()
 
     def of(self, db: Store, project: str, window: Window) -> tuple[Audit, bool]:
-        """Of the setup as it is now, and whether its counts are yet to take in new work."""
+        """Of the setup and its fixes as they are, and whether new work is yet to be counted."""
         kept = self._kept.get(project)
-        if kept is None or kept.setup != setup_stamp(project):
+        if kept is None or kept.setup != _setup(db, project) or kept.audit.has_old_guides:
             return self._made(db, project, window).audit, False
         if is_behind := kept.record != record_stamp(db, project, window):
             self.wanted.add(project)
@@ -40,9 +40,13 @@ class Audits:
         return bool(wanted)
 
     def _made(self, db: Store, project: str, window: Window) -> Kept:
-        stamps = setup_stamp(project), record_stamp(db, project, window)
+        stamps = _setup(db, project), record_stamp(db, project, window)
         self._kept[project] = kept = Kept(*stamps, audit(db, load_settings(), project, window))
         return kept
+
+
+def _setup(db: Store, project: str) -> object:
+    return setup_stamp(project), fixes_stamp(db, project)
 
 
 def foremost_project(db: Store) -> str | None:

@@ -1,4 +1,4 @@
-"""The server's two background jobs: reading the logs as they grow, and reviewing the advice."""
+"""The server's background jobs: reading the logs as they grow, and reviewing the advice."""
 
 import logging
 import sqlite3
@@ -6,12 +6,14 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from os.path import dirname
 
 from counsel.advice.ledger import bring_up_to_date
 from counsel.advice.results import results
 from counsel.capture.logs import Log, find_logs, log_at, log_folders
 from counsel.capture.sync import Synced, sync_logs
 from counsel.core.errors import CounselError
+from counsel.core.files import stamp_of
 from counsel.core.redaction import redact
 from counsel.search.hits import update_index
 from counsel.sessions.refresh import refresh_trails
@@ -21,6 +23,7 @@ from counsel.store.record import current_revision
 from counsel.usage.refresh import refresh
 from counsel.web.audits import foremost_project
 from counsel.web.site import Site
+from counsel.web.traces import TraceFollower
 
 TICK_SECONDS = 0.15
 _UNWATCHED_SECONDS = 2.0
@@ -30,6 +33,7 @@ _RECENT_LOGS = 50
 _LONG_READ_BYTES = 20_000_000
 # After costly work a job rests this many times as long, so that it cannot keep a core busy.
 _REST = 10
+_QUIET_REST = 5  # times longer again, between scans for which there is no sign of a need
 _MOST_REST_SECONDS = 20.0
 
 
@@ -40,6 +44,7 @@ class LogFollower:
         self._site = site
         self._seen: dict[str, Log] = {}
         self._recent: list[Log] = []
+        self._folders: dict[str, object] = {}  # theirs, as at the last scan
         self._name_files: list[str] = []  # from a scan that has yet to be acted on
         self._scanned, self._scan_seconds = float("-inf"), 0.0
 
@@ -55,15 +60,23 @@ class LogFollower:
 
     def _due(self) -> Iterable[Log]:
         site, begun = self._site, time.monotonic()
-        least = 2 * TICK_SECONDS if site.viewers else _UNWATCHED_SECONDS
-        if begun - self._scanned >= max(least, _rest(self._scan_seconds)):
+        if self._has_rested(begun - self._scanned):
             spent = time.thread_time()
             logs = list(find_logs(log_folders(site.settings), [], self._name_files))
             self._scanned, self._scan_seconds = begun, time.thread_time() - spent
             logs.sort(key=lambda log: log.modified)
             self._recent = logs[-_RECENT_LOGS:]
+            self._folders = {f: stamp_of(f) for f in {dirname(log.path) for log in self._recent}}
             return logs
         return filter(None, map(_again, self._recent)) if site.viewers else ()
+
+    def _has_rested(self, seconds: float) -> bool:
+        """Most new logs lie beside a recent one, and so change its folder."""
+        least = 2 * TICK_SECONDS if self._site.viewers else _UNWATCHED_SECONDS
+        if seconds < max(least, _rest(self._scan_seconds)):
+            return False
+        is_stirred = any(stamp_of(folder) != was for folder, was in self._folders.items())
+        return is_stirred or seconds >= _rest(_QUIET_REST * self._scan_seconds)
 
     def _read(self, logs: Iterable[Log]) -> None:
         site = self._site
@@ -95,7 +108,7 @@ class Reviewer:
 
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._revision = self._decisions = -1
+        self._revision = self._decisions = self._others = -1
         self._advice: object = None
         self._reviewed, self._seconds = float("-inf"), 0.0
 
@@ -104,9 +117,11 @@ class Reviewer:
         if site.reading is not None:
             return
         revision, decisions = current_revision(site.db), ledger.decisions(site.db)
-        has_work = revision != self._revision or site.audits.wanted
+        others = site.sources.changes
+        is_asked = site.audits.wanted or others != self._others
+        has_work = revision != self._revision or is_asked
         rest = max(_rest(self._seconds), 1.0) if has_work else _RULES_SECONDS
-        is_put_off = not site.audits.wanted and site.pace.only_resting_grew(site.db, self._revision)
+        is_put_off = not is_asked and site.pace.only_resting_grew(site.db, self._revision)
         if decisions == self._decisions and (is_put_off or begun - self._reviewed < rest):
             return
         bring_up_to_date(site.db, site.window)
@@ -115,7 +130,7 @@ class Reviewer:
             self._advice = advice
             site.reviews += 1
         self._prepare()
-        self._revision, self._decisions = revision, decisions
+        self._revision, self._decisions, self._others = revision, decisions, others
         self._reviewed = time.monotonic()
         self._seconds = self._reviewed - begun
 
@@ -136,9 +151,10 @@ def _rest(seconds: float) -> float:
 
 @contextmanager
 def following(site: Site) -> Iterator[None]:
-    """Run both jobs. A write that the end of the process cuts short is rolled back."""
+    """Run the jobs. A write that the end of the process cuts short is rolled back."""
     reader = keep_doing(site, "logs", LogFollower(site))
     keep_doing(site, "advice", Reviewer(site))
+    keep_doing(site, "traces", traces := TraceFollower(site), traces.pause)
     try:
         yield
     finally:
@@ -148,7 +164,10 @@ def following(site: Site) -> Iterator[None]:
 
 
 def keep_doing(
-    site: Site, name: str, job: Callable[[], object], seconds: float = TICK_SECONDS
+    site: Site,
+    name: str,
+    job: Callable[[], object],
+    pause: Callable[[], float] = lambda: TICK_SECONDS,
 ) -> threading.Thread:
     def repeat() -> None:
         while not site.stopping.is_set():
@@ -156,7 +175,7 @@ def keep_doing(
             if problem not in ("", site.problems[name]) and not site.stopping.is_set():
                 logging.warning("%s", problem)
             site.problems[name] = problem
-            site.stopping.wait(_UNWATCHED_SECONDS if problem else seconds)
+            site.stopping.wait(_UNWATCHED_SECONDS if problem else pause())
 
     def run() -> None:
         try:

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 from counsel.advice import own_words, phrases
 from counsel.core.errors import CounselError
+from counsel.core.events import key_of
 from counsel.core.projects import project_name
-from counsel.core.suggestions import UNDECIDED, Offer, Suggestion
+from counsel.core.suggestions import TAKEN, UNDECIDED, Offer, Suggestion
 from counsel.web.paging import Json
 
 
@@ -28,13 +29,23 @@ def card_of(item: Suggestion, projects: Mapping[str, str], answer: str) -> Json:
         "apply": _apply(item),
         "undo": f"counsel do {item.id} --undo" if is_written else "",
         "is_reworded": item.remedy.is_reworded,
-        "editable": None if is_written and item.remedy.kind == "edit" else _editable(item),
+        "editable": None,
     }
-    return item.as_json() | {"current": item.current, "words": words}
+    if not (is_written and item.remedy.kind == "edit"):
+        words |= _editor(item)
+    return item.as_json() | {"current": item.current, "version": version_of(item), "words": words}
+
+
+def version_of(item: Suggestion) -> str:
+    """Of all that a decision is about. Figures and verdicts may move on without changing it."""
+    status = "taken" if item.status in TAKEN else item.status
+    return f"{key_of(repr((status, item.snoozed_until, item.step, item.remedy.key))):x}"
 
 
 def _seen(item: Suggestion, projects: Mapping[str, str]) -> str:
     seen, name = phrases.seen_in(item), project_name(item.project)
+    if not seen:
+        return ""
     if item.project:
         seen = seen.replace(f"{name}'s", f"{projects.get(item.project, name)}'s", 1)
     # Only while it is pending, and still recurs, do its figures follow the logs.
@@ -53,8 +64,10 @@ def _apply(item: Suggestion) -> str:
     return f"counsel do {item.id}"
 
 
-def _editable(item: Suggestion) -> str | None:
+def _editor(item: Suggestion) -> Json:
     try:
-        return own_words.wording_of(item)
+        text = own_words.wording_of(item)
     except CounselError:
-        return None
+        return {}
+    label, use = own_words.about_wording(item)
+    return {"editable": text, "editor": {"label": label, "use": use}}

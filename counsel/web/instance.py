@@ -16,7 +16,7 @@ from counsel.core.locks import locked
 from counsel.web.signin import new_code
 
 HOST = "127.0.0.1"
-_FILE = "server.json"
+_FILE, _NAMED = "server.json", "server.traces"
 _PATIENCE_SECONDS = 20
 
 
@@ -38,17 +38,25 @@ class Running(NamedTuple):
         return f"{self.url}{page}#code={new_code(self.secret)}"
 
 
+class Named(NamedTuple):
+    """A file for the server to follow until it stops."""
+
+    path: str
+    seconds: float  # between looks
+    flaw: str  # that the person has been told of
+
+
 @contextmanager
 def found_or_claimed(folder: Path) -> Iterator[Running | None]:
     """Yields the server that is running, or else None, with the sole right to be it."""
     for _ in _waiting("The server is starting or stopping, and has not finished."):
         with locked(folder, "serve", wait=False) as held:
             if held:
-                (folder / _FILE).unlink(missing_ok=True)
+                _clear(folder)
                 try:
                     yield None
                 finally:
-                    (folder / _FILE).unlink(missing_ok=True)
+                    _clear(folder)
                 return
         try:
             found = Running(**json.loads((folder / _FILE).read_bytes()))
@@ -56,6 +64,24 @@ def found_or_claimed(folder: Path) -> Iterator[Running | None]:
             continue
         yield found
         return
+
+
+def _clear(folder: Path) -> None:
+    for name in (_FILE, _NAMED):
+        (folder / name).unlink(missing_ok=True)
+
+
+def name_file(folder: Path, named: Named) -> None:
+    with open(folder / _NAMED, "a", encoding="ascii") as file:
+        file.write(f"{json.dumps(named)}\n")
+
+
+def named_files(folder: Path) -> list[Named]:
+    try:
+        *lines, _unfinished = (folder / _NAMED).read_bytes().split(b"\n")
+    except FileNotFoundError:
+        return []
+    return [Named(*json.loads(line)) for line in lines]
 
 
 def announce(folder: Path, port: int) -> Running:

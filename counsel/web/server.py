@@ -14,9 +14,8 @@ from counsel.core.errors import CounselError
 from counsel.core.heap import share_one_heap
 from counsel.core.settings import Settings
 from counsel.core.text import inert
-from counsel.store.connection import Store
 from counsel.web.app import create_app
-from counsel.web.background import following, keep_doing
+from counsel.web.background import following
 from counsel.web.instance import HOST, Running, announce
 from counsel.web.site import Site
 
@@ -48,15 +47,8 @@ class _Inert(logging.Formatter):
         return inert(super().format(record))
 
 
-def serve(
-    folder: Path,
-    settings: Settings,
-    port: int,
-    ready: Callable[[Running], None],
-    job: Callable[[Store], object] | None = None,
-    seconds: float = 0.0,
-) -> None:
-    """Call it while holding the claim from `found_or_claimed`. `job` runs every `seconds`."""
+def serve(folder: Path, settings: Settings, port: int, ready: Callable[[Running], None]) -> None:
+    """Call it while holding the claim from `found_or_claimed`."""
     share_one_heap()
     (handler := logging.StreamHandler()).setFormatter(_Inert())
     logging.basicConfig(handlers=[handler])
@@ -67,8 +59,6 @@ def serve(
         site = Site(folder, settings, running.secret)
         server = Server(site)
         with following(site):
-            if job:
-                keep_doing(site, "trace", lambda: job(site.db), seconds)
             ready(running)
             server.run([listener])
 

@@ -34,12 +34,12 @@ Moment = Annotated[str | StrictFloat, AfterValidator(_millis)]
 _WHEN = "ISO 8601 (UTC when zoneless), epoch seconds or epoch milliseconds. Now by default."
 
 
-class _Given(BaseModel):
+class Given(BaseModel):
     # A misspelt field would otherwise be lost without a word.
     model_config = ConfigDict(extra="forbid")
 
 
-class NewSession(_Given):
+class NewSession(Given):
     id: str | None = Field(
         None,
         pattern=SESSION_ID,
@@ -55,7 +55,7 @@ class NewSession(_Given):
     started: Moment | None = Field(None, description=_WHEN)
 
 
-class Usage(_Given):
+class Usage(Given):
     model: Name = Field(examples=["claude-sonnet-4-5"])
     input: Count = Field(0, description="Not counting cached tokens.")
     output: Count = 0
@@ -64,7 +64,7 @@ class Usage(_Given):
     cache_write_1h: Count = 0
 
 
-class NewEvent(_Given):
+class NewEvent(Given):
     seq: int = Field(ge=0, lt=2**53, description="Its place in the session. Each is stored once.")
     kind: Kind = Field(examples=["prompt"])
     at: Moment | None = Field(None, description=_WHEN)
@@ -87,7 +87,7 @@ class NewEvent(_Given):
     usage: Usage | None = Field(None, description="The model request that produced it.")
 
 
-class NewEvents(_Given):
+class NewEvents(Given):
     events: list[NewEvent] = Field(max_length=MOST_EVENTS)
 
 

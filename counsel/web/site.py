@@ -10,6 +10,7 @@ from starlette.concurrency import run_in_threadpool
 
 from counsel.capture.sync import enforce_exclusions
 from counsel.core.clock import Window, last_days
+from counsel.core.files import stamp_of
 from counsel.core.paths import settings_file
 from counsel.core.settings import Settings, load_settings
 from counsel.store.connection import Store, open_store
@@ -18,6 +19,7 @@ from counsel.web.limits import Allowances
 from counsel.web.moods import Moods
 from counsel.web.pace import Pace
 from counsel.web.signin import Browsers
+from counsel.web.sources import Sources
 
 
 class Site:
@@ -25,16 +27,17 @@ class Site:
         self.folder, self.settings = folder, settings
         self.browsers, self.allowances = Browsers(secret), Allowances()
         self.audits, self.moods = Audits(), Moods(settings)
-        self.pace = Pace()
+        self.pace, self.sources = Pace(), Sources()
         # When each key was last used. Saved in the background, so that no read waits to write.
         self.used: dict[int, int] = {}
         self.viewers = 0
         self.reviews = 0  # grows whenever the advice may have changed
         self.reading: float | None = 0.0  # how much of a long read of the logs is done
         self.problems: dict[str, str] = {}  # by the job that has one
+        self.flaws: dict[str, str] = {}  # of the traces that are followed, by session
         self.stopping = threading.Event()
         self._local = threading.local()
-        self._heeding, self._settings_stamp = threading.Lock(), _stamp()
+        self._heeding, self._settings_stamp = threading.Lock(), stamp_of(settings_file())
 
     @property
     def db(self) -> Store:
@@ -50,23 +53,15 @@ class Site:
 
     @property
     def has_new_settings(self) -> bool:
-        return _stamp() != self._settings_stamp
+        return stamp_of(settings_file()) != self._settings_stamp
 
     def heed_exclusions(self) -> None:
         """An exclusion added since the server started must hold."""
         with self._heeding:
-            if (stamp := _stamp()) != self._settings_stamp:
+            if (stamp := stamp_of(settings_file())) != self._settings_stamp:
                 self.settings = replace(self.settings, exclude=load_settings().exclude)
                 enforce_exclusions(self.db, self.settings)
                 self._settings_stamp = stamp
-
-
-def _stamp() -> tuple[int, int] | None:
-    try:
-        status = settings_file().stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size
 
 
 async def site_of(request: Request) -> Site:

@@ -14,7 +14,9 @@ from counsel.mcp.access import Access
 from tests.support import mock_model_api
 from tests.support.habits import bare_pytest
 from tests.support.rollouts import Codex, Rollout
+from tests.support.served import chromium, served
 from tests.support.terminals import Terminal
+from tests.web.driving import dashboard, open_at, tab
 
 NOON = "2027-01-11T12:00:00Z"
 HOUR = 1 / 24
@@ -108,10 +110,39 @@ def test_an_agent_sees_only_its_own_projects_share(world, noon):
     assert "ours" in answer and "theirs" not in answer and "blog" not in answer
 
 
+def talk_beside_open_pages(world, claude, use_more):
+    """Two turns in the real client, while the dashboard shows Limits and then the session."""
+    with chromium() as browser, served(world) as server, dashboard(browser, server) as limits:
+        from playwright.sync_api import expect
+
+        expect.set_options(timeout=30_000)
+        open_at(limits, "/limits")
+        (sessions := limits.context.new_page()).goto(f"{server.url}/sessions")
+        expect(limits.locator(".empty")).to_contain_text("No request")
+        expect(sessions.locator(".empty")).to_contain_text("No sessions yet")
+        terminal = Terminal([claude, "hello"], cwd=world.project)
+        try:
+            terminal.expect(b"42%,")
+            expect(limits.locator(".limit").first).to_contain_text("42% used")
+            sessions.locator(".session-title").click()
+            tab(sessions, "Events")
+            expect(sessions.get_by_role("listbox")).to_contain_text("hello")
+            use_more()
+            terminal.type("onwards")
+            terminal.expect(b"onwards")
+            terminal.type("\r")
+            terminal.expect(b"57")
+            expect(sessions.get_by_role("listbox")).to_contain_text("onwards")
+            expect(limits.locator(".limit").first).to_contain_text("57% used")
+        finally:
+            terminal.close()
+
+
 def test_the_real_clients_figures_and_hits_arrive(world, monkeypatch):
     world.needs("node")
     claude, resets = world.needs("claude"), int(time.time()) + 7200
     unified = {"status": "allowed", "5h-utilization": 0.42, "5h-reset": resets}
+    more = {"5h-utilization": 0.57}
     full = {"status": "rejected", "representative-claim": "five_hour", "reset": resets}
 
     def headers(claudes, percent):
@@ -127,21 +158,17 @@ def test_the_real_clients_figures_and_hits_arrive(world, monkeypatch):
         lambda *args, headers=None, **more: send(*args, headers=headers or usual, **more),
     )
     world.claude.mkdir()
-    (world.claude / "settings.json").write_text(world.run("statusline", "--setup").stdout)
+    world.run("setup", "--only", "statusline", "--agent", "claude-code", "--yes")
     trusted = {str(world.project): {"hasTrustDialogAccepted": True}}
     first_run = {"hasCompletedOnboarding": True, "theme": "dark", "projects": trusted}
     (world.home / ".claude.json").write_text(json.dumps(first_run))
     refusal = {"when": "too much", "times": 0, "status": 429, "headers": headers(full, 100)}
     with world.model_api(refusal | {"error": {"type": "usage_limit_reached"}}) as api:
         os.environ["CLAUDE_CODE_OAUTH_TOKEN"] = os.environ.pop("ANTHROPIC_API_KEY")
-        terminal = Terminal([claude, "hello"], cwd=world.project)
-        try:
-            terminal.expect(b"42%,")
-        finally:
-            terminal.close()
+        talk_beside_open_pages(world, claude, lambda: usual.update(headers(unified | more, 17)))
         (client := Codex(world, api)).exec("hello")
         found = windows(world)
-        assert [found[a, "5-hour"]["used_percent"] for a in ("claude-code", "codex")] == [42, 17]
+        assert [found[a, "5-hour"]["used_percent"] for a in ("claude-code", "codex")] == [57, 17]
         subprocess.run([claude, "-p"], input=b"too much", capture_output=True, timeout=60)
         with pytest.raises(AssertionError, match="usage limit"):
             client.exec("too much")

@@ -53,10 +53,11 @@ def test_a_lapsed_fix_shows_the_judges_remedy_and_its_command(world, visit, expe
 def test_a_trial_shows_on_the_card_and_in_the_results(world, visit, expect):
     world.habit(bare_pytest)
     world.advice()
-    expect(visit("/").locator(".card .trial")).to_contain_text("run counsel try 1")
+    page = visit("/")
+    expect(page.locator(".card .trial")).to_contain_text("run counsel try 1")
     key = ledger.existing(db := world.store(), 1).remedy.key
     keep(db, 1, Trial("helps", "", 3, Steps(mistakes=5), Steps(right=5), remedy=key))
-    expect(visit("/").locator(".card .trial")).to_contain_text("Helps: wrong in 5 of 5")
+    expect(page.locator(".card .trial")).to_contain_text("Helps: wrong in 5 of 5")
     do(world, 1)
     world.run("results")
-    expect(visit("/").get_by_role("table", name="Fixes")).to_contain_text("trial: helps")
+    expect(page.get_by_role("table", name="Fixes")).to_contain_text("trial: helps")

@@ -1,6 +1,6 @@
 import click
 
-from counsel.capture.traces import broken_lines, sync_file
+from counsel.capture.traces import sync_file, unread_lines
 from counsel.cli.output import json_option, print_json, say, warn
 from counsel.core.errors import CounselError
 from counsel.core.settings import load_settings
@@ -28,14 +28,14 @@ def command(file: str, user: str, as_json: bool) -> None:
         )
     for problem in trace.problems:
         warn(problem)
-    broken = broken_lines(file) if trace.agent == "generic" and not file.endswith(".zst") else []
-    if skipped := len(broken) or trace.skipped:
-        numbers = f": line {', '.join(map(str, broken[:_MOST_LISTED]))}" if broken else ""
-        warn(f"{count(skipped, 'line')} could not be read{numbers}.")
+    if unread := unread_lines(file, trace):
+        warn(unread)
     events = upkeep.count_events(db, trace.sessions)
     if as_json:
         found = {"agent": trace.agent, "sessions": trace.sessions, "events": events}
-        print_json(found | {"changed": trace.changed, "skipped_lines": skipped})
+        print_json(
+            found | {"changed": trace.changed, "skipped_lines": trace.skipped + trace.is_torn}
+        )
         return
     held = f"{count(len(trace.sessions), 'session')}, {count(events, 'event')}"
     log = f"{'an' if trace.agent[0] in 'aeiou' else 'a'} {trace.agent} log"

@@ -12,6 +12,8 @@ def command(trace: str | None, port: int | None, no_open: bool) -> None:
     """Show one session in the dashboard.
 
     TRACE is a log file, or the start of a session's id. It is the newest session by default.
+    A file is followed as it grows, until the server stops.
     """
     settings = load_settings()
-    show(settings, session_page(settings, trace), port, no_open)
+    page, file = session_page(settings, trace)
+    show(settings, page, port, no_open, file)

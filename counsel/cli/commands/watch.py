@@ -1,5 +1,3 @@
-from functools import partial
-
 import click
 
 from counsel.cli import server as serving
@@ -12,7 +10,7 @@ from counsel.core.settings import load_settings
     "--interval",
     metavar="MS",
     type=click.IntRange(10, 3_600_000),
-    default=250,
+    default=serving.INTERVAL_MILLIS,
     show_default=True,
     help="How often to look at the file.",
 )
@@ -23,11 +21,6 @@ def command(trace: str | None, interval: int, port: int | None, no_open: bool) -
 
     TRACE is a log file, or the start of a session's id. It is the newest session by default.
     """
-    from counsel.capture.traces import sync_file
-
     settings = load_settings()
-    page = serving.session_page(settings, trace, wait=True)
-    # The server follows the agents' own logs without being asked.
-    is_file = trace and serving.is_file(trace)
-    job = partial(sync_file, settings=settings, path=trace) if trace and is_file else None
-    serving.show(settings, f"{page}?view=live", port, no_open, job, interval / 1000)
+    page, file = serving.session_page(settings, trace, wait=True)
+    serving.show(settings, f"{page}?view=live", port, no_open, file, millis=interval, stay=True)

@@ -45,7 +45,7 @@ function App() {
   const signedIn = useShared(token);
   const [found, section, id] = pageAt(path);
   const Page = signedIn || found === Reference ? found : SignedOut;
-  return html`<${Shell} section=${section}><${Page} key=${path} id=${id} query=${query} /><//>`;
+  return html`<${Shell} section=${section} session=${Page === Session && id}><${Page} key=${path} id=${id} query=${query} /><//>`;
 }
 
 await signIn();

@@ -1,6 +1,7 @@
 // The home page: what to decide, and how the fixes that were taken are doing.
 import { call, withQuery } from "../lib/api.js";
 import { useData } from "../lib/data.js";
+import { focus } from "../lib/focus.js";
 import { count, day, lastDays } from "../lib/format.js";
 import { onAdvice, pulse } from "../lib/live.js";
 import { choose, useKept } from "../lib/router.js";
@@ -8,10 +9,11 @@ import { html, useEffect, useRef, useShared, useTitle } from "../lib/ui.js";
 import { projectName, Select, useChoices } from "../parts/choosing.js";
 import { Empty, Loaded, NothingRecorded } from "../parts/states.js";
 import { Command, Prose } from "../parts/text.js";
-import { Card, Status, statusOf } from "./card.js";
+import { Card } from "./card.js";
 import { hasFailed } from "./remedy.js";
 import { Results } from "./results.js";
 import { isInForce } from "./standing.js";
+import { Legend, Status, statusOf } from "./status.js";
 
 const FIRST_FEW = 6;
 const DAY_MILLIS = 86_400_000;
@@ -27,6 +29,8 @@ export function Home({ query }) {
   const nameOf = (project) => (project ? projectName(choices, project) : "every project");
   const isEmpty = (change) => change.record && (state?.project === null || state?.idle_since);
   const state = useData("/v1/state", (change) => onAdvice(change) || isEmpty(change)).data;
+  // The heading, the results and the cards are counts of the same things.
+  const reload = () => Promise.all([ledger.reload(), score.reload()]);
   const [places] = useKept("places", new Map());
   const hasLooked = Boolean(state && ledger.data);
   useEffect(() => {
@@ -39,15 +43,15 @@ export function Home({ query }) {
       if (!places.get(item.id)?.group)
         places.set(item.id, { group: groupOf(item), order: places.size });
     }
-    const shown = items.filter((item) => !query.project || [query.project, ""].includes(item.project));
+    const shown = items.filter((item) => !query.project || item.project === query.project || item.everywhere);
     shown.sort((one, other) => places.get(one.id).order - places.get(other.id).order);
     const group = (name) => shown.filter((item) => places.get(item.id).group === name);
     return html`
       <${Greeting} items=${shown} state=${state} score=${score.data}><${Projects} items=${items} nameOf=${nameOf} chosen=${query.project} /><//>
       ${!group("open").length && !group("taken").length && state && html`<${Quiet} state=${state} />`}
-      <${Cards} title="To decide" items=${group("open")} reload=${ledger.reload} />
+      <${Cards} title="To decide" items=${group("open")} reload=${reload} />
       <${Results} results=${score.data} nameOf=${nameOf} />
-      <${Cards} title="Following through" items=${group("taken")} reload=${ledger.reload} />
+      <${Cards} title="Following through" items=${group("taken")} reload=${reload} />
       <${PutAside} items=${group(undefined)} />
     `;
   }}<//>`;
@@ -55,7 +59,8 @@ export function Home({ query }) {
 
 function headline(items) {
   const pending = items.filter((item) => statusOf(item) === "pending").length;
-  const failing = items.filter((item) => groupOf(item) === "taken" && hasFailed(item)).length;
+  const isFailing = (item) => groupOf(item) === "taken" && item.fix !== "undone" && hasFailed(item);
+  const failing = items.filter(isFailing).length;
   if (pending) return `${count(pending, "thing keeps", "things keep")} going wrong`;
   return failing ? `${count(failing, "fix is", "fixes are")} not working` : "Nothing to decide";
 }
@@ -97,12 +102,16 @@ function Projects({ items, nameOf, chosen }) {
 function Cards({ title, items, reload }) {
   const [most, setMost] = useKept(title, FIRST_FEW);
   if (!items.length) return null;
+  function showMore({ target: { parentElement: section } }) {
+    setMost(most + 4 * FIRST_FEW);
+    requestAnimationFrame(() => focus(section.querySelectorAll("article")[most]));
+  }
   return html`<section class="cards">
     <h2 class="label">${title}</h2>
     ${items.slice(0, most).map((item) => html`<${Card} key=${item.id} item=${item} reload=${reload} />`)}
     ${
       items.length > most &&
-      html`<button onClick=${() => setMost(most + 4 * FIRST_FEW)}>Show more (${items.length - most})</button>`
+      html`<button onClick=${showMore}>Show more (${items.length - most})</button>`
     }
   </section>`;
 }
@@ -115,10 +124,15 @@ function PutAside({ items }) {
     <ul class="rows panel">
       ${items.map(
         (item) => html`<li key=${item.id}>
-          <${Status} item=${item} /> <a href="/suggestions/${item.id}"><${Prose} text=${item.title} /></a>
+          <${Status} item=${item} />
+          <div>
+            <a href="/suggestions/${item.id}"><${Prose} text=${item.title} /></a>
+            ${item.reason && html`<p class="muted"><${Prose} text=${item.reason} /></p>`}
+          </div>
         </li>`,
       )}
     </ul>
+    <${Legend} words=${items.map(statusOf)} />
   </details>`;
 }
 
@@ -138,7 +152,7 @@ function Quiet({ state }) {
   if (!reviewed)
     return html`<${Empty} title="Looking for what recurs"><p>Suggestions appear here.</p><//>`;
   return html`<${Empty} title="Nothing recurs often enough to be worth your time">
-    <p>The local detectors keep looking while this server runs.</p>
-    <p><${Prose} text="\`counsel sweep\` also has a model read your corrections, which finds what they cannot count." /></p>
+    <p>counsel keeps counting failures and repeats while this server runs.</p>
+    <p><${Prose} text="\`counsel sweep\` also has a model read your corrections, which finds what counting cannot." /></p>
   <//>`;
 }

@@ -2,7 +2,7 @@
 import { withQuery } from "../lib/api.js";
 import { useData } from "../lib/data.js";
 import { onAdvice } from "../lib/live.js";
-import { html, useLayoutEffect, useRef } from "../lib/ui.js";
+import { html } from "../lib/ui.js";
 import { Select } from "../parts/choosing.js";
 import { Diff } from "../parts/diff.js";
 import { Loaded } from "../parts/states.js";
@@ -15,8 +15,10 @@ const PROMISES = { WRITE: "would write this", RUN: "would run this", COPY: "woul
 /** Its remedy did not work, so the next one is what matters. */
 export const hasFailed = (item) => item.words.wants_more;
 
+/** A summary could hide the very words that the person changed. */
 export const Remedy = ({ item, full }) => html`
-  <${Step} label="Fix" remedy=${item.remedy} words=${item.words.remedy} full=${full} />
+  <${Step} label="Fix" remedy=${item.remedy} words=${item.words.remedy} full=${full}
+    isWhole=${item.words.is_reworded} />
 `;
 
 export const NextRemedy = ({ item, full }) => html`
@@ -29,12 +31,12 @@ export const NextRemedy = ({ item, full }) => html`
   }
 `;
 
-const Step = ({ label, remedy, words, full }) => html`
+const Step = ({ label, remedy, words, full, isWhole }) => html`
   <h4 class="label">${label} · ${words.name}</h4>
-  <p class="remedy"><${Prose} text=${(!full && words.summary) || remedy.text} /></p>
+  <p class="remedy"><${Prose} text=${(!full && !isWhole && words.summary) || remedy.text} /></p>
   ${
     remedy.backtest &&
-    html`<p class="backtest muted"><b>Backtest:</b> it <${Prose} text=${remedy.backtest.summary} />.</p>`
+    html`<p class="backtest muted"><b>In your past sessions</b> it <${Prose} text=${remedy.backtest.summary} />.</p>`
   }
   ${full && remedy.backtest?.good_calls.length > 0 && html`<${Evidence} items=${remedy.backtest.good_calls} />`}
 `;
@@ -49,19 +51,7 @@ export const Trial = ({ item: { trial, words } }) =>
         <span class="muted"><${Prose} text=${words.trial} /></span>
       </p>`
     : words.try &&
-      html`<p class="muted trial">To test it on past moments first, run <code>${words.try}</code>.</p>`;
-
-export function Editor({ text, save, cancel }) {
-  const box = useRef();
-  useLayoutEffect(() => box.current.focus(), []);
-  return html`<div class="editor" onKeyDown=${(event) => event.key === "Escape" && !event.isComposing && cancel()}>
-    <textarea ref=${box} aria-label="Your words" rows="5" defaultValue=${text} />
-    <div class="actions">
-      <button class="primary small" onClick=${() => save(box.current.value)}>Save</button>
-      <button class="small" onClick=${cancel}>Cancel</button>
-    </div>
-  </div>`;
-}
+      html`<p class="muted trial">To have your agent replay past moments with and without it, run <code>${words.try}</code>.</p>`;
 
 export function Preview({ item, which, setWhich }) {
   const stronger = which === "stronger";

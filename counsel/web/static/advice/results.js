@@ -3,6 +3,7 @@ import { day, number, percent } from "../lib/format.js";
 import { useKept } from "../lib/router.js";
 import { html } from "../lib/ui.js";
 import { Badge, Command, Prose } from "../parts/text.js";
+import { Legend } from "./status.js";
 
 const FIRST_FEW = 8;
 const TONES = { adopted: "good", lapsed: "bad", relapsed: "bad", "too early": "accent" };
@@ -13,7 +14,7 @@ export function Results({ results, nameOf }) {
   const rows = results?.items ?? [];
   if (!rows.length) return null;
   const hasProjects = new Set(rows.map((row) => row.project)).size > 1;
-  return html`<section class="cards" aria-label="Results">
+  return html`<section class="cards" aria-label="Results" tabindex="-1">
     <h2 class="label">Results</h2>
     <div class="panel results">
       <div role="table" aria-label="Fixes">
@@ -22,6 +23,7 @@ export function Results({ results, nameOf }) {
           (row) => html`<${Row} key=${row.id} row=${row} where=${hasProjects && nameOf(row.project)} />`,
         )}
       </div>
+      <${Legend} words=${rows.map((row) => row.words.verdict)} />
       <p class="muted">
         Before and after count the sessions that were affected. Context is what a fix's words add
         to every request. ${rows.some((row) => row.saved) && results.method}
@@ -40,7 +42,7 @@ function Row({ row, where }) {
       <a href="/suggestions/${row.id}"><${Prose} text=${row.title} /></a>
       <span class="muted">#${row.id} · ${row.kind}${row.trial && ` · trial: ${row.trial.verdict}`}${where && ` · ${where}`}</span>
     </div>
-    ${cell(1, html`<${Badge} tone=${TONES[row.verdict]}>${row.verdict}<//>`)}
+    ${cell(1, html`<${Badge} tone=${TONES[row.verdict]}>${row.words.verdict}<//>`)}
     ${cell(2, share(row.before))}
     ${cell(3, share(row.after))}
     ${cell(4, row.rates.some((bar) => bar.rate !== null) && html`<${Plot} row=${row} />`)}

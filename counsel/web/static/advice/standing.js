@@ -24,7 +24,7 @@ export const Standing = ({ item }) => html`
     html`<p class="notice warn">Dismissing takes nothing out. This fix stays in force until you undo it.</p>`
   }
   ${item.warning && html`<p><${Badge} tone="bad">warning<//> <${Prose} text=${item.warning} /></p>`}
-  ${item.reason && html`<p class="muted">${capital(item.status)}: <${Prose} text=${item.reason} /></p>`}
+  ${item.reason && html`<p class="muted">${item.status === "dismissed" ? "Your reason" : "Why"}: <${Prose} text=${item.reason} /></p>`}
 `;
 
 /** Rewording a fix does not change what was written for it. */

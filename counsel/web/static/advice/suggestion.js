@@ -2,6 +2,7 @@
 import { useData } from "../lib/data.js";
 import { moment } from "../lib/format.js";
 import { onAdvice } from "../lib/live.js";
+import { up } from "../lib/router.js";
 import { html, useTitle } from "../lib/ui.js";
 import { Loaded } from "../parts/states.js";
 import { Card } from "./card.js";
@@ -10,7 +11,7 @@ export function Suggestion({ id }) {
   useTitle(`Suggestion ${id}`);
   const found = useData(`/v1/suggestions/${encodeURIComponent(id)}`, onAdvice);
   return html`
-    <a class="back" href="/">All suggestions</a>
+    <a class="back" href="/" onClick=${up}>All suggestions</a>
     <${Loaded} from=${found}>${(item) => html`
       <${Card} item=${item} reload=${found.reload} full />
       <${History} item=${item} />
@@ -19,16 +20,12 @@ export function Suggestion({ id }) {
 }
 
 function History({ item }) {
-  const steps = [
-    ...item.history.map(({ at, status, note }) => [at, status, note]),
-    ...item.actions.map(({ at, verb, result, detail }) => [at, `${verb}: ${result}`, detail]),
-  ].sort(([one], [other]) => one.localeCompare(other));
   return html`<section>
     <h2 class="label">History</h2>
     <ul class="rows panel history">
-      ${steps.map(
-        ([at, what, note]) =>
-          html`<li><time class="muted">${moment(at)}</time><b>${what}</b><span>${note}</span></li>`,
+      ${item.timeline.map(
+        ({ at, what, result, note }) =>
+          html`<li><time class="muted">${moment(at)}</time><b>${what}${result && `: ${result}`}</b><span>${note}</span></li>`,
       )}
     </ul>
   </section>`;

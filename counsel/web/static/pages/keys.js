@@ -1,8 +1,9 @@
 // API keys: make one, see it once, and revoke it.
 import { call } from "../lib/api.js";
 import { useAction, useData } from "../lib/data.js";
+import { announce, focus } from "../lib/focus.js";
 import { day, moment } from "../lib/format.js";
-import { html, useState, useTitle } from "../lib/ui.js";
+import { html, useRef, useState, useTitle } from "../lib/ui.js";
 import { Empty, Failure, Loaded } from "../parts/states.js";
 import { Badge, Command, Heading } from "../parts/text.js";
 
@@ -14,17 +15,19 @@ const SCOPES = {
 
 export function Keys() {
   useTitle("Keys");
-  const keys = useData("/v1/keys?limit=1000");
+  const keys = useData("/v1/keys?limit=1000", () => false);
   const [made, setMade] = useState(null);
   const [create, { busy, error }] = useAction(async (form) => {
     const fields = new FormData(form);
     const body = { name: fields.get("name").trim(), scopes: fields.getAll("scope") };
     if (!body.name) throw new Error("Give the key a name that says what it is for.");
-    if (!body.scopes.length) throw new Error("Choose at least one scope.");
+    if (!body.scopes.length) throw new Error("Choose at least one thing that the key may do.");
     setMade(await call("/v1/keys", { method: "POST", body }));
     form.reset();
+    announce("The key is made. Copy it now, since it is not shown again.");
     await keys.reload();
   });
+  const isRevoked = keys.data?.items.some((key) => key.id === made?.id && key.revoked);
   function submit(event) {
     event.preventDefault();
     create(event.target);
@@ -46,7 +49,8 @@ export function Keys() {
     <${Failure} error=${error} />
     ${
       made &&
-      html`<div class="notice good made-key" role="status">
+      !isRevoked &&
+      html`<div class="notice good made-key">
       <p><b>Copy the key for “${made.name}” now.</b> It is not shown again.</p>
       <${Command} text=${made.key} />
     </div>`
@@ -64,12 +68,19 @@ export function Keys() {
 
 function Row({ known, reload }) {
   const [sure, setSure] = useState(false);
-  const [revoke, { error }] = useAction(() =>
-    call(`/v1/keys/${known.id}`, { method: "DELETE" }).then(reload),
-  );
-  // The second half of a double click is no confirmation.
-  const press = (click) => (sure ? click.detail < 2 && revoke() : setSure(true));
-  return html`<tr class=${known.revoked ? "muted" : ""}>
+  const row = useRef();
+  const [revoke, { error }] = useAction(async () => {
+    await call(`/v1/keys/${known.id}`, { method: "DELETE" });
+    focus(row.current);
+    announce(`The key “${known.name}” is revoked.`);
+    await reload();
+  });
+  // One button asks and takes the question back, so that pressing it twice revokes nothing.
+  function ask() {
+    setSure(!sure);
+    announce(sure ? "The key is kept." : `Revoke “${known.name}” for good? Tab leads to that button.`);
+  }
+  return html`<tr class=${known.revoked ? "muted" : ""} ref=${row} tabindex="-1">
     <td>${known.name}</td>
     <td><code>${known.prefix}…</code></td>
     <td>${known.scopes.join(", ")}</td>
@@ -79,8 +90,8 @@ function Row({ known, reload }) {
       ${
         known.revoked
           ? html`<${Badge}>revoked<//>`
-          : html`<button class="small ${sure ? "danger" : ""}" onClick=${press}
-            onBlur=${() => setSure(false)}>${sure ? "Revoke for good" : "Revoke"}</button>`
+          : html`<button class="small" onClick=${ask}>${sure ? "Keep it" : "Revoke"}</button>${" "}
+            ${sure && html`<button class="small danger" onClick=${(click) => click.detail < 2 && revoke()}>Revoke for good</button>`}`
       }
       <${Failure} error=${error} />
     </td>

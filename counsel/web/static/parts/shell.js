@@ -1,5 +1,6 @@
 // What is around every page: the navigation, the Live mark and the theme.
 import { signOut, token } from "../lib/api.js";
+import { announcement } from "../lib/focus.js";
 import { percent } from "../lib/format.js";
 import { pulse } from "../lib/live.js";
 import { go } from "../lib/router.js";
@@ -23,8 +24,10 @@ const THEME_ICONS = {
 };
 const EXIT_ICON = html`<path d="M8 3.5H4.5v13H8M9 10h8M14 7l3 3-3 3" />`;
 
-export function Shell({ section, children }) {
-  const { problem, state } = useShared(pulse);
+export function Shell({ section, session, children }) {
+  const { problem, state, flaws } = useShared(pulse);
+  // The address may hold only the start of the id.
+  const flaw = session && Object.entries(flaws).find(([id]) => id.startsWith(session))?.[1];
   const signedIn = useShared(token);
   useEffect(() => addEventListener("keydown", searchOnSlash), []);
   return html`
@@ -45,8 +48,10 @@ export function Shell({ section, children }) {
     </header>
     <main tabindex="-1">
       ${problem && state === "live" && html`<p class="notice bad" role="alert">${problem}</p>`}
+      ${flaw && html`<p class="notice warn flaw" role="status">${flaw}</p>`}
       ${children}
     </main>
+    <${Announcer} />
     ${
       signedIn &&
       state === "offline" &&
@@ -56,6 +61,8 @@ export function Shell({ section, children }) {
     }
   `;
 }
+
+const Announcer = () => html`<p class="announcer" aria-live="polite">${useShared(announcement)}</p>`;
 
 function LiveMark() {
   const { state, reading, problem } = useShared(pulse);
@@ -72,7 +79,7 @@ function LiveMark() {
                 `Reading logs ${reading ? percent(reading) : ""}`,
                 "Pages fill in as it goes",
               ]
-            : ["good", "Live", "This page updates as your agents work"];
+            : ["good", "Live", "This page updates by itself"];
   return html`<span class="live ${tone}" role="status" title=${why}>${text}</span>`;
 }
 

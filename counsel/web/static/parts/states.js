@@ -21,7 +21,9 @@ export function Loaded({ from, children }) {
   if (from.error?.status === 404) return html`<${Missing} title=${from.error.message} />`;
   if (from.error) return html`<${Failure} error=${from.error} />`;
   if (!from.data) return html`<p class="loading" role="status">Loading…</p>`;
-  return html`<div class="loaded" aria-busy=${from.stale}>${children(from.data)}</div>`;
+  return html`<div class="loaded" aria-busy=${from.stale}>
+    <${Failure} error=${from.failure} />${children(from.data)}
+  </div>`;
 }
 
 export function NothingRecorded() {

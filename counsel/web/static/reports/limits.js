@@ -1,7 +1,6 @@
 // Plan limits: the vendor's own figures, and counsel's estimates under names that say so.
-import { useData } from "../lib/data.js";
+import { useAlarm, useData } from "../lib/data.js";
 import { count, duration, moment, percent } from "../lib/format.js";
-import { onRecord } from "../lib/live.js";
 import { sessionUrl } from "../lib/router.js";
 import { html, useTitle } from "../lib/ui.js";
 import { projectName, useChoices } from "../parts/choosing.js";
@@ -15,24 +14,26 @@ const MOST_SHARES = 5;
 export function Limits() {
   useTitle("Limits");
   const choices = useChoices();
-  const found = useData("/v1/stats/limits", onRecord);
+  const found = useData("/v1/stats/limits");
+  const statusLines = useData("/v1/state", () => false).data?.status_lines ?? {};
+  useAlarm(found.data?.windows.map((limit) => limit.resets_at) ?? [], found.reload);
   return html`
     <${Heading} title="Limits" about="How much of your plan is used, and by what." />
     <${ReportTabs} />
     <${Loaded} from=${found}>${({ windows, hits, days, titles }) => html`
       ${!windows.length && html`<${Empty} title="No request to Claude or Codex is on record in the past week" />`}
-      ${windows.map((limit) => html`<${Limit} limit=${limit} titles=${titles} choices=${choices} />`)}
+      ${windows.map((limit) => html`<${Limit} key=${limit.agent + limit.name} limit=${limit} titles=${titles} choices=${choices} />`)}
       ${
         windows.some((limit) => limit.requests) &&
         html`<p class="muted">
         Shares are estimates. They divide the recorded requests by API cost, and leave out other devices and excluded folders.
       </p>`
       }
-      ${
-        windows.some((limit) => limit.agent === "claude-code" && limit.used_percent === null) &&
-        html`<p class="muted">Claude Code gives its figures only to the status line. To add counsel's:</p>
-        <${Command} text="counsel statusline --setup" />`
-      }
+      ${Object.entries(statusLines).map(
+        ([agent, { words, command }]) =>
+          windows.some((limit) => limit.agent === agent && limit.used_percent === null) &&
+          html`<p class="muted">${words}</p>${command && html`<${Command} text=${command} />`}`,
+      )}
       <${Hits} hits=${hits} span="in the last ${count(days, "day")}" />
     `}<//>
   `;
