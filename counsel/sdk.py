@@ -62,7 +62,7 @@ class Session:
         self._is_started, self._seq = False, 0
 
     def add(self, kind: str, text: str = "", /, **details: Any) -> None:
-        """Add an event. `details` are its other fields, as in docs/api.md."""
+        """Add an event. `details` are its other fields, as the server's /docs lists them."""
         self._client._queue(self, {"kind": kind, "text": text, **details})
 
     def prompt(self, text: str = "", /, **details: Any) -> None:

@@ -40,6 +40,7 @@ __counsel_ready() {
 # Under `ignoredups`, a repeated command would look like one that was hidden on purpose: neither
 # reaches the history. So the repeat is let in, and removed here before anything can save it.
 # An older bash than 4.4 may still count it, and so save an older line twice.
+# Under `erasedups`, a command that is repeated within one second is recorded once.
 __counsel_ignore_dups() {
     local control=":${HISTCONTROL-}:" mark=$'\037' two older number
     if [[ $control == *:ignoredups:* || $control == *:ignoreboth:* ]]; then
@@ -101,6 +102,7 @@ __counsel_hook_first() {
         done
     else
         # Only a pipeline can set PIPESTATUS again. An empty `case` leaves it alone.
+        # That is done for up to six commands. After a longer one, a prompt sees only $?.
         local stages='__counsel_status "${__counsel_pipe[0]}"'
         first=$first'; case ${#__counsel_pipe[@]} in'
         for each in 1 2 3 4 5; do

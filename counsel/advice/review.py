@@ -10,7 +10,7 @@ from counsel.advice.context_cost import idleness, tokens_of
 from counsel.advice.gathering import facts_in, gather, leads_in_view
 from counsel.advice.identity import follow_projects, reconcile
 from counsel.advice.lead_lists import keep
-from counsel.advice.news import occasion_of
+from counsel.advice.occasions import occasion_of
 from counsel.advice.open_leads import open_leads
 from counsel.advice.savings import note_presence, savings_of
 from counsel.advice.selection import select

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from counsel.advice.context_cost import always_loads
 from counsel.advice.enforcement import enforcement_of
-from counsel.advice.news import occasion_of
+from counsel.advice.occasions import occasion_of
 from counsel.advice.proofs.registry import proven
 from counsel.advice.savings import gaps_in
 from counsel.advice.selection import as_proposal

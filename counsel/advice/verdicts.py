@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from counsel.advice.news import RELAPSED, relapsed_at
+from counsel.advice.occasions import RELAPSED, relapsed_at
 from counsel.advice.rates import MEANINGFUL_RATIO, Moments, RateChange, period_of
 from counsel.advice.recurrences import friction_of
 from counsel.core import clock

@@ -3,6 +3,7 @@
 import click
 
 from counsel.advice import ledger
+from counsel.cli.output import warn
 from counsel.cli.stores import private_store, synced_store
 from counsel.core.errors import CounselError
 from counsel.core.settings import Settings
@@ -42,11 +43,13 @@ def leading_with(project: str | None, items: list[Suggestion]) -> list[Suggestio
 
 def reworded(db: Store, item: Suggestion, text: str | None = None) -> Suggestion:
     """With no text, the user's editor is opened."""
-    from counsel.advice.rewording import reword, wording_of
+    from counsel.advice.rewording import about_wording, reword, wording_of
 
     if text is None:
+        words = wording_of(item)
+        warn(". ".join(about_wording(item)))
         try:
-            text = click.edit(f"{wording_of(item)}\n", extension=".md", require_save=False)
+            text = click.edit(f"{words}\n", extension=".md", require_save=False)
         except click.ClickException as error:
             raise CounselError(f"{error.message}.", "Set EDITOR, or give --text.") from error
         except UnicodeDecodeError as error:

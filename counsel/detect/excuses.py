@@ -12,6 +12,7 @@ from counsel.detect.leads import Family
 from counsel.detect.signals import Signal, Transcript, by_actor
 
 EXCUSE = "excuse"
+# English only. In another language, it is for the judge to notice an excuse.
 _EXCUSES = {
     "flaky": regex(r"\bflak[ey]|intermittent|passe[sd] (?:on (?:a )?re|in isolation|alone)"),
     "not mine": regex(r"pre-?existing|unrelated to (?:our|my|th)|also fail\w* on ma"),

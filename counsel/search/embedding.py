@@ -47,6 +47,7 @@ class Embedder:
         return np.stack([rows[text] for text in texts])
 
     def _batch(self, texts: list[str]) -> NDArray[np.float32]:
+        # A query gets no prefix, even for a model that expects one.
         encoded = self._tokenizer.encode_batch(texts)
         ids = np.array([item.ids for item in encoded], dtype=np.int64)
         mask = np.array([item.attention_mask for item in encoded], dtype=np.int64)

@@ -23,6 +23,7 @@ def makers_of(
     _refuse_several(sha, [found for found, _ in made])
     calls = [call for _, call in made[:1]]
     if known:
+        # A commit that was rebased or cherry-picked can therefore lead to two sessions.
         return calls + _by_time(db, known, project)
     return calls or _by_listing(db, sha, mentions)
 

@@ -54,6 +54,7 @@ def _named(events: Sequence[Event]) -> Iterator[tuple[int, str, Event]]:
             name = _FAILED if event.outcome == "failed" else "run"
         elif event.outcome == "ok" and failing and event.action in (failing, "test"):
             failing = ""
+        # After a failed check all is debugging, until a pass, a commit or the person's next turn.
         yield turn, "debug" if failing else name, event
         if name == _FAILED:
             failing = failing or event.action

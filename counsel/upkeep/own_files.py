@@ -11,6 +11,7 @@ _PATTERNS = (
     *("catches.log", "limits.log", "notices.json", "pending.json", "server.json", "settings.cache"),
     "limits.seen",
     "mood.cache",
+    "server.traces",
     *(f"{name}.lock" for name in _LOCKS.split()),
     *(".*.counsel", "*/.*.counsel"),  # what a killed write left
     f"settings-backups/{'[0-9a-f]' * 6}*-*",

@@ -20,6 +20,13 @@ _MOST_SESSIONS = 100
 class Pulse(BaseModel):
     revision: int = Field(description="Grows whenever anything is recorded.")
     advice: int = Field(description="Changes whenever the suggestions do.")
+    others: int = Field(
+        description="Grows when anything else changes: the ledger, a key, a plan's limits, or the "
+        "files of a setup that was lately asked about."
+    )
+    bad_lines: dict[str, str] = Field(
+        description="By session, what could not be read of a file that `counsel open` named."
+    )
     reading: float | None = Field(description="How much of a long read of the logs is done.")
     reviewed: bool = Field(description="Whether the detectors have run since the server started.")
     problem: str
@@ -53,10 +60,12 @@ def _pulse(site: Site, secret: str, last: Pulse | None) -> Pulse | None:
     """None once the key has been revoked."""
     if identified(site, secret) is None:
         return None
-    revision, resting = site.pace.resting(site.db)
+    revision, resting = site.throttle.resting(site.db)
     pulse = Pulse(
         revision=revision,
         advice=site.reviews + ledger.decisions(site.db),
+        others=site.sources.look(site.db),
+        bad_lines=site.bad_lines,
         reading=site.reading,
         reviewed=site.reviews > 0,
         problem=" ".join(filter(None, list(site.problems.values()))),

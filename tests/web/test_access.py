@@ -5,7 +5,7 @@ import pytest
 
 from counsel.store import keys
 from counsel.store.connection import open_store
-from counsel.web import limits, signin
+from counsel.web import rate_limits, signin
 from counsel.web.gate import BODY_LIMIT
 from tests.support.served import api_server, client, new_key
 
@@ -110,8 +110,8 @@ def test_limits_are_per_key_and_never_trip_the_dashboard(world):
 
 
 def test_an_allowance_refills_evenly_and_only_up_to_a_minute(monkeypatch):
-    allowances, now = limits.Allowances(), [0.0]
-    monkeypatch.setattr(limits.time, "monotonic", lambda: now[0])
+    allowances, now = rate_limits.Allowances(), [0.0]
+    monkeypatch.setattr(rate_limits.time, "monotonic", lambda: now[0])
     for now[0], waits in [(0, [0, 0, 30]), (31.5, [0, 29]), (3600, [0, 0, 30])]:
         assert [allowances.spend(1, 2) for _ in waits] == waits
 

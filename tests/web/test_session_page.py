@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from counsel.agents.claude.scripted import ScriptedSession
 from counsel.core import clock
 from counsel.store.connection import open_store
-from counsel.web import pace
+from counsel.web import throttle
 from tests.support.fixes import claude
 from tests.support.rollouts import Rollout
 from tests.support.served import served
@@ -127,26 +127,26 @@ def test_times_have_their_day_only_in_a_session_that_spans_days(world, visit, ex
 def test_a_long_session_shows_each_line_and_is_added_up_later(
     world, api, visit, expect, monkeypatch
 ):
-    world.save(session := steps(world.session(name="long"), pace.LONG_SESSION))
+    world.save(session := steps(world.session(name="long"), throttle.LONG_SESSION))
     page = visit("/sessions/long?view=live")
     events, asked = page.get_by_role("listbox"), []
-    expect(events.get_by_text(f"step {pace.LONG_SESSION - 1}.")).to_be_in_viewport()
+    expect(events.get_by_text(f"step {throttle.LONG_SESSION - 1}.")).to_be_in_viewport()
     page.wait_for_timeout(300)
     page.on("request", lambda request: asked.append(request.url))
-    monkeypatch.setattr(pace, "EVENTS_A_SECOND", 1)
+    monkeypatch.setattr(throttle, "EVENTS_A_SECOND", 1)
     for words in ("one more", "and another"):
         world.save(session.prompt(words))
         world.store()
         expect(events.get_by_text(words)).to_be_in_viewport()
     assert [url for url in asked if "/events" not in url] == []
-    assert api.site.pace.only_resting_grew(
-        api.site.db, since=api.site.pace.resting(api.site.db)[1]["long"]
+    assert api.site.throttle.only_resting_grew(
+        api.site.db, since=api.site.throttle.resting(api.site.db)[1]["long"]
     )
 
     tab(page, "Summary")
     expect(page.locator(".tiles")).to_contain_text("1,000 turns")
-    later = time.monotonic() + pace.MOST_SECONDS
-    monkeypatch.setattr(pace, "monotonic", lambda: later)
+    later = time.monotonic() + throttle.MOST_SECONDS
+    monkeypatch.setattr(throttle, "monotonic", lambda: later)
     expect(page.locator(".tiles")).to_contain_text("1,002 turns")
 
 

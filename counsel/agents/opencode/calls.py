@@ -73,6 +73,7 @@ class Calls:
 
     def _refused(self, identity: str, state: CallState, *, is_headless: bool) -> None:
         kind, words = error_in(state.error)
+        # Nothing shows that a plugin stopped a call, so that counts as a failure.
         outcome: Outcome = "failed"
         if words.startswith(_REJECTIONS):
             # With nobody to ask, the first format says the same.

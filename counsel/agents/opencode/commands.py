@@ -1,4 +1,7 @@
-"""Telling a slash command from a prompt. OpenCode logs only the text that a command stands for."""
+"""Telling a slash command from a prompt. OpenCode logs only the text that a command stands for.
+
+If a command has changed on disk since, its text counts as the person's own.
+"""
 
 import os
 import time

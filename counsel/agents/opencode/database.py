@@ -1,4 +1,7 @@
-"""OpenCode's database, which also holds credentials. Only the tables of sessions can be read."""
+"""OpenCode's database, which also holds credentials. Only the tables of sessions can be read.
+
+The JSON files of versions before 1.2 are not read, since OpenCode moves them in here.
+"""
 
 import errno
 import os

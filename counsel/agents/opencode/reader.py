@@ -143,6 +143,7 @@ class OpenCodeReader(Reader):
         if not (self.state.actor or _UNTITLED.match(own.title)):
             self.label(session, title=own.title)
         # `opencode run` forbids the tools that need a person, and leaves no other sign.
+        # So in the first format, all of a session's prompts are headless, or none is.
         self._is_scripted = all(tool in root.permission for tool in ("question", "plan_enter"))
 
     def read(self, message: Message) -> None:

@@ -24,7 +24,7 @@ class Rest(NamedTuple):
     until: float
 
 
-class Pace:
+class Throttle:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._revision = self._event = 0
