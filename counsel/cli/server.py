@@ -44,7 +44,7 @@ def show(
 
     def ready(running: Running) -> None:
         if file:
-            name_file(db.folder, Named(file.path, millis / 1000, file.flaw))
+            name_file(db.folder, Named(file.path, millis / 1000, file.warning))
         verbatim(f"Sign in (once, within {LINK_SECONDS // 60} minutes): {running.link(page)}")
         if not no_open and _has_screen():
             # A link of its own, and a thread, since some browsers do not return.
@@ -125,8 +125,8 @@ def _read(settings: Settings, path: str, wait: bool) -> "FollowedFile":
         while not file.trace.sessions:
             time.sleep(0.2)
             file.read(db, settings)
-    if file.flaw:
-        warn(file.flaw)
+    if file.warning:
+        warn(file.warning)
     if not file.trace.sessions:
         raise CounselError(f"{path} has no session to show.", "`counsel watch` waits for one.")
     return file

@@ -43,7 +43,7 @@ class Named(NamedTuple):
 
     path: str
     seconds: float  # between looks
-    flaw: str  # that the person has been told of
+    warning: str  # that the person has been told of
 
 
 @contextmanager

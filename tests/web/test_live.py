@@ -89,21 +89,21 @@ def test_an_opened_trace_the_rules_and_the_keys_are_followed(world, browser, exp
             growing.write(text)
 
     with served(world, "open", trace) as server, dashboard(browser, server) as page:
-        flaw, count = page.locator(".flaw"), page.get_by_role("link", name="Events")
-        expect(flaw).to_have_text("In trace.jsonl, 1 line could not be read: line 3.")
+        warning, count = page.locator(".bad-lines"), page.get_by_role("link", name="Events")
+        expect(warning).to_have_text("In trace.jsonl, 1 line could not be read: line 3.")
         append(trace, "{}\n" + trace_line("new.py"))
         expect(count).to_have_text("Events 3")
-        expect(flaw).to_contain_text("2 lines could not be read: line 3, 4.")
+        expect(warning).to_contain_text("2 lines could not be read: line 3, 4.")
         trace.unlink()
-        expect(flaw).to_contain_text("Cannot read")
+        expect(warning).to_contain_text("Cannot read")
         expect(page.locator(".live")).to_have_text("Live")
 
         assert "1 line could not be read: line 3." in world.run("open", other, "--no-open").stderr
         open_at(page, "/sessions/second")
-        expect(flaw).to_contain_text("In other.jsonl")
+        expect(warning).to_contain_text("In other.jsonl")
         append(other, 'ad", "path": "c.py"}\n')
         expect(count).to_have_text("Events 3")
-        expect(flaw).to_have_count(0)
+        expect(warning).to_have_count(0)
 
         open_at(page, "/rules?project=shop")
         audit = page.locator(".audit")

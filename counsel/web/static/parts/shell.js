@@ -48,7 +48,7 @@ export function Shell({ section, session, children }) {
     </header>
     <main tabindex="-1">
       ${problem && state === "live" && html`<p class="notice bad" role="alert">${problem}</p>`}
-      ${badLines && html`<p class="notice warn badLines" role="status">${badLines}</p>`}
+      ${badLines && html`<p class="notice warn bad-lines" role="status">${badLines}</p>`}
       ${children}
     </main>
     <${Announcer} />
