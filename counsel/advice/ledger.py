@@ -40,15 +40,17 @@ def bring_up_to_date(db: Store, window: Window, *only: str | None) -> None:
     agents = signals.agents_seen(db)
     files = {p: files_stamp(p, agents) for p in chosen or {*active, *waiting, EVERYWHERE}}
 
-    shared = (VERSION, window.days, clock.now() // clock.HOUR, window.until, judging.answers(db))
+    shared = (VERSION, window.days, clock.now() // clock.HOUR, window.until)
     active[EVERYWHERE] = (newest, sum(sessions for _, sessions in active.values()))
+
+    answers = {project: judging.answers(db, project) for project in files}
 
     def stamps() -> Iterator[tuple[str, Stamp, int]]:
         """Each project, all that its advice rests on besides events, and its newest events."""
         decisions = stored.decisions(db)
         for project in sorted(files, reverse=True):
             revision, sessions = active.get(project, (0, 0))
-            basis = (shared, decisions, sessions, files[project])
+            basis = (shared, decisions, sessions, files[project], answers[project])
             yield project, Stamp("review", basis, project=project), revision
 
     changed = {}

@@ -34,7 +34,7 @@ def review_projects(db: Store, window: Window, projects: Mapping[str, bool]) -> 
     with db.writing():
         follow_projects(db)
     setups = _examined(db, window, projects)
-    with db.writing():
+    with db.writing(), db.loading():  # The checks go over a project's events again and again.
         # Most new lines hold no friction, and change no advice.
         stirred = signals.take_stirred(db, projects)
         due = [p for p, only_grew in projects.items() if p in stirred or not only_grew]

@@ -1,6 +1,7 @@
 """Reading the new part of one log. This runs in worker processes."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 from typing import NamedTuple
 
 from counsel.agents.intake import redacted_name
@@ -31,15 +32,18 @@ class Reading(NamedTuple):
 
 def read_logs(jobs: list[tuple[Log, Cursor]], exclusion: Exclusion) -> list[Reading]:
     readings = []
+    gate_of = cache(lambda cwd: Visibility(exclusion, root_of(cwd), cwd))
     for log, cursor in jobs:
         try:
-            readings.append(_read(log, cursor, exclusion))
+            readings.append(_read(log, cursor, exclusion, gate_of))
         except OSError as error:
             readings.append(Reading(log, problem=unreadable(log.path, error)))
     return readings
 
 
-def _read(log: Log, cursor: Cursor, exclusion: Exclusion) -> Reading:
+def _read(
+    log: Log, cursor: Cursor, exclusion: Exclusion, gate_of: Callable[[str], Visibility]
+) -> Reading:
     reader_class = AGENTS[log.agent].reader_class()
     has_grown = cursor.offset and log.size != cursor.size
     if not has_grown or cursor.seal != reader_class.seal(log.path, cursor.offset):
@@ -54,7 +58,7 @@ def _read(log: Log, cursor: Cursor, exclusion: Exclusion) -> Reading:
     if log.imported:  # It may be of anyone's plan.
         batch.limits.clear()
     batch, withheld = sifted(exclusion, batch, sessions.values(), {})
-    gates = {s.id: Visibility(exclusion, root_of(s.cwd), s.cwd) for s in sessions.values()}
+    gates = {s.id: gate_of(s.cwd) for s in sessions.values()}
     batch.events = [gates[e.session].event(e) if e.session in gates else e for e in batch.events]
     moved = cursor._replace(
         size=-1 if more else log.size,

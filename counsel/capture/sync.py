@@ -179,9 +179,11 @@ def _read(
     while jobs:
         tasks, jobs = list(_tasks(jobs)), []
         results = map_in_order(partial(read_logs, exclusion=exclusion), tasks, _READ_AHEAD)
-        done = zip(tasks, results, strict=True)
-        # Each commit rewrites most of the indexes, so several tasks share one.
-        while group := list(islice(done, _TASKS_A_COMMIT)):
+        done, left = zip(tasks, results, strict=True), len(tasks)
+        # Each commit rewrites most of the indexes, so several tasks share one. The last are
+        # small, since the workers have nothing to do meanwhile.
+        while group := list(islice(done, min(_TASKS_A_COMMIT, left // 2 + 1))):
+            left -= len(group)
             readings = [reading for _, some in group for reading in some]
             with db.writing():
                 jobs += _keep(db, readings, exclude)

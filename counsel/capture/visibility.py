@@ -92,6 +92,8 @@ class Visibility:
 
     def event(self, event: Event) -> Event:
         """Without what it shows of a denied file, or of a setup file that leads elsewhere."""
+        if not (self.denials.globs or event.has("instructions")):
+            return event
         path = event.path and joined(event.cwd, event.path)
         if event.has("instructions") and self.hides(path):
             return replace(event, output="", marks=event.marks.replace("instructions", "").strip())

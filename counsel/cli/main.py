@@ -24,9 +24,31 @@ def _start(name: str) -> None:
         if line := recalled():  # A status bar asks every few seconds.
             print(line)
             return
+    import atexit
+
+    status: list[object] = []
+    if sys.stdout is sys.__stdout__:  # Otherwise another program is calling.
+        atexit.register(_leave, status)  # The first to be registered is the last to run.
     from counsel.cli.program import run
 
-    run(name)
+    try:
+        run(name)
+    except SystemExit as stop:
+        status.append(stop.code or 0)
+        raise
+
+
+def _leave(status: list[object]) -> None:
+    """Freeing every module's objects, one by one, would be a tenth of a short command."""
+    import os
+
+    if status and isinstance(status[0], int):
+        try:
+            sys.stdout.flush()
+            sys.stderr.flush()
+        except (OSError, ValueError, AttributeError):
+            return  # Python says what went wrong.
+        os._exit(status[0])
 
 
 def main() -> None:

@@ -1,6 +1,5 @@
 """The commands as one program, and the one place where errors become messages."""
 
-import atexit
 import gc
 import io
 import os
@@ -52,7 +51,6 @@ def run(name: str) -> Any:
     """`name` is "counsel", or that of a script such as "counsel-report"."""
     # Commands make many objects and few cycles, so frequent collection is wasted time.
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)  # Python's last collection is a tenth of a short command.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A terminal need not speak UTF-8.
             stream.reconfigure(errors="replace")

@@ -45,6 +45,7 @@ def map_in_order(
 
 def _start() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.freeze()  # Going through what a fork inherited would copy its pages.
     gc.set_threshold(200_000)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 

@@ -138,7 +138,8 @@ def _without_documents(command: str) -> str:
 
 def _from_the_root(text: str, roots: list[str]) -> str:
     home = os.path.expanduser("~")
-    for root in sorted({r for r in roots if len(r) > 1 and r != home}, key=len, reverse=True):
+    named = {root for root in roots if len(root) > 1 and root != home and root in text}
+    for root in sorted(named, key=len, reverse=True):
         name = re.escape(root)
         text = re.sub(rf"""\Acd (["']?){name}/?\1 *(?:&&|;|↵)\s*""", "", text)
         text = re.sub(rf"{_START}{name}[/\\](?=[\w.@])", "", text)

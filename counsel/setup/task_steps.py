@@ -131,7 +131,8 @@ def _unwrapped(step: Step) -> Step:
             first = next((n for n, w in enumerate(rest) if w[0] != "-" and "=" not in w), None)
             if first is not None:
                 inner = Step(step.before)
-                inner.lead, inner.words, inner.writes = step.lead, rest[first:], step.writes
+                inner.lead, inner.writes = step.lead, step.writes
+                inner.run(rest[first:])
                 return _unwrapped(inner)
     return step
 

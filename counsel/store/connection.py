@@ -49,7 +49,7 @@ class Store(sqlite3.Connection):
 
     @contextmanager
     def loading(self) -> Iterator[None]:
-        """Room for the indexes on random keys, all of whose pages a large write touches."""
+        """A larger cache, for work that keeps touching the same pages, such as a large write."""
         self.execute(f"PRAGMA cache_size = -{_LOADING_CACHE_KB}")
         try:
             yield

@@ -4,7 +4,7 @@ import json
 import sqlite3
 import time
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from counsel.core import clock
@@ -45,7 +45,13 @@ def short_name(session: str) -> str:
 class Copy:
     def __init__(self, db: Store, sessions: Sequence[Session], since: int, until: int) -> None:
         """`sessions` are the oldest first. The latest that fit are copied."""
-        self._db = copy = sqlite3.connect(":memory:")
+        self._source = db, sessions, since, until
+        self._leads: list[tuple[str, str]] = []
+
+    @cached_property
+    def _db(self) -> sqlite3.Connection:
+        """Made for the first query, so that the judge's first request need not wait for it."""
+        (db, sessions, since, until), copy = self._source, sqlite3.connect(":memory:")
         copy.executescript(_SCHEMA)
         room, day = MOST_EVENTS, lru_cache(None)(lambda minute: clock.day(minute * clock.MINUTE))
         for session in reversed(sessions):
@@ -62,13 +68,16 @@ class Copy:
                 break
         copy.create_function("regexp", 2, _matches, deterministic=True)
         copy.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, 1_000_000)
+        return copy
 
     def add_lead(self, name: str, events: Iterable[int]) -> None:
-        query = f"INSERT OR IGNORE INTO leads SELECT ?, id FROM events WHERE id {IN_LIST}"
-        self._db.execute(query, (name, json.dumps(list(events))))
+        self._leads.append((name, json.dumps(list(events))))
 
     def rows(self, sql: str, most: int) -> tuple[list[str], list[tuple[Any, ...]]]:
         """The names of the columns, and at most so many rows."""
+        query = f"INSERT OR IGNORE INTO leads SELECT ?, id FROM events WHERE id {IN_LIST}"
+        self._db.executemany(query, self._leads)
+        self._leads.clear()
         deadline = time.monotonic() + SECONDS
         self._db.set_progress_handler(lambda: time.monotonic() > deadline, 200)
         self._db.set_authorizer(lambda verb, *_: 0 if verb in _ALLOWED else sqlite3.SQLITE_DENY)

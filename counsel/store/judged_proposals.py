@@ -87,12 +87,13 @@ def every(db: Store, project: str | None = None) -> list[tuple[str, JudgedPropos
 def save(db: Store, project: str, judged: JudgedProposal) -> None:
     values = (judged.id or None, project, msgspec.json.encode(judged))
     judged.id = db.execute("REPLACE INTO diagnoses VALUES (?, ?, ?)", values).lastrowid or 0
-    note_answer(db)
+    note_answer(db, project)
 
 
 def delete(db: Store, number: int) -> None:
-    db.execute("DELETE FROM diagnoses WHERE id = ?", (number,))
-    note_answer(db)
+    query = "DELETE FROM diagnoses WHERE id = ? RETURNING project"
+    for (project,) in db.execute(query, (number,)).fetchall():
+        note_answer(db, project)
 
 
 def at_stage(db: Store, project: str, *stages: Stage) -> list[JudgedProposal]:
@@ -144,7 +145,7 @@ def close(db: Store, project: str, lead: str, judge: str, closing: Closing) -> N
     name = _name(project, lead)
     db.execute("DELETE FROM closings WHERE lead = ? AND NOT at", (name,))
     db.execute("REPLACE INTO closings VALUES (?, ?, ?, ?, ?)", (name, judge, *closing))
-    note_answer(db)
+    note_answer(db, project)
 
 
 def reconsider(db: Store, project: str, leads: Iterable[str]) -> None:

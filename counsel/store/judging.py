@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from counsel.core import clock
-from counsel.core.events import Event
+from counsel.core.events import Event, key_of
+from counsel.core.suggestions import EVERYWHERE
 from counsel.store.connection import Store
 from counsel.store.record import IN_LIST
 from counsel.store.signals import Scope
@@ -74,13 +75,19 @@ def mark_judged(db: Store, events: Iterable[int]) -> None:
         note_answer(db)
 
 
-def answers(db: Store) -> int:
-    """A number that grows whenever something that the judge said is stored."""
-    return int(db.get("answers", "0"))
+def answers(db: Store, project: str = EVERYWHERE) -> int:
+    """A number that grows whenever the judge's stored words may bear on the project."""
+    names = ["answers"] if project == EVERYWHERE else map(_answers_on, (project, EVERYWHERE))
+    return sum(int(db.get(name, "0")) for name in names)
 
 
-def note_answer(db: Store) -> None:
-    db.put("answers", str(answers(db) + 1))
+def _answers_on(project: str) -> str:
+    return f"answers:{key_of(project):x}"
+
+
+def note_answer(db: Store, project: str = EVERYWHERE) -> None:
+    for name in ("answers", _answers_on(project)):
+        db.put(name, str(int(db.get(name, "0")) + 1))
 
 
 def topics(db: Store) -> list[Topic]:

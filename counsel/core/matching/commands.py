@@ -63,7 +63,12 @@ def action_of(command: str) -> str:
 
 def step_action(step: Step) -> str:
     """One of `ACTIONS`, or "" for a step that only serves another."""
-    action = _action(step.words[:12])
+    if step.action is None:
+        step.action = _in_its_place(step, _action(step.words[:12]))
+    return step.action
+
+
+def _in_its_place(step: Step, action: str) -> str:
     if action in ("", "read") and (step.writes or (step.program == "sed" and "-i" in step.words)):
         return "write"
     return "" if step.is_filter and action not in CHECKS else action

@@ -31,7 +31,7 @@ _LONGEST = 20_000
 class Step:
     """One program run by a command."""
 
-    __slots__ = ("after", "before", "depth", "lead", "words", "writes")
+    __slots__ = ("action", "after", "before", "depth", "lead", "program", "words", "writes")
 
     def __init__(self, before: str) -> None:
         self.before = before  # the operator that joins it to the step before
@@ -40,10 +40,11 @@ class Step:
         self.lead: list[str] = []  # assignments and wrappers, such as `CI=1 timeout 60`
         self.words: list[str] = []  # as typed, with their quotes
         self.writes: list[str] = []  # targets of `>`
+        self.program = ""
+        self.action: str | None = None  # kept by `commands.step_action`, which all detectors ask
 
-    @property
-    def program(self) -> str:
-        return unquoted(self.words[0]).rpartition("/")[2]
+    def run(self, words: list[str]) -> None:
+        self.words, self.program = words, unquoted(words[0]).rpartition("/")[2]
 
     @property
     def typed(self) -> str:
@@ -95,15 +96,16 @@ def steps(command: str) -> tuple[Step, ...]:
 
 
 def _add_words(step: Step, words: list[str]) -> None:
+    if step.words:
+        step.words += words
+        return
     for place, word in enumerate(words):
-        if step.words:
-            step.words += words[place:]
-            return
         is_wrapper_option = step.lead and word[0] in "-0123456789"
         if word in _WRAPPERS or is_wrapper_option or ("=" in word and _ASSIGNMENT.match(word)):
             step.lead.append(word)
         elif word not in _KEYWORDS:
-            step.words.append(word)
+            step.run(words[place:])
+            return
 
 
 def _after_heredoc(command: str, position: int, name: str) -> int:
