@@ -1,4 +1,4 @@
-"""What tests/fuzz/adapters.py has found."""
+"""What tests/fuzz/readers.py has found."""
 
 from tests.support.habits import files_in
 from tests.support.rollouts import Rollout

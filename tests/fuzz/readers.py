@@ -1,4 +1,4 @@
-"""Feeds mutated logs to every adapter: `python -m tests.fuzz.adapters SECONDS [SEED]`.
+"""Feeds mutated logs to every adapter: `python -m tests.fuzz.readers SECONDS [SEED]`.
 
 No record may crash a sync, stall it, or leave a secret in the store. The first input for each
 kind of failure is saved, and the exit code is 1 if there was any.
