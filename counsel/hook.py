@@ -69,7 +69,7 @@ def main(action: str, folder: str) -> None:
     except KeyError:  # No command may have run since an upgrade, so a guard's file can be old.
         from counsel.upkeep.upgrade import guard_files
 
-        guard_files.upgrade(folder)
+        guards.decoded = guard_files.decoded
         said = answer(action, folder, payload)
     if said:
         print(json.dumps(dialect.said(said) if dialect else said))

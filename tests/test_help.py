@@ -2,7 +2,7 @@
 
 import re
 
-from counsel.cli.groups import GROUPS, NAMES
+from counsel.cli.help_groups import GROUPS, NAMES
 
 
 def described(text):

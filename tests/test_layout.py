@@ -35,8 +35,8 @@ def test_no_surface_opens_a_store_that_may_still_need_its_upgrade():
         if name.startswith(surfaces) and "open_store(" in file.read_text(encoding="utf-8")
     }
     assert opening == {
-        "upkeep.opening",
-        "cli.stores",  # for the mood, which quotes nothing
+        "upkeep.store_opening",
+        "cli.stores",  # for `state --line`, which quotes nothing
         "cli.commands.rules",  # a scratch one
         "cli.demo.playing",  # likewise
         "web.site",  # `cli.server` has opened it first

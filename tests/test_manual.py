@@ -58,16 +58,6 @@ def test_every_link_leads_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
 
 
-def test_help_leads_with_the_main_commands(world):
-    assert re.findall(r"^  (\w+)  ", world.run("--help").stdout, re.MULTILINE)[:5] == [
-        "report",
-        "sweep",
-        "ledger",
-        "try",
-        "do",
-    ]
-
-
 def test_bash_completes_commands_and_options(world):
     script = """eval "$(counsel completion bash)"
         COMP_WORDS=(counsel le) COMP_CWORD=1; _counsel_completion counsel

@@ -13,7 +13,7 @@ from counsel.remedies.kinds.move import Move
 from counsel.remedies.kinds.rule import Rule
 from counsel.remedies.kinds.subagent import Subagent
 from counsel.remedies.registry import remedy_from
-from counsel.setup.weights import tokens_in
+from counsel.setup.token_counts import tokens_in
 from counsel.store import signals
 from counsel.store.scores import Idle
 from counsel.store.signals import Scope

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from counsel.advice.occasions import occasion_of
 from counsel.advice.results import Result
+from counsel.advice.verdict_keys import occasion_of
 from counsel.core import clock
 from counsel.store import ledger, scores
 from counsel.store.connection import Store

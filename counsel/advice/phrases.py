@@ -21,6 +21,8 @@ from counsel.core.wrapping import listed
 
 _BARS = "▁▂▃▄▅▆▇█"
 
+WIDER = "It covers the 30 days up to the fix, and the same friction in other words too."
+
 
 def seen_in(item: Suggestion) -> str:
     """Empty for what rests on a file, and on no event. A figure that it lacks is left out."""
@@ -147,7 +149,7 @@ def measuring(item: Suggestion) -> str:
     if not item.probe.can_count:
         return "No log shows whether it works, so it is not measured."
     where = f", in {project_name(item.project)}" if item.project and item.is_everywhere else ""
-    return f"Each sweep now measures it{where}."
+    return f"It is measured from now{where}: counsel results"
 
 
 def verdict_lines(item: Suggestion, verdict: Verdict) -> list[str]:
@@ -169,6 +171,8 @@ def verdict_lines(item: Suggestion, verdict: Verdict) -> list[str]:
         f"Before: {_period(verdict.before, item)}{span}",
         f"After: {_period(verdict.after, item)}",
     ]
+    if verdict.state == "too_early" and 0 < item.occurrences < verdict.before.hits:
+        lines.append(f"Before is above the title's count. {WIDER}")
     if verdict.unread:
         turns = count(verdict.unread, "newer turn")
         lines.append(f"Not counted: {turns} that the judge has not read. `counsel sweep` reads on.")

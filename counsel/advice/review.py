@@ -5,15 +5,15 @@ What the judge said is stored, so a review needs no model.
 
 from collections.abc import Collection, Mapping
 
-from counsel.advice import detection, setbacks
+from counsel.advice import detection, next_remedies
 from counsel.advice.context_cost import idleness, tokens_of
 from counsel.advice.gathering import facts_in, gather, leads_in_view
 from counsel.advice.identity import follow_projects, reconcile
 from counsel.advice.lead_lists import keep
-from counsel.advice.occasions import occasion_of
 from counsel.advice.open_leads import open_leads
 from counsel.advice.savings import note_presence, savings_of
 from counsel.advice.selection import select
+from counsel.advice.verdict_keys import occasion_of
 from counsel.advice.verdicts import fixed_at, follow_through
 from counsel.advice.warnings import warning_for
 from counsel.capture.excluded.denied import withhold_denied
@@ -80,7 +80,7 @@ def _measure(facts: Facts) -> None:
         item.fix = applied.fix_of(db, item.id)
         item.warning = warning_for(item, facts)
         ledger.save(db, item)
-        setbacks.offer_judged(item, facts)
+        next_remedies.offer_judged(item, facts)
         if item.applied and item.status not in TAKEN:
             scores.keep(db, item.id, Score(tokens_of(item, facts)))
     if taken := [item for item in own if item.status in TAKEN]:
@@ -91,9 +91,9 @@ def _measure(facts: Facts) -> None:
             friction = follow_through(item, leads, longer)
             _keep_score(item, friction, longer)
             if item.verdict and item.has_failed:
-                setbacks.offer_proven(item, friction, leads, longer)
-                account = setbacks.account_of(db, item, item.verdict)
-                setbacks.send_back(db, item, account, occasion_of(db, item))
+                next_remedies.offer_proven(item, friction, leads, longer)
+                account = next_remedies.account_of(db, item, item.verdict)
+                next_remedies.send_back(db, item, account, occasion_of(db, item))
 
 
 def _keep_score(item: Suggestion, friction: Tally, facts: Facts) -> None:

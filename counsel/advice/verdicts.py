@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from counsel.advice.occasions import RELAPSED, relapsed_at
 from counsel.advice.rates import MEANINGFUL_RATIO, Moments, RateChange, period_of
 from counsel.advice.recurrences import friction_of
+from counsel.advice.verdict_keys import RELAPSED, relapsed_at
 from counsel.core import clock
 from counsel.core.suggestions import BASELINE, TAKEN, Period, Suggestion, Verdict
 from counsel.detect.leads import Lead, Tally

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import takewhile
 from operator import eq
 
-from counsel.agents.cuts import cut_from
+from counsel.agents.cut_texts import cut_from
 from counsel.core.redaction import redact
 from counsel.core.text import without_escapes
 

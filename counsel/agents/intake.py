@@ -3,14 +3,14 @@
 from functools import lru_cache
 
 from counsel.agents import diffs
-from counsel.agents.cuts import cut_from, original_of
-from counsel.agents.meaning import interpret, reason_in, telling_lines
+from counsel.agents.classifying import interpret, reason_in, telling_lines
+from counsel.agents.cut_texts import cut_from, original_of
+from counsel.core.commits_made import announcements
 from counsel.core.events import SHELL, Event, Outcome
 from counsel.core.matching.commands import CHECKS, action_of
 from counsel.core.matching.failures import hook_complaints
 from counsel.core.redaction import key_prints, leaks, may_leak, redact
 from counsel.core.redaction.printed import without_printed
-from counsel.core.shipping import announcements
 from counsel.core.text import CUT_ENDING, ends, without_escapes
 
 # Characters kept from the start and the end.

@@ -7,7 +7,7 @@ from counsel.audit import (
     causes,
     compliance,
     faults,
-    long_sections,
+    heavy_sections,
     stored_marks,
     suggesting,
     unused,
@@ -41,7 +41,7 @@ def made(db: Store, project: str, window: Window, prices: Mapping[str, Price]) -
 def marks_of(seen: Inspection) -> list[Mark]:
     found = [
         mark
-        for part in (causes, faults, compliance, unused, long_sections)
+        for part in (causes, faults, compliance, unused, heavy_sections)
         for mark in part.marks(seen)
     ]
     for mark in (mark for mark in found if mark.lead and not mark.suggestion):

@@ -8,7 +8,7 @@ from counsel.audit.marks import ContextCost
 from counsel.core import clock
 from counsel.core.events import Request
 from counsel.core.settings import Price
-from counsel.setup.weights import Weight, weights
+from counsel.setup.token_counts import Weight, weights
 from counsel.usage.prices import cost_of, rates_for
 
 _MONTH = 30 * clock.DAY

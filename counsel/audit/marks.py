@@ -93,7 +93,7 @@ class Mark:
 
 @dataclass
 class ContextCost:
-    """Of a file or a section. It is `counsel.setup.weights.Weight`, priced."""
+    """Of a file or a section. It is `counsel.setup.token_counts.Weight`, priced."""
 
     name: str
     tokens: int

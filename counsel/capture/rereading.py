@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 
 import msgspec
 
-from counsel.agents import cuts
+from counsel.agents import cut_texts
 from counsel.agents.intake import cut_fields, in_full
 from counsel.agents.reader import Reached, Reader, State
 from counsel.agents.registry import AGENTS
@@ -123,7 +123,7 @@ class _Search:
 
     def through(self, log: Log) -> None:
         """From where the events were. If that fails, the log was rewritten, or needs its start."""
-        with cuts.remembering():
+        with cut_texts.remembering():
             for is_quick in (True, False):
                 if self._left:
                     self._read(log, is_quick)

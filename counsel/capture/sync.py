@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from counsel.agents.registry import AGENTS
 from counsel.capture.logs import Folder, Log, find_logs, log_folders, parts_of, unreadable
-from counsel.capture.meanings import refresh_meanings
 from counsel.capture.naming import apply_names, unread_names
+from counsel.capture.reclassifying import refresh_meanings
 from counsel.core.events import key_of
 from counsel.core.locks import locked
 from counsel.core.settings import Settings

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from rich.console import RenderableType
 
-from counsel.advice import applying, by_hand, ledger
+from counsel.advice import applying, fixes_by_hand, ledger
 from counsel.advice.phrases import measuring, next_command
 from counsel.cli.diffs import diff_block, print_diff
 from counsel.cli.output import confirmed, print_blocks, say, styled, verbatim
@@ -55,7 +55,7 @@ def _say_what_follows(db: Store, plan: Plan) -> None:
         if item.milder:
             say(f"The milder remedy is not applied. To see it: counsel do {item.id}")
     elif isinstance(plan, Handover) and item.fix.handed_over and confirmed("Is the repair done?"):
-        say(marked_as_done(by_hand.record(db, item.id)))
+        say(marked_as_done(fixes_by_hand.record(db, item.id)))
     elif item.fix.handed_over or (plan.tier == "COPY" and not item.fix.by_hand):
         say(f"Once it is done: {item.done_command(plan.step)}")
 

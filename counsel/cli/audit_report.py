@@ -97,5 +97,5 @@ def _next_steps(audit: Audit, shown: int) -> Iterator[RenderableType]:
     if any(mark.can_fix and (mark.remedy or mark.needs_attention) for mark in audit.marks):
         yield styled("Go through the fixes, one diff at a time: ", ("counsel rules --fix", "bold"))
     if audit.awaits_judge:
-        said = "Only what code can prove is marked. To have the judge check the rest: "
+        said = "Only what code can prove is marked. A judge, if one is installed, checks the rest: "
         yield styled((f"{said}counsel rules --judge", "dim"))

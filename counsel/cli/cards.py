@@ -99,8 +99,9 @@ def _rows(item: Suggestion, full: bool) -> Iterator[Row]:
     stronger = None if wants_more(item) else item.stronger
     if stronger and full:
         yield from _remedy_rows("Stronger", stronger, full)
-    elif stronger and stronger.kind == "guard" and stronger.backtest:
-        yield "Or", styled(f"A guard {stronger.backtest.summary}.")
+    elif stronger and stronger.kind == "guard" and stronger.backtest and stronger.backtest.caught:
+        how = (f" counsel do {item.id} --stronger", "dim")
+        yield "Or", styled(f"A guard {stronger.backtest.summary}:", how)
     yield from _state_rows(item)
     yield from _verdict_rows(item)
     yield from _waiting_rows(item, full=full)

@@ -22,8 +22,10 @@ def _start(name: str) -> None:
         from counsel.core.mood_line import recalled
 
         if line := recalled():  # A status bar asks every few seconds.
-            print(line)
-            return
+            try:
+                return print(line, flush=True)
+            except OSError:  # The command itself says what went wrong.
+                pass
     import atexit
 
     status: list[object] = []
@@ -47,7 +49,7 @@ def _leave(status: list[object]) -> None:
             sys.stdout.flush()
             sys.stderr.flush()
         except (OSError, ValueError, AttributeError):
-            return  # Python says what went wrong.
+            os._exit(1)  # The command has said that it could not write.
         os._exit(status[0])
 
 

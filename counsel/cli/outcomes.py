@@ -104,7 +104,8 @@ def _leads(outcome: Outcome, sweep: Sweep, everything: bool) -> Iterator[Rendera
         yield ""
     if rest := len(outcome.leads) - len(shown):
         things = count(rest, "other thing recurs", "other things recur")
-        yield styled((f"{things}, with no remedy. To list them: counsel report --leads", "dim"))
+        said = f"And {rest} more" if shown else f"{things}, with no remedy"
+        yield styled((f"{said}. To list them: counsel report --leads", "dim"))
 
 
 def _rows(lead: OpenLead, sweep: Sweep) -> Iterator[Row]:
@@ -122,6 +123,8 @@ def _coverage(outcome: Outcome, sweep: Sweep, demo: bool) -> str:
     if outcome.skipped_lines:
         text += f" {count(outcome.skipped_lines, 'log line')} could not be read."
     if outcome.local_because:
+        if any(item.source == "judged" for item in outcome.suggestions):
+            return f"{text} The judge's advice is from an earlier run: {outcome.local_because}."
         return text if demo else f"{text} Local findings only: {outcome.local_because}."
     if outcome.prompts:
         text += f" The judge has read {outcome.judged_prompts:,} of those prompts"

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from counsel.cli import groups
+from counsel.cli import help_groups
 from counsel.core.errors import CounselError
 
 _SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
@@ -19,18 +19,18 @@ class Commands(click.Group):
     """Imports only the command that runs."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(groups.NAMES)
+        return list(help_groups.NAMES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name in groups.NAMES:
-            return groups.load(cmd_name)
+        if cmd_name in help_groups.NAMES:
+            return help_groups.load(cmd_name)
         if ctx.resilient_parsing or cmd_name.startswith("-"):
             return None
-        raise groups.unknown(cmd_name, groups.NAMES)
+        raise help_groups.unknown(cmd_name, help_groups.NAMES)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        groups.write_commands(formatter, groups.MAIN)
-        groups.write_other_groups(formatter)
+        help_groups.write_commands(formatter, help_groups.MAIN)
+        help_groups.write_other_groups(formatter)
 
 
 @click.group(cls=Commands, invoke_without_command=True)
@@ -54,7 +54,7 @@ def run(name: str) -> Any:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A terminal need not speak UTF-8.
             stream.reconfigure(errors="replace")
-    command = counsel if name == "counsel" else groups.load(name.removeprefix("counsel-"))
+    command = counsel if name == "counsel" else help_groups.load(name.removeprefix("counsel-"))
     try:
         return command.main(prog_name=name, **_SETTINGS)  # type: ignore[call-overload]
     except CounselError as error:

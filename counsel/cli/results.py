@@ -7,6 +7,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from counsel.advice.phrases import WIDER
 from counsel.advice.results import METHOD, Result, Results
 from counsel.cli.cards import labelled
 from counsel.cli.output import styled
@@ -26,7 +27,7 @@ def scoreboard(found: Results) -> Iterator[RenderableType]:
     yield from _table(found.rows)
     legend = (
         "Before and after count the sessions that were affected, of those that had the occasion. "
-        "Before is the 30 days up to the fix (│), so a title's count can differ. "
+        f"│ marks the fix. Before can differ from a title's count. {WIDER} "
         "Context is what its words add to every request."
     )
     is_claimed = any(row.savings for row in found.rows)

@@ -65,7 +65,7 @@ def given_text(words: Sequence[str]) -> str:
 
 def embed_aloud(db: Store, model: str) -> None:
     require_extra()
-    from counsel.search.meaning import catch_up
+    from counsel.search.semantic import catch_up
 
     update_index(db)
     with progress_bar("Embedding", least=200) as advance:

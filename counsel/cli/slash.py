@@ -8,7 +8,7 @@ Only a repair that was confirmed in that way goes on to the model, which is to c
 import re
 from typing import Any
 
-from counsel.advice import applying, by_hand, decisions, ledger
+from counsel.advice import applying, decisions, fixes_by_hand, ledger
 from counsel.advice.phrases import goes_stronger, try_command, wants_more
 from counsel.capture.projects.lookup import project_at
 from counsel.cli.applying import marked_as_done, plan_blocks
@@ -84,7 +84,7 @@ def _reply(db: Store, project: str, typed: str, session: str) -> str | Handover:
         decisions.decide(db, item.id, "dismiss", rest)
         said = f"#{item.id} is dismissed. To bring it back: counsel ledger reopen {item.id}"
     elif verb == "done":
-        said = marked_as_done(by_hand.record(db, item.id))
+        said = marked_as_done(fixes_by_hand.record(db, item.id))
     else:
         plan, full = _plan(db, item, verb, project), rest.lower() == "full"
         # The plan's whole text, so the code also covers what the preview puts in words.

@@ -14,7 +14,7 @@ from counsel.core.projects import live_root
 from counsel.core.settings import Settings, load_settings
 from counsel.store import record
 from counsel.store.connection import Store, open_store
-from counsel.upkeep.opening import ready_store
+from counsel.upkeep.store_opening import ready_store
 
 if TYPE_CHECKING:
     import subprocess

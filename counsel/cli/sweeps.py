@@ -88,6 +88,8 @@ def print_payloads(db: Store, settings: Settings, sweep: Sweep) -> None:
 
     questions = payloads(db, settings, sweep)
     warn(f"{count(len(questions), 'request')} would be sent. Nothing was.")
+    if questions:
+        warn("The judge could then look up more. counsel sweep --show-look-ups lists what it has.")
     systems = set()
     for number, question in enumerate(questions, 1):
         if question.system not in systems:

@@ -20,8 +20,8 @@ from counsel.core.text import compact, count, one_line
 from counsel.core.wrapping import listed, screen_width
 from counsel.trials.comparison import CAPPED, ArmComparison, Taken
 from counsel.trials.old_mistakes import ChangesTrial, state_of
-from counsel.trials.payments import WITH, WITHOUT, Estimate, Payments
 from counsel.trials.scoring import in_short
+from counsel.trials.spending import WITH, WITHOUT, Estimate, Payments
 from counsel.trials.trial import TrialResult
 
 _VERDICTS = {
@@ -77,7 +77,9 @@ def result_blocks(item: Suggestion, result: TrialResult) -> Iterator[RenderableT
     if ordinary := result.ordinary:
         yield from _ordinary(ordinary)
     if any(not each.moment.arms[0].shows_instructions for each in result.friction.taken):
-        yield styled(("Older logs lack their instructions, so both arms had today's.", "dim"))
+        yield styled(
+            ("These logs lack the instructions of their day, so today's were used.", "dim")
+        )
     yield from _footnotes(result.pay, [result.friction])
 
 

@@ -19,6 +19,10 @@ def guard_file(folder: str, suggestion: int, kind: str) -> str:
     return os.path.join(folder, GUARDS, f"{suggestion}.{kind}.json")
 
 
+def decoded(name: str, content: bytes) -> "Any":
+    return json.loads(content)
+
+
 def load_guards(folder: str, kind: str) -> "list[dict[str, Any]]":
     """Each has `id`, `project` and what its kind needs. A damaged one is left out."""
     guards = []
@@ -27,12 +31,17 @@ def load_guards(folder: str, kind: str) -> "list[dict[str, Any]]":
         if name.endswith(f".{kind}.json"):
             try:
                 with open(os.path.join(home, name), "rb") as file:
-                    guards.append(json.loads(file.read()))
-            except (OSError, ValueError):
+                    entry = decoded(name, file.read())
+                if isinstance(entry["id"], str) and isinstance(entry["project"], str):
+                    guards.append(entry)
+            except (OSError, ValueError, KeyError, TypeError):
                 continue
     return guards
 
 
 def record_catch(folder: str, guard: str, at: int) -> None:
-    with open(os.path.join(folder, CATCHES), "a", encoding="utf-8") as log:
-        log.write(f"{guard} {at}\n")
+    try:
+        with open(os.path.join(folder, CATCHES), "a", encoding="utf-8") as log:
+            log.write(f"{guard} {at}\n")
+    except OSError:  # A guard has to hold even on a full or read-only disk.
+        return

@@ -20,7 +20,7 @@ from counsel.core.matching.failures import (
 from counsel.core.matching.matcher import from_root
 from counsel.core.matching.shell import Step, steps
 from counsel.core.patterns import regex
-from counsel.detect.forms import culprit, wrong_form
+from counsel.detect.command_forms import culprit, wrong_form
 from counsel.detect.leads import Family, History, Lead, Tally
 from counsel.detect.recoveries import Recovery, Way, is_verdict, recovery
 from counsel.detect.signals import Signal, Transcript, by_actor, calls_in

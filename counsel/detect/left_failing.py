@@ -7,7 +7,7 @@ from counsel.core.checks import Reach, reach_of
 from counsel.core.events import Event
 from counsel.core.matching.commands import step_action
 from counsel.core.matching.shell import Step, steps
-from counsel.detect.forms import culprit
+from counsel.detect.command_forms import culprit
 from counsel.detect.leads import Family
 from counsel.detect.recoveries import folder_of, got_going
 from counsel.detect.signals import Signal, Transcript, is_commit, is_edit

@@ -17,7 +17,7 @@ from counsel.core.matching.failures import (
 from counsel.core.matching.shell import Step, steps, unquoted
 from counsel.core.patterns import regex
 from counsel.core.projects import project_name
-from counsel.detect.forms import could_replace, forms
+from counsel.detect.command_forms import could_replace, forms
 from counsel.detect.signals import is_edit
 
 Way = Literal[

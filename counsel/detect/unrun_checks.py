@@ -10,7 +10,7 @@ from counsel.core.matching.shell import steps
 from counsel.detect import defined_checks
 from counsel.detect.defined_checks import DefinedCheck, name_of, reached_by
 from counsel.detect.leads import Family, History, Lead
-from counsel.detect.shares import mostly
+from counsel.detect.proportions import mostly
 from counsel.detect.signals import Signal, Transcript, edits_in, passes_git_hooks
 
 UNRUN = "unrun"

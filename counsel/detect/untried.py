@@ -12,7 +12,7 @@ from counsel.core.matching.shell import Step, steps
 from counsel.core.patterns import regex
 from counsel.detect.defined_checks import run_by_git_hooks
 from counsel.detect.leads import Family, History, Lead
-from counsel.detect.shares import mostly
+from counsel.detect.proportions import mostly
 from counsel.detect.signals import Signal, Transcript, edits_in, passes_git_hooks
 
 UNTRIED = "untried"

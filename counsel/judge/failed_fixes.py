@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from counsel.advice.gathering import gather
+from counsel.advice.next_remedies import objections_after
 from counsel.advice.proposals import Proposal, overlap
 from counsel.advice.recurrences import friction_of
-from counsel.advice.setbacks import objections_after
 from counsel.core import clock
 from counsel.core.sampling import evenly
 from counsel.core.suggestions import Offer, Suggestion

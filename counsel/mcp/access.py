@@ -22,7 +22,7 @@ from counsel.sessions.ids import sessions_meant, short_id
 from counsel.store import record
 from counsel.store.connection import Store
 from counsel.store.filters import Filters
-from counsel.upkeep.opening import ready_store
+from counsel.upkeep.store_opening import ready_store
 
 Limit = Annotated[int, Field(ge=1, description="Rows to return; at most 50.")]
 Offset = Annotated[int, Field(ge=0, le=10**9, description="`next_offset` of the last page.")]

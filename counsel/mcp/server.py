@@ -9,7 +9,7 @@ from mcp.server import MCPServer
 from counsel.core.settings import Settings
 from counsel.mcp import advice, daily, history, terminal
 from counsel.mcp.access import Access
-from counsel.mcp.opening import IDENTITY, INSTRUCTIONS, TOOLS_FILE
+from counsel.mcp.quick_start import IDENTITY, INSTRUCTIONS, TOOLS_FILE
 from counsel.mcp.tools import Tool, register
 
 _READING: list[Tool] = [

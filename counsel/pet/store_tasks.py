@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
-from counsel.advice import applying, by_hand, decisions, ledger
+from counsel.advice import applying, decisions, fixes_by_hand, ledger
 from counsel.advice.mood import MoodState, current_state
 from counsel.advice.phrases import goes_stronger
 from counsel.core.settings import load_settings
@@ -59,9 +59,9 @@ def _news_of(item: Suggestion) -> int | str:
 
 def decide(db: Store, number: int, decision: str) -> Suggestion:
     if decision == "done":
-        return by_hand.record(db, number)
+        return fixes_by_hand.record(db, number)
     if decision == "not done":
-        return by_hand.take_back(db, number)
+        return fixes_by_hand.take_back(db, number)
     return decisions.decide(db, number, decision)
 
 

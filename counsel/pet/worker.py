@@ -14,7 +14,7 @@ from counsel.core.errors import CounselError
 from counsel.core.redaction import redact
 from counsel.core.settings import load_settings
 from counsel.store.connection import Store, explained
-from counsel.upkeep.opening import ready_store
+from counsel.upkeep.store_opening import ready_store
 
 Result = TypeVar("Result")
 

@@ -138,7 +138,7 @@ class Target:
         if remote := self.project and remote_of(self.project):
             where["remote"] = remote
         if kind in RUNNING_KINDS:
-            data["approved"] = approvals([self.project, *self.clones])
+            data |= approvals([self.project, *self.clones])
         text = json.dumps(where | data, indent=2, ensure_ascii=False) + "\n"
         yield OwnFile(guard_file(str(self.folder), self.number, kind), "", text)
         for agent in agents:

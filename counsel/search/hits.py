@@ -167,12 +167,12 @@ def _with_meaning(
     """Keywords alone still answer when the model cannot; `counsel semantic` says why."""
     try:
         require_extra()
-        from counsel.search import meaning
+        from counsel.search import semantic
 
-        meaning.catch_up(db, model, most=_EMBEDDED_IN_PASSING)
+        semantic.catch_up(db, model, most=_EMBEDDED_IN_PASSING)
     except CounselError:
         return ranked
-    return meaning.fused(ranked, meaning.nearest(db, model, query, within))
+    return semantic.fused(ranked, semantic.nearest(db, model, query, within))
 
 
 def _by_symbols(db: Store, symbols: str, within: Within) -> list[Ranked]:

@@ -10,7 +10,7 @@ from itertools import islice, pairwise
 
 from counsel.core.projects import project_name
 from counsel.search.query import Term, any_of, as_one_term, loosened, phrase
-from counsel.search.spreads import Occurrences, Spread, occurrences, shares, spreads_of
+from counsel.search.term_counts import Occurrences, Spread, occurrences, shares, spreads_of
 from counsel.search.words import parts_of
 from counsel.store import search
 from counsel.store.connection import Store

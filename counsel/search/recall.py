@@ -8,13 +8,14 @@ from counsel.core.events import Event, Session
 from counsel.core.matching.failures import error_lines
 from counsel.core.patterns import regex
 from counsel.core.redaction import redact
+from counsel.core.suggestions import TAKEN
 from counsel.core.text import one_line
 from counsel.search.hits import update_index
 from counsel.search.query import Term, cleaned, terms_of
 from counsel.search.recoveries import Recovery, episode_of, fix_of
-from counsel.search.spreads import Spread, occurrences, shares, spreads_of
+from counsel.search.term_counts import Spread, occurrences, shares, spreads_of
 from counsel.search.words import normal
-from counsel.store import record, work
+from counsel.store import ledger, record, work
 from counsel.store import search as index
 from counsel.store.connection import Store
 from counsel.store.filters import Filters
@@ -42,6 +43,7 @@ class Recollection:
     error: str
     share: float
     sessions: set[str] = field(default_factory=set)
+    advice: tuple[int, str] | None = None  # the number and title of a suggestion that rests on it
 
     @property
     def ran(self) -> list[str]:
@@ -72,6 +74,7 @@ class Recollection:
             "error": self.error,
             "sessions": len(self.sessions),
             "fix": fix,
+            "suggestion": self.advice and dict(zip(("id", "title"), self.advice, strict=True)),
         }
 
 
@@ -90,7 +93,7 @@ def recall(db: Store, error: str, filters: Filters, limit: int = 5) -> list[Reco
     failures = record.events_by_id(db, alike[:_MOST_FAILURES]).values()
     sessions = index.sessions_by_id(db, {failed.session for failed in failures})
     kinds: dict[object, Recollection] = {}
-    mended = set()
+    mended, advice = set(), _advice_by_event(db)
     for failed in sorted(failures, key=lambda event: (event.at, event.id), reverse=True):
         closeness, line = _closest_line(failed, spreads)
         if closeness < _SAME_FAILURE or failed.session not in sessions:
@@ -102,9 +105,16 @@ def recall(db: Store, error: str, filters: Filters, limit: int = 5) -> list[Reco
             mended.add(fix.worked.id)
         item = Recollection(sessions[failed.session], failed, fix, line, closeness)
         kind = fix and (fix.instead, *item.ran, *item.edited)
-        kinds.setdefault(kind, item).sessions.add(failed.session)
+        (item := kinds.setdefault(kind, item)).sessions.add(failed.session)
+        item.advice = item.advice or advice.get((item.session.project, failed.id))
     found = [item for item in kinds.values() if item.fix] or list(kinds.values())
     return sorted(found, key=_order)[:limit]
+
+
+def _advice_by_event(db: Store) -> dict[tuple[str, int], tuple[int, str]]:
+    """Across sessions, the counselor can see a cure that no one session shows."""
+    held = (s for s in ledger.suggestions(db) if s.status in ("pending", *TAKEN))
+    return {(s.project, event): (s.id, s.title) for s in held for event in s.probe.events}
 
 
 def last_failure(db: Store, filters: Filters) -> Event | None:

@@ -19,8 +19,8 @@ from counsel.core.matching.shell import Step, steps
 from counsel.core.patterns import regex
 from counsel.core.projects import project_name
 from counsel.core.text import content_words
+from counsel.detect.command_forms import culprit, is_shortcut
 from counsel.detect.episodes import Episode, signals
-from counsel.detect.forms import culprit, is_shortcut
 from counsel.detect.recoveries import only_looks
 from counsel.detect.signals import Transcript, is_edit
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from counsel.agents.diffs import LONGEST_LINE
 from counsel.capture.projects.lookup import project_at
 from counsel.core import clock
+from counsel.core.commits_made import pull_of
 from counsel.core.errors import CounselError
 from counsel.core.events import Event
 from counsel.core.matching.touches import touches
@@ -16,7 +17,6 @@ from counsel.core.path_spellings import comparable, joined, native, relative
 from counsel.core.patterns import regex
 from counsel.core.projects import is_within, project_name, root_of
 from counsel.core.redaction import redact
-from counsel.core.shipping import pull_of
 from counsel.core.worktrees import layout_of
 from counsel.sessions import repository
 from counsel.sessions.commits import makers_of

@@ -1,9 +1,9 @@
 """Finding the call that made a commit. Listing, showing or pushing one does not make it."""
 
 from counsel.core import clock
+from counsel.core.commits_made import commits_of, listed_commits
 from counsel.core.errors import CounselError
 from counsel.core.events import Event
-from counsel.core.shipping import commits_of, listed_commits
 from counsel.sessions.repository import Revision
 from counsel.store import record, work
 from counsel.store.connection import Store

@@ -16,7 +16,7 @@ def refresh_trails(
     waiting = rollups.without_trail(db, sessions, (since or 0) - 2 * DAY)
     if not waiting and not rollups.has_stale_totals(db):
         return
-    from counsel.sessions.stories import tell_sessions
+    from counsel.sessions.story_building import tell_sessions
     from counsel.usage.rollups import add_up
 
     if len(waiting) > AT_ONCE:

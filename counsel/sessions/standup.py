@@ -8,13 +8,13 @@ from datetime import datetime
 
 from counsel.capture.logs import account_name
 from counsel.core import clock
+from counsel.core.commits_made import commits_of, listed_commits, pull_of
 from counsel.core.events import Event, Session
 from counsel.core.matching.failures import is_summary
 from counsel.core.path_spellings import comparable
 from counsel.core.paths import TEMPORARY
 from counsel.core.patterns import regex
 from counsel.core.projects import is_within, project_name
-from counsel.core.shipping import commits_of, listed_commits, pull_of
 from counsel.core.text import inert, one_line
 from counsel.sessions.markdown import code, plain
 from counsel.sessions.prompts import asks_for_work, stands_alone

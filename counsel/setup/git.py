@@ -118,3 +118,7 @@ def state_of(root: str) -> str:
     return output_of(root, "rev-parse", "HEAD") + output_of(
         root, "ls-files", "--cached", "--deleted"
     )
+
+
+def is_shallow(root: str) -> bool:
+    return output_of(root, "rev-parse", "--is-shallow-repository").strip() == "true"

@@ -69,7 +69,7 @@ def suggestion(db: Store, number: int) -> Suggestion | None:
 
 def existing(db: Store, number: int) -> Suggestion:
     if (item := suggestion(db, number)) is None:
-        raise CounselError(f"There is no suggestion {number}.", "counsel ledger")
+        raise CounselError(f"There is no suggestion {number}.", "counsel ledger lists them.")
     return item
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from counsel.agents.replay import Step
 from counsel.core.trials import Steps, TrialVerdict
 from counsel.trials.moments import Moment
-from counsel.trials.payments import WITH, WITHOUT, CapError, Payments, RefusedError, StepRequest
 from counsel.trials.scoring import Mistake, StepScore, scores
+from counsel.trials.spending import WITH, WITHOUT, CapError, Payments, RefusedError, StepRequest
 from counsel.trials.verdicts import Pair, pairs_from, steps_in, verdict_on
 
 CAPPED = "It stopped at its cap of tokens. Run it again to go on from here."

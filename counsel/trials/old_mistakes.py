@@ -18,8 +18,8 @@ from counsel.store import ledger, record
 from counsel.store.connection import Store
 from counsel.trials.changes import UncommittedChanges
 from counsel.trials.comparison import ArmComparison
-from counsel.trials.payments import WITH, WITHOUT, Payments, Person
 from counsel.trials.scoring import Mistake
+from counsel.trials.spending import WITH, WITHOUT, Payments, Person
 from counsel.trials.trial import DAYS, mistake_of
 from counsel.trials.verdicts import LEAST_MOMENTS, LEAST_PAIRS
 
@@ -39,7 +39,9 @@ class ChangesTrial:
 
     @property
     def has_passed(self) -> bool:
-        """One that stopped half way has not."""
+        """One that stopped half way has not, and nor has one that could try none of them."""
+        if self.untried and not self.tried:
+            return False
         is_cut_short = self.states["not tried"] or any(each.is_capped for each in self.tried)
         return not (self.states["returns"] or self.states["may return"] or is_cut_short)
 

@@ -9,8 +9,8 @@ from counsel.core.events import Event
 from counsel.core.matching.commands import READS
 from counsel.judge.messages import Record
 from counsel.trials.moments import Moment
-from counsel.trials.payments import Payments
 from counsel.trials.scoring import Mistake, shown
+from counsel.trials.spending import Payments
 
 _MOST_STEPS = 40
 

@@ -17,8 +17,8 @@ from counsel.remedies.registry import remedy_from
 from counsel.remedies.remedy import Remedy
 from counsel.store.connection import Store
 from counsel.trials.comparison import Taken
-from counsel.trials.payments import WITH, Payments, Person
 from counsel.trials.scoring import context_of, shown
+from counsel.trials.spending import WITH, Payments, Person
 from counsel.trials.trial import Bench, TrialResult, keep, name_of, try_fix
 
 _MOST_SEEN = 2  # moments, so that even a small habit has others left

@@ -19,7 +19,7 @@ from counsel.remedies.facts import Facts
 from counsel.remedies.quotes import gist
 from counsel.setup.phrasing import SPAN
 from counsel.trials.moments import Moment
-from counsel.trials.payments import Payments
+from counsel.trials.spending import Payments
 from counsel.trials.verdicts import Outcome
 
 _CONTEXT, _SOON = 8, 6  # events

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import cycle, islice
 
 from counsel.advice.gathering import facts_in
-from counsel.advice.setbacks import send_back
+from counsel.advice.next_remedies import send_back
 from counsel.core import clock
 from counsel.core.errors import CounselError
 from counsel.core.events import key_of
@@ -25,9 +25,9 @@ from counsel.store.connection import Store
 from counsel.trials.arms import arms_of
 from counsel.trials.comparison import ArmComparison
 from counsel.trials.moments import Arms, Moment, Moments
-from counsel.trials.payments import WITH, WITHOUT, Payments, Person
 from counsel.trials.picking import picked
 from counsel.trials.scoring import DERAILING, Mistake
+from counsel.trials.spending import WITH, WITHOUT, Payments, Person
 from counsel.trials.verdicts import LEAST_MOMENTS
 
 DAYS = 365  # how far back a trial looks for what has worked

@@ -36,8 +36,8 @@ from counsel.store.connection import FILE_NAME, Store, explained
 from counsel.sweep.pipeline import LAST_ERROR
 from counsel.terminal.presence import last_problem
 from counsel.upkeep.hook_runs import hook_failure, status_line_failure
-from counsel.upkeep.opening import ready_store
 from counsel.upkeep.parts import PLUGIN_ID, Part, commands_to_remove_plugin, has_plugin, parts_of
+from counsel.upkeep.store_opening import ready_store
 
 _LOGIN_SECONDS = 30
 _REINSTALL = "Install counsel again, in a folder with a plain name, and run counsel setup."

@@ -5,7 +5,7 @@ from pathlib import Path
 from counsel.core.downloads import downloaded_files
 from counsel.store.connection import FILE_NAME
 
-_LOCKS = "actions background migrate sweep sync mirror pet play serve summaries"
+_LOCKS = "actions background migrate sweep sync mirror pet play serve summaries trials"
 _PATTERNS = (
     *(f"{FILE_NAME}{suffix}" for suffix in ("", "-wal", "-shm")),
     *("catches.log", "limits.log", "notices.json", "pending.json", "server.json", "settings.cache"),
@@ -20,11 +20,13 @@ _PATTERNS = (
     *("checked/*.passed", "checked/*.failed", "checked/*.ran", "checked/*.settled"),
     *("play/output", "shells/*.lock", "shells/*.problem"),
 )
-_FOLDERS = "settings-backups cursor excluded guards unchecked checked edited shells judge play"
+_FOLDERS = (
+    "settings-backups cursor excluded guards unchecked checked edited shells judge play trials"
+)
 _MODELS = ("llm/*/*", "models/*--*")
 
 
-def belongings(folder: Path) -> list[Path]:
+def own_files(folder: Path) -> list[Path]:
     """Files, and then folders that are ours if that empties them."""
     files = [file for pattern in _PATTERNS for file in folder.glob(pattern)]
     models = [model for pattern in _MODELS for model in folder.glob(pattern)]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from counsel.advice import ledger
-from counsel.capture.meanings import refresh_meanings
+from counsel.capture.reclassifying import refresh_meanings
 from counsel.core import clock
 from counsel.core.settings import Settings
 from counsel.search.hits import update_index

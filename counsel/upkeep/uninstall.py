@@ -4,7 +4,7 @@ import os
 import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from counsel.agents.registry import CLIENTS
@@ -17,15 +17,16 @@ from counsel.core.projects import project_of
 from counsel.core.settings import load_settings
 from counsel.core.suggestions import Suggestion
 from counsel.remedies import agent_hooks as hooks
-from counsel.remedies.applied import writes
+from counsel.remedies.applied import changes_of, home_of, writes
 from counsel.remedies.files import edits
 from counsel.remedies.files.changes import Change
 from counsel.store import ledger, record
 from counsel.store.connection import FILE_NAME, explained
+from counsel.store.forgetting import HIDDEN
 from counsel.terminal.presence import open_shells
-from counsel.upkeep.opening import ready_store
-from counsel.upkeep.own_files import belongings
+from counsel.upkeep.own_files import own_files
 from counsel.upkeep.parts import commands_to_remove_plugin, may_hold, parts_of
+from counsel.upkeep.store_opening import ready_store
 
 _LONG_RUNNING = {
     "serve": "counsel stop",
@@ -63,7 +64,7 @@ def plan_removal(*, purge: bool) -> Removal:
                 _note(removal, part.label, list(filter(may_hold, part.changes)))
         removal.by_hand += commands_to_remove_plugin(agent)
     if purge and removal.folder.is_dir():
-        removal.erased = belongings(removal.folder)
+        removal.erased = own_files(removal.folder)
     return removal
 
 
@@ -74,9 +75,15 @@ def _read_store(removal: Removal) -> list[str]:
     try:
         with closing(ready_store()) as db:
             enforce_exclusions(db, load_settings())
-            standing = {attempt.suggestion for attempt in writes(db)}
-            removal.remedies = [item for item in ledger.suggestions(db) if item.id in standing]
-            return record.projects(db) + [item.project for item in removal.remedies]
+            homes = {w.suggestion: home_of(changes_of([w])) for w in writes(db)}
+            # Advice from an excluded or pruned project no longer names it, but its fix does.
+            removal.remedies = [
+                item if item.title != HIDDEN else replace(item, project=homes[item.id])
+                for item in ledger.suggestions(db)
+                if item.id in homes
+            ]
+            places = [*homes.values(), *(item.project for item in removal.remedies)]
+            return record.projects(db) + places
     except (sqlite3.DatabaseError, CounselError) as error:
         problem = error if isinstance(error, CounselError) else explained(error)
         hint = "So remedies and other projects' hooks are not listed."
@@ -113,6 +120,6 @@ def remove(removal: Removal) -> None:
             edits.write(edits.edits_for(removal.folder, take_back=removal.changes), removal.folder)
     if removal.erased:
         # Removing the hooks has just made a backup and locks.
-        erase(belongings(removal.folder), removal.folder)
+        erase(own_files(removal.folder), removal.folder)
         if not any(removal.folder.iterdir()) and not removal.folder.is_symlink():
             removal.folder.rmdir()

@@ -9,7 +9,6 @@ import sys
 import time
 from base64 import urlsafe_b64encode
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from types import SimpleNamespace
@@ -37,7 +36,7 @@ QUESTION = Question("Be brief.", "Well?", {"type": "object", "properties": {}})
 def talk(call=lambda name, arguments: "found", reminders=(), **changes):
     left = iter(reminders)
     made = Conversation("Be brief.", "Investigate.", [LOOK], call, lambda: next(left, ""), 9)
-    return replace(made, **changes)
+    return made._replace(**changes)
 
 
 def look(client, q="a"):
@@ -141,7 +140,7 @@ def test_nothing_of_the_users_runs_or_is_sent_and_nothing_is_left(world, client)
         before = files_in(world.home)
         reply = judge.converse(talk(call, [BAIT], prompt=f"{BAIT} MY-PROMPT"))
         requests = sent(world)
-        assert judge.ask(replace(QUESTION, prompt=f"{BAIT} MY-PROMPT")).answer == {}
+        assert judge.ask(QUESTION._replace(prompt=f"{BAIT} MY-PROMPT")).answer == {}
 
     assert calls == [("look", {"q": "a"}), ("look", {"q": "b"})]
     assert (ran(world), planted(world)) == (set(), set())
@@ -406,7 +405,7 @@ class Answer(BaseModel):
 def test_codex_is_given_a_strict_schema_and_its_nulls_are_removed(world):
     said = {"remedies": [{"kind": "rule", "title": "t", "default": None}], "note": None}
     with hosted(world, "codex", answer("codex", said), says("Not JSON.")) as judge:
-        question = replace(QUESTION, schema=Answer.model_json_schema())
+        question = QUESTION._replace(schema=Answer.model_json_schema())
         assert judge.ask(question).answer == {"remedies": [{"kind": "rule", "title": "t"}]}
         with pytest.raises(JudgeError, match="no answer in the required form"):
             judge.ask(question)

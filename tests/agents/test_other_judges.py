@@ -6,7 +6,6 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import pytest
 
@@ -69,7 +68,7 @@ def test_nothing_of_the_users_runs_or_is_sent_and_nothing_is_left(world, client)
         )
         reply = judge.converse(talk(call, [bait], prompt=bait))
         requests, (_, *served) = sent(world), real.served()
-        assert judge.ask(replace(QUESTION, prompt=bait)).answer == {"a": 1}
+        assert judge.ask(QUESTION._replace(prompt=bait)).answer == {"a": 1}
 
     assert calls == [("look", {"q": "a"}), ("look", {"q": "b"})]
     assert (ran(world), planted(world)) == (set(), set())

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from freezegun import freeze_time
 
-from counsel.advice.setbacks import send_back
+from counsel.advice.next_remedies import send_back
 from counsel.store import ledger
 from tests.support.fixes import do, is_denied
 from tests.support.habits import (

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from counsel.mcp.opening import HANDSHAKES, STATELESS, TOOLS_FILE
+from counsel.mcp.quick_start import HANDSHAKES, STATELESS, TOOLS_FILE
 from counsel.mcp.server import listed_tools
 
 ALONE = """
@@ -17,7 +17,7 @@ build_server(Access(Settings(), None)).run("stdio")
 # A server whose SDK never arrives.
 STALLED = """
 import sys, time
-from counsel.mcp.opening import serve
+from counsel.mcp.quick_start import serve
 assert not {"mcp", "pydantic"} & {*sys.modules}
 serve(lambda: time.sleep(600))
 """

@@ -140,3 +140,10 @@ def test_ordinary_work_is_no_hazard_and_code_vouches_only_for_what_it_knows(worl
         "",
         is_clear,
     )
+
+
+def test_a_chmod_of_the_whole_project_does_not_make_it_another(world, hooked):
+    is_old = "approved" not in next(world.state.glob("guards/*")).read_text()
+    for path in world.project.rglob("*"):
+        path.chmod(path.stat().st_mode)
+    assert runs_in(world, world.project) != is_old  # An old file has nothing to tell it by.

@@ -10,7 +10,7 @@ from counsel.store.search import Within
 
 @pytest.fixture(autouse=True)
 def every_search_has_many(monkeypatch):
-    monkeypatch.setattr("counsel.search.spreads.FEW", 0)
+    monkeypatch.setattr("counsel.search.term_counts.FEW", 0)
     monkeypatch.setattr("counsel.search.keywords.SHORTLIST", 2)
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from counsel.core.errors import CounselError
 from counsel.core.settings import load_settings
-from counsel.search.switch import save_model
+from counsel.search.semantic_switch import save_model
 
 ODD_FOLDER = '/models/Zoë\'s "best"\\one'
 

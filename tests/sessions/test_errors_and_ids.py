@@ -2,7 +2,7 @@
 
 import json
 
-from counsel.capture import meanings
+from counsel.capture import reclassifying
 from counsel.core import clock
 from tests.mcp.test_server import ask
 
@@ -39,7 +39,7 @@ def test_reading_stored_calls_again_mends_an_error_but_not_one_that_a_trace_stat
     world.run("import", trace)
     world.save(world.session().run("gh pr view", FIELDS, 1))
     world.store().execute("UPDATE events SET error = 'url' WHERE text LIKE 'gh%'")
-    monkeypatch.setattr(meanings, "VERSION", meanings.VERSION + 1)
+    monkeypatch.setattr(reclassifying, "VERSION", reclassifying.VERSION + 1)
     assert [e.error for e in world.events()] == ['Unknown JSON field: "merged"', "Out of cheese"]
 
 

@@ -11,7 +11,7 @@ from collections import Counter
 import pytest
 
 from counsel.setup.project import Setup
-from counsel.setup.weights import listing
+from counsel.setup.token_counts import listing
 from tests.support.first_request import PROGRAMS, first_request
 from tests.support.generated_setups import MARK, Generated
 

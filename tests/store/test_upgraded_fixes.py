@@ -121,3 +121,22 @@ def test_an_install_that_it_offered_can_still_be_run(world, old, monkeypatch):
     monkeypatch.setenv("PATH", str(world.bin))
     world.program("brew", "true")
     assert "Ran brew install poppler." in do(world, old["install"]["id"]).stdout
+
+
+def test_a_damaged_guard_file_stops_neither_the_others_nor_the_upgrade(world, old):
+    for number, text in enumerate(("{}", "[]", "null", '{"id": 1, "message": 2}', "{"), 90):
+        (world.state / f"guards/{number}.guard.json").write_text(text)
+    (world.state / "guards/99.guard.json").mkdir()
+    (world.state / "catches.log").mkdir()  # It cannot be written, as on a read-only disk.
+    enter(world, "guard")
+    before = users_files(world)
+    assert is_denied(world, "pytest")
+    assert users_files(world) == before
+    (world.state / "catches.log").rmdir()
+    assert by_project(world.json("ledger"))["guard"]["fix"] == "applied"
+    assert is_denied(world, "pytest")
+
+
+def test_the_mood_quotes_nothing_from_before_the_upgrade(world):
+    assert "Upgrading" not in world.run("state", "--line").stderr
+    assert "Upgrading" in world.run("state").stderr

@@ -21,7 +21,7 @@ from counsel.core import clock
 from counsel.core.events import Event
 from counsel.core.settings import load_settings
 from counsel.store import record
-from counsel.upkeep.opening import ready_store
+from counsel.upkeep.store_opening import ready_store
 from tests.support.mock_model_api import MockAPI
 from tests.support.shims import npm_shim
 

@@ -15,8 +15,8 @@ from counsel.core.matching.spellings import command_matches
 from counsel.core.patterns import regex
 from counsel.core.projects import is_within
 from counsel.core.suggestions import LEAST_SESSIONS
+from counsel.detect.command_forms import is_shortcut
 from counsel.detect.episodes import Episode
-from counsel.detect.forms import is_shortcut
 from counsel.detect.leads import Lead
 from counsel.detect.recoveries import got_going
 from counsel.remedies.facts import Facts

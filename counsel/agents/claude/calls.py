@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from counsel.agents.claude.records import Record, Written
+from counsel.agents.claude.log_format import Record, Written
 from counsel.agents.claude.text import text_of
 from counsel.agents.diffs import Replacement, diff_of, sides_of
 from counsel.core.events import SHELL

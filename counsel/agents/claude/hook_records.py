@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from counsel.agents.claude.records import Attachment, Record
+from counsel.agents.claude.log_format import Attachment, Record
 from counsel.agents.claude.text import text_of
 from counsel.agents.hook_feedback import Feedback
 from counsel.core.patterns import regex

@@ -3,10 +3,11 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
-from functools import cache, lru_cache, partial
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from counsel.agents.claude.markdown import BOM, GONE, imports_in, without_notes
 from counsel.agents.claude.profile import claude_home
 from counsel.agents.loading import (
     MOST_OF_A_KIND,
@@ -38,24 +39,13 @@ from counsel.core.documents import (
     without_front_matter,
 )
 from counsel.core.globs import matches
-from counsel.core.patterns import regex
 from counsel.core.projects import is_within, project_of
-
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
-    from markdown_it.token import Token
 
 _NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _AGENTS_NAMES = ("AGENTS.md", ".claude/AGENTS.md")
 _LOWER_CASE = "Claude Code finds it only on a disk that ignores case, and this one does not."
 _HOPS, _MEMORY_LINES, _MEMORY_CHARACTERS = 4, 200, 25_000
-_IMPORT = regex(r"(?<![^\s\ufeff])@((?:~/|[A-Za-z0-9._/-])(?:[^\s\\#]|\\ )*)")
-_ANY_IMPORT = regex(r"@([\w~./-](?:[^\s\\#*\]<`]|\\ )*)")
-_COMMENT = regex(r"<!--.*?-->", re.S)
 _PUNCTUATION = ".,:;!?)]}"
-_LONGEST_PARAGRAPH = 20_000
-_BOM = "\ufeff"
-_GONE = " "  # a line that is taken out, as against one that is empty
 _AGENTS_PLUGIN = "cc-plugin-agents-md@builtin"
 _TEXT_ENDINGS = (  # noqa: SIM905
     "md txt text rst adoc asciidoc org tex latex json yaml yml toml xml csv html htm css scss sass "
@@ -130,7 +120,7 @@ class ClaudeLoading(Loading):
 
     def copy(self, name: str, path: Path, text: str) -> Loaded | None:
         if name in _NAMES:
-            return Loaded(path, trimmed=_without_notes)
+            return Loaded(path, trimmed=without_notes)
         kind = next((kind for each, kind in _LOGGED.items() if re.fullmatch(each, name)), None)
         if kind == "memory":
             return _note(path, text)
@@ -259,7 +249,7 @@ class _Start:
         return [path for name in names if self.look.sees(path := folder / name.lower())]
 
     def _words(self, path: Path) -> str:
-        return "" if self.look.is_quick else _without_notes(self.look.text(path)).strip()
+        return "" if self.look.is_quick else without_notes(self.look.text(path)).strip()
 
     def _is_outer_checkout(self, folder: Path) -> bool:
         """A worktree inside the main checkout has its own copy of what the team shares."""
@@ -306,11 +296,9 @@ class _Start:
         scope = _scope(self.look.head(text)) if is_rule else ()
         # The client leaves that mark in, so that nothing on the first line opens a block.
         is_marked = text and not front_matter_end(text) and has_bom(path)
-        lead, real = _BOM if is_marked else "", self.look.resolved(path) if "@" in text else path
-        yield Loaded(
-            path, kind_of(path), scope, partial(_without_notes, lead=lead), imports=imports
-        )
-        for written in _imports_in(lead + text, is_quick=self.look.is_quick):
+        lead, real = BOM if is_marked else "", self.look.resolved(path) if "@" in text else path
+        yield Loaded(path, kind_of(path), scope, partial(without_notes, lead=lead), imports=imports)
+        for written in imports_in(lead + text, is_quick=self.look.is_quick):
             is_exact = self.look.sees(beside(real, written))
             name = written if is_exact else written.rstrip(_PUNCTUATION + "_" * self.look.is_quick)
             target = beside(real, name)
@@ -350,8 +338,8 @@ class _Start:
 def _note(path: Path, text: str, line_end: int = 1) -> Loaded:
     if path.name != "MEMORY.md":
         return Loaded(path, "memory")
-    cut = _end_of_index(_without_notes(text), line_end)
-    return Loaded(path, "memory", trimmed=_without_notes, cut=cut, is_index=True)
+    cut = _end_of_index(without_notes(text), line_end)
+    return Loaded(path, "memory", trimmed=without_notes, cut=cut, is_index=True)
 
 
 def memory_folder(project: str) -> Path:
@@ -361,7 +349,7 @@ def memory_folder(project: str) -> Path:
 
 def _end_of_index(text: str, line_end: int) -> Cut | None:
     lines, size = text.rstrip().split("\n"), -1
-    kept = [(n, line) for n, line in enumerate(lines, 1) if line != _GONE]
+    kept = [(n, line) for n, line in enumerate(lines, 1) if line != GONE]
     first = next((place for place, (_, line) in enumerate(kept) if line.strip()), 0)
     for count, (number, line) in enumerate(kept[first:]):
         if count == _MEMORY_LINES:
@@ -384,73 +372,6 @@ def _state(look: Look, main: Path | None = None) -> dict[str, Any]:
 def _scope(head: dict[str, Any]) -> tuple[str, ...]:
     globs = tuple(glob for glob in globs_in(head.get("paths")) if not glob.isdecimal())
     return () if all(glob.removesuffix("/**") in ("**", "") for glob in globs) else globs
-
-
-@cache
-def _parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    return MarkdownIt().disable("text_join")  # An escaped `@` stays apart.
-
-
-@lru_cache(maxsize=64)
-def _blocks(body: str) -> list["Token"]:
-    """Their own text is not parsed, since that is slow and seldom needed."""
-    blocks: list[Token] = []
-    _parser().block.parse(body, _parser(), {}, blocks)
-    return blocks
-
-
-def _is_comment(block: "Token") -> bool:
-    is_html = block.type == "html_block"
-    return is_html and block.content.lstrip().startswith("<!--") and "-->" in block.content
-
-
-def _body(text: str) -> str:
-    """The client takes the space after front matter for a part of it."""
-    body = without_front_matter(text)
-    return re.sub(r"\A(\n*)[ \t]+", r"\1", body) if front_matter_end(text) else body
-
-
-def _without_notes(text: str, lead: str = "") -> str:
-    """Without its front matter, and the comments that are blocks of their own."""
-    body = _body(text)
-    lines = body.split("\n")
-    for block in _blocks(lead + body) if "<!--" in body else ():
-        if block.map and not block.level and _is_comment(block):
-            start, end = block.map
-            rest = _uncommented("\n".join(lines[start:end])).split("\n")
-            lines[start:end] = [line if line.strip() else _GONE for line in rest]
-            while not "".join(rest).strip() and end < len(lines) and not lines[end]:
-                lines[end], end = _GONE, end + 1
-    return "\n".join(lines)
-
-
-def _uncommented(text: str) -> str:
-    head, close, rest = text.rpartition("-->")  # None starts after the last one's end.
-    return _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), head + close) + rest
-
-
-def _imports_in(text: str, *, is_quick: bool) -> list[str]:
-    names = _ANY_IMPORT.findall(text)
-    if names and not is_quick:
-        names = [name for part in _prose(text) for name in _IMPORT.findall(part)]
-    return list(dict.fromkeys(name.replace("\\ ", " ") for name in names))
-
-
-def _prose(text: str) -> Iterator[str]:
-    """The runs of text in which the client looks for imports."""
-    inside: list[str] = []
-    for block in _blocks(_body(text)):
-        if block.nesting:
-            inside = [*inside, block.type] if block.nesting > 0 else inside[:-1]
-        elif _is_comment(block):
-            yield _uncommented(block.content)
-        elif block.type == "inline" and "@" in block.content:
-            if inside[-2:] == ["list_item_open", "paragraph_open"]:
-                yield block.content  # It reads a list's item whole, code and all.
-            (line,) = _parser().parseInline(block.content[:_LONGEST_PARAGRAPH].lstrip(_BOM))
-            yield from (part.content for part in line.children or () if part.type == "text")
 
 
 def _misplaced(data: dict[str, Any]) -> Iterator[tuple[str, str]]:

@@ -7,8 +7,8 @@ from typing import Any
 from counsel.agents.claude import hook_records
 from counsel.agents.claude.calls import MESSAGE, input_of, overwritten
 from counsel.agents.claude.desktop import shared_folders
+from counsel.agents.claude.log_format import Block, Fork, Quota, Record, Relayed, Worktree
 from counsel.agents.claude.names import names_in
-from counsel.agents.claude.records import Block, Fork, Quota, Record, Relayed, Worktree
 from counsel.agents.claude.requests import Requests
 from counsel.agents.claude.results import details_of, notice_in, with_announcements
 from counsel.agents.claude.text import (
@@ -19,7 +19,7 @@ from counsel.agents.claude.text import (
     typed,
     whole_file,
 )
-from counsel.agents.cuts import cut_from
+from counsel.agents.cut_texts import cut_from
 from counsel.agents.hook_feedback import note_feedback
 from counsel.agents.intake import keep_instructions, redacted_name
 from counsel.agents.reader import Reader

@@ -1,6 +1,6 @@
 """Counting each of Claude Code's requests once, though a gateway may give them all one id."""
 
-from counsel.agents.claude.records import Record, Relayed, Response, Usage
+from counsel.agents.claude.log_format import Record, Relayed, Response, Usage
 from counsel.agents.reader import Reader
 from counsel.core.events import key_of
 

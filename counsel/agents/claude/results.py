@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from counsel.agents.claude.records import Record
+from counsel.agents.claude.log_format import Record
+from counsel.core.commits_made import announcements
 from counsel.core.events import Outcome
 from counsel.core.patterns import regex
-from counsel.core.shipping import announcements
 
 _ENDINGS: dict[str, Outcome] = {"completed": "ok", "failed": "failed", "killed": "stopped"}
 _NOTICE = regex(

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from counsel.agents.claude.records import Block, Record
+from counsel.agents.claude.log_format import Block, Record
 from counsel.core.events import Event, Kind, Outcome
 from counsel.core.patterns import regex
 

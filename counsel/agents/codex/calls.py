@@ -9,7 +9,7 @@ from typing import Any
 
 from counsel.agents.claude.calls import arguments
 from counsel.agents.claude.text import text_of
-from counsel.agents.codex.records import Change, Item
+from counsel.agents.codex.log_format import Change, Item
 from counsel.agents.codex.reports import Reports, actor_of
 from counsel.agents.codex.script import calls_in
 from counsel.agents.codex.text import (
@@ -23,7 +23,7 @@ from counsel.agents.codex.text import (
     patched_files,
     refusal_in,
 )
-from counsel.agents.cuts import continued
+from counsel.agents.cut_texts import continued
 from counsel.agents.diffs import diff_of
 from counsel.agents.intake import settle
 from counsel.agents.reader import Reader

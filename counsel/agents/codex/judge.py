@@ -11,7 +11,7 @@ from counsel.agents.codex import billing
 from counsel.agents.codex.app_server import AppServer, Refused
 from counsel.agents.codex.home import NAMESPACE
 from counsel.agents.codex.profile import codex_home
-from counsel.agents.codex.strict import strict, without_nulls
+from counsel.agents.codex.strict_schema import strict, without_nulls
 from counsel.core.paths import shown
 from counsel.core.settings import Settings
 from counsel.core.text import one_line

@@ -6,7 +6,7 @@ from typing import Any
 from counsel.agents.claude.text import text_of
 from counsel.agents.codex.calls import Calls
 from counsel.agents.codex.limits import note_limits
-from counsel.agents.codex.records import Item, Payload, Record, Tokens
+from counsel.agents.codex.log_format import Item, Payload, Record, Tokens
 from counsel.agents.codex.text import (
     bare_command,
     hook_feedback_in,

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from counsel.agents.codex.records import Item
+from counsel.agents.codex.log_format import Item
 from counsel.agents.codex.text import parsed
 from counsel.agents.reader import Reader
 from counsel.core.events import key_of

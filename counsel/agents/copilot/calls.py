@@ -3,7 +3,7 @@
 from typing import Any
 
 from counsel.agents.claude.text import text_of
-from counsel.agents.copilot.records import Data, Result, field
+from counsel.agents.copilot.log_format import Data, Result, field
 from counsel.agents.reader import Reader
 from counsel.agents.tools import PATCH, QUESTION, Tools
 from counsel.core.events import SHELL, Outcome, key_of

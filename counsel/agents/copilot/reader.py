@@ -6,8 +6,8 @@ from typing import Any
 
 from counsel.agents.claude.text import text_of
 from counsel.agents.copilot.calls import Calls
+from counsel.agents.copilot.log_format import Context, Data, Record, field
 from counsel.agents.copilot.profile import LOG
-from counsel.agents.copilot.records import Context, Data, Record, field
 from counsel.agents.copilot.requests import Requests
 from counsel.agents.hook_feedback import Feedback, note_feedback
 from counsel.agents.intake import redacted_name

@@ -3,7 +3,7 @@
 from typing import Any
 
 from counsel.agents.copilot.billing import GITHUB, own_provider
-from counsel.agents.copilot.records import Data, Usage
+from counsel.agents.copilot.log_format import Data, Usage
 from counsel.agents.intake import redacted_name
 from counsel.agents.reader import Reader
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from counsel.agents.claude.records import Block, Message
+from counsel.agents.claude.log_format import Block, Message
 from counsel.agents.claude.text import text_of
 from counsel.agents.cursor.profile import cursor_home, cursor_spool
 from counsel.agents.cursor.spool import (

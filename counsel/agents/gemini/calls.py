@@ -5,7 +5,7 @@ from typing import Any
 
 from counsel.agents.codex.text import parsed
 from counsel.agents.diffs import diff_of
-from counsel.agents.gemini.records import Call, texts_in
+from counsel.agents.gemini.log_format import Call, texts_in
 from counsel.agents.intake import redacted_name
 from counsel.agents.reader import Reader
 from counsel.agents.tools import FOLDER, QUESTION, Tools

@@ -12,9 +12,9 @@ from msgspec import ValidationError, convert
 from counsel.agents.documents import document_in, is_document
 from counsel.agents.gemini.billing import GOOGLE
 from counsel.agents.gemini.calls import ENDED, Calls, is_refused, report_in
+from counsel.agents.gemini.log_format import Call, Record, texts_in
 from counsel.agents.gemini.profile import CHATS
 from counsel.agents.gemini.project import Project, folder_above
-from counsel.agents.gemini.records import Call, Record, texts_in
 from counsel.agents.intake import redacted_name
 from counsel.agents.names import folder_name
 from counsel.agents.reader import Reached, Reader

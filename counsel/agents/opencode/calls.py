@@ -2,7 +2,7 @@
 
 from counsel.agents.claude.text import text_of
 from counsel.agents.intake import redacted_name
-from counsel.agents.opencode.records import CallState, Message, Metadata, Part, Times, error_in
+from counsel.agents.opencode.log_format import CallState, Message, Metadata, Part, Times, error_in
 from counsel.agents.reader import Reader
 from counsel.agents.tools import FOLDER, PATCH, QUESTION, Tools
 from counsel.core.events import SHELL, Event, Outcome

@@ -16,7 +16,7 @@ from counsel.agents.opencode.billing import LOCAL_PROVIDERS
 from counsel.agents.opencode.calls import Calls
 from counsel.agents.opencode.commands import command_behind
 from counsel.agents.opencode.database import FIRST, About, Database, Format, Row, address_of, opened
-from counsel.agents.opencode.records import Exported, Message, Model, Part, Times, error_in
+from counsel.agents.opencode.log_format import Exported, Message, Model, Part, Times, error_in
 from counsel.agents.reader import Reached, Reader
 from counsel.core import clock
 from counsel.core.documents import at, listed

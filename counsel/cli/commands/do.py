@@ -37,7 +37,7 @@ def command(
     if choices["team"] and choices["everywhere"]:
         raise click.UsageError("Give --team or --everywhere, not both.")
     settings, db = load_settings(), ledger_store()
-    numbers = tuple(ledger.find(db, number).id for number in dict.fromkeys(numbers))
+    numbers = tuple(dict.fromkeys(numbers))
     undecided, has_failed = [], False
     for place, number in enumerate(numbers):
         if place:

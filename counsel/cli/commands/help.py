@@ -2,7 +2,7 @@
 
 import click
 
-from counsel.cli.groups import GROUPS, NAMES, load, unknown, write_commands
+from counsel.cli.help_groups import GROUPS, NAMES, load, unknown, write_commands
 
 
 @click.command()

@@ -142,7 +142,7 @@ def done(
     group_json: bool, numbers: tuple[int, ...], stronger: bool, undo: bool, as_json: bool
 ) -> None:
     """Record that you or your agent made the fix, and measure from now."""
-    from counsel.advice import by_hand
+    from counsel.advice import fixes_by_hand
     from counsel.cli.applying import marked_as_done
 
     if undo and stronger:
@@ -150,7 +150,9 @@ def done(
     db = ledger_store()
     with db.writing():
         items = [
-            by_hand.take_back(db, n) if undo else by_hand.record(db, n, stronger=stronger)
+            fixes_by_hand.take_back(db, n)
+            if undo
+            else fixes_by_hand.record(db, n, stronger=stronger)
             for n in dict.fromkeys(numbers)
         ]
     if as_json or group_json:

@@ -4,7 +4,7 @@ import click
 
 from counsel.cli.output import verbatim
 from counsel.core.settings import load_settings
-from counsel.mcp.opening import serve
+from counsel.mcp.quick_start import serve
 
 
 @click.command("mcp")

@@ -60,8 +60,11 @@ def _rows(item: Recollection) -> Iterator[Row]:
 
     yield "failed", [short(item.failed)]
     yield "error", [(short(item.failed, item.error, 240), "red")]
+    if item.advice:
+        yield "advice", ["#{} {}".format(*item.advice)]
     if (fix := item.fix) is None:
-        yield "fix", ["None is recorded: it was not seen to work again."]
+        if not item.advice:
+            yield "fix", ["None is recorded: it was not seen to work again."]
         return
     listed = item.as_json()["fix"]
     if fix.said:

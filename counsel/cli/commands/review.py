@@ -87,7 +87,7 @@ def _act(db: Store, settings: Settings, number: int, key: str) -> bool:
 
 def _try(db: Store, settings: Settings, item: Suggestion) -> None:
     from counsel.cli.commands.try_ import try_aloud
-    from counsel.trials.payments import DeclinedError
+    from counsel.trials.spending import DeclinedError
 
     with suppress(DeclinedError):
         try_aloud(db, settings, item)

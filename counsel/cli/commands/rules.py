@@ -88,6 +88,7 @@ def command(
 def _check(folder: str, *, as_json: bool) -> None:
     from counsel.audit.assembly import of_files
     from counsel.cli.audit_report import listing
+    from counsel.setup.git import is_shallow
 
     if not os.path.isdir(folder):
         raise CounselError(f"{folder} is not a folder.", "--check takes a path as its --project.")
@@ -95,6 +96,8 @@ def _check(folder: str, *, as_json: bool) -> None:
     # A store of its own, so that the result is the same on every machine.
     with tempfile.TemporaryDirectory() as scratch, closing(open_store(Path(scratch))) as db:
         marks = of_files(db, root, clock.last_days(1)).marks
+    if is_shallow(root):
+        warn("This clone has no history, so what was deleted is not checked. Fetch all of it.")
     failing = sum(mark.fails_check for mark in marks)
     if as_json:
         print_json([mark.as_json() for mark in marks])

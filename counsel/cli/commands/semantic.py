@@ -10,7 +10,7 @@ from counsel.core.settings import load_settings
 from counsel.core.text import count
 from counsel.search import models
 from counsel.search.hits import update_index
-from counsel.search.switch import save_model
+from counsel.search.semantic_switch import save_model
 from counsel.store import search_vectors
 
 _VARIABLE = "COUNSEL_SEMANTIC_MODEL"

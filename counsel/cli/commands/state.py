@@ -20,7 +20,7 @@ def command(line: bool, as_json: bool) -> None:
         raise click.UsageError("Give --line or --json, not both.")
     store = state_dir() / FILE_NAME
     before = Snapshot([str(store), f"{store}-wal", str(settings_file())])
-    db, settings = private_store(is_hurried=True)
+    db, settings = private_store(is_hurried=line)
     state = current_state(db, settings)
     if not line:
         print_json(state._asdict())

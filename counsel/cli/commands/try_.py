@@ -20,8 +20,8 @@ from counsel.store.connection import Store
 from counsel.store.scratch import one_trial
 from counsel.trials.comparison import UNREAD
 from counsel.trials.old_mistakes import state_of, try_changes
-from counsel.trials.payments import WITH, WITHOUT, DeclinedError, Payments
 from counsel.trials.rewording import try_reworded
+from counsel.trials.spending import WITH, WITHOUT, DeclinedError, Payments
 from counsel.trials.trial import try_fix
 
 _NO_TRIAL = {

@@ -24,7 +24,9 @@ def command(dry_run: bool, yes: bool, purge: bool) -> None:
         say("Nothing was changed.")
     elif yes or confirmed("Go ahead?"):
         remove(removal)
-        say("Done. Remove the program itself with: pip uninstall counsel-cli")
+        say(
+            "Done. Remove the program itself as you installed it, as in: pipx uninstall counsel-cli"
+        )
     else:
         raise CounselError("Nothing was changed.", "Answer y, or add --yes.")
     if removal.by_hand:

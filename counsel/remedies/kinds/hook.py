@@ -16,7 +16,7 @@ from counsel.core.patterns import regex
 from counsel.core.redaction import redact
 from counsel.core.suggestions import Backtest
 from counsel.core.text import count, one_line
-from counsel.detect.forms import is_shortcut
+from counsel.detect.command_forms import is_shortcut
 from counsel.detect.leads import Tally
 from counsel.remedies.facts import Facts
 from counsel.remedies.files.edits import AnyChange

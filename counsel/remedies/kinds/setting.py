@@ -20,8 +20,8 @@ from counsel.core.suggestions import Backtest
 from counsel.core.text import count
 from counsel.core.toml import parsed_toml
 from counsel.core.wrapping import listed
+from counsel.detect.command_forms import is_shortcut
 from counsel.detect.consent import is_safe_to_allow
-from counsel.detect.forms import is_shortcut
 from counsel.detect.leads import Tally
 from counsel.remedies import permission_rules, quotes
 from counsel.remedies.agent_hooks import hooking_in

@@ -16,9 +16,10 @@ if TYPE_CHECKING:
 RUNNING_KINDS = ("format", "prepare", "check")
 
 
-def approvals(clones: "list[str]") -> dict[str, int]:
+def approvals(clones: "list[str]") -> "Payload":
     """What a guard file keeps of the repositories that the person says yes to."""
-    return {real_path(clone): _born(clone) for clone in clones}
+    approved = {real_path(clone): _born(clone) for clone in clones}
+    return {"approved": approved, "oldest": [_oldest(clone, "st_mtime_ns") for clone in clones]}
 
 
 def checkout_for(entry: "Payload", place: str) -> str:
@@ -41,9 +42,13 @@ def refusal(folder: str, kind: str, entry: "Payload", root: str) -> str:
     agreed = os.stat(guard_file(folder, number, kind)).st_mtime_ns
     births = {as_on_disk(path): born for path, born in _approved(entry).items()}
     then, now = births.get(as_on_disk(clone)), _born(clone)
-    if then is None or not then <= now <= agreed or not _has_its_remote(entry, clone):
+    # A chmod or a restored backup changes `now`, but not this time, which no stranger can know.
+    oldest = _oldest(clone, "st_mtime_ns")
+    is_restored = oldest % 10**9 and oldest in entry.get("oldest", ())  # An archive has seconds.
+    is_same = then is not None and (then <= now <= agreed or is_restored)
+    if not is_same or not _has_its_remote(entry, clone):
         return (
-            f"Hook {number} does not run, because {clone} is not the repository that you "
+            f"Hook {number} does not run, because {clone} may not be the repository that you "
             f"approved it for. To approve this one: counsel do {number}"
         )
     if hazard := hazard_in(entry["run"], root):
@@ -70,11 +75,15 @@ def _born(clone: str) -> int:
 
     An archive can set a file's other times but not this one, and git never changes some files.
     """
+    return _oldest(clone, "st_ctime_ns")
+
+
+def _oldest(clone: str, time: str) -> int:
     if live_root(clone) != clone or not os.path.isdir(shared := git_folder(clone)):
         return 0
     with os.scandir(shared) as entries:
         own = (each for each in entries if each.name != "info")  # counsel writes there itself.
-        return min((each.stat(follow_symlinks=False).st_ctime_ns for each in own), default=0)
+        return min((getattr(each.stat(follow_symlinks=False), time) for each in own), default=0)
 
 
 def _is_a_worktree(root: str, clone: str) -> bool:

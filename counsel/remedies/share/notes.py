@@ -30,7 +30,7 @@ def notes_on(db: Store, proposal: Branch) -> Iterator[str]:
             f"the branch would carry too. To start without: --base {trunk}"
         )
     if not git.has_identity:
-        yield "The commits are counsel's, until you set git's user.name and user.email."
+        yield "git has no user.name and user.email here, so the commits' author is counsel."
     if is_bare(git.root):
         return
     yield from _what_stands_in_the_way(db, proposal, names)
@@ -61,8 +61,8 @@ def _what_stands_in_the_way(db: Store, proposal: Branch, names: list[str]) -> It
             (ours if plain(rest).strip() == committed else theirs).append(name)
     if ours:
         yield (
-            f"The branch has all that is uncommitted in {listed(ours)}. git will refuse to merge "
-            f"over that, so just before you do: git stash push -u -- {shlex.join(ours)}"
+            f"Your own copy of the fix is uncommitted in {listed(ours)}, and git will not merge "
+            f"over it. Just before you merge: git stash push -u -- {shlex.join(ours)}"
         )
     if theirs:
         yield f"Your own changes to {listed(theirs)} are not in it. Commit or stash them to merge."

@@ -6,9 +6,9 @@ from copy import copy
 from functools import partial
 from pathlib import Path
 
+from counsel.agents.classifying import reinterpret
 from counsel.agents.harness import own_words
 from counsel.agents.intake import redacted_name
-from counsel.agents.meaning import reinterpret
 from counsel.agents.registry import AGENTS
 from counsel.capture.excluded import set_aside
 from counsel.core.errors import CounselError
@@ -20,8 +20,8 @@ from counsel.store.connection import Store
 from counsel.store.forgetting import ask_for_review
 from counsel.store.upkeep import all_sessions, request_scrub
 from counsel.upkeep.upgrade import columns
+from counsel.upkeep.upgrade.advice_text import redact_written
 from counsel.upkeep.upgrade.redaction import redact_again, values_removed
-from counsel.upkeep.upgrade.written import redact_written
 
 
 def redact_record(db: Store) -> None:

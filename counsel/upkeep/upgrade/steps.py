@@ -12,6 +12,6 @@ def upgrade(db: Store, flag: str) -> None:
         if columns.is_unredacted(db):
             record.redact_record(db)
         with locked(db.folder, "actions"):
-            guard_files.upgrade(str(db.folder))
+            guard_files.upgrade(db.folder)
             fixes.upgrade(db)
         db.put(flag, "")

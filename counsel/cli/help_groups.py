@@ -43,6 +43,8 @@ def write_other_groups(formatter: click.HelpFormatter) -> None:
 def unknown(name: str, names: Iterable[str]) -> click.UsageError:
     from difflib import get_close_matches
 
+    if name == "undo":
+        return click.UsageError("To take a fix out: counsel do N --undo")
     near = get_close_matches(name, names, n=1)
     hint = f"Did you mean {near[0]}?" if near else "`counsel help all` lists them."
     return click.UsageError(f"No such command {name!r}. {hint}")

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from counsel.advice.context_cost import always_loads
 from counsel.advice.enforcement import enforcement_of
-from counsel.advice.occasions import occasion_of
 from counsel.advice.proofs.registry import proven
 from counsel.advice.savings import gaps_in
 from counsel.advice.selection import as_proposal
+from counsel.advice.verdict_keys import occasion_of
 from counsel.advice.verify import objections_to_remedy
 from counsel.core import clock
 from counsel.core.suggestions import Probe, Suggestion, Verdict

@@ -12,7 +12,7 @@ def refresh_meanings(db: Store) -> None:
         return
     from copy import copy
 
-    from counsel.agents.meaning import reinterpret
+    from counsel.agents.classifying import reinterpret
     from counsel.agents.registry import AGENTS
     from counsel.store import record, upkeep, writer
 

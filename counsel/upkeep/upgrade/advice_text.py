@@ -28,7 +28,9 @@ def redact_written(db: Store, secrets: set[str]) -> None:
     columns.rewrite(db, columns.AS_JSON, editor.encoded)
     columns.rewrite_changes(db, editor.change)
     for file in db.folder.glob(f"{GUARDS}/*.json"):
-        with suppress(ValueError):  # The hook leaves out a damaged one.
+        with suppress(
+            ValueError, TypeError, AttributeError, IsADirectoryError
+        ):  # The hook leaves out a damaged one.
             if (new := editor.guard(old := file.read_text("utf-8"))) != old:
                 write_atomically(file, new.encode())
     for file in db.folder.glob(f"{set_aside.FOLDER}/*.advice"):

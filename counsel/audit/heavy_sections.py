@@ -11,7 +11,7 @@ from counsel.remedies.kinds.move import Move
 from counsel.setup.outline import Section, sections
 from counsel.setup.places import places
 from counsel.setup.project import SetupFile
-from counsel.setup.weights import tokens_in
+from counsel.setup.token_counts import tokens_in
 
 _LONG = 1500  # tokens
 _LEAST_PATHS = 5

@@ -1,5 +1,6 @@
 """What a call's result means. It is read from what is stored, so it can be worked out again."""
 
+from counsel.core.commits_made import announcements
 from counsel.core.events import SHELL, Event, Mark
 from counsel.core.matching.commands import action_of
 from counsel.core.matching.failures import (
@@ -12,7 +13,6 @@ from counsel.core.matching.failures import (
 )
 from counsel.core.matching.shell import hides_exit_code, steps
 from counsel.core.patterns import regex
-from counsel.core.shipping import announcements
 
 _HOOK_SAID_NO = regex(r"Hook \S+ denied|\w+:\w+ hook (?:blocking )?error")
 _REPORTED_FAILURE = regex(r'\{\s*"(?:success|ok)":\s*false\b')
