@@ -149,7 +149,7 @@ def measuring(item: Suggestion) -> str:
     if not item.probe.can_count:
         return "No log shows whether it works, so it is not measured."
     where = f", in {project_name(item.project)}" if item.project and item.is_everywhere else ""
-    return f"It is measured from now{where}: counsel results"
+    return f"`counsel results` will say whether it works{where}."
 
 
 def verdict_lines(item: Suggestion, verdict: Verdict) -> list[str]:

@@ -1,7 +1,7 @@
-"""Remembering what a text was cut from, while a log is read again to show an event whole.
+"""Remembering what a text was cut from.
 
-The readers run just as they do for the record, so a cut that they make again can be compared with
-the stored one. A sync remembers nothing.
+To show an event whole, the readers run just as they do for the record, so a cut that they make
+again can be compared with the stored one. A sync remembers only for an exclusion to look at.
 """
 
 from collections.abc import Iterator
@@ -9,7 +9,10 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
+from counsel.core.text import CUT_ENDING
+
 _is_remembering = ContextVar("is_remembering", default=False)
+_noted: ContextVar[dict[str, str] | None] = ContextVar("noted", default=None)
 
 
 class _Cut(str):
@@ -25,9 +28,21 @@ def remembering() -> Iterator[None]:
         _is_remembering.reset(token)
 
 
+@contextmanager
+def noting(wholes: dict[str, str] | None) -> Iterator[None]:
+    """Fill `wholes` with the original of each cut text. The texts themselves stay plain."""
+    token = _noted.set(wholes)
+    try:
+        yield
+    finally:
+        _noted.reset(token)
+
+
 def cut_from(original: object, kept: str) -> str:
     """`kept`, which is all that the record has of `original`."""
     if not _is_remembering.get():
+        if (wholes := _noted.get()) is not None and CUT_ENDING in kept:
+            wholes[kept] = f"{wholes.get(kept, '')}\n{original}"
         return kept
     cut = _Cut(kept)
     cut.original = original_of(original)

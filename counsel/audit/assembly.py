@@ -1,5 +1,6 @@
 """Making an audit afresh."""
 
+import os
 from collections.abc import Iterable, Mapping
 
 from counsel.audit import (
@@ -25,7 +26,8 @@ from counsel.store.connection import Store
 
 def made(db: Store, project: str, window: Window, prices: Mapping[str, Price]) -> Audit:
     seen = Inspection(db, Setup(db, project), window)
-    guides = {file.path: stamp_of(file.path) for file in seen.setup.guides}
+    gone = (os.path.join(project, fault.subject) for fault in seen.faults if fault.kind == "gone")
+    watched = {path: stamp_of(path) for path in (*(f.path for f in seen.setup.guides), *gone)}
     return Audit(
         suggesting.noted_in(marks_of(seen), seen),
         costs(seen, prices),
@@ -34,7 +36,7 @@ def made(db: Store, project: str, window: Window, prices: Mapping[str, Price]) -
         min(window.until, max((use.ended for use in seen.uses), default=0)),
         seen.setup.is_here,
         not seen.rules or stored.last_audit(db, project) is not None,
-        guides,
+        watched,
     )
 
 

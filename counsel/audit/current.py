@@ -25,7 +25,7 @@ def audit(db: Store, settings: Settings, project: str, window: Window) -> Audit:
     stamp = Stamp("audit", basis, project=project)
     if stamp.holds(db) and (body := stored.saved_audit(db, project)):
         kept = msgspec.json.decode(body, type=Audit)
-        if not kept.has_old_guides:
+        if not kept.has_changed_files:
             return kept
     from counsel.audit.assembly import made
 

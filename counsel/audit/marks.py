@@ -114,12 +114,12 @@ class Audit:
     last: int = 0
     is_here: bool = True  # the project's folder is on this machine
     is_judged: bool = True  # the judge has audited it, or there is nothing for it to read
-    # Documents with rules, which no agent loads at the start, as they were. No stamp covers them.
-    guides: dict[str, tuple[int, int] | None] = field(default_factory=dict)
+    # Files that no stamp covers, as they were: guides that load later, and paths that were gone.
+    watched: dict[str, tuple[int, int] | None] = field(default_factory=dict)
 
     @property
-    def has_old_guides(self) -> bool:
-        return any(stamp_of(path) != stamp for path, stamp in self.guides.items())
+    def has_changed_files(self) -> bool:
+        return any(stamp_of(path) != stamp for path, stamp in self.watched.items())
 
     @property
     def awaits_judge(self) -> bool:

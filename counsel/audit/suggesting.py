@@ -68,7 +68,9 @@ def noted_in(marks: list[Mark], seen: Inspection) -> list[Mark]:
             is_dropped = item.status == "dismissed" and not item.applied
             mark.suggestion, mark.fix = item.id, "dismissed" if is_dropped else item.fix.state
             is_past = mark.status in ("harmful", "broken")
-            mark.is_mended = is_past and item.applied and not item.has_failed
+            # The evidence is the latest.
+            is_back = any(each.at > item.fix.at for each in mark.evidence)
+            mark.is_mended = is_past and item.applied and not (item.has_failed or is_back)
     return marks
 
 

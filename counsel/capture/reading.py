@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import NamedTuple
 
+from counsel.agents.cut_texts import noting
 from counsel.agents.intake import redacted_name
 from counsel.agents.lines import LINE_LIMIT
 from counsel.agents.registry import AGENTS
@@ -49,7 +50,9 @@ def _read(
     if not has_grown or cursor.seal != reader_class.seal(log.path, cursor.offset):
         cursor = Cursor(cursor.key, cursor.version)  # It is new, or was rewritten.
     reader = reader_class(log.path, log.agent, log.user, cursor.state, log.modified // 1_000_000)
-    offset, more, oversized, size = reader.read_from(cursor.offset, SLICE_BYTES)
+    wholes: dict[str, str] = {}
+    with noting(wholes if exclusion else None):
+        offset, more, oversized, size = reader.read_from(cursor.offset, SLICE_BYTES)
     reader.state.imported_from = redacted_name(log.path) if log.imported else ""
     batch, state = reader.finish()
     sessions = reader.state.sessions
@@ -57,7 +60,7 @@ def _read(
         session.imported = log.imported
     if log.imported:  # It may be of anyone's plan.
         batch.limits.clear()
-    batch, withheld = sifted(exclusion, batch, sessions.values(), {})
+    batch, withheld = sifted(exclusion, batch, sessions.values(), {}, wholes)
     gates = {s.id: gate_of(s.cwd) for s in sessions.values()}
     batch.events = [gates[e.session].event(e) if e.session in gates else e for e in batch.events]
     moved = cursor._replace(

@@ -5,8 +5,9 @@ that place again. Only a text that is cut in the record is ever replaced, so wha
 or never kept stays so.
 """
 
+import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -18,12 +19,12 @@ from counsel.agents.reader import Reached, Reader, State
 from counsel.agents.registry import AGENTS
 from counsel.capture.excluded.reach import exclusion_in
 from counsel.capture.logs import Log, find_logs, log_at, log_folders, parts_of
-from counsel.capture.visibility import Visibility
+from counsel.capture.visibility import WITHHELD, Visibility
 from counsel.core.events import Event, Session, key_of
 from counsel.core.projects import root_of
 from counsel.core.settings import Settings
 from counsel.core.text import CUT_ENDING, ends
-from counsel.store import sources, withheld
+from counsel.store import record, sources, withheld
 from counsel.store.connection import Store
 from counsel.store.upkeep import is_pruned
 
@@ -48,14 +49,29 @@ def whole_texts(
 ) -> dict[int, Whole]:
     """For each of a session's events that has something cut, by its id."""
     gate = Visibility(exclusion_in(db, settings.exclude), root_of(session.cwd), session.cwd)
-    is_private = gate.exclusion.hides(session) or is_pruned(db, session.id)
-    since = withheld.since(db, session.id)
+    wanted = list(filter(cut_fields, events))
+    if gate.exclusion.hides(session) or is_pruned(db, session.id):
+        return {event.id: Whole(note=_PRIVATE) for event in wanted}
+    # Once an agent has seen something private, all that it writes may repeat it. That can have
+    # been in the part of any earlier event that was cut.
+    last = max((event.at + event.millis for event in wanted), default=0)
+    every = record.events_of(db, session.id) if gate.exclusion or gate.denials else []
+    earlier = [event for event in every if event.at <= last]
+    unseen = {event.id: event for event in filter(cut_fields, [*earlier, *wanted])}
+    found = _read_again(db, settings, session, gate, unseen.values())
+    private = [e for e in unseen.values() if found[e.id].note == _PRIVATE]
+    private += [e for e in earlier if WITHHELD in (e.output, e.error) or gate.event(e) != e]
+    known = withheld.since(db, session.id)
+    since = min([*(e.at for e in private), math.inf if known is None else known])
+    return {e.id: found[e.id] if e.at + e.millis < since else Whole(note=_PRIVATE) for e in wanted}
+
+
+def _read_again(
+    db: Store, settings: Settings, session: Session, gate: Visibility, events: Iterable[Event]
+) -> dict[int, Whole]:
     found, by_source = {}, defaultdict(list)
-    for event in filter(cut_fields, events):
-        # Once an agent has seen something private, all that it writes may repeat it.
-        if is_private or (since is not None and event.at + event.millis >= since):
-            found[event.id] = Whole(note=_PRIVATE)
-        elif event.source and session.agent in AGENTS:
+    for event in events:
+        if event.source and session.agent in AGENTS:
             by_source[event.source].append(event)
         else:
             found[event.id] = Whole(note=_NO_LOG)

@@ -77,6 +77,7 @@ class FollowedFile:
 
     def __init__(self, path: str, warning: str = "") -> None:
         self.path, self.warning, self.trace = os.path.abspath(path), warning, Trace("", [])
+        self.sessions: set[str] = set()  # all that it has had
         self._seen: object = None
         self._bad_lines: object = None
 
@@ -86,6 +87,7 @@ class FollowedFile:
         if (seen := (stamp, stamp_of(f"{self.path}-wal"), is_still)) == self._seen:
             return
         self.trace, self._seen = sync_file(db, settings, self.path), seen
+        self.sessions.update(self.trace.sessions)
         trace = self.trace._replace(is_torn=self.trace.is_torn and is_still)
         # Numbering the lines takes another pass over the file.
         if (bad_lines := (trace.skipped, trace.is_torn)) != self._bad_lines:

@@ -108,7 +108,9 @@ class Visibility:
         if event.action not in (*READS, "git"):
             return event
         # A search or a diff names each file before it shows its lines.
-        named = (p for line in event.output.split("\n") for p in _file_before(line, event.cwd))
+        folders = {event.cwd, *(route(event.command, event.cwd)[1] if event.command else ())}
+        lines = event.output.split("\n")
+        named = {path for line in lines for f in folders for path in _file_before(line, f)}
         if any(map(self.denials.covers, named)):
             return replace(event, output=output)
         # Where a diff is cut, nothing says which file its end is of.
@@ -119,7 +121,8 @@ class Visibility:
         """The program or tool that is given such a file. A check that loads it shows none of it."""
         if call.kind not in ("call", "shell") or call.action in CHECKS or call.tool in DELEGATES:
             return ""
-        if not self.denials.may_be_named_in(call.text + call.cwd):
+        # Only the disk knows where a link leads, which is worth asking for a command that reads.
+        if call.action != "read" and not self.denials.may_be_named_in(call.text + call.cwd):
             return ""
         stops, folders = route(call.command, call.cwd) if call.command else ([], {call.cwd})
         loaded = {w for s in stops if s.step.program in ("source", ".") for w in s.step.words}
@@ -131,7 +134,7 @@ class Visibility:
 
 
 def _file_before(line: str, folder: str) -> Iterator[str]:
-    if line.startswith(("+++ ", "--- ")):
+    if line.startswith(("+++ ", "--- ", "diff --git ")):
         yield from paths_in(line, folder)
     elif ":" in line:
         yield joined(folder, line.partition(":")[0][:1024])

@@ -128,5 +128,8 @@ def _read(settings: Settings, path: str, wait: bool) -> "FollowedFile":
     if file.warning:
         warn(file.warning)
     if not file.trace.sessions:
-        raise CounselError(f"{path} has no session to show.", "`counsel watch` waits for one.")
+        hint = "What is in an excluded folder is not shown. " * bool(settings.exclude)
+        raise CounselError(
+            f"{path} has no session to show.", f"{hint}`counsel watch` waits for one."
+        )
     return file

@@ -13,7 +13,6 @@ UNLIMITED = sys.maxsize
 _HINT = r"/?counsel(?: [a-z]+){1,2} \d+(?: [0-9a-f]{4}\b| --[a-z-]+)*\S*"
 _CODE = r"[(“]?`[^` ][^`]{0,32}`[^ \u3000-\u9fff]*"
 _WORD = regex(rf" *(?:{_HINT}|{_CODE}|[\u3000-\u9fff]|[^ \u3000-\u9fff]+)")
-_MAY_NOT_BE_ONE_CELL = regex("[^ -~…·–—‘’“”→│▁-█]")  # all but counsel's own marks
 # Where a path, an address or a long name may be broken, the best place first.
 _JOINTS = (r"(?<=\S)(?= )", r"(?<=[^/ ]/)(?!/)", r"(?<=[^\W_][\W_])(?=\w)", r"(?<=.)")
 
@@ -28,7 +27,7 @@ def screen_width(stream: int = 1) -> int:
 
 
 def width_of(text: str) -> int:
-    if text.isascii() or not _MAY_NOT_BE_ONE_CELL.search(text):
+    if text.isascii() or text.replace("…", "").isascii():
         return len(text)
     from rich.cells import cell_len  # Few lines need to wait for this.
 

@@ -197,7 +197,7 @@ def audit_rules(site: ThisSite, project: Project, paging: Paged) -> Json:
     site.sources.watch_setup(site.db, root)
     site.sources.watch_checkout(site.db, root)
     audit, is_behind = site.audits.of(site.db, root, site.window)
-    site.sources.watch(site.db, ("guides", root), lambda _: [*map(stamp_of, audit.guides)])
+    site.sources.watch(site.db, ("watched", root), lambda _: [*map(stamp_of, audit.watched)])
     fixes = (item for item in ledger.every(site.db) if item.applied and item.holds_in(root))
     applied = [{"id": s.id, "title": s.title, "in_force": in_force(s)} for s in fixes]
     marks = [m.as_json() | {"file": redact(shown(m.file))} for m in paging.part(audit.marks)]

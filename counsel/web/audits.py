@@ -25,7 +25,7 @@ class Audits:
     def of(self, db: Store, project: str, window: Window) -> tuple[Audit, bool]:
         """Of the setup and its fixes as they are, and whether new work is yet to be counted."""
         kept = self._kept.get(project)
-        if kept is None or kept.setup != _setup(db, project) or kept.audit.has_old_guides:
+        if kept is None or kept.setup != _setup(db, project) or kept.audit.has_changed_files:
             return self._made(db, project, window).audit, False
         if is_behind := kept.record != record_stamp(db, project, window):
             self.wanted.add(project)

@@ -31,6 +31,4 @@ class TraceFollower:
                 if news := file.look(site.db, site.settings):
                     logging.warning("%s", news)
         damaged = (file for file in self._files.values() if file.warning)
-        site.bad_lines = {
-            session: file.warning for file in damaged for session in file.trace.sessions
-        }
+        site.bad_lines = {session: file.warning for file in damaged for session in file.sessions}

@@ -4,7 +4,6 @@ import os
 import subprocess
 
 import pytest
-from rich.cells import cell_len
 
 from counsel.core.wrapping import width_of
 from counsel.remedies.kinds.guard import Guard
@@ -13,11 +12,13 @@ from tests.support.habits import bare_pytest
 from tests.support.replays import ERROR, WRONG, shop
 
 
-def test_a_number_that_does_not_exist_does_not_stop_the_others(world):
+def test_a_number_that_does_not_exist_stops_all_and_says_so(world):
     world.habit(bare_pytest)
     world.advice()
-    assert "There is no suggestion 3" in world.run("do", 3, 1, input="y\n", exit=1).stderr
-    assert state(world) == "applied"
+    assert (
+        "no suggestion 3. Nothing was changed" in world.run("do", 3, 1, input="y\n", exit=1).stderr
+    )
+    assert state(world) == "not applied"
 
 
 def test_a_check_in_a_clone_with_no_history_says_what_it_cannot_see(world):
@@ -58,8 +59,5 @@ def test_output_that_cannot_be_written_is_a_plain_failure(world):
         assert process.returncode == 1
 
 
-@pytest.mark.parametrize(
-    "text", ["a…b · c", "‘x’ → “y” – — │▁▂▃▄▅▆▇█", "日本語", "👩‍💻 é", "e\u0301"]
-)
-def test_widths_are_those_of_rich(text):
-    assert width_of(text) == cell_len(text)
+def test_widths_are_those_of_a_terminal():
+    assert [width_of(text) for text in ("a…b", "日本語", "👩‍💻", "e\u0301")] == [3, 6, 2, 1]

@@ -1,6 +1,8 @@
 """Secrets go, look-alikes stay, and only real vendor keys count as leaks."""
 
 import json
+from base64 import b64encode
+from random import Random
 
 import pytest
 from hypothesis import given, settings
@@ -307,3 +309,17 @@ def test_a_value_in_a_browsers_export_of_cookies_is_removed(times):
     text = json.dumps([fields, fields | {"name": "lang", "value": "en"}], indent=4)
     left = redact(json.dumps(text) if times == 2 else text)
     assert value[8:16] not in left and "en" in left.rpartition("value")[2]
+
+
+@pytest.mark.parametrize("before", ["web-1  | ", "config/deploy.yml:12:", "deploy/key.pem-"])
+def test_a_private_key_goes_whatever_stands_before_each_line(before):
+    body = [b64encode(Random(n).randbytes(48)).decode() for n in range(5)] + ["Zk3vQm2Zt7Lp=="]
+    armour = "-----{} RSA PRIVATE KEY-----"
+    lines = [armour.format("BEGIN"), *body, armour.format("END"), "next"]
+    redacted = redact("".join(f"{before}{line}\n" for line in lines))
+    assert not any(line[:10] in redacted for line in body)
+    assert redacted.endswith(f"{before}next\n")
+
+
+def test_a_command_in_json_is_read_after_an_escaped_line_end():
+    assert "Gecko9896" not in redact(r'{"body": "a\nmysql -u root -pGecko9896jumbo shop\nb"}')

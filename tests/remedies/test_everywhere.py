@@ -133,7 +133,7 @@ def test_work_that_moves_to_another_project_is_no_cure(world, blog, monkeypatch)
     do(world, 1)
     since = world.json("ledger", "show", 1)["verdict"]["since"]
     monkeypatch.setenv("COUNSEL_NOW", clock.iso(clock.now() + 15 * clock.DAY))
-    assert "measures it, in shop" in do(world, 1, "--everywhere").stdout
+    assert "whether it works, in shop" in do(world, 1, "--everywhere").stdout
     world.habit(proper_pytest, days=range(1, 13), project=blog)
     verdict = world.json("ledger", "show", 1)["verdict"]
     assert (verdict["state"], verdict["since"]) == ("too_early", since)

@@ -235,7 +235,7 @@ def test_a_fix_made_by_hand_is_measured_from_then_and_that_can_be_taken_back(wor
     world.run("accept", 1)
     accepted_on = clock.day(clock.now())
     days_later(monkeypatch, 5)
-    assert "Each sweep now measures it" in world.run("ledger", "done", 1).stdout
+    assert "will say whether it works" in world.run("ledger", "done", 1).stdout
     made_on = clock.day(clock.now())
     days_later(monkeypatch, 2)
     world.run("ledger", "done", 1)

@@ -155,7 +155,7 @@ def test_sharing_twice_makes_no_second_copy(world):
     for remedy in (Edit((Replacement("CLAUDE.md", "", "Ask first."),)), RULE, GUARD):
         applied(world, remedy)
     first = share(world)
-    assert "The branch has all that is uncommitted in CLAUDE.md" in first.stderr
+    assert "Your own copy of the fix is uncommitted in CLAUDE.md" in first.stderr
     again = world.run("share")
     assert (again.stdout, "these very commits" in again.stderr) == (first.stdout, True)
     assert "already a branch called" in share(world, "--branch", BRANCH, exit=1).stderr
@@ -181,7 +181,7 @@ def test_a_repository_needs_a_commit_but_no_branch_and_no_identity(world):
     assert "has no commit" in share(world, exit=1).stderr
     project(world)
     world.git(world.project, "checkout", "-q", "--detach")
-    assert "commits are counsel's" in share(world).stderr
+    assert "author is counsel" in share(world).stderr
     world.git(world.project, "config", "user.name", "Ada")
     world.git(world.project, "config", "user.email", "ada@example.com")
     share(world, "--branch", "team/agents")

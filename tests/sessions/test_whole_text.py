@@ -161,3 +161,33 @@ def test_nothing_excluded_denied_or_pruned_comes_back(world):
         events = shown(world, name)
         assert "PLANS" not in json.dumps(events), name
         assert "excluded, denied or pruned" in events[-1]["why_cut"], name
+
+
+@pytest.mark.parametrize("is_denied", [False, True])
+def test_what_follows_a_private_line_in_a_part_that_was_cut_stays_cut(world, is_denied):
+    hit = long("../private/plan.txt:3:PLANS")
+    session = world.session(name="later").reply(long("BEFORE"))
+    world.save(session.run("cd src && grep -rn plan ..", hit).reply(long("PLANS")))
+    assert json.dumps(shown(world, "later")).count("PLANS") == 2
+    if is_denied:
+        (world.claude / "settings.json").write_text('{"permissions":{"deny":["Read(./private)"]}}')
+    else:
+        world.settings(f"exclude = [{json.dumps(str(world.project / 'private'))}]")
+    said = json.dumps(shown(world, "later"))
+    assert ("BEFORE" in said, "PLANS" in said) == (True, False)
+
+
+def test_an_excluded_line_in_a_part_that_is_cut_keeps_later_words_out_of_the_record(world):
+    world.settings(f"exclude = [{json.dumps(str(world.project / 'private'))}]")
+    session = world.session().prompt("Look").run("grep -rn plan .", long("private/a.txt:3:PLANS"))
+    world.save(session.reply("It says PLANS."))
+    assert [event.kind for event in world.events()] == ["prompt"]
+
+
+def test_a_deny_rule_holds_through_a_link_and_in_a_diff_with_only_its_heading(world):
+    (world.project / "private").mkdir()
+    (world.project / "link").symlink_to("private")
+    session = world.session().run("cat link/plan.txt", "PLANS")
+    world.save(session.run("git diff", "diff --git a/private/a b/private/a\n+PLANS"))
+    (world.claude / "settings.json").write_text('{"permissions":{"deny":["Read(./private/**)"]}}')
+    assert [event.output for event in world.events()] == ["[withheld]"] * 2

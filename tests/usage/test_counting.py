@@ -218,7 +218,12 @@ def test_a_repeat_view_imports_nothing_heavy(world):
             line.rpartition("|")[2].strip() for line in process.communicate()[1].split("\n")
         }
         assert process.returncode == 0 and "click" in imported
-        assert not imported & {"rich", "genai_prices", "pydantic", "counsel.detect.registry"}
+        assert not imported & {
+            "rich.console",
+            "genai_prices",
+            "pydantic",
+            "counsel.detect.registry",
+        }
 
 
 # From ccusage 20.0.24, offline: input, output, cache write, cache read and dollars.

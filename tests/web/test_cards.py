@@ -85,7 +85,7 @@ def test_a_remedy_is_reworded_and_a_suggestion_snoozed(world, visit, expect):
     expect(page.locator("h1")).to_have_text("Nothing to decide")
     assert world.json("ledger", "show", 1)["snoozed_until"]
     page.get_by_role("button", name="Reopen").click()
-    expect(page.locator("h1")).to_have_text("1 thing keeps going wrong")
+    expect(page.locator("h1")).to_have_text("1 suggestion to decide on")
 
 
 def test_new_words_for_an_applied_fix_are_not_called_written(world, visit, expect):

@@ -105,7 +105,7 @@ def test_an_editor_says_what_its_text_is_and_an_undo_changes_no_history(world, v
     do(world, 2)
     written = world.json("ledger", "show", 2)["timeline"]
     do(world, 2, "--undo")
-    expect(page.locator(".greeting")).to_contain_text("1 thing keeps going wrong")
+    expect(page.locator(".greeting")).to_contain_text("1 suggestion to decide on")
     expect(page.locator(".greeting")).to_contain_text("1 fix: 1 undone.")
     expect(page.locator(".results .badge")).to_have_text("undone")
     assert world.json("ledger", "show", 2)["timeline"][:-1] == written

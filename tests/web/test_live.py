@@ -57,7 +57,7 @@ def test_a_refresh_keeps_the_words_the_focus_and_the_place(world, visit, expect)
     world.run("ledger", "snooze", 1)
     world.run("ledger", "accept", 2)
     expect(page.get_by_role("table", name="Fixes")).to_be_attached()
-    expect(page.locator("h1")).to_have_text("3 things keep going wrong")
+    expect(page.locator("h1")).to_have_text("3 suggestions to decide on")
     assert abs(card.bounding_box()["y"] - height) < 2
 
     busy = {"status": 503, "json": {"error": "The store is busy."}}
@@ -66,7 +66,7 @@ def test_a_refresh_keeps_the_words_the_focus_and_the_place(world, visit, expect)
     expect(page.get_by_role("alert")).to_contain_text("busy")
     page.unroute_all()
     world.run("ledger", "reopen", 2)
-    expect(page.locator("h1")).to_have_text("5 things keep going wrong")
+    expect(page.locator("h1")).to_have_text("5 suggestions to decide on")
     page.keyboard.type(" thought.")
     expect(box).to_have_value("Rule 4. Half a thought.")
 

@@ -19,12 +19,19 @@ def exposure(
 
 
 def sifted(
-    exclusion: Exclusion, batch: Batch, sessions: Iterable[Session], known: Mapping[str, int]
+    exclusion: Exclusion,
+    batch: Batch,
+    sessions: Iterable[Session],
+    known: Mapping[str, int],
+    wholes: Mapping[str, str] = {},
 ) -> tuple[Batch, dict[str, int]]:
-    """What may be stored, and from when each session that met an excluded folder is withheld."""
+    """What may be stored, and from when each session that met an excluded folder is withheld.
+
+    `wholes` has the outputs that were cut, since the agent saw all of each.
+    """
     if not exclusion:
         return batch, {}
-    touching = {event.key: event for event in batch.events if exclusion.touches(event)}
+    touching = {e.key: e for e in batch.events if exclusion.touches(e, wholes.get(e.output, ""))}
     moments = {}
     for session in sessions:
         clues = [clue for clue in batch.clues if clue.session == session.id]

@@ -37,7 +37,10 @@ def command(
     if choices["team"] and choices["everywhere"]:
         raise click.UsageError("Give --team or --everywhere, not both.")
     settings, db = load_settings(), ledger_store()
-    numbers = tuple(dict.fromkeys(numbers))
+    try:  # One slip may mean that the other numbers are wrong too.
+        numbers = tuple(ledger.find(db, number).id for number in dict.fromkeys(numbers))
+    except CounselError as error:
+        raise CounselError(f"{error.message} Nothing was changed.", error.hint) from error
     undecided, has_failed = [], False
     for place, number in enumerate(numbers):
         if place:

@@ -43,7 +43,7 @@ _STATED = regex(
     r"(?:error|fatal|panic)(?:\[\w+\])?:|npm (?:err!|error) \S|e {3}\w*error\b"
     r"|[\w.]*(?:error|exception)(?: \[\w+\])?: |\S+: error\b|\S+\.go:\d+:\d+: "
 )
-_HINTED = regex(r"\b(?:error|failed|cannot|could not|unable|not found)\b")
+_HINTED = regex(r"\b(?:error|failed|cannot|could not|unable|not found)\b(?!\.\w)")
 _CLUES = (
     *("err", "fail", "not ", "no ", "unable", "unrec", "unknown", "unexp", "unsup", "denied"),
     *("invalid", "illegal", "fatal", "panic", "exception", "refused", "timed", "in use", "inuse"),

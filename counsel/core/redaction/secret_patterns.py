@@ -96,6 +96,7 @@ _ARMOUR = r"(?:[A-Z0-9]+ )*PRIVATE KEY(?: BLOCK)?"
 _KEY_LINE = "[A-Za-z0-9+/=]"
 _SHORT_LINE = f"(?:{_KEY_LINE}{{39}}|{_KEY_LINE}{{1,38}}(?!{_KEY_LINE}))"
 _HEADER = r"(?:Proc-Type|DEK-Info|Version|Comment|Charset): (?:[^\n\\]{80}|[^\n\\]{0,79}(?=[\n\\]))"
+_ASIDE = r"[^\n\xff]{0,200}"
 PRIVATE_KEY_RULES = (
     # The end line is optional, because `head` and excerpts cut keys short.
     SecretPattern(
@@ -105,6 +106,15 @@ PRIVATE_KEY_RULES = (
         rf"(?:{_GAP}{_HEADER}){{0,4}}"
         rf"(?:{_GAP})??({_KEY_LINE}{{20,}}(?:{_GAP}{_KEY_LINE}{{40,}})*"
         rf"(?:(?:{_GAP}{_SHORT_LINE}){{1,2}}?(?=(?:{_GAP})?---- ?END))?)",
+    ),
+    # A log or a search puts words of its own before each line.
+    SecretPattern(
+        "private-key",
+        f"BEGIN {_ARMOUR} ?-----?()",
+        Proof.FORMAT,
+        rf"(?:{_ASIDE}\n){{1,5}}?{_ASIDE}?(?<!{_KEY_LINE})({_KEY_LINE}{{60,}}"
+        rf"(?:.{{0,8}}\n{_ASIDE}?(?<!{_KEY_LINE}){_KEY_LINE}{{60,}})*"
+        rf"(?:.{{0,8}}\n{_ASIDE}(?=\n{_ASIDE}---- ?END))?)",
     ),
     # PuTTY's format.
     SecretPattern(
@@ -160,13 +170,17 @@ def _maybe_password(cue: str, gate: str = "") -> SecretPattern:
     return SecretPattern("password", cue, Proof.MIXED, gate=gate)
 
 
+_WORD_START = r"(?:\b|\\[nt])"  # In JSON, the letter of an escape touches the next word.
+
+
 def _flag(program: str, flag: str) -> SecretPattern:
-    cue = rf"\b(?:{program})(?: [^\n|;&]*?)?? {flag}([^\s-])"
-    return _password(cue, gate=rf"\b(?:{program}) ")
+    cue = rf"{_WORD_START}(?:{program})(?: [^\n|;&]*?)?? {flag}([^\s-])"
+    return _password(cue, gate=rf"{_WORD_START}(?:{program}) ")
 
 
 def _last_word(program: str, before: str) -> SecretPattern:
-    cue = rf"""\b(?:{program}){before} ("[^"\n]+"|'[^'\n]+'|{_BARE}) *(?:[\n|;&>)`"']|\d>|--|$)"""
+    word = rf"""("[^"\n]+"|'[^'\n]+'|{_BARE}) *(?:[\n|;&>)`"']|\d>|--|$)"""
+    cue = rf"{_WORD_START}(?:{program}){before} {word}"
     return _password(cue, gate=rf"(?:{program}) ")
 
 
@@ -306,7 +320,7 @@ CONTEXT_RULES = (
     _maybe_password(rf"(?i:auth|login|credentials?|connection) ?=? ?\((?:[^\s(),]+, *)+({_QUOTE})"),
     # The secret that follows its id: an AWS credentials CSV, a Twilio client.
     SecretPattern(
-        "secret", rf"\b(?:AKIA\w{{16}}|AC{_HEX}{{32}})[\s,:\"']+([\w+/])", Proof.RANDOM, _DRAWN
+        "secret", rf"\b(?:AKIA\w{{16}}|AC{_HEX}{{32}})[\s,:\"'\\]+([\w+/])", Proof.RANDOM, _DRAWN
     ),
     # .netrc, "my password is …", "the password for staging: …", "sign in as ana / …"
     _maybe_password(rf"{_SAID}[ \t]+(\S{{6}})"),

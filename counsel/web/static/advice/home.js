@@ -61,9 +61,9 @@ function headline(items) {
   const pending = items.filter((item) => statusOf(item) === "pending").length;
   const isFailing = (item) => groupOf(item) === "taken" && item.fix !== "undone" && hasFailed(item);
   const failing = items.filter(isFailing).length;
-  const found = items.filter((item) => statusOf(item) === "pending" && item.occurrences).length;
-  if (found && found === pending) return `${count(pending, "thing keeps", "things keep")} going wrong`;
-  if (pending) return `${count(pending, "suggestion")} to decide on`;
+  const isOwn = (item) => statusOf(item) === "pending" && item.source === "user";
+  if (items.some(isOwn)) return `${count(pending, "suggestion")} to decide on`;
+  if (pending) return `${count(pending, "thing keeps", "things keep")} going wrong`;
   return failing ? `${count(failing, "fix is", "fixes are")} not working` : "Nothing to decide";
 }
 
