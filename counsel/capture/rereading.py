@@ -165,7 +165,7 @@ class _Search:
             for stored in self._left
             # A key may depend on the part of the log that was skipped.
             for fresh in ([by_key[stored.key]] if stored.key in by_key else by_place[stored.offset])
-            if (fresh.tool, fresh.path) == (stored.tool, stored.path)
+            if (fresh.tool, fresh.path, fresh.cwd) == (stored.tool, stored.path, stored.cwd)
             and _start(fresh.text) == _start(stored.text)
         ]
         reader.events.clear()

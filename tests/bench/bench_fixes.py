@@ -29,6 +29,7 @@ def run(bench):
             command = f"counsel judge call {tool} {shlex.quote(json.dumps(given))}"
             bench.row(f"judge call {tool}", bench.time(command, runs=3))
         _time_trials(bench, project, own)
+        bench.row("show --full", bench.time("counsel show --events --full", runs=3))
         everywhere = f"counsel do {own} --everywhere --dry-run"
         bench.row("do --everywhere --dry-run", bench.time(everywhere, runs=3))
         bench.row("do", bench.time(f"counsel do {first} {own}", runs=1, stdin="y\ny\n"))

@@ -97,6 +97,7 @@ def _time_pages(bench, api):
     api.post("/v1/state/read")
     project = quote(api.get("/v1/state").json()["project"], safe="")
     session = api.get("/v1/sessions?sort=tokens&limit=1").json()["items"][0]["id"]
+    events = api.get(f"/v1/sessions/{session}/events?limit=1000").json()["items"]
     pages = {
         "Counsel": ["suggestions?limit=1000", "state"],
         "Rules": ["state", "stats/choices", f"rules?project={project}&limit=1000"],
@@ -105,7 +106,7 @@ def _time_pages(bench, api):
         "Overview": ["stats/choices", "stats/overview?days=30&top=8"],
         "Overview of one project": [f"stats/overview?days=30&top=8&project={project}"],
         "Limits": ["stats/choices", "stats/limits"],
-        "Compare": ["stats/choices", "stats/compare"],
+        "Compare": ["stats/choices", "stats/compare/models", "stats/compare"],
         "Sessions": ["stats/choices", "sessions?limit=50"],
         "search": ["search?q=lint+error"],
         "search for a rare word": ["search?q=deadlock"],
@@ -114,6 +115,7 @@ def _time_pages(bench, api):
         "search for a question": ["search?q=why+did+the+lint+script+fail+before+the+commit"],
         "a session's matches": [f"search/{session}?q=test"],
         "one session": [f"sessions/{session}", f"sessions/{session}/events?limit=200"],
+        "a cut text, whole": [f"events/{e['id']}/whole" for e in events if e["cut"]][-1:],
         "Keys": ["keys"],
     }
     # The first pass waits for what a new server works out once, in the background.
