@@ -1,6 +1,6 @@
 """What the logs and the repository show of one project. Every remedy is held against it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -24,6 +24,7 @@ class Facts:
         self.db, self.scope = db, scope
         self.setup = setup or Setup(db, scope.project)
         self._found: dict[str, list[Event]] = {}
+        self._ids: dict[tuple[str, str], str] = {}
         self._mentions: dict[tuple[str, bool], bool] = {}
 
     @cached_property
@@ -68,13 +69,21 @@ class Facts:
             if call.kind == "call" and matcher.matches(call, self.sessions[call.session].root)
         }.values()
 
+    def calls_with(
+        self, words: Sequence[str], tool: str = "", action: str = "", said: str = ""
+    ) -> Iterator[Event]:
+        """Calls and `!` commands. Each sort is listed once, since the checks ask many questions."""
+        if (tool, action) not in self._ids:
+            self._ids[tool, action] = signals.call_ids(self.db, self.scope, tool, action)
+        return self._own(signals.calls_with(self.db, self._ids[tool, action], words, said))
+
     def _near(self, matcher: Matcher) -> Iterator[Event]:
         """What the store finds from its words alone. Most fall away, so none is kept."""
         tool = SHELL if matcher.commands else ""
         action = "write" if matcher.path else ""
         said = clue if (clue := clue_to(matcher.error)).isascii() else ""
         for words in _clues(matcher):
-            yield from self._own(signals.calls_with(self.db, self.scope, words, tool, action, said))
+            yield from self.calls_with(words, tool, action, said)
 
     def runs_of(self, pattern: str, *, well: bool = False) -> list[Event]:
         """Commands that start so, whoever ran them. The person's own have no recorded outcome."""
@@ -113,14 +122,14 @@ class Facts:
     def mentions(self, text: str, *, well: bool = False) -> bool:
         """Whether a call named it. What a tool printed does not count."""
         if (text, well) not in self._mentions:
-            near = signals.calls_with(self.db, self.scope, (text,))
+            near = self.calls_with((text,))
             calls = (call for call in near if call.outcome == "ok" or not well)
             self._mentions[text, well] = any(text in f"{c.command} {c.path}" for c in calls)
         return self._mentions[text, well]
 
     @cached_property
     def skill_calls(self) -> list[Event]:
-        return sorted(signals.calls_with(self.db, self.scope, (), "Skill"), key=lambda c: c.at)
+        return sorted(self.calls_with((), "Skill"), key=lambda c: c.at)
 
     def used_skill(self, name: str) -> bool:
         return any(name in call.text and not call.error for call in self.skill_calls)

@@ -97,21 +97,22 @@ def turns_in(db: Store, scope: Scope) -> list[Event]:
     return [Event(*row) for row in db.execute(query, scope.values())]
 
 
-def calls_with(
-    db: Store, scope: Scope, words: Sequence[str], tool: str = "", action: str = "", said: str = ""
-) -> Iterator[Event]:
-    """Calls and `!` commands that have all of these words in their text or path, in no order.
+def call_ids(db: Store, scope: Scope, tool: str, action: str) -> str:
+    """As JSON, for `calls_with`. They are a small part of a project's events."""
+    query = f"""SELECT json_group_array(e.id) FROM {scope.events} AND :tool IN ('', e.tool)
+        AND :action IN ('', e.action) AND e.kind IN ('call', 'shell')"""
+    return str(db.execute(query, scope.values(tool=tool, action=action)).fetchone()[0])
+
+
+def calls_with(db: Store, ids: str, words: Sequence[str], said: str = "") -> Iterator[Event]:
+    """Those of some calls that have all of these words in their text or path, in no order.
 
     `said` is a word of their output, in lowercase ASCII.
     """
-    named = {f"word{place}": word for place, word in enumerate(words)}
-    having = [f"(instr(e.text, :{name}) OR instr(e.path, :{name}))" for name in named]
-    if said:
-        having.append("instr(lower(e.error || ' ' || e.output), :said)")
-    query = f"""SELECT {EVENT_COLUMNS} FROM {scope.events} AND :tool IN ('', e.tool)
-        AND :action IN ('', e.action) AND e.kind IN ('call', 'shell')"""
-    query = " AND ".join([query, *having])
-    values = scope.values(tool=tool, action=action, said=said, **named)
+    having = ["(instr(e.text, ?) OR instr(e.path, ?))"] * len(words)
+    having += ["instr(lower(e.error || ' ' || e.output), ?)"] * bool(said)
+    query = " AND ".join([f"SELECT {EVENT_COLUMNS} FROM events e WHERE id {IN_LIST}", *having])
+    values = [ids, *(each for word in words for each in (word, word)), *filter(None, [said])]
     return starmap(Event, db.execute(query, values))
 
 

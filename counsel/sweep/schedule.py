@@ -25,6 +25,7 @@ from counsel.sweep.request import Backlog, Sending, Sweep, Watcher, settled, wid
 _READING = 0.3  # of a report's room
 _WORTH_STARTING = 90_000
 _LEAST_BESIDES_READING = 400_000
+_OF_FILES = ("read", "grep", "log")
 
 
 class Schedule:
@@ -203,7 +204,7 @@ def tried(db: Store, settings: Settings, sweep: Sweep, tool: str, arguments: obj
     room = Budget(db, budget.SWEEP, Spent())
     investigator = Inquiry(work.seat.judge, view, room, [], is_quick=False).investigator
     with db.writing():
-        if view.sessions:
+        if view.sessions and tool not in _OF_FILES:  # The others can name the leads in it.
             investigator.opening()
         said = investigator.call(tool, arguments)
         db.rollback()

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from counsel.remedies.live.actions import ACTIONS
 
+Skipped = tuple[ast.AST, ...]
 Name = tuple[str, str]  # a module, and something at its top level
 _STAND_INS = "counsel.remedies.share.standalone"
 _TOP = Path(__file__).parents[3]
@@ -44,35 +45,45 @@ def _module(name: str) -> _Module:
             module.imports |= {alias.name: "" for alias in node.names}
         elif isinstance(node, ast.ImportFrom) and not _is_ours(node):
             module.imports |= {alias.name: str(node.module) for alias in node.names}
-    for each in ast.walk(tree):
+    for each in _statements(tree):
         if isinstance(each, ast.ImportFrom) and _is_ours(each):
             module.borrowed |= {alias.name: (str(each.module), alias.name) for alias in each.names}
     return module
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    for part in ("body", "orelse", "handlers", "finalbody", "cases"):
+        for each in getattr(node, part, ()):
+            yield from (each, *_statements(each))
 
 
 def _is_ours(node: ast.AST) -> bool:
     return isinstance(node, ast.ImportFrom) and str(node.module).startswith("counsel.")
 
 
-def _walk(node: ast.AST, skipped: Sequence[ast.AST] = ()) -> Iterator[ast.AST]:
+@cache
+def _walk(node: ast.AST, skipped: Skipped = ()) -> list[ast.AST]:
     """Without annotations, which are never evaluated."""
-    yield node
-    notes = (getattr(node, "annotation", None), getattr(node, "returns", None))
-    for child in ast.iter_child_nodes(node):
-        if child not in notes and child not in skipped:
-            yield from _walk(child, skipped)
+    found, waiting = [], [node]
+    while waiting:
+        found.append(each := waiting.pop())
+        if not isinstance(each, ast.Name | ast.Constant):
+            notes = (getattr(each, "annotation", None), getattr(each, "returns", None), *skipped)
+            waiting += reversed([c for c in ast.iter_child_nodes(each) if c not in notes])
+    return found
 
 
-def _names_in(node: ast.AST, skipped: Sequence[ast.AST] = ()) -> list[ast.Name]:
+def _names_in(node: ast.AST, skipped: Skipped = ()) -> list[ast.Name]:
     return [each for each in _walk(node, skipped) if isinstance(each, ast.Name)]
 
 
-def _globals_in(node: ast.AST, skipped: Sequence[ast.AST] = ()) -> list[ast.Name]:
+@cache
+def _globals_in(node: ast.AST, skipped: Skipped = ()) -> list[ast.Name]:
     local: set[ast.Name] = set()
-    for function in (each for each in ast.walk(node) if isinstance(each, _FUNCTIONS)):
+    for function in (each for each in _walk(node, ()) if isinstance(each, _FUNCTIONS)):
         names = _names_in(function)
         bound = {each.id for each in names if isinstance(each.ctx, ast.Store)}
-        bound |= {each.arg for each in ast.walk(function) if isinstance(each, ast.arg)}
+        bound |= {each.arg for each in _walk(function, ()) if isinstance(each, ast.arg)}
         local |= {each for each in names if each.id in bound}
     return [each for each in _names_in(node, skipped) if each not in local]
 
@@ -100,18 +111,20 @@ class _Bundle:
     def _node(self, name: Name) -> ast.stmt:
         return _module(name[0]).definitions[name[1]]
 
-    def _unused(self, name: Name) -> list[ast.FunctionDef]:
+    def _unused(self, name: Name) -> tuple[ast.FunctionDef, ...]:
         """The methods that nothing calls."""
         body = node.body if isinstance(node := self._node(name), ast.ClassDef) else []
         methods = (each for each in body if isinstance(each, ast.FunctionDef))
-        return [m for m in methods if m.name not in self.attributes and m.name[:2] != "__"]
+        return tuple(m for m in methods if m.name not in self.attributes and m.name[:2] != "__")
 
     def _uses(self, name: Name, *, at_once: bool = False) -> Iterator[Name]:
         """With `at_once`, only what has to be defined above it."""
         node, skipped = self._node(name), list[ast.AST](self._unused(name))
         if at_once:
-            skipped += [s for f in ast.walk(node) if isinstance(f, ast.FunctionDef) for s in f.body]
-        found = (_resolved(name[0], each.id) for each in _globals_in(node, skipped))
+            skipped += [
+                s for f in _walk(node, ()) if isinstance(f, ast.FunctionDef) for s in f.body
+            ]
+        found = (_resolved(name[0], each.id) for each in _globals_in(node, tuple(skipped)))
         for each in (each for each in found if each and self._node(each) is not node):
             if at_once and isinstance(node, ast.Assign | ast.AnnAssign):  # It may call that one.
                 yield from self._uses(each)
@@ -160,14 +173,14 @@ class _Bundle:
     def _source(self, name: Name) -> str:
         node, lines = self._node(name), _module(name[0]).lines
         rows = {n: lines[n - 1].encode() for n in _span(node, lines)}
-        for each in sorted(_globals_in(node), key=lambda each: -each.col_offset):
+        for each in sorted(_globals_in(node, ()), key=lambda each: -each.col_offset):
             if found := _resolved(name[0], each.id):
                 row, new = rows[each.lineno], self.spelled(found).encode()
                 rows[each.lineno] = row[: each.col_offset] + new + row[each.end_col_offset :]
         if isinstance(node, ast.FunctionDef | ast.ClassDef):
             old, new = (f" {each}".encode() for each in (name[1], self.spelled(name)))
             rows[node.lineno] = rows[node.lineno].replace(old, new, 1)
-        ours = (n for n in ast.walk(node) if isinstance(n, ast.stmt) and _is_ours(n))
+        ours = (n for n in _walk(node, ()) if isinstance(n, ast.stmt) and _is_ours(n))
         for gone in (*self._unused(name), *ours):
             span = _span(gone, lines)
             for number in range(span.start, span.stop + (not lines[span.stop - 1])):

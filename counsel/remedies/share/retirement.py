@@ -34,7 +34,7 @@ from counsel.remedies.live.jobs import SECONDS
 from counsel.remedies.share.repository import Repository
 from counsel.remedies.target import is_bare, is_tracked
 from counsel.setup.places import instruction_files
-from counsel.store import ledger, signals
+from counsel.store import ledger
 from counsel.store.connection import Store
 from counsel.store.ledger import Attempt
 
@@ -162,7 +162,7 @@ def _count_catches(facts: Facts, item: Suggestion, shared_id: str) -> None:
     folder, known = facts.db.folder, applied.catches(facts.db.folder, item.id)
     new = sorted(set(_noted(facts, shared_id)) - set(known))
     unseen = sorted([*known, *new])
-    calls = signals.calls_with(facts.db, facts.scope, (), said=f" {shared_id})")
+    calls = facts.calls_with((), said=f" {shared_id})")
     for at in sorted(call.at for call in calls if call.outcome == "blocked"):
         near = (t for t in unseen if -clock.MINUTE <= t - at <= SECONDS * 1000 + clock.MINUTE)
         if (same := next(near, None)) is None:
