@@ -7,7 +7,6 @@ import msgspec
 
 from counsel.advice.verify import objections_to_words
 from counsel.audit import stored_marks
-from counsel.audit.assembly import marks_of
 from counsel.audit.claims import Claim, claim_on, verify
 from counsel.audit.inspection import Inspection, short_name
 from counsel.audit.lines import digest, with_words
@@ -156,6 +155,8 @@ def _guides(seen: Inspection, files: list[SetupFile]) -> Iterator[str]:
 def _marked(seen: Inspection, files: list[SetupFile]) -> Iterator[str]:
     """With no summary or evidence, which may come from sessions that this judge may not see."""
     quotable = {file.path for file in files}
+    from counsel.audit.assembly import marks_of  # A report never needs it.
+
     for mark in marks_of(seen):
         is_a_finding = mark.needs_attention and mark.status not in ("unused", "heavy", "to mend")
         if (is_a_finding or mark.is_judged) and mark.file in quotable:

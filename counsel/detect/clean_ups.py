@@ -6,18 +6,18 @@ from counsel.core.matching.shell import Step, steps, unquoted
 from counsel.core.prefilter import has_any
 from counsel.core.projects import project_name
 from counsel.detect.leads import Family
-from counsel.detect.signals import Signal, Transcript, calls_in, is_edit
+from counsel.detect.signals import Signal, Transcript, is_edit
 
 CLEAN_UP = "clean_up"
 _CLUES = ("checkout", "restore", "kill", ".lock")
 
 
 def signals(transcript: Transcript) -> Iterator[Signal]:
-    calls = calls_in(transcript.events)
+    calls = transcript.calls
     # Taking back an edit of its own is ordinary work.
     edited = {project_name(call.path) for call in calls if is_edit(call)}
     for call in calls:
-        if call.outcome == "ok" and has_any(call.command, _CLUES):
+        if call.outcome == "ok" and call.command and has_any(call.command, _CLUES):
             for step in steps(call.command):
                 for subject in _cleaned(step, edited):
                     yield Signal(CLEAN_UP, subject, call, [call])

@@ -23,7 +23,7 @@ from counsel.core.patterns import regex
 from counsel.detect.command_forms import culprit, wrong_form
 from counsel.detect.leads import Family, History, Lead, Tally
 from counsel.detect.recoveries import Recovery, Way, is_verdict, recovery
-from counsel.detect.signals import Signal, Transcript, by_actor, calls_in
+from counsel.detect.signals import Signal, Transcript, calls_in
 from counsel.store.signals import Occurrence
 
 EPISODE = "episode"
@@ -55,7 +55,7 @@ class Episode(Struct, frozen=True, omit_defaults=True):
 
 def signals(transcript: Transcript) -> Iterator[Signal]:
     root = transcript.session.root
-    for thread in by_actor(transcript.events).values():
+    for thread in transcript.threads:
         calls = calls_in(thread)
         for place, call in enumerate(calls):
             if call.outcome == "ok" and not call.error and not _floods(call):

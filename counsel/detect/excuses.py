@@ -9,7 +9,7 @@ from counsel.core.patterns import regex
 from counsel.core.prefilter import has_any
 from counsel.core.text import one_line
 from counsel.detect.leads import Family
-from counsel.detect.signals import Signal, Transcript, by_actor
+from counsel.detect.signals import Signal, Transcript
 
 EXCUSE = "excuse"
 # English only. In another language, it is for the judge to notice an excuse.
@@ -30,7 +30,7 @@ class Excuse(Struct, frozen=True):
 
 
 def signals(transcript: Transcript) -> Iterator[Signal]:
-    for thread in by_actor(transcript.events).values():
+    for thread in transcript.threads:
         calls, seen = [], set()
         for event in thread:
             if event.kind == "call":

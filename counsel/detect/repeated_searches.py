@@ -13,7 +13,7 @@ from counsel.core.paths import shown
 from counsel.core.patterns import regex
 from counsel.core.projects import is_within
 from counsel.detect.leads import Family, History, Lead
-from counsel.detect.signals import Signal, Transcript, calls_in, is_edit
+from counsel.detect.signals import Signal, Transcript, is_edit
 
 HUNT = "hunt"
 _HOME = regex(r"(?:[A-Za-z]:)?/(?:Users|home)/[^/]+|/root\b")
@@ -33,13 +33,15 @@ _MOST_LEADS = 3
 
 def signals(transcript: Transcript) -> Iterator[Signal]:
     """A session's first look for each. To look is work, so none is counted as waste."""
-    calls = calls_in(transcript.events)
+    calls = transcript.calls
     # What the session changes is its task, and not something that it had to find out.
     edits = [call for call in calls if is_edit(call)]
     changed = "\n".join(f"{call.path}\n{call.diff}" for call in edits)
-    seen = set()
+    seen, inside = set(), f"{transcript.session.root}/"
     for call in calls:
-        if call.action in READS:
+        # Most calls read a file of the project's own.
+        is_plain = call.action == "read" and call.path.startswith(inside) and not call.command
+        if call.action in READS and not is_plain:
             for subject, name in _sought(call, transcript.session):
                 if subject not in seen:
                     seen.add(subject)

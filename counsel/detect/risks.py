@@ -10,7 +10,7 @@ from counsel.core.matching.spellings import command_matches
 from counsel.core.patterns import regex
 from counsel.core.prefilter import has_any
 from counsel.detect.leads import Family, History, Lead
-from counsel.detect.signals import Signal, Transcript, by_actor
+from counsel.detect.signals import Signal, Transcript
 
 SECRET, DESTRUCTION = "secret", "destruction"
 _DESTRUCTIVE = (
@@ -38,7 +38,7 @@ class Leak(Struct, frozen=True):
 
 def signals(transcript: Transcript) -> Iterator[Signal]:
     yield from _secrets(transcript.events)
-    for thread in by_actor(transcript.events).values():
+    for thread in transcript.threads:
         yield from _destruction(thread)
 
 

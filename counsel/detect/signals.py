@@ -1,9 +1,9 @@
 """A signal is one occurrence of friction in one session. Signals that recur make a lead."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from heapq import merge
-from typing import NamedTuple
 
 from counsel.core.clock import MINUTE
 from counsel.core.events import Event, Session
@@ -15,12 +15,33 @@ from counsel.setup.rules import SetupRule
 _LONGEST_DETOUR = 10 * MINUTE
 
 
-class Transcript(NamedTuple):
-    """One session, as a family sees it."""
+@dataclass
+class Transcript:
+    """One session, as a family sees it. What several of them need is worked out once."""
 
     session: Session
     events: Sequence[Event]  # subagents' placed by their time
     rules: Sequence[SetupRule] = ()
+
+    @cached_property
+    def calls(self) -> list[Event]:
+        return calls_in(self.events)
+
+    @cached_property
+    def threads(self) -> list[list[Event]]:
+        """The agent's own events, and each subagent's."""
+        return list(by_actor(self.events).values())
+
+    @cached_property
+    def edits(self) -> list[tuple[int, str]]:
+        """The place of each edit within the checkout, and its file."""
+        return [
+            (place, touch.path)
+            for place, event in enumerate(self.events)
+            if is_edit(event) and event.kind == "call"
+            for touch in touches(event)
+            if touch.verb in ("edit", "create") and from_root(touch.path, self.session.root)
+        ]
 
 
 @dataclass(slots=True)
@@ -55,16 +76,6 @@ def is_commit(event: Event) -> bool:
 
 def passes_git_hooks(event: Event) -> bool:
     return event.outcome == "ok" and is_commit(event) and "--no-verify" not in event.command
-
-
-def edits_in(transcript: Transcript) -> Iterator[tuple[int, str]]:
-    """The place of each edit within the checkout, and its file."""
-    for place, event in enumerate(transcript.events):
-        if is_edit(event) and event.kind == "call":
-            for touch in touches(event):
-                is_inside = from_root(touch.path, transcript.session.root)
-                if is_inside and touch.verb in ("edit", "create"):
-                    yield place, touch.path
 
 
 def by_actor(events: Sequence[Event]) -> dict[str, list[Event]]:

@@ -11,7 +11,7 @@ from counsel.detect import defined_checks
 from counsel.detect.defined_checks import DefinedCheck, name_of, reached_by
 from counsel.detect.leads import Family, History, Lead
 from counsel.detect.proportions import mostly
-from counsel.detect.signals import Signal, Transcript, edits_in, passes_git_hooks
+from counsel.detect.signals import Signal, Transcript, passes_git_hooks
 
 UNRUN = "unrun"
 _ALMOST_ALL = 0.75
@@ -27,12 +27,12 @@ class EditsAndRuns(Struct, frozen=True):
 def signals(transcript: Transcript) -> Iterator[Signal]:
     """One for each session that edits code. What it should have run depends on today's setup."""
     events = transcript.events
-    if edits := [(place, path) for place, path in edits_in(transcript) if is_source(path)]:
+    if edits := [(place, path) for place, path in transcript.edits if is_source(path)]:
         suffixes = sorted({f".{path.rpartition('.')[2]}" for _, path in edits})
         ran = {
             name_of(step)
-            for event in events
-            for step in steps(event.command)
+            for command in {event.command for event in events}
+            for step in steps(command)
             if step_action(step) in (*CHECKS, "command")
         }
         work = EditsAndRuns(suffixes, sorted(ran), any(map(passes_git_hooks, events)))

@@ -13,7 +13,7 @@ from counsel.core.patterns import regex
 from counsel.detect.defined_checks import run_by_git_hooks
 from counsel.detect.leads import Family, History, Lead
 from counsel.detect.proportions import mostly
-from counsel.detect.signals import Signal, Transcript, edits_in, passes_git_hooks
+from counsel.detect.signals import Signal, Transcript, passes_git_hooks
 
 UNTRIED = "untried"
 _PAGES = "pages and styles are edited and never looked at"
@@ -36,7 +36,7 @@ class Edited(Struct, frozen=True):
 def signals(transcript: Transcript) -> Iterator[Signal]:
     """One for each kind that was edited, tried or not, since a lead needs the share."""
     firsts: dict[str, tuple[int, str]] = {}
-    for place, path in edits_in(transcript):
+    for place, path in transcript.edits:
         suffix = posixpath.splitext(path)[1]
         if suffix in _SEEN:
             firsts.setdefault(_PAGES, (place, path))

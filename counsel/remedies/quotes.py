@@ -81,7 +81,7 @@ def pointed(event: Event, root: str, words: str) -> str:
 
 def shortened(event: Event, root: str, text: str, limit: int) -> str:
     """Some of an event's text on one line, with paths from its checkout and the home as ~."""
-    roots = [root, root_of(event.cwd) if event.cwd else ""]
+    roots = [root, root_of(event.cwd) if event.cwd not in ("", root) else ""]
     return clipped(_HASH.sub(r"\1…", _from_the_root(text[: limit * 20], roots)), limit)
 
 

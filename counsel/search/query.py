@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from counsel.core.errors import CounselError
 from counsel.core.patterns import regex
@@ -22,7 +23,6 @@ FILLER = frozenset(
     they this those to us was wasn we were what when where whether which while who why will with
     would you your""".split()  # noqa: SIM905
 )
-_FILLER_WORDS = content_words(" ".join(FILLER))
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,4 +115,9 @@ def _terms(chunk: re.Match[str]) -> Iterator[Term]:
 
 def telling_words(text: str) -> set[str]:
     """Its content words, less the filler."""
-    return content_words(text) - _FILLER_WORDS
+    return content_words(text) - _filler_words()
+
+
+@cache
+def _filler_words() -> set[str]:
+    return content_words(" ".join(FILLER))

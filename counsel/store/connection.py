@@ -5,6 +5,7 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 from weakref import WeakSet
 
@@ -146,9 +147,7 @@ def _run(name: str, db: Store, execute: Callable[[str], object]) -> None:
     if name.endswith(".sql"):
         execute((_MIGRATIONS / name).read_text(encoding="utf-8"))
     else:
-        from runpy import run_path
-
-        run_path(str(_MIGRATIONS / name))["migrate"](db)
+        import_module(f"counsel.store.migrations.{name.removesuffix('.py')}").migrate(db)
 
 
 def explained(error: sqlite3.DatabaseError) -> CounselError:

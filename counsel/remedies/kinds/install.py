@@ -3,7 +3,6 @@
 import shlex
 import shutil
 import sys
-import tomllib
 from collections.abc import Iterator
 
 from counsel.core.paths import bundled
@@ -27,6 +26,8 @@ class Install(Remedy, frozen=True, tag="install"):
     @property
     def argv(self) -> list[str]:
         """Empty unless this machine lacks the program, and can install it."""
+        import tomllib
+
         for manager, entry in tomllib.loads(bundled("prompts", "installers.toml")).items():
             is_listed = sys.platform in entry["platforms"] and self.program in entry["packages"]
             if is_listed and shutil.which(manager) and not shutil.which(self.program):
