@@ -1,6 +1,7 @@
 """Reading what went wrong from a command's output. The hook imports this."""
 
 import re
+from functools import lru_cache
 
 from counsel.core.matching.commands import (
     CHECKS,
@@ -129,11 +130,11 @@ def error_lines(output: str, most: int = 1, *, or_last: bool = True) -> list[str
     clues = [line.strip()[:_WIDEST] for line in lines if has_any(line[:_WIDEST].lower(), present)]
     distinct = dict.fromkeys(_RUNNER_PREFIX.sub("", line).strip() for line in clues)
     suspects = [(line, low) for line in distinct if not _NOT_AN_ERROR.match(low := line.lower())]
-    telling = [(line, low) for line, low in suspects if not _SUMMARY.search(low)]
     found: list[str] = []
     best_first = (_MISUSE.search, _ENVIRONMENT.search, _FAILED_TEST.match, _STATED.match)
     for fits in (*best_first, _HINTED.search):
-        found += [line for line, low in telling if fits(low) and line not in found]
+        fitting = (line for line, low in suspects if fits(low) and not _SUMMARY.search(low))
+        found += [line for line in fitting if line not in found]
         if len(found) >= most:
             break
     if not found:
@@ -236,11 +237,15 @@ def shell_complaint(command: str, output: str) -> str:
 
 def hook_complaints(command: str, output: str) -> list[str]:
     """The lines in which a git hook or a guard refused. A file that is read may only quote them."""
-    if not command or not has_any(output, _HOOK_CLUES):
-        return []
-    if all(step_action(s) in LOOKS or stem(s) in READ_ONLY_GIT for s in steps(command)):
+    if not command or _only_shows(command) or not has_any(output, _HOOK_CLUES):
         return []
     return [line.strip()[:_WIDEST] for line in _HOOK_COMPLAINT.findall(output)[:3]]
+
+
+@lru_cache(maxsize=256)
+def _only_shows(command: str) -> bool:
+    """Asked first, since these have the longest outputs."""
+    return all(step_action(s) in LOOKS or stem(s) in READ_ONLY_GIT for s in steps(command))
 
 
 def masked_failure(command: str, output: str, size: int = 0) -> bool:
