@@ -7,8 +7,23 @@ from keyword import iskeyword
 import click
 
 MAIN = "counselor"
+# Their lines stand here, so that the first help need import none of them.
+_MAIN_LINES = {
+    "report": "Show what keeps going wrong, with evidence and a fix.",
+    "try": "Replay past mistakes with a fix and without it.",
+    "do": "Show a suggestion's fix, ask, and apply it or undo it.",
+    "results": "Show whether each fix worked, and what it has saved.",
+    "share": "Put fixes on a new branch for your team.",
+    "review": "Go through what is pending, one key for each.",
+    "ledger": "List all suggestions, with what you decided.",
+    "dismiss": "Dismiss suggestions for good.",
+    "rules": "Audit your agent's instructions, hooks and settings.",
+    "sweep": "Have the judge read all that it has not read yet.",
+    "setup": "Add the hooks, MCP, /counsel and status line to your agents.",
+    "doctor": "Test the logs, store, judge and set-up, and say what to mend.",
+}
 GROUPS = {
-    MAIN: "report try do results share review ledger dismiss rules sweep setup doctor",
+    MAIN: " ".join(_MAIN_LINES),
     "advice": "accept lessons judge",
     "agents": "hook mcp statusline",
     "daily": "limits blame standup compare",
@@ -30,8 +45,11 @@ def load(name: str) -> click.Command:
 
 def write_commands(formatter: click.HelpFormatter, group: str) -> None:
     with formatter.section(group.capitalize()):
-        names = GROUPS[group].split()
-        formatter.write_dl((f"{name:<10}", load(name).get_short_help_str(80)) for name in names)
+        formatter.write_dl((f"{name:<10}", _line_of(name)) for name in GROUPS[group].split())
+
+
+def _line_of(name: str) -> str:
+    return _MAIN_LINES.get(name) or load(name).get_short_help_str(80)
 
 
 def write_other_groups(formatter: click.HelpFormatter) -> None:

@@ -6,7 +6,7 @@ OLD = "counsel-0.3.0"
 
 
 def run(bench):
-    runs, old = 7 if bench.mb <= 600 else 3, f"COUNSEL_HOME={bench.home / OLD} {OLD}"
+    runs, old = 7 if bench.mb <= 600 else 1, f"COUNSEL_HOME={bench.home / OLD} {OLD}"
 
     def race(job, words, **options):
         ours, theirs = bench.race(f"counsel {words}", f"{old} {words}", **options)

@@ -10,7 +10,7 @@ from counsel.store.connection import Store
 from counsel.sweep.request import Sweep
 
 
-@click.command("report", short_help="Show what keeps going wrong, with evidence and a fix.")
+@click.command("report")
 @days_option
 @project_option
 @no_judge_option

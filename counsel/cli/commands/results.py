@@ -12,7 +12,7 @@ from counsel.sessions.filters import chosen_project
 _INVENTED = "DEMO: an invented month, trial and all. Your logs and ledger are untouched."
 
 
-@click.command("results", short_help="Show whether each fix worked, and what it has saved.")
+@click.command("results")
 @project_option
 @click.option("--demo", is_flag=True, help="Show an invented month instead of your fixes.")
 @json_option

@@ -23,7 +23,7 @@ from counsel.sessions.filters import chosen_project
 from counsel.store.connection import Store, open_store
 
 
-@click.command("rules", short_help="Audit your agent's instructions, hooks and settings.")
+@click.command("rules")
 @click.option("--project", metavar="PATH|NAME", help="[default: the one you are in]")
 @days_option
 @click.option("--all", "everything", is_flag=True, help="List every mark and every section.")

@@ -22,7 +22,7 @@ from counsel.remedies.share.pull_request import pull_request
 from counsel.store.connection import Store
 
 
-@click.command("share", short_help="Put fixes on a new branch for your team.")
+@click.command("share")
 @click.argument("numbers", metavar="[N...]", type=suggestion_number, nargs=-1)
 @click.option("--branch", metavar="NAME", help="The new branch.  [default: counsel-fixes]")
 @click.option("--base", metavar="REF", help="The commit to start it from.  [default: HEAD]")

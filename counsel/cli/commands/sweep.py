@@ -15,7 +15,7 @@ from counsel.sessions.filters import chosen_project
 from counsel.sweep.request import DEFAULT_BATCHES, Sweep
 
 
-@click.command("sweep", short_help="Have the judge read all that it has not read yet.")
+@click.command("sweep")
 @click.option("--full", is_flag=True, help="Judge every batch.")
 @click.option(
     "--batches",

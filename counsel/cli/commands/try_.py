@@ -32,7 +32,7 @@ _NO_TRIAL = {
 }
 
 
-@click.command("try", short_help="Replay past mistakes with a fix and without it.")
+@click.command("try")
 @click.argument("number", metavar="[N]", type=suggestion_number, required=False)
 @click.option("--changes", is_flag=True, help="Test your uncommitted instruction files instead.")
 @click.option("--reword", is_flag=True, help="Have the judge reword a fix that failed its trial.")
