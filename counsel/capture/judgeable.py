@@ -31,7 +31,7 @@ def judgeable(
     sessions = [s for s in record.sessions_since(db, 0) if s.agent != TERMINAL]
     if agents is None:
         return {session.id for session in sessions}
-    me, served = account_name(), record.served_since(db, 0)
+    me, served = account_name(), record.served_to(db, agents)
     return {
         session.id
         for session in sessions

@@ -53,7 +53,7 @@ class Narrator(Watcher):
         if sending.so_far:  # The judge takes minutes.
             titles = (f"  #{item.id} {item.title}" for item in sending.so_far[:MOST_SHOWN])
             self._tell("\n".join(["Found so far:", *titles, ""]))
-        turns = f"{count(sending.turns, 'turn')}, " if sending.turns else ""
+        turns = f"up to {count(sending.turns, 'turn')}, " if sending.turns else ""
         warn(
             f"Sending {turns}what recurs and the setup, at most about {compact(sending.tokens)} "
             f"tokens, to {' and to '.join(sending.judges)}."

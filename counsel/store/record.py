@@ -1,7 +1,7 @@
 """Reading recorded sessions, events and requests."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import fields
 from itertools import starmap
 from typing import NamedTuple
@@ -62,12 +62,12 @@ class Served(NamedTuple):
     provider: str
 
 
-def served_since(db: Store, since: int) -> dict[str, list[Served]]:
-    """How the requests were served in each session that was active since then."""
-    query = """SELECT DISTINCT session, model, tier, provider FROM requests
-        WHERE session IN (SELECT id FROM sessions WHERE ended >= ?)"""
+def served_to(db: Store, agents: Collection[str]) -> dict[str, list[Served]]:
+    """How the requests were served in each session of these agents."""
+    query = f"""SELECT DISTINCT session, model, tier, provider FROM requests
+        WHERE session IN (SELECT id FROM sessions WHERE agent {IN_LIST})"""
     found: dict[str, list[Served]] = {}
-    for name, *served in db.execute(query, (since,)):
+    for name, *served in db.execute(query, (json.dumps(list(agents)),)):
         found.setdefault(name, []).append(Served(*served))
     return found
 

@@ -33,7 +33,7 @@ class Sweep(NamedTuple):
 
 class Sending(NamedTuple):
     judges: list[str]
-    turns: int
+    turns: int  # at most, since a report has room for only the most telling
     tokens: int  # at most
     reads_files: bool
     so_far: list[Suggestion]

@@ -185,7 +185,7 @@ def _time_sdk(bench, server, key):
     ]
     for writer in writers:
         writer.stdout.readline()
-    during = "during a sync" if _pulse(api)["reader"] is not None else "after the sync had ended"
+    during = "during a sync" if _pulse(api)["reading"] is not None else "after the sync had ended"
     start = time.perf_counter()
     for writer in writers:
         writer.stdin.close()
