@@ -57,7 +57,7 @@ def test_a_report_is_one_pass_and_says_how_much_it_covered(world, small_batches)
     mock_complaints(world, range(1, 9), padding=2)
     world.judge()
     done = world.run("report")
-    assert "Sending up to 8 turns" in done.stderr
+    assert "Sending up to 24 turns" in done.stderr
     said, (call,) = done.stdout, world.judge_calls("reader")
     assert f"judge has read {call['prompt'].count('person')} of those prompts" in said
     assert "24 prompts" in said
