@@ -12,6 +12,10 @@ def run(bench):
         ours, theirs = bench.race(f"counsel {words}", f"{old} {words}", **options)
         bench.row(job, ours, OLD, theirs)
 
+    def report_once():
+        bench.forget()
+        bench.race("counsel report", f"{old} report", runs=1)
+
     def catch_up():
         """While turns are unread, a report sends the next of them, and is no repeat."""
         for words in ("sweep --full", "report"):
@@ -19,7 +23,7 @@ def run(bench):
 
     race("first search", "search 'syntax error'", runs=runs, before=bench.forget)
     race("first report", "report", runs=runs, before=bench.forget)
-    race("second report", "report", runs=1)
+    race("second report", "report", runs=runs // 2, before=report_once)
     catch_up()
     race("repeat report", "report", runs=15)
     race("repeat report --no-judge", "report --no-judge", runs=15)
