@@ -92,6 +92,8 @@ def run_sweep(db: Store, settings: Settings, sweep: Sweep, watcher: Watcher) -> 
     watcher.ended()
     if (db.total_changes, db.data_version()) != writes:
         ledger.bring_up_to_date(db, window, only)
+    if outcome.spent.shown and not (outcome.failure or outcome.turns_left or outcome.uncovered):
+        _spare_the_next_run(db, settings, sweep, judges)
     _sum_up(db, sweep, outcome)
     return outcome
 
@@ -155,6 +157,14 @@ def _judge(
         db.put(LAST_ERROR, error)
     outcome.covered = [project for project in own if project not in outcome.uncovered]
     outcome.turns_left = sum(len(work.turns) for work in works)
+
+
+def _spare_the_next_run(db: Store, settings: Settings, sweep: Sweep, judges: list[Seat]) -> None:
+    """It would load the judge's code, which this run has, only to find nothing to send."""
+    from counsel.sweep.schedule import Schedule
+
+    works = [work_for(db, settings, sweep, seat) for seat in judges]
+    Schedule(db, settings, sweep, works, Spent()).look_ahead()
 
 
 def _sum_up(db: Store, sweep: Sweep, outcome: Outcome) -> None:

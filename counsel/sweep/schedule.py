@@ -64,6 +64,10 @@ class Schedule:
                 yield from inquiry.first_requests()
             self._settle(inquiries)
 
+    def look_ahead(self) -> None:
+        """Note the projects that need no judge, up to the first that does. Nothing is sent."""
+        self._next()
+
     def hear(self, watcher: Watcher) -> bool:
         """False when the person declined."""
         most = self._room or budget.SWEEP * sum(map(bool, self._waiting))
@@ -144,10 +148,12 @@ class Schedule:
             ledger.bring_up_to_date(db, self._window)
         if project == EVERYWHERE and self._sweep.project and not widens(db, self._sweep):
             return []
+        # Taken first, so that what another sweep does meanwhile leaves them out of date.
+        stamps = [settled(db, self._sweep, work, project) for work in self._works]
         views = [view_of(db, self._settings, self._sweep, work, project) for work in self._works]
         # A judge with few sessions still needs room for the setup.
         shares = [len(view.sessions) ** 0.5 for view in views]
-        for work, view, share in zip(self._works, views, shares, strict=True):
+        for work, view, share, stamp in zip(self._works, views, shares, stamps, strict=True):
             room = int(
                 (budget.SWEEP if self._room is None else self._room) * share / (sum(shares) or 1)
             )
@@ -162,7 +168,7 @@ class Schedule:
             if view.sessions and inquiry.has_work:
                 found.append(inquiry)
             else:
-                settled(db, self._sweep, work, project).keep(db)
+                stamp.keep(db)
         return found
 
     def _batches(self, work: Backlog, project: str, room: int) -> list[Turns]:

@@ -53,6 +53,19 @@ def test_each_turn_is_judged_once_even_if_its_log_is_rewritten(world):
     assert [call["prompt"].count("why mock") for call in world.judge_calls("reader")] == [3, 1]
 
 
+def test_a_report_that_follows_a_finished_one_does_not_load_the_investigation(world):
+    def loads_it():
+        command = [sys.executable, "-X", "importtime", "-m", "counsel", "report"]
+        done = subprocess.run(command, capture_output=True, text=True, check=True)
+        return "counsel.judge.investigator" in done.stderr
+
+    mock_complaints(world)
+    world.judge({"answer": pattern()})
+    assert [loads_it(), loads_it()] == [True, False]
+    mock_complaints(world, [4])
+    assert [loads_it(), loads_it()] == [True, False]
+
+
 def test_a_report_is_one_pass_and_says_how_much_it_covered(world, small_batches):
     mock_complaints(world, range(1, 9), padding=2)
     world.judge()
