@@ -12,11 +12,13 @@ from rich.terminal_theme import MONOKAI
 from rich.text import Text
 
 from counsel.advice.demo import FILES, invented_sessions
+from counsel.cli.demo.playing import invented_month
 from counsel.core import clock
+from counsel.core.paths import state_dir
 from tests.support.habits import old_file
 from tests.support.judge_hosts import hosted
 from tests.support.replays import obeying
-from tests.support.served import chromium
+from tests.support.served import chromium, served
 from tests.trials.test_trials import grades
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -48,3 +50,19 @@ def test_a_report_and_a_trial(world):
         page = browser.new_page(device_scale_factor=1.5)
         page.set_content(html)
         page.locator("pre").screenshot(path=DOCS / "report.png")
+
+
+def test_the_dashboard_when_a_fix_has_lapsed(world):
+    with invented_month() as month:
+        for stage in month.lived():
+            if stage.name != "trial":
+                world.run(*stage.command.split(), input="y\n" * len(month.taken))
+            if stage.name == "lapse":
+                break
+        world.state = state_dir()
+        with served(world) as server, chromium() as browser:
+            page = browser.new_page(viewport={"width": 1225, "height": 1072})
+            page.goto(server.link)
+            page.get_by_text("How often it happens").first.wait_for()
+            page.get_by_text("Live", exact=True).wait_for()
+            page.screenshot(path=DOCS / "dashboard.png")
