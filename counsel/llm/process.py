@@ -118,11 +118,13 @@ class ClientProcess:
 
     def end(self) -> None:
         self._signal()
-        self.finish()
+        self._wait()
         if self._tree:
             self._tree.end()  # Whatever it started may outlive it.
             self._tree.process.wait()
             self._tree.let_go()
+        # Last, since a client whose input closes during a call tells its model, which is paid for.
+        self._unsent.put(b"")
 
     def _signal(self) -> None:
         if self._tree and self._tree.process.poll() is None:
