@@ -10,6 +10,7 @@ import shutil
 import symtable
 import sys
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -18,7 +19,7 @@ from counsel.remedies.files.scripts import ScriptFile
 from counsel.remedies.kinds.guard import Guard
 from counsel.remedies.kinds.hint import Hint
 from counsel.remedies.kinds.hook import Hook
-from counsel.remedies.live.copies import LIBRARY, SCRIPT
+from counsel.remedies.live.copies import CLAIMS, LIBRARY, SCRIPT, team_folder
 from tests.support.fixes import applied, changed_in_git, do, real_project
 from tests.support.teams import answers, before, fresh_clone, share
 
@@ -174,7 +175,7 @@ def test_a_guard_holds_with_other_line_ends_and_where_it_can_keep_no_notes(world
 
 def calls_of(history):
     """Each shell command in its logs, wherever a client keeps it."""
-    pattern = re.compile(rb'\\?"(?:command|cmd)\\?": ?("(?:[^"\\]|\\.)*")')
+    pattern = re.compile(rb'"(?:command|cmd)\\?": ?("(?:[^"\\]|\\.)*")')
     for log in history.rglob("*.jsonl"):
         yield from (json.loads(found) for found in pattern.findall(log.read_bytes()))
 
@@ -194,6 +195,7 @@ def test_the_script_agrees_with_the_hook_on_every_command_of_the_histories(world
     root = fresh_clone(world)
     script = runpy.run_path(str(root / LIBRARY))
     script["FIXES"] += runpy.run_path(str(root / SCRIPT))["FIXES"]
+    claims = Path(team_folder(str(root)), CLAIMS)
 
     def reason(said):
         return said and said["hookSpecificOutput"]["permissionDecisionReason"][:2]
@@ -212,6 +214,7 @@ def test_the_script_agrees_with_the_hook_on_every_command_of_the_histories(world
             )
             wanted = reason(hook.answer("before-call", str(world.state), own))
             assert reason(script["guard_command"](str(world.root), teams)) == wanted, command
+            shutil.rmtree(claims, ignore_errors=True)  # Each call would go through them all.
             reasons[wanted] += 1
     print(reasons)
     assert reasons.total() > 10_000

@@ -11,11 +11,11 @@ of every shown event, lead, known topic or standing suggestion that has those wo
 
 import json
 import os
+import sqlite3
 import sys
 import time
+from contextlib import closing, contextmanager
 from pathlib import Path
-
-from filelock import FileLock
 
 # For each field of an answer, the fields of a record that hold such an id.
 NAMED_BY = {
@@ -130,12 +130,20 @@ def rule_for(folder, role, prompt):
     return rule
 
 
+@contextmanager
+def locked(path):
+    """The tests start this very often, and importing filelock would be most of each start."""
+    with closing(sqlite3.connect(path, timeout=120)) as db:
+        db.execute("BEGIN EXCLUSIVE")
+        yield
+
+
 def main(folder, args):
     if "-p" not in args:  # It is only being asked how it is logged in.
         return print("{}")
 
     def log(entry):
-        with FileLock(folder / "judge.log.lock"), (folder / "judge.jsonl").open("a") as file:
+        with locked(folder / "judge.log.lock"), (folder / "judge.jsonl").open("a") as file:
             file.write(json.dumps(entry | {"pid": os.getpid(), "env": dict(os.environ)}) + "\n")
 
     at = args.index("--system-prompt-file")  # The file is gone by the time that a test looks.
@@ -143,7 +151,7 @@ def main(folder, args):
     client = Client(log) if "--input-format" in args else None
     prompt = client.prompt if client else sys.stdin.read()
     role = next((name for words, name in ROLES.items() if words in args[at + 1]), "investigator")
-    with FileLock(folder / "judge.lock"):
+    with locked(folder / "judge.lock"):
         rule = rule_for(folder, role, prompt + " ".join(args))
         log({"args": args, "prompt": prompt, "asks": role})
     time.sleep(rule.get("sleep", 0))

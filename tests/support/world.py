@@ -103,7 +103,7 @@ class World:
     def judge(self, *rules):
         """Put a scripted `claude` on PATH; see fake_judge.py."""
         (self.root / "judge.json").write_text(json.dumps(rules))
-        script = [sys.executable, str(SUPPORT / "fake_judge.py"), str(self.root)]
+        script = [sys.executable, "-S", str(SUPPORT / "fake_judge.py"), str(self.root)]
         if os.name == "nt":
             npm_shim(self.bin, "claude", script)
         else:

@@ -94,7 +94,7 @@ def test_a_plans_token_is_renewed_in_the_users_own_home(world):
     login = old_file(world.home / ".codex/auth.json", json.dumps(saved))
     refused = {"status": 401, "error": {"message": "expired"}}
     with HTTPServer(("127.0.0.1", 0), Accounts) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         url = f"http://127.0.0.1:{server.server_port}"
         os.environ["CODEX_REFRESH_TOKEN_URL_OVERRIDE"] = url
         with hosted(world, "codex", refused, LOOK) as judge:
