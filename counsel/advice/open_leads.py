@@ -32,7 +32,8 @@ _TOLD = dict.fromkeys(("unrun", "untried", "left_failing", "hook"), "{plain}") |
     "repeat": "you keep typing {quoted}",
     "command": "`{plain}` fails, with various errors",
     "hunt": "in session after session, the agent {plain}",
-    "excuse": "the agent waves failing checks off, as flaky or as not its own",
+    "excuse": "the agent waves failing checks off. Its excuse: {plain}",
+    "clean_up": "the agent keeps undoing a side effect: it {plain}",
     "astray": "paths are not found, because an earlier `cd` left the shell in a subfolder",
     "sandbox": "Codex's sandbox stops calls",
 }
