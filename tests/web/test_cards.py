@@ -90,7 +90,8 @@ def test_a_remedy_is_reworded_and_a_suggestion_snoozed(world, visit, expect):
 
 def test_new_words_for_an_applied_fix_are_not_called_written(world, visit, expect):
     do(world, planted(world, Rule("Use uv.")))
-    page = visit("/")
+    # The page may ask for a preview while `do` is changing the fix.
+    page = visit("/", allowed="409")
     world.run("ledger", "edit", 1, "--text", "Use make.")
     expect(page.locator(".card .notice")).to_contain_text("earlier words")
     do(world, 1)
